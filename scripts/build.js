@@ -1,0 +1,45 @@
+import { existsSync, rmSync } from 'node:fs';
+import { build } from 'esbuild';
+
+const shared = { bundle: true, minify: true, logLevel: 'warning', legalComments: 'none' };
+const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path)));
+
+rmSync('dist', { recursive: true, force: true });
+
+await Promise.all([
+  // Split into chunks, so that a cloud's SDK is loaded only when a target needs it.
+  build({
+    ...shared,
+    entryPoints: present({ cli: 'src/cli/main.ts', server: 'src/server/main.ts' }),
+    outdir: 'dist',
+    chunkNames: 'chunks/[name]-[hash]',
+    platform: 'node',
+    target: 'node20',
+    format: 'esm',
+    splitting: true,
+    mainFields: ['module', 'main'],
+    // Bundled CommonJS packages still call `require` for Node's own modules.
+    banner: {
+      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+    },
+  }),
+  build({
+    ...shared,
+    entryPoints: present({ extension: 'src/extension/main.ts' }),
+    outdir: 'dist',
+    outExtension: { '.js': '.cjs' },
+    platform: 'node',
+    target: 'node20',
+    format: 'cjs',
+    external: ['vscode'],
+  }),
+  build({
+    ...shared,
+    entryPoints: present({ panel: 'webview/main.tsx' }),
+    outdir: 'dist/webview',
+    platform: 'browser',
+    target: 'es2022',
+    format: 'iife',
+    loader: { '.ttf': 'file' },
+  }),
+]);
