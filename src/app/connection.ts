@@ -1,0 +1,60 @@
+import type {
+  Cloud,
+  CloudConnection,
+  Environment,
+  ScopeOptions,
+  SideConnection,
+  TokenSupplier,
+} from '../engine/cloud.ts';
+import type { Kind } from '../engine/kind.ts';
+import type { Clock, Gateways } from '../engine/ports.ts';
+import type { Target } from '../engine/target.ts';
+import type { ClusterConnection } from '../kubernetes/client/connect.ts';
+
+/** What to connect to and how to judge it. Plain data, named after the command line's options. */
+export interface ConnectOptions extends ScopeOptions {
+  kubeconfig?: string;
+  context?: string;
+  /** Read these files or folders instead of connecting. */
+  from?: string[];
+  /** Use the sandbox. `context` chooses among its clusters. */
+  demo?: boolean;
+  /** A policy that must exist. Without it, `.flotsam.yaml` in each of `folders` is used where there is one. */
+  policy?: string;
+  /** The working directory, or the workspace's folders. */
+  folders?: string[];
+  /** A duration such as `10m`. */
+  grace?: string;
+  /** Only these kinds are read and judged. */
+  kinds?: string[];
+  livePrices?: boolean;
+}
+
+/** What a face supplies. */
+export interface Host {
+  face: 'cli' | 'editor';
+  env: Environment;
+  /** Used in place of a cloud's own credential chain, where that cloud takes one. */
+  tokens?: TokenSupplier;
+  signal?: AbortSignal;
+}
+
+/** The sides of one target, live or read from files. */
+export interface Connection {
+  target: Target;
+  gateways: Gateways;
+  /** For files, it stands still at the time of their capture. */
+  clock: Clock;
+  /** Every kind that this target can have. */
+  kinds: readonly Kind[];
+  cloud?: Cloud;
+  /** Things to tell the user with every scan. */
+  notices: readonly string[];
+  /** Left out for files. */
+  live?: { cluster?: ClusterConnection; cloud?: CloudConnection };
+  close(): Promise<void>;
+}
+
+export function liveSides({ live }: Connection): SideConnection[] {
+  return [live?.cluster, live?.cloud].filter((side) => side !== undefined);
+}

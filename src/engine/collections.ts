@@ -1,0 +1,17 @@
+/** Groups items under each of their keys. An empty key matches nothing, so it is dropped. */
+export function groupBy<T>(
+  items: Iterable<T>,
+  keysOf: (item: T) => string | undefined | readonly (string | undefined)[],
+): Map<string, [T, ...T[]]> {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const item of items) {
+    const keys = keysOf(item);
+    for (const key of typeof keys === 'object' ? new Set(keys) : [keys]) {
+      if (!key) continue;
+      const group = groups.get(key);
+      if (group) group.push(item);
+      else groups.set(key, [item]);
+    }
+  }
+  return groups;
+}

@@ -1,0 +1,114 @@
+import { groupBy } from './collections.ts';
+import { idKey } from './resource.ts';
+import { gapOf, seenItems, type Gap, type Item, type Reading, type Source } from './source.ts';
+import type { Answer, Check } from './verdict.ts';
+
+/** A way to find a source's objects by something other than their id. Define it once, at module level. */
+export interface Index<T extends Item> {
+  source: Source<T>;
+  keysOf(item: T): string | undefined | readonly (string | undefined)[];
+}
+
+export type Lookup<T> = { source: string } & (
+  | { state: 'found'; value: T }
+  | { state: 'missing' }
+  /** The whole type is not served, such as a CRD that is not installed. */
+  | { state: 'absent' }
+  | { state: 'unreadable'; gap: Gap }
+);
+
+export interface SourceFacts {
+  reading: Reading;
+  /** Set when only these ids were asked for. The reading then says nothing about any other. */
+  covers?: ReadonlySet<string>;
+}
+
+const NOT_READ: Gap = { error: 'It was not read.', fix: 'Scan again.' };
+
+/** Everything that was read for one scan or one re-check. Rules see the world only through this. */
+export class Facts {
+  private readonly derived = new Map<unknown, unknown>();
+
+  constructor(readonly bySource: ReadonlyMap<Source, SourceFacts>) {}
+
+  /** A source's whole list. */
+  read<T extends Item>(source: Source<T>): Reading<T> {
+    const { reading, covers } = this.factsOf(source);
+    return covers && reading.status === 'ok' ? { status: 'partial', found: reading.items, ...NOT_READ } : reading;
+  }
+
+  /** A source's whole list, in the form that `ask` takes. */
+  all<T extends Item>(source: Source<T>): Lookup<readonly T[]> {
+    const reading = this.read(source);
+    if (reading.status !== 'ok') return notFound(source, reading);
+    return { source: source.name, state: 'found', value: reading.items };
+  }
+
+  byId<T extends Item>(source: Source<T>, id: string): Lookup<T> {
+    const { reading, covers } = this.factsOf(source);
+    const items = this.memo(source, () => new Map(seenItems(reading).map((item) => [idKey(item.id), item])));
+    const value = items.get(idKey(id));
+    if (value) return { source: source.name, state: 'found', value };
+    return notFound(source, covers?.has(idKey(id)) ? reading : this.read(source));
+  }
+
+  /** Every object under a key. Keys are compared exactly, and an empty one matches nothing. */
+  byKey<T extends Item>(index: Index<T>, key: string | undefined): Lookup<readonly [T, ...T[]]> {
+    const reading = this.read(index.source);
+    if (reading.status !== 'ok') return notFound(index.source, reading);
+    const value = this.memo(index, () => groupBy(reading.items, (item) => index.keysOf(item))).get(key ?? '');
+    return value ? { source: index.source.name, state: 'found', value } : notFound(index.source, reading);
+  }
+
+  /** Computes something from these facts once, however many resources ask for it. */
+  derive<V>(compute: (facts: Facts) => V): V {
+    return this.memo(compute, () => compute(this));
+  }
+
+  private factsOf<T extends Item>(source: Source<T>): { reading: Reading<T>; covers?: ReadonlySet<string> } {
+    const facts = this.bySource.get(source) ?? { reading: { status: 'failed', ...NOT_READ } };
+    return facts as { reading: Reading<T> };
+  }
+
+  private memo<V>(key: unknown, compute: () => V): V {
+    if (!this.derived.has(key)) this.derived.set(key, compute());
+    return this.derived.get(key) as V;
+  }
+}
+
+export interface Answers<T> {
+  found(value: T): Answer;
+  missing(): Answer;
+  /** Defaults to `missing`. */
+  absent?(): Answer;
+}
+
+/** Turns a look-up into evidence. A rule has no say in the unreadable case: it is always `unknown`. */
+export function ask<T>(check: string, lookup: Lookup<T>, answers: Answers<T>): Check {
+  const { source } = lookup;
+  switch (lookup.state) {
+    case 'found':
+      return { check, source, ...answers.found(lookup.value) };
+    case 'missing':
+      return { check, source, ...answers.missing() };
+    case 'absent':
+      return { check, source, ...(answers.absent?.() ?? answers.missing()) };
+    case 'unreadable':
+      return unreadable(check, source, lookup.gap);
+  }
+}
+
+export function unreadable(check: string, source: string, gap: Gap): Check {
+  return { check, source, verdict: 'unknown', found: `Could not read ${source}. ${gap.error} ${gap.fix}` };
+}
+
+/** The value of a look-up, for display. Never decide from its absence: use `ask`. */
+export function valueOf<T>(lookup: Lookup<T>): T | undefined {
+  return lookup.state === 'found' ? lookup.value : undefined;
+}
+
+function notFound({ name: source }: Source, reading: Reading): Lookup<never> {
+  const gap = gapOf(reading);
+  if (gap) return { source, state: 'unreadable', gap };
+  return { source, state: reading.status === 'absent' ? 'absent' : 'missing' };
+}

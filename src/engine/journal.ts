@@ -1,0 +1,30 @@
+import type { WriteResult } from './ports.ts';
+import type { ResourceRef } from './resource.ts';
+import type { Result } from './result.ts';
+import type { Target } from './target.ts';
+import type { Check } from './verdict.ts';
+
+export interface Actor {
+  user: string;
+  host: string;
+  pid: number;
+  /** `cli` or `editor`. */
+  face: string;
+  /** Who they were to each side. */
+  identities?: Record<string, string>;
+}
+
+/** One line of a sweep's journal. */
+export type JournalEntry = { at: string } & (
+  | { type: 'begin'; version: 1; actor: Actor; target: Target; items: ResourceRef[] }
+  /** Written before a request leaves, with the resource's last full state. */
+  | { type: 'intent'; id: string; write: string; evidence: Check[]; state: unknown }
+  | { type: 'reply'; id: string; status: WriteResult['status'] | 'not-sent'; reason?: string }
+  | { type: 'result'; result: Result }
+  | { type: 'end'; stopped: boolean }
+);
+
+export interface Journal {
+  /** Resolves once the entry would survive a crash. Throws a `UserError` otherwise. */
+  append(entry: JournalEntry): Promise<void>;
+}

@@ -1,0 +1,43 @@
+import { Facts, type SourceFacts } from './facts.ts';
+import type { Gateway, Gateways } from './ports.ts';
+import { READ_STAGE, type Reading, type Source } from './source.ts';
+import { CLUSTER_SIDE, type Target } from './target.ts';
+import { SECOND } from './time.ts';
+
+/** HTTP dates are cut to the second, and servers refresh them about once a second. */
+const SERVER_TIME_SLACK_MS = 2 * SECOND;
+
+/** Reads sources in stage order, those of one stage side by side. */
+export async function readInOrder(
+  sources: readonly Source[],
+  { gateways, target }: { gateways: Gateways; target: Target },
+  read: (gateway: Gateway, source: Source) => Promise<SourceFacts>,
+): Promise<Facts> {
+  const bySource = new Map<Source, SourceFacts>();
+  for (const stage of Object.values(READ_STAGE)) {
+    const staged = [...new Set(sources)].filter((source) => source.stage === stage);
+    const entries = await Promise.all(
+      staged.map(async (source) => {
+        const gateway = gateways.get(source.side);
+        return [source, gateway ? await read(gateway, source) : { reading: unconnected(source, target) }] as const;
+      }),
+    );
+    for (const [source, facts] of entries) bySource.set(source, facts);
+  }
+  return new Facts(bySource);
+}
+
+/** The time to judge at: the local clock, unless a server says that it is running fast. */
+export function judgingTime(localTime: number, facts: Facts, ...otherServerTimes: (number | undefined)[]): number {
+  const serverTimes = [...facts.bySource.values()].map(({ reading }) =>
+    reading.status === 'ok' ? reading.serverTime : undefined,
+  );
+  const known = [...serverTimes, ...otherServerTimes].filter((time) => time !== undefined);
+  return Math.min(localTime, ...known.map((time) => time + SERVER_TIME_SLACK_MS));
+}
+
+function unconnected({ side }: Source, target: Target): Reading {
+  // A retired cluster has no objects. The engine holds all that it left at `review`.
+  if (side === CLUSTER_SIDE && target.retiredCluster !== undefined) return { status: 'absent' };
+  return { status: 'failed', error: `There is no connection to ${side}.`, fix: 'Connect to it and scan again.' };
+}

@@ -1,0 +1,177 @@
+import { UserError } from './errors.ts';
+import type { Facts } from './facts.ts';
+import { judge, type Judgement, type Standards } from './judge.ts';
+import type { Kind, Progress, Write } from './kind.ts';
+import type { PlanItem } from './plan.ts';
+import type { Clock, Gateway, Gateways } from './ports.ts';
+import { judgingTime, readInOrder } from './read.ts';
+import { idKey } from './resource.ts';
+import type { Ending } from './result.ts';
+import type { Scan } from './scan.ts';
+import type { Fetched, Item } from './source.ts';
+import { isoTime, SECOND } from './time.ts';
+import type { Check } from './verdict.ts';
+
+/** How old evidence may be when a request leaves. */
+export const MAX_EVIDENCE_AGE_MS = 10 * SECOND;
+
+/** Leave to send one write. Only its type is exported, so nothing but a re-check can make one. */
+class Clearance {
+  readonly #gatheredAt: number;
+
+  constructor(
+    readonly item: PlanItem,
+    readonly write: Write,
+    readonly evidence: Check[],
+    /** The resource's full state, as just read. */
+    readonly state: unknown,
+    gatheredAt: number,
+  ) {
+    this.#gatheredAt = gatheredAt;
+  }
+
+  isFresh(now: number): boolean {
+    // A clock that was set back says nothing about age.
+    return now >= this.#gatheredAt && now - this.#gatheredAt <= MAX_EVIDENCE_AGE_MS;
+  }
+
+  /** Leave to record that this write failed, where its kind does so. */
+  toRecordFailure(reason: string, now: number): Clearance | undefined {
+    const record = this.write.onFailure?.(reason);
+    return record && new Clearance(this.item, record, this.evidence, this.state, now);
+  }
+}
+
+export type { Clearance };
+
+export interface RecheckContext {
+  /** Gives the target and the binding. No verdict of it is reused. */
+  scan: Scan;
+  gateways: Gateways;
+  clock: Clock;
+  /** Loaded for every batch, so that protection added after the plan wins. Throws if the policy is broken. */
+  loadStandards(): Promise<Standards>;
+  /** The UID of the cluster that answers now. Throws if it cannot be read. */
+  readClusterUid(signal?: AbortSignal): Promise<string>;
+}
+
+export interface Subject extends Progress {
+  item: PlanItem;
+}
+
+export type Recheck =
+  | { status: 'cleared'; clearance: Clearance; reason: string }
+  | { status: 'gone' }
+  /** `ripensAt` is set when only its grace stands in the way. */
+  | { status: 'held'; ending: Ending; ripensAt?: number };
+
+/** Reads a batch of one kind afresh, then its owners, and judges it by the rule that the scan used. */
+export async function recheck<S extends Subject>(
+  kind: Kind,
+  batch: readonly S[],
+  context: RecheckContext,
+  signal?: AbortSignal,
+): Promise<[S, Recheck][]> {
+  const gateway = gatewayFor(kind.candidates.side, context.gateways);
+  const gatheredAt = context.clock.now();
+  const candidates = await Promise.all(
+    batch.map(async (subject) => ({ subject, fetched: await gateway.get(kind.candidates, subject.item.id, signal) })),
+  );
+  const items = candidates.flatMap(({ fetched }) => (fetched.status === 'found' ? [fetched.item] : []));
+  const facts = await readWitnesses(kind, items, context, signal);
+  const [standards] = await Promise.all([context.loadStandards(), assertSameCluster(context, signal)]);
+  return candidates.map(({ subject, fetched }) => [
+    subject,
+    decide(kind, subject, fetched, { scan: context.scan, facts, standards, gatheredAt }),
+  ]);
+}
+
+export function gatewayFor(side: string, gateways: Gateways): Gateway {
+  const gateway = gateways.get(side);
+  if (!gateway) throw new UserError('refused', `There is no connection to ${side}.`, 'Connect to it and try again.');
+  return gateway;
+}
+
+function readWitnesses(kind: Kind, items: Item[], context: RecheckContext, signal?: AbortSignal): Promise<Facts> {
+  const sources = items.length > 0 ? kind.witnesses.map((witness) => witness.source) : [];
+  return readInOrder(sources, { gateways: context.gateways, target: context.scan.target }, async (gateway, source) => {
+    const witness = kind.witnesses.find((each) => each.source === source);
+    if (!witness?.only) return { reading: await gateway.listDirectly(source, undefined, signal) };
+    const ids = [...new Set(items.flatMap((item) => witness.only?.(item) ?? []))];
+    const reading =
+      ids.length > 0 ? await gateway.listDirectly(source, ids, signal) : { status: 'ok' as const, items: [] };
+    return { reading, covers: new Set(ids.map(idKey)) };
+  });
+}
+
+/** A port-forward or a proxy can come to lead to another cluster, where every owner would look gone. */
+async function assertSameCluster(context: RecheckContext, signal?: AbortSignal): Promise<void> {
+  const { cluster, retiredCluster } = context.scan.target;
+  if (retiredCluster !== undefined || (await context.readClusterUid(signal)) === cluster?.uid) return;
+  throw new UserError('refused', 'Another cluster now answers at this address.', 'Connect again and make a new plan.');
+}
+
+interface Gathered {
+  scan: Scan;
+  facts: Facts;
+  standards: Standards;
+  gatheredAt: number;
+}
+
+function decide(
+  kind: Kind,
+  subject: Subject,
+  fetched: Fetched,
+  { scan, facts, standards, gatheredAt }: Gathered,
+): Recheck {
+  if (fetched.status === 'missing') return { status: 'gone' };
+  if (fetched.status !== 'found') {
+    const reason = `Could not read it again. ${fetched.error}`;
+    return {
+      status: 'held',
+      ending: { outcome: 'skipped', verdict: 'unknown', refused: true, reason, fix: fetched.fix },
+    };
+  }
+
+  const { item } = subject;
+  const resource = kind.describe(fetched.item, scan.target);
+  if (resource?.uid !== item.uid) return changed('It was created again under the same name after the plan was made.');
+
+  // A direct read of a NIC has no creation time, and that of one unique id cannot change.
+  const scanned = scan.judgements.get(idKey(item.id))?.resource;
+  const createdAt = resource.createdAt ?? (scanned?.uid === resource.uid ? scanned.createdAt : undefined);
+  const now = judgingTime(gatheredAt, facts, fetched.serverTime);
+  const context = { facts, binding: scan.bindings.get(kind), target: scan.target, now };
+  const judgement = judge(kind, fetched.item, { ...resource, createdAt }, context, standards);
+
+  const held = holdBack(judgement, item, gatheredAt - now);
+  if (held) return held;
+  const write = kind.nextWrite(fetched.item, context, subject);
+  const clearance = new Clearance(item, write, judgement.checks, fetched.raw, gatheredAt);
+  return { status: 'cleared', clearance, reason: judgement.reason };
+}
+
+function holdBack(judgement: Judgement, item: PlanItem, clockLeadMs: number): Recheck | undefined {
+  const { verdict, reason, resource, partOf, takes = [] } = judgement;
+  if (judgement.ripensAt !== undefined && resource.revision === item.revision) {
+    const ripensAt = judgement.ripensAt + clockLeadMs;
+    return { status: 'held', ripensAt, ending: { outcome: 'deferred', verdict, reason, retryAt: isoTime(ripensAt) } };
+  }
+  if (verdict !== 'orphan' && !(verdict === 'review' && item.verdict === 'review')) {
+    return {
+      status: 'held',
+      ending: { outcome: 'skipped', verdict, reason, refused: verdict === 'unknown' || undefined },
+    };
+  }
+  if (resource.revision !== item.revision) return changed('It has changed since the plan was made.');
+  if (partOf) return changed(`It now goes only together with ${partOf.name}.`);
+
+  const unplanned = takes.find(
+    (taken) => !item.takes.some((planned) => idKey(planned.id) === idKey(taken.id) && planned.uid === taken.uid),
+  );
+  return unplanned && changed(`Deleting it would now take ${unplanned.name} too, which the plan does not list.`);
+}
+
+function changed(reason: string): Recheck {
+  return { status: 'held', ending: { outcome: 'skipped', reason, fix: 'Scan again to judge it afresh.' } };
+}

@@ -1,0 +1,47 @@
+export interface ResourceRef {
+  kind: string;
+  /** Its address. A resource created later under the same name has the same id. */
+  id: string;
+  name: string;
+  /** Changes when the resource is created again. Nothing is deleted without one. */
+  uid?: string;
+}
+
+export interface AddressHold {
+  /** The subnet's short name. */
+  subnet: string;
+  addresses: number;
+}
+
+/** What a resource is billed as: `quantity` (1 unless given) of a price table's `sku`. */
+export interface Billing {
+  sku: string;
+  quantity?: number;
+  region?: string;
+}
+
+/** What the engine knows of a resource of any kind. */
+export interface Resource extends ResourceRef {
+  /** A value whose change since the plan shows that something is still at work, such as a Lease's renewal. */
+  revision?: string;
+  namespace?: string;
+  /** Its resource group, zone or region. */
+  group?: string;
+  /** Tags, labels and annotations. */
+  marks: Readonly<Record<string, string>>;
+  createdAt?: number;
+  holds?: AddressHold[];
+  /** Left out for a resource that costs nothing. */
+  billing?: Billing;
+  /** Its page in the cloud's web console. */
+  portalUrl?: string;
+}
+
+/** Clouds vary the case of one id from reply to reply, so ids are compared through this. */
+export function idKey(id: string): string {
+  return id.toLowerCase();
+}
+
+export function refOf({ kind, id, name, uid }: ResourceRef): ResourceRef {
+  return { kind, id, name, uid };
+}

@@ -1,0 +1,74 @@
+import type { Facts } from './facts.ts';
+import { judge, type Judgement, type Standards } from './judge.ts';
+import { sourcesOf, type Kind } from './kind.ts';
+import type { Clock, Gateways, ListOptions } from './ports.ts';
+import { judgingTime, readInOrder } from './read.ts';
+import { idKey } from './resource.ts';
+import { seenItems, type Source } from './source.ts';
+import type { Target } from './target.ts';
+
+export interface ScanRequest extends ListOptions {
+  target: Target;
+  kinds: readonly Kind[];
+  /** Read as well, for those who look at the facts afterwards. */
+  extraSources?: readonly Source[];
+  gateways: Gateways;
+  clock: Clock;
+  standards: Standards;
+  /** Unique ids that the journal records as deleted. An index may go on listing them for a while. */
+  deletedUids: ReadonlySet<string>;
+  onProgress?: (progress: ScanProgress) => void;
+}
+
+export interface ScanProgress {
+  /** The source that is being read. */
+  source: string;
+  done: number;
+  total: number;
+}
+
+export interface Scan {
+  target: Target;
+  kinds: readonly Kind[];
+  /** The time that ages were counted to. */
+  now: number;
+  facts: Facts;
+  bindings: ReadonlyMap<Kind, unknown>;
+  /** By `idKey`. */
+  judgements: ReadonlyMap<string, Judgement>;
+}
+
+export async function scan(request: ScanRequest): Promise<Scan> {
+  const { signal, wide } = request;
+  const sources = [...new Set([...sourcesOf(request.kinds), ...(request.extraSources ?? [])])];
+  const startedAt = request.clock.now();
+  let done = 0;
+  const facts = await readInOrder(sources, request, async (gateway, source) => {
+    signal?.throwIfAborted();
+    request.onProgress?.({ source: source.name, done, total: sources.length });
+    const reading = await gateway.list(source, { signal, wide });
+    done++;
+    return { reading };
+  });
+  signal?.throwIfAborted();
+  return judgeAll(facts, judgingTime(startedAt, facts), request);
+}
+
+/** The pure half of a scan. */
+export function judgeAll(
+  facts: Facts,
+  now: number,
+  { target, kinds, standards, deletedUids }: Pick<ScanRequest, 'target' | 'kinds' | 'standards' | 'deletedUids'>,
+): Scan {
+  const bindings = new Map(kinds.map((kind) => [kind, kind.binding?.bind(facts, target)]));
+  const judgements = new Map<string, Judgement>();
+  for (const kind of kinds) {
+    const context = { facts, binding: bindings.get(kind), target, now };
+    for (const item of seenItems(facts.read(kind.candidates))) {
+      const resource = kind.describe(item, target);
+      if (!resource || (resource.uid !== undefined && deletedUids.has(resource.uid))) continue;
+      judgements.set(idKey(resource.id), judge(kind, item, resource, context, standards));
+    }
+  }
+  return { target, kinds, now, facts, bindings, judgements };
+}

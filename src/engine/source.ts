@@ -1,0 +1,73 @@
+/** One object of a source. `id` is the address by which a gateway can read it again. */
+export interface Item {
+  id: string;
+}
+
+/**
+ * Sources are read stage by stage. An owner is created before what it owns, so reading it
+ * later means that a resource is never seen without an owner that it already had.
+ */
+export const READ_STAGE = {
+  /** NICs, disks, addresses, endpoint groups. */
+  cloudPart: 0,
+  /** Machines, backend services. */
+  cloudOwner: 1,
+  /** Leases, svcnegs. */
+  clusterRecord: 2,
+  /** Nodes, NodeClaims, Services, PersistentVolumes. */
+  clusterOwner: 3,
+} as const;
+
+/** A list that rules can consult. Each side extends it with where to find the list. */
+export interface Source<T extends Item = Item> {
+  /** Unique, and public: it appears in reports and snapshots. */
+  name: string;
+  side: string;
+  stage: (typeof READ_STAGE)[keyof typeof READ_STAGE];
+  /**
+   * Validates one object and throws if it is malformed. The result keeps the wire shape but only
+   * the fields that Flotsam uses, so it holds no secret and can be saved and parsed again.
+   */
+  parse(raw: unknown): T;
+  /** Whether an object from a file, where lists are mixed, belongs to this source. */
+  recognises(raw: Readonly<Record<string, unknown>>): boolean;
+}
+
+/** Why a source could not be read, and what to do about it. */
+export interface Gap {
+  error: string;
+  fix: string;
+  /** Signing in again would close the gap. */
+  signedOut?: boolean;
+}
+
+/** The outcome of listing a source. Only `ok` has `items`, so unreadable cannot pass for empty. */
+export type Reading<T extends Item = Item> =
+  | {
+      status: 'ok';
+      items: readonly T[];
+      /** The server's clock at the time, so that a fast local clock cannot shorten a grace. */
+      serverTime?: number;
+      /** Something that the user should know about how it was read. */
+      notice?: string;
+    }
+  /** The server proved that it does not serve this type at all. */
+  | { status: 'absent' }
+  | ({ status: 'partial'; found: readonly T[] } & Gap)
+  | ({ status: 'forbidden' | 'failed' } & Gap);
+
+/** The outcome of reading one object directly. `raw` is its full state, for the journal. */
+export type Fetched<T extends Item = Item> =
+  | { status: 'found'; item: T; raw: unknown; serverTime?: number }
+  | { status: 'missing' }
+  | ({ status: 'forbidden' | 'failed' } & Gap);
+
+/** What a reading did see. Enough to show that something exists, never that it does not. */
+export function seenItems<T extends Item>(reading: Reading<T>): readonly T[] {
+  if (reading.status === 'ok') return reading.items;
+  return reading.status === 'partial' ? reading.found : [];
+}
+
+export function gapOf(reading: Reading): Gap | undefined {
+  return reading.status === 'ok' || reading.status === 'absent' ? undefined : reading;
+}

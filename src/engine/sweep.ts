@@ -1,0 +1,137 @@
+import { unapproved, type Approval } from './approval.ts';
+import { Door } from './door.ts';
+import { explainError, UserError } from './errors.ts';
+import type { Actor, Journal } from './journal.ts';
+import type { Plan, PlanItem } from './plan.ts';
+import type { RecheckContext } from './recheck.ts';
+import { idKey, refOf } from './resource.ts';
+import type { Ending, Result, SweepEvent, SweepReport } from './result.ts';
+import { Halt, Run, type RunContext } from './run.ts';
+import { assertSameTarget } from './target.ts';
+import type { Task } from './task.ts';
+import { isoTime, parseTime, SECOND } from './time.ts';
+
+/** After a stop, how long requests that have left are given to report back. */
+const SETTLE_MS = 15 * SECOND;
+
+export interface SweepOptions {
+  approval: Approval;
+  signal?: AbortSignal;
+  onEvent?: (event: SweepEvent) => void;
+}
+
+export interface ApplyOptions extends SweepOptions {
+  /** Wait out graces and reservations instead of deferring. */
+  wait?: boolean;
+}
+
+export interface ApplyContext extends RecheckContext {
+  journal: Journal;
+  actor: Actor;
+}
+
+/** A dry run: everything that `apply` does, up to the write. */
+export async function rehearse(plan: Plan, context: RecheckContext, options: SweepOptions): Promise<SweepReport> {
+  assertApplicable(plan, context);
+  const results = await runPlan(plan, { ...context, stop: following(options.signal) }, { ...options, wait: false });
+  return { version: 1, dryRun: true, stopped: options.signal?.aborted ?? false, results };
+}
+
+/** Re-checks and carries out a plan that the user has confirmed. */
+export async function apply(plan: Plan, context: ApplyContext, options: ApplyOptions): Promise<SweepReport> {
+  assertApplicable(plan, context);
+  if (plan.items.length === 0) return { version: 1, dryRun: false, stopped: false, results: plan.skipped };
+
+  const { journal, clock, gateways, actor, scan } = context;
+  const at = (): string => isoTime(clock.now());
+  await journal.append({
+    type: 'begin',
+    version: 1,
+    at: at(),
+    actor,
+    target: scan.target,
+    items: plan.items.map(refOf),
+  });
+
+  const stop = following(options.signal);
+  const stopWaiting = new AbortController();
+  stop.signal.addEventListener('abort', () => {
+    void clock.sleep(SETTLE_MS, stopWaiting.signal).then(() => stopWaiting.abort());
+  });
+
+  let journalError: string | undefined;
+  const onJournalError = (error: unknown): void => {
+    journalError ??= explainError(error);
+    stop.abort(new Halt(error));
+  };
+  const door = new Door({
+    gateways,
+    journal,
+    clock,
+    stopSending: stop.signal,
+    stopWaiting: stopWaiting.signal,
+    onJournalError,
+  });
+  const recorded: Promise<void>[] = [];
+  const onEvent = (event: SweepEvent): void => {
+    if (event.type === 'finished') {
+      recorded.push(journal.append({ type: 'result', at: at(), result: event.result }).catch(onJournalError));
+    }
+    options.onEvent?.(event);
+  };
+
+  const results = await runPlan(
+    plan,
+    { ...context, stop, pass: (clearance) => door.pass(clearance) },
+    { ...options, onEvent },
+  );
+  const stopped = options.signal?.aborted ?? false;
+  await Promise.all(recorded);
+  await journal.append({ type: 'end', at: at(), stopped: stop.signal.aborted }).catch(onJournalError);
+  stopWaiting.abort();
+  return { version: 1, dryRun: false, stopped, journalError, results };
+}
+
+function assertApplicable(plan: Plan, { scan }: RecheckContext): void {
+  assertSameTarget(plan.target, scan.target);
+  if (new Set(plan.items.map((item) => idKey(item.id))).size < plan.items.length) {
+    throw new UserError('input', 'The plan lists a resource twice.', 'Make a new plan.');
+  }
+}
+
+async function runPlan(plan: Plan, context: Omit<RunContext, 'finish'>, options: ApplyOptions): Promise<Result[]> {
+  const { approval, onEvent, wait = false } = options;
+  const results = new Map<PlanItem, Result>();
+  const finish = (item: PlanItem, ending: Ending): void => {
+    const result = { ...refOf(item), ...ending };
+    results.set(item, result);
+    onEvent?.({ type: 'finished', id: item.id, result });
+  };
+
+  const refusals = unapproved(plan, context.scan.kinds, approval);
+  const tasks: Task[] = [];
+  for (const item of plan.items) {
+    const kind = context.scan.kinds.find(({ name }) => name === item.kind);
+    const refusal = refusals.get(item);
+    if (refusal || !kind) {
+      finish(item, refusal ?? { outcome: 'skipped', refused: true, reason: `This target has no kind ${item.kind}.` });
+      continue;
+    }
+    const dueAt = (wait ? parseTime(item.notBefore) : undefined) ?? 0;
+    if (dueAt > context.clock.now())
+      onEvent?.({ type: 'waiting', id: item.id, until: isoTime(dueAt), reason: item.reason });
+    const backUpFirst = approval.backUpFirst === true && kind.canBackUp === true;
+    tasks.push({ item, kind, done: [], backUpFirst, patient: wait, dueAt, expiries: 0, retries: 0, waits: 0 });
+  }
+
+  await new Run(tasks, { ...context, onEvent, finish: (task, ending) => finish(task.item, ending) }).complete();
+  return [...plan.items.flatMap((item) => results.get(item) ?? []), ...plan.skipped];
+}
+
+/** A controller that the sweep can fire itself, and that also fires with the user's signal. */
+function following(signal: AbortSignal | undefined): AbortController {
+  const controller = new AbortController();
+  if (signal?.aborted) controller.abort();
+  signal?.addEventListener('abort', () => controller.abort(), { once: true, signal: controller.signal });
+  return controller;
+}

@@ -1,0 +1,105 @@
+import type { Passage } from './door.ts';
+import type { Kind, Write } from './kind.ts';
+import { MAX_EVIDENCE_AGE_MS, type Recheck, type Subject } from './recheck.ts';
+import type { Ending } from './result.ts';
+import { formatDuration, isoTime, MINUTE } from './time.ts';
+
+const MAX_EXPIRIES = 3;
+const MAX_RETRIES = 5;
+const MAX_WAITS = 10;
+/** Far above any real removal: a svcneg has one step per zone and subnet. */
+const MAX_STEPS = 200;
+/** A service that asks for more patience than this is waited for only with `--wait`. */
+const MAX_RETRY_DELAY_MS = MINUTE;
+
+/** One plan item on its way through a sweep. */
+export interface Task extends Subject {
+  kind: Kind;
+  done: Write[];
+  /** Whether the user chose to wait out graces and reservations. */
+  patient: boolean;
+  dueAt: number;
+  expiries: number;
+  retries: number;
+  waits: number;
+}
+
+/** Either the task has ended, or it goes back to the queue for another re-check. */
+export type Next = { ending: Ending } | { againAt: number; reason?: string };
+
+export function afterRecheck(task: Task, recheck: Exclude<Recheck, { status: 'cleared' }>): Next {
+  if (recheck.status === 'held') {
+    const { ending, ripensAt } = recheck;
+    return ripensAt === undefined ? { ending } : waitOrDefer(task, ripensAt, ending.reason);
+  }
+  if (task.done.length > 0) return succeeded(task, `${stepsOf(task)}, and it is gone.`);
+  const reason = task.retries + task.waits > 0 ? 'It was gone when it was read again.' : 'It was already gone.';
+  return { ending: { outcome: 'already-gone', reason } };
+}
+
+export function afterWrite(task: Task, write: Write, passage: Passage, cleared: { reason: string; now: number }): Next {
+  const { now } = cleared;
+  switch (passage.status) {
+    case 'not-sent':
+      return ++task.expiries < MAX_EXPIRIES ? { againAt: now } : { ending: tooSlow() };
+    case 'gone':
+      if (!write.last || task.done.length > 0) return afterStep(task, write, cleared);
+      return { ending: { outcome: 'already-gone', reason: 'Something else deleted it first.' } };
+    case 'done':
+      return afterStep(task, write, cleared);
+    case 'retry':
+      if (passage.afterMs > MAX_RETRY_DELAY_MS) return waitOrDefer(task, now + passage.afterMs, passage.reason);
+      if (++task.retries < MAX_RETRIES) return { againAt: now + passage.afterMs, reason: passage.reason };
+      return failed(`${passage.reason} Gave up after ${MAX_RETRIES} tries.`, 'Run it again later.');
+    case 'deferred':
+      return waitOrDefer(task, now + passage.afterMs, passage.reason);
+    case 'kept':
+      return { ending: { outcome: 'skipped', reason: passage.reason, refused: true } };
+    case 'failed':
+      return failed(passage.reason, passage.fix);
+  }
+}
+
+/** How a task ends when the sweep stops before it does. */
+export function unfinished(task: Task): Ending {
+  const fix = 'Run it again to finish.';
+  if (task.done.length > 0)
+    return { outcome: 'deferred', reason: `Stopped partway. Done so far: ${stepsOf(task)}.`, fix };
+  if (task.retries + task.waits > 0)
+    return { outcome: 'deferred', reason: 'Stopped while waiting to try it again.', fix };
+  return { outcome: 'skipped', reason: 'Stopped before anything was sent for it.', fix };
+}
+
+function afterStep(task: Task, write: Write, { reason, now }: { reason: string; now: number }): Next {
+  task.done.push(write);
+  task.expiries = task.retries = 0;
+  if (write.last) return succeeded(task, reason);
+  if (task.done.length < MAX_STEPS) return { againAt: now };
+  return failed(`It was still there after ${MAX_STEPS} steps.`, 'Check whether a controller keeps restoring it.');
+}
+
+function waitOrDefer(task: Task, until: number, reason: string): Next {
+  if (task.patient && ++task.waits <= MAX_WAITS) return { againAt: until, reason };
+  const fix = task.patient ? 'Run it again later.' : 'Run it again later, or add --wait.';
+  return { ending: { outcome: 'deferred', reason, fix, retryAt: isoTime(until) } };
+}
+
+function tooSlow(): Ending {
+  return {
+    outcome: 'deferred',
+    reason: `Its evidence was over ${formatDuration(MAX_EVIDENCE_AGE_MS)} old ${MAX_EXPIRIES} times before the request could leave.`,
+    fix: 'Run it again from a faster connection, or when the services are less busy.',
+  };
+}
+
+function succeeded(task: Task, reason: string): Next {
+  return { ending: { outcome: task.kind.isRepair ? 'repaired' : 'deleted', reason } };
+}
+
+function failed(reason: string, fix: string): Next {
+  return { ending: { outcome: 'failed', reason, fix } };
+}
+
+function stepsOf(task: Task): string {
+  return task.done.map((write) => write.summary).join('; ');
+}

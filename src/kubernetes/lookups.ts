@@ -1,0 +1,72 @@
+import type { Facts, Index, Lookup } from '../engine/facts.ts';
+import { idKey } from '../engine/resource.ts';
+import { seenItems } from '../engine/source.ts';
+import { MINUTE, parseTime } from '../engine/time.ts';
+import { objectId } from './object.ts';
+import {
+  NODE_LEASE_NAMESPACE,
+  nodeClaims,
+  nodeLeases,
+  nodes,
+  type KubeNode,
+  type NodeClaim,
+  type NodeLease,
+} from './sources.ts';
+
+export const NODE_POOL_LABEL = 'karpenter.sh/nodepool';
+
+/** A kubelet renews every 10 s. Three whole lease durations without one is no longer a hiccup. */
+const RENEWING_WITHIN_MS = 2 * MINUTE;
+
+/**
+ * What two spellings of one machine's providerID have in common. Azure varies the case, and an
+ * EC2 instance is identified by its id alone, with or without a zone before it.
+ */
+export function machineKey(providerId: string | undefined): string | undefined {
+  if (!providerId) return undefined;
+  return idKey(providerId.startsWith('aws:') ? providerId.slice(providerId.lastIndexOf('/') + 1) : providerId);
+}
+
+const claimsByMachine: Index<NodeClaim> = {
+  source: nodeClaims,
+  keysOf: (claim) => machineKey(claim.status.providerID),
+};
+const nodesByMachine: Index<KubeNode> = { source: nodes, keysOf: (node) => machineKey(node.spec.providerID) };
+
+export function claimsOfMachine(
+  facts: Facts,
+  providerId: string | undefined,
+): Lookup<readonly [NodeClaim, ...NodeClaim[]]> {
+  return facts.byKey(claimsByMachine, machineKey(providerId));
+}
+
+export function nodesOfMachine(
+  facts: Facts,
+  providerId: string | undefined,
+): Lookup<readonly [KubeNode, ...KubeNode[]]> {
+  return facts.byKey(nodesByMachine, machineKey(providerId));
+}
+
+export function claimNamed(facts: Facts, name: string): Lookup<NodeClaim> {
+  return facts.byId(nodeClaims, objectId(nodeClaims.type, { name }));
+}
+
+export function nodeNamed(facts: Facts, name: string): Lookup<KubeNode> {
+  return facts.byId(nodes, objectId(nodes.type, { name }));
+}
+
+export function leaseNamed(facts: Facts, name: string): Lookup<NodeLease> {
+  return facts.byId(nodeLeases, objectId(nodeLeases.type, { namespace: NODE_LEASE_NAMESPACE, name }));
+}
+
+export function isRenewing(lease: NodeLease, now: number): boolean {
+  return now - (parseTime(lease.spec.renewTime) ?? -Infinity) < RENEWING_WITHIN_MS;
+}
+
+/** The providerIDs that were seen on Nodes and NodeClaims: the cluster's proof of where it runs. */
+export function providerIdsSeen(facts: Facts): string[] {
+  return [
+    ...seenItems(facts.read(nodes)).map((node) => node.spec.providerID),
+    ...seenItems(facts.read(nodeClaims)).map((claim) => claim.status.providerID),
+  ].filter((providerId): providerId is string => Boolean(providerId));
+}

@@ -1,0 +1,93 @@
+import type { Confidence, Finding } from '../engine/finding.ts';
+import type { SourceReport } from '../engine/report.ts';
+import type { Target } from '../engine/target.ts';
+
+/** What `diagnose -o json` prints, and what the tree and the panel show. */
+export interface Diagnosis {
+  version: 1;
+  complete: boolean;
+  diagnosedAt: string;
+  target: Target;
+  sources: SourceReport[];
+  /** Gravest first. */
+  findings: Finding[];
+  versions: Versions;
+  causes: Cause[];
+  /** For every claim that has a finding, and for the one that was asked about. */
+  timelines: Timeline[];
+  logs: LogReport[];
+}
+
+export interface Versions {
+  karpenter?: { version: string; foundIn: string };
+  /** Distinct, oldest first. */
+  kubelets: string[];
+  /** The race explorer's switches as this cluster has them. One that cannot be told is left out. */
+  fixes: Partial<Switches>;
+}
+
+/** Orphans that most likely leaked the same way. */
+export interface Cause {
+  code: string;
+  confidence: Confidence;
+  /** Such as `435 NICs from failed VM creates within 20 min`. */
+  summary: string;
+  explanation: string;
+  remedy: string;
+  resourceIds: string[];
+}
+
+export const LANES = ['claim', 'instance', 'nic', 'node', 'lease'] as const;
+
+export interface Timeline {
+  claim: string;
+  /** Ids of the scanned resources that belong to it. */
+  resourceIds: string[];
+  /** Oldest first. */
+  events: { at: string; lane: (typeof LANES)[number]; label: string; source: string }[];
+  raceWindow?: { from: string; to: string; label: string };
+}
+
+export interface LogReport {
+  /** A file, or a pod. */
+  name: string;
+  lines: number;
+  unreadableLines: number;
+  error?: string;
+}
+
+/** The race model's switches: four fixes, and one fault. */
+export interface Switches {
+  /** One worker both launches and finalizes a claim. */
+  singleWorker: boolean;
+  registeredBeforeInitialized: boolean;
+  deleteOnlyRegisteredNodes: boolean;
+  /** The kubelet does not recreate a Lease for a Node that is gone. */
+  kubeletLeaseFix: boolean;
+  /** The status write after a launch can be lost. */
+  lostStatusWrite: boolean;
+}
+
+export interface SwitchInfo {
+  name: keyof Switches;
+  title: string;
+  description: string;
+}
+
+export interface Exploration {
+  version: 1;
+  switches: Switches;
+  switchInfo: SwitchInfo[];
+  /** How many distinct states were reached. */
+  states: number;
+  /** One for each thing that can go wrong, with the shortest way there. */
+  leaks: { code: string; title: string; trace: TraceStep[] }[];
+}
+
+export interface TraceStep {
+  /** Such as `Karpenter` or `kubelet`. */
+  actor: string;
+  action: string;
+  /** Each object's state after the step, in words. */
+  after: Record<'claim' | 'instance' | 'node' | 'lease', string>;
+}
