@@ -1,0 +1,34 @@
+import type { SandboxOptions } from './cloud.ts';
+import { startSandbox, type Sandbox } from './sandbox.ts';
+import { plantFleet } from './scenarios/fleet.ts';
+import { plantLookAlikes } from './scenarios/look-alikes.ts';
+import { plantStorageAndAddresses } from './scenarios/storage-and-addresses.ts';
+
+/** One line for each scenario, planted in this order. What it returns appears in `planted` under its key. */
+const SCENARIOS = {
+  fleet: plantFleet,
+  lookAlikes: plantLookAlikes,
+  storageAndAddresses: plantStorageAndAddresses,
+} satisfies Record<string, (sandbox: Sandbox) => unknown>;
+
+type Planted = { readonly [Name in keyof typeof SCENARIOS]: Awaited<ReturnType<(typeof SCENARIOS)[Name]>> };
+
+export interface Demo extends Sandbox {
+  /** What each scenario planted, so that a check needs none of the rules that it checks. */
+  readonly planted: Planted;
+}
+
+/** Starts a sandbox that holds every scenario. */
+export async function startDemo(options: SandboxOptions = {}): Promise<Demo> {
+  const sandbox = await startSandbox(options);
+  try {
+    const planted: Record<string, unknown> = {};
+    for (const [name, plant] of Object.entries<(sandbox: Sandbox) => unknown>(SCENARIOS))
+      planted[name] = await plant(sandbox);
+    sandbox.cluster.runsControllers = true;
+    return { ...sandbox, planted: planted as Planted };
+  } catch (error) {
+    await sandbox.close();
+    throw error;
+  }
+}

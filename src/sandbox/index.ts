@@ -1,0 +1,19 @@
+export { startDemo, type Demo } from './demo.ts';
+export { startSandbox, type Sandbox } from './sandbox.ts';
+export type { SandboxOptions } from './cloud.ts';
+export { addLeakedNic, addLeakedVm, addMachine, machine, type Machine, type MachineOptions } from './machines.ts';
+export { nameGenerator, uuidFor } from './names.ts';
+export { ago, days, hours, microTimeAgo, minutes, seconds } from './time.ts';
+
+export type { Azure } from './azure/azure.ts';
+export * from './azure/builders.ts';
+export { azureError, type AzureErrorCode } from './azure/errors.ts';
+export { graphRow } from './azure/graph.ts';
+export { AKS, azureId, azureProviderId, groupId, type ArmResource } from './azure/resources.ts';
+
+export * from './kubernetes/builders.ts';
+export type { Cluster } from './kubernetes/cluster.ts';
+export * from './kubernetes/karpenter-builders.ts';
+export type { KubeObject } from './kubernetes/objects.ts';
+export type { CustomResourceType } from './kubernetes/resource-types.ts';
+export { kubernetesError } from './kubernetes/status.ts';
