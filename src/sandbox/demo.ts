@@ -1,4 +1,5 @@
 import type { SandboxOptions } from './cloud.ts';
+import { plantGke } from './gcp/scenario.ts';
 import { startSandbox, type Sandbox } from './sandbox.ts';
 import { plantFleet } from './scenarios/fleet.ts';
 import { plantLookAlikes } from './scenarios/look-alikes.ts';
@@ -9,6 +10,7 @@ const SCENARIOS = {
   fleet: plantFleet,
   lookAlikes: plantLookAlikes,
   storageAndAddresses: plantStorageAndAddresses,
+  gke: plantGke,
 } satisfies Record<string, (sandbox: Sandbox) => unknown>;
 
 type Planted = { readonly [Name in keyof typeof SCENARIOS]: Awaited<ReturnType<(typeof SCENARIOS)[Name]>> };

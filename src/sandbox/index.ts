@@ -17,3 +17,8 @@ export * from './kubernetes/karpenter-builders.ts';
 export type { KubeObject } from './kubernetes/objects.ts';
 export type { CustomResourceType } from './kubernetes/resource-types.ts';
 export { kubernetesError } from './kubernetes/status.ts';
+
+export * from './gcp/builders.ts';
+export { computeError } from './gcp/errors.ts';
+export * from './gcp/gke.ts';
+export { GKE, type ComputeResource } from './gcp/resources.ts';

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Azure } from './azure/azure.ts';
 import { AKS } from './azure/resources.ts';
 import type { Cloud, SandboxOptions } from './cloud.ts';
+import { ComputeEngine } from './gcp/compute.ts';
 import { loopbackCertificate } from './http/certificate.ts';
 import { Cluster } from './kubernetes/cluster.ts';
 import { kubeconfigText } from './kubernetes/kubeconfig.ts';
@@ -11,6 +12,7 @@ import { kubeconfigText } from './kubernetes/kubeconfig.ts';
 /** One line for each cloud. It appears on the sandbox under its key, and its variables in `env`. */
 const CLOUDS = {
   azure: (options: SandboxOptions) => Azure.start(options),
+  gcp: (options: SandboxOptions) => ComputeEngine.start(options),
 } satisfies Record<string, (options: SandboxOptions) => Promise<Cloud>>;
 
 const DEFAULT_SEED = 'flotsam';
