@@ -1,0 +1,133 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { Compute, GoogleAuth, type AuthClient } from 'google-auth-library';
+import * as z from 'zod';
+import type { Environment } from '../../engine/cloud.ts';
+import { codeOf, messageOf, UserError } from '../../engine/errors.ts';
+import type { Clock } from '../../engine/ports.ts';
+import { MINUTE, parseTime } from '../../engine/time.ts';
+import { requestTimeoutMs } from '../../net/http.ts';
+import { parseJsonText } from '../json-text.ts';
+
+const SCOPE = 'https://www.googleapis.com/auth/compute';
+/** gcloud renews a token that has less than a few minutes left, so asking this early gets a new one. */
+const RENEW_BEFORE_MS = 2 * MINUTE;
+const GCLOUD_TIMEOUT_MS = MINUTE;
+const SIGN_IN = 'Run gcloud auth application-default login, or set GOOGLE_APPLICATION_CREDENTIALS.';
+
+const credentialsFile = z.looseObject({ type: z.string(), client_email: z.string().optional() });
+const gcloudReply = z.object({
+  configuration: z.object({ properties: z.object({ core: z.object({ account: z.string().optional() }).optional() }) }),
+  credential: z.object({ access_token: z.string().min(1), token_expiry: z.string().nullish() }),
+});
+
+export interface Credential {
+  /** Throws a `signed-out` error. */
+  signIn(): Promise<{ token: string; identity: string }>;
+  /** What to do when Compute Engine refuses the token. */
+  fix: string;
+}
+
+/** Chooses as Google's own libraries do, except that the metadata server is asked only on request. */
+export function chooseCredential(env: Environment, project: string, clock: Clock): Credential {
+  const token = env.FLOTSAM_GCP_TOKEN?.trim();
+  if (token) {
+    const signedIn = { token, identity: 'the token in FLOTSAM_GCP_TOKEN' };
+    return { signIn: () => Promise.resolve(signedIn), fix: 'Put a fresh token in FLOTSAM_GCP_TOKEN.' };
+  }
+  if (env.FLOTSAM_GCP_WORKLOAD_IDENTITY === 'true') {
+    const client = Promise.resolve({
+      client: new Compute({ scopes: SCOPE }),
+      identity: "this workload's own identity",
+    });
+    return fromLibrary(() => client, 'Check that the workload has a Google identity.');
+  }
+
+  const named = env.GOOGLE_APPLICATION_CREDENTIALS;
+  if (named) return fromFile(named, project, env, 'Check the file that GOOGLE_APPLICATION_CREDENTIALS names.');
+  const wellKnown = wellKnownFile(env);
+  return wellKnown && existsSync(wellKnown) ? fromFile(wellKnown, project, env, SIGN_IN) : fromGcloud(env, clock);
+}
+
+function wellKnownFile({ CLOUDSDK_CONFIG, APPDATA, HOME }: Environment): string | undefined {
+  const base = process.platform === 'win32' ? APPDATA : HOME && join(HOME, '.config');
+  const folder = CLOUDSDK_CONFIG || (base && join(base, 'gcloud'));
+  return folder && join(folder, 'application_default_credentials.json');
+}
+
+function fromFile(path: string, projectId: string, env: Environment, fix: string): Credential {
+  let loaded: { client: AuthClient; identity: string } | undefined;
+  return fromLibrary(async () => {
+    if (loaded) return loaded;
+    // Parsed apart from the library, whose message for damaged JSON would quote the key.
+    const json = parseJsonText(credentialsFile, new TextDecoder().decode(await readFile(path)));
+    if (!json) throw new Error(`${path} is not a Google credentials file`);
+    // Given a project and a file, the library looks for neither, so it runs no gcloud and probes nothing.
+    const client = new GoogleAuth({ projectId, scopes: SCOPE }).fromJSON(json, {
+      transporterOptions: { timeout: requestTimeoutMs(env) },
+    });
+    return (loaded = { client, identity: json.client_email ?? `the ${json.type} credentials in ${path}` });
+  }, fix);
+}
+
+function fromLibrary(load: () => Promise<{ client: AuthClient; identity: string }>, fix: string): Credential {
+  return {
+    fix,
+    async signIn() {
+      try {
+        const { client, identity } = await load();
+        const { token } = await client.getAccessToken();
+        if (!token) throw new Error('no token was issued');
+        return { token, identity };
+      } catch (error) {
+        throw new UserError('signed-out', `Could not sign in to Google Cloud: ${messageOf(error)}.`, fix);
+      }
+    },
+  };
+}
+
+function fromGcloud(env: Environment, clock: Clock): Credential {
+  let pending: ReturnType<typeof askGcloud> | undefined;
+  let renewAt = 0;
+  return {
+    fix: 'Run gcloud auth login.',
+    async signIn() {
+      if (!pending || clock.now() >= renewAt) {
+        renewAt = Infinity;
+        pending = askGcloud(env);
+      }
+      const { credential, configuration } = await pending.catch((error: unknown) => {
+        pending = undefined;
+        throw error;
+      });
+      if (renewAt === Infinity) {
+        renewAt = Math.max(clock.now() + MINUTE, (parseTime(credential.token_expiry) ?? 0) - RENEW_BEFORE_MS);
+      }
+      const account = configuration.properties.core?.account ?? 'the active account';
+      return { token: credential.access_token, identity: `${account} (gcloud)` };
+    },
+  };
+}
+
+async function askGcloud(env: Environment): Promise<z.output<typeof gcloudReply>> {
+  const { stdout } = await promisify(execFile)('gcloud', ['config', 'config-helper', '--format=json', '--quiet'], {
+    env: { ...env, PATH: env.PATH ?? env.Path ?? '', CLOUDSDK_CORE_CHECK_GCE_METADATA: 'false' },
+    // On Windows it is a batch file, which needs a shell, and a shell would look in the workspace first.
+    shell: process.platform === 'win32',
+    cwd: existsSync(homedir()) ? homedir() : undefined,
+    timeout: GCLOUD_TIMEOUT_MS,
+    windowsHide: true,
+  }).catch((error: unknown) => {
+    if (codeOf(error) === 'ENOENT')
+      throw new UserError('signed-out', 'No Google Cloud credentials were found.', SIGN_IN);
+    const said = /^ERROR: (.*)/m.exec(messageOf(error))?.[1] ?? 'It gave no reason.';
+    throw new UserError('signed-out', `gcloud gave no token. ${said}`, 'Run gcloud auth login.');
+  });
+  const reply = parseJsonText(gcloudReply, stdout);
+  if (!reply) throw new UserError('signed-out', "gcloud's reply held no token.", 'Run gcloud auth login.');
+  return reply;
+}

@@ -1,0 +1,142 @@
+import { gaxios } from 'google-auth-library';
+import * as z from 'zod';
+import type { Environment } from '../../engine/cloud.ts';
+import { UserError } from '../../engine/errors.ts';
+import type { Clock } from '../../engine/ports.ts';
+import type { Gap } from '../../engine/source.ts';
+import { parseTime, SECOND } from '../../engine/time.ts';
+import { gapOfError, isLoopback, networkGap, parseEndpoint, requestTimeoutMs, retryAfterMs } from '../../net/http.ts';
+import { parseJsonText } from '../json-text.ts';
+import type { Credential } from './credentials.ts';
+
+const DEFAULT_ENDPOINT = 'https://compute.googleapis.com';
+const MAX_READ_TRIES = 4;
+const FIRST_BACKOFF_MS = SECOND / 2;
+/** A scan does not sit out a longer throttle. It reports the source as unreadable instead. */
+const MAX_READ_BACKOFF_MS = 20 * SECOND;
+const RATE_LIMITS = ['rateLimitExceeded', 'userRateLimitExceeded'];
+
+const errorBody = z.object({
+  error: z.object({ message: z.string(), errors: z.object({ reason: z.string().optional() }).array().optional() }),
+});
+
+export interface Failure extends Gap {
+  ok: false;
+  /** Left out when no reply came. */
+  status?: number;
+  /** Such as `notFound`. It tells more than the status, which is 403 for a rate limit too. */
+  reason?: string;
+  /** The same request may succeed later. */
+  isTransient: boolean;
+  retryAfterMs?: number;
+}
+
+export type Reply = { ok: true; body: unknown; serverTime?: number } | Failure;
+
+export interface Call {
+  method?: 'GET' | 'POST' | 'DELETE';
+  /** Below `/compute/v1/`. Never a URL, so that no reply or record can send the token elsewhere. */
+  path: string;
+  query?: Record<string, string | undefined>;
+  body?: object;
+  signal?: AbortSignal;
+}
+
+/** Requests to the one configured origin. Nothing here throws, follows a redirect or repeats a write. */
+export class Transport {
+  private readonly endpoint: URL;
+  private readonly http = new gaxios.Gaxios();
+  private token?: string;
+
+  constructor(
+    private readonly credential: Credential,
+    private readonly env: Environment,
+    private readonly clock: Clock,
+  ) {
+    this.endpoint = parseEndpoint('FLOTSAM_GCP_ENDPOINT', env.FLOTSAM_GCP_ENDPOINT || DEFAULT_ENDPOINT);
+  }
+
+  /** Gets or renews the token. Throws a `signed-out` error. */
+  async signIn(): Promise<void> {
+    this.token = (await this.credential.signIn()).token;
+  }
+
+  /** For requests that change nothing: signs in, and tries again after throttling and server errors. */
+  async read(call: Call): Promise<Reply> {
+    for (let tries = 1; ; tries++) {
+      try {
+        await this.signIn();
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        return { ok: false, isTransient: false, ...gapOfError(error) };
+      }
+      const reply = await this.send(call);
+      if (reply.ok || !reply.isTransient || tries === MAX_READ_TRIES) return reply;
+      const waitMs = reply.retryAfterMs ?? FIRST_BACKOFF_MS * 2 ** (tries - 1);
+      if (waitMs > MAX_READ_BACKOFF_MS) return reply;
+      await this.clock.sleep(waitMs, call.signal);
+      if (call.signal?.aborted) return reply;
+    }
+  }
+
+  /** Sends at once, with the token that is at hand, so that a write's evidence cannot age during a sign-in. */
+  async send({ method = 'GET', path, query = {}, body, signal }: Call): Promise<Reply> {
+    const { endpoint, env } = this;
+    const url = new URL(`${endpoint.origin}${endpoint.pathname.replace(/\/+$/, '')}/compute/v1/${path}`);
+    for (const [key, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(key, value);
+    const timeout = AbortSignal.timeout(requestTimeoutMs(env));
+    try {
+      const { status, headers, data } = await this.http.request<string>({
+        url,
+        method,
+        data: body,
+        headers: { authorization: `Bearer ${this.token ?? ''}`, 'user-agent': 'flotsam (gzip)' },
+        responseType: 'text',
+        redirect: 'manual',
+        retry: false,
+        validateStatus: () => true,
+        signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
+        proxy: env.HTTPS_PROXY || env.https_proxy,
+        noProxy: isLoopback(endpoint) ? [endpoint.hostname] : (env.NO_PROXY ?? env.no_proxy)?.split(/\s*,\s*/),
+      });
+      if (status !== 200) return this.failureOf(status, data, headers);
+      return { ok: true, body: parseJsonText(z.unknown(), data), serverTime: parseTime(headers.get('date')) };
+    } catch (error) {
+      const gap = networkGap(endpoint.origin, timeout.aborted ? { code: 'ETIMEDOUT' } : this.withoutToken(error));
+      // A read that timed out has used up the patience that its retries would need.
+      return { ok: false, isTransient: !timeout.aborted, ...gap };
+    }
+  }
+
+  /** A token that is not a valid header value is quoted in the error about it. */
+  private withoutToken(error: unknown): unknown {
+    const isQuoted = error instanceof Error && this.token !== undefined && error.message.includes(this.token);
+    return isQuoted ? new Error('the token has characters that a header cannot hold') : error;
+  }
+
+  private failureOf(status: number, text: string, headers: Headers): Failure {
+    const body = parseJsonText(errorBody, text)?.error;
+    const reason = body?.errors?.[0]?.reason;
+    const isThrottled = status === 429 || RATE_LIMITS.includes(reason ?? '');
+    const isTransient = isThrottled || status >= 500 || reason === 'resourceNotReady';
+    const said = body ? `: ${body.message.replace(/\.$/, '')}` : '';
+    return {
+      ok: false,
+      status,
+      reason,
+      isTransient,
+      retryAfterMs: retryAfterMs(headers.get('retry-after'), this.clock.now()),
+      signedOut: status === 401 || undefined,
+      error: `Compute Engine answered ${status}${said}.`,
+      fix: isTransient ? 'Try again in a few minutes.' : this.fixFor(status, reason),
+    };
+  }
+
+  private fixFor(status: number, reason: string | undefined): string {
+    if (status === 401) return this.credential.fix;
+    if (reason === 'accessNotConfigured')
+      return 'Check the project, or run gcloud services enable compute.googleapis.com.';
+    if (status === 403) return 'Grant that permission in the project; flotsam doctor lists what is missing.';
+    return 'Check the project ID, and FLOTSAM_GCP_ENDPOINT if it is set.';
+  }
+}

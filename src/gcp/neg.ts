@@ -1,0 +1,74 @@
+import { ask, type Facts, type Index } from '../engine/facts.ts';
+import type { Write } from '../engine/kind.ts';
+import type { Resource } from '../engine/resource.ts';
+import { counted, listed } from '../engine/text.ts';
+import { parseTime } from '../engine/time.ts';
+import { clear, objection, type Check } from '../engine/verdict.ts';
+import {
+  backendServices,
+  GCP_SIDE,
+  lastSegment,
+  parseAddress,
+  type BackendService,
+  type Neg,
+  type NegDeletion,
+} from './compute.ts';
+import { describedOrigin } from './ownership.ts';
+
+export const NEG_KIND = 'gce-neg';
+
+const CONSOLE = 'https://console.cloud.google.com/compute/networkendpointgroups/details';
+
+/** A NEG does not list its users, so they are found from the other end. */
+const backendServicesByGroup: Index<BackendService> = {
+  source: backendServices,
+  keysOf: ({ backends }) => backends.map(({ group }) => parseAddress(group)?.id),
+};
+
+export function negResource(neg: Neg): Resource {
+  const { name, project, location, zone } = neg.address;
+  return {
+    kind: NEG_KIND,
+    id: neg.id,
+    name,
+    uid: neg.uid,
+    namespace: describedOrigin(neg)?.namespace,
+    group: zone,
+    marks: neg.annotations,
+    createdAt: parseTime(neg.creationTimestamp),
+    portalUrl: `${CONSOLE}/${location}/networkEndpointGroups/${name}?project=${encodeURIComponent(project)}`,
+  };
+}
+
+export function placeOf({ address }: Neg): string {
+  return `${address.name} in ${lastSegment(address.location)}`;
+}
+
+export function checkBackends(neg: Neg, facts: Facts): Check {
+  return ask('Backend services', facts.byKey(backendServicesByGroup, neg.id), {
+    found(users) {
+      const names = listed(users.map(({ address }) => address.name));
+      return objection(
+        'blocked',
+        `Backend service ${names} still uses NEG ${placeOf(neg)}. Remove that backend first.`,
+      );
+    },
+    missing: () => clear(`No backend service uses NEG ${placeOf(neg)} (id ${neg.uid}).`),
+  });
+}
+
+export function notesOn({ network, size }: Neg): string[] {
+  return [
+    ...(network ? [`While it exists, network ${lastSegment(network)} cannot be deleted.`] : []),
+    ...(size ? [`It still lists ${counted(size, 'endpoint')}.`] : []),
+  ];
+}
+
+export function deleteNeg(neg: Neg, { last }: { last: boolean }): Write<NegDeletion> {
+  return {
+    side: GCP_SIDE,
+    summary: `Delete NEG ${placeOf(neg)}`,
+    last,
+    request: { address: neg.address, uid: neg.uid },
+  };
+}

@@ -1,0 +1,66 @@
+import type { Facts } from '../engine/facts.ts';
+import type { Binding } from '../engine/kind.ts';
+import { seenItems } from '../engine/source.ts';
+import type { Target } from '../engine/target.ts';
+import { listed, shellWord } from '../engine/text.ts';
+import { clear, objection, type Answer, type Check } from '../engine/verdict.ts';
+import { nodes } from '../kubernetes/sources.ts';
+import { svcnegs, type Svcneg } from './cluster-sources.ts';
+import { negs } from './compute.ts';
+import { clusterUidOf, describedCluster } from './ownership.ts';
+import { referencesOf } from './record.ts';
+
+const CHECK = 'Project';
+
+export function projectsOfNodes(providerIds: readonly (string | undefined)[]): string[] {
+  return [...new Set(providerIds.flatMap((providerId) => /^gce:\/\/([^/]+)\//.exec(providerId ?? '')?.[1] ?? []))];
+}
+
+export function projectsOfRecords(records: readonly Svcneg[]): string[] {
+  return [...new Set(records.flatMap(referencesOf).map(({ address }) => address.project))];
+}
+
+/**
+ * Whether the listed project is where this cluster keeps its NEGs. Only what has no proof of its own
+ * needs this: a NEG without a description, and a record that lists no NEG.
+ */
+export const projectBinding: Binding<Check> = {
+  sources: [nodes, svcnegs, negs],
+  bind(facts, target) {
+    const providerIds = seenItems(facts.read(nodes)).map((node) => node.spec.providerID);
+    return (
+      compare(projectsOfNodes(providerIds), target, nodes.name, "The cluster's Nodes run in") ??
+      compare(projectsOfRecords(seenItems(facts.read(svcnegs))), target, svcnegs.name, 'Its records list NEGs in') ??
+      byDescriptions(facts, target)
+    );
+  },
+  notices: ({ verdict, found }) => (verdict ? [found] : []),
+};
+
+/** A record's own selfLinks say where its NEGs are. Absence from any other project proves nothing. */
+export function checkProjectOf(record: Svcneg, target: Target, binding: Check): Check {
+  return compare(projectsOfRecords([record]), target, svcnegs.name, 'The record lists its NEGs in') ?? binding;
+}
+
+function compare(projects: readonly string[], target: Target, source: string, phrase: string): Check | undefined {
+  if (projects.length === 0) return undefined;
+  const other = projects.find((project) => project !== target.cloud?.account);
+  const found = `${phrase} project ${listed(projects)}`;
+  const answer: Answer =
+    other === undefined
+      ? clear(`${found}.`)
+      : objection('unknown', `${found}, and ${other} was not listed. Scan with --project ${shellWord(other)}.`);
+  return { check: CHECK, source, ...answer };
+}
+
+function byDescriptions(facts: Facts, target: Target): Check {
+  const clusterUid = clusterUidOf(target);
+  const project = target.cloud?.account ?? '';
+  const isProven = seenItems(facts.read(negs)).some(
+    (neg) => neg.address.project === project && clusterUid !== undefined && describedCluster(neg) === clusterUid,
+  );
+  const answer = isProven
+    ? clear(`A NEG in project ${project} names this cluster.`)
+    : objection('review', `No Node, record or NEG shows that project ${project} is this cluster's.`);
+  return { check: CHECK, source: negs.name, ...answer };
+}
