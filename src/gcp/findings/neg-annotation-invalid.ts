@@ -1,0 +1,31 @@
+import type { Finding } from '../../engine/finding.ts';
+import type { Scan } from '../../engine/scan.ts';
+import { seenItems } from '../../engine/source.ts';
+import { services } from '../../kubernetes/sources.ts';
+import { NEG_ANNOTATION } from '../neg-annotation.ts';
+import { annotationOf, qualifiedName } from '../wants.ts';
+import { objectRef } from './subject.ts';
+
+/** A Service that the NEG controller refuses to process. */
+export function negAnnotationInvalid({ facts }: Scan): Finding[] {
+  return seenItems(facts.read(services)).flatMap((service): Finding[] => {
+    const annotation = annotationOf(service);
+    if (annotation?.valid !== false) return [];
+    return [
+      {
+        code: 'neg-annotation-invalid',
+        severity: 'error',
+        confidence: 'proven',
+        object: objectRef(services, service),
+        summary: `Service ${qualifiedName(service)} has an invalid NEG annotation. ${annotation.problems[0].message}`,
+        cause: 'The NEG controller ignores every change to such a Service, and may delete its NEGs after a restart.',
+        remedy: `Correct ${NEG_ANNOTATION}. Until then its NEGs are unknown, and no sweep touches them.`,
+        evidence: annotation.problems.map(({ message }) => ({
+          check: 'Annotation',
+          source: services.name,
+          found: message,
+        })),
+      },
+    ];
+  });
+}
