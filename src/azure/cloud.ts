@@ -1,0 +1,34 @@
+import type { Cloud } from '../engine/cloud.ts';
+import { seenItems } from '../engine/source.ts';
+import { findEnvironment } from './environments.ts';
+import { AZURE_SIDE } from './id.ts';
+import { azureDisk } from './kinds/disk.ts';
+import { azureNic } from './kinds/nic.ts';
+import { azurePublicIp } from './kinds/public-ip.ts';
+import { azureVm } from './kinds/vm.ts';
+import { azureMachines } from './machines.ts';
+import { AZURE_PRICES } from './prices.ts';
+import { likeliestPlace, placesOf, placesOfNodes } from './scope.ts';
+
+export const azure: Cloud = {
+  side: AZURE_SIDE,
+  title: 'Azure',
+  accountNoun: 'Subscription',
+  groupNoun: 'Resource group',
+  kinds: [azureNic, azureVm, azurePublicIp, azureDisk],
+  prices: AZURE_PRICES,
+  machines: azureMachines,
+
+  recognises: ({ options, providerIds }) =>
+    Boolean(options.subscription ?? options.resourceGroup) || placesOfNodes(providerIds).length > 0,
+
+  connect: async (request) => (await import('./client/connect.ts')).connectAzure(request),
+
+  scopeOfFiles(hints, read) {
+    const ids = azure.kinds.flatMap((kind) => seenItems(read(kind.candidates)).map((item) => item.id));
+    if (ids.length === 0) return undefined;
+    const place = likeliestPlace(hints, [...placesOfNodes(hints.providerIds), ...placesOf(ids)]);
+    const environment = findEnvironment({ name: hints.options.azureCloud, server: hints.server }).name;
+    return place && { side: AZURE_SIDE, account: place.subscription, group: place.group, environment };
+  },
+};

@@ -1,0 +1,132 @@
+import { ask, valueOf, type Facts } from '../../engine/facts.ts';
+import { GRACE, type Kind } from '../../engine/kind.ts';
+import type { Resource } from '../../engine/resource.ts';
+import type { Target } from '../../engine/target.ts';
+import { listed } from '../../engine/text.ts';
+import { clear, objection, type Answer, type Check } from '../../engine/verdict.ts';
+import { checkMachineOwners, MACHINE_WITNESSES } from '../../kubernetes/machine.ts';
+import { azureBinding, type AzureBinding } from '../binding.ts';
+import { checkKarpenterOwnership, checkProvisioning } from '../checks.ts';
+import { AZURE_SIDE, isInScope, nameOf, providerIdOf, sameName } from '../id.ts';
+import { claimNameOf, NODE_POOL_TAG, tagOf } from '../marks.ts';
+import { vmBilling } from '../prices.ts';
+import { azureTime, resourceOf } from '../resource.ts';
+import { disks, nics, vms, type Disk, type Nic, type Vm } from '../sources.ts';
+import { deleteResource } from '../writes.ts';
+import { describeDisk } from './disk.ts';
+import { describeNic } from './nic.ts';
+
+const CASCADE = 'Goes with it';
+
+/** A NodeClaim that is finalized while its VM is still being created leaves the VM running. */
+export const azureVm: Kind<Vm, AzureBinding> = {
+  name: 'azure-vm',
+  singular: 'VM',
+  plural: 'VMs',
+  side: AZURE_SIDE,
+  isMachine: true,
+  grace: GRACE.machine,
+  candidates: vms,
+  witnesses: [{ source: nics, only: cascadingNics }, { source: disks, only: cascadingOsDisk }, ...MACHINE_WITNESSES],
+  binding: azureBinding,
+
+  describe(vm, target) {
+    const { vmId, timeCreated } = vm.properties;
+    return { ...resourceOf(azureVm.name, vm, { uid: vmId, timeCreated }, target), billing: vmBilling(vm) };
+  },
+
+  judge(vm, { facts, binding, target, now }) {
+    const reason = 'Karpenter made it, no NodeClaim owns it, and no live Node runs on it.';
+    const ownership = checkKarpenterOwnership(vm, binding);
+    if (ownership.some((check) => check.verdict === 'foreign')) return { checks: ownership, reason };
+
+    const { timeCreated, osProfile, provisioningState } = vm.properties;
+    const machine = {
+      providerId: providerIdOf(vm.id),
+      nodePool: tagOf(vm, NODE_POOL_TAG),
+      claimName: claimNameOf(vm),
+      nodeNames: [...new Set([vm.name, osProfile?.computerName ?? vm.name].map((name) => name.toLowerCase()))],
+      createdAt: azureTime(timeCreated),
+    };
+    const owners = checkMachineOwners(machine, facts, now);
+    const cascade = checkCascade(vm, facts, target);
+    return {
+      ...owners,
+      checks: [
+        ...ownership,
+        ...checkManager(vm),
+        ...owners.checks,
+        ...checkProvisioning(vms.name, provisioningState),
+        ...checkDataDisks(vm),
+        ...cascade.checks,
+      ],
+      takes: cascade.takes,
+      reason,
+    };
+  },
+
+  nextWrite: (vm) => deleteResource(vms, 'VM', vm),
+};
+
+function cascades(deleteOption: string | null | undefined): boolean {
+  return sameName(deleteOption, 'Delete');
+}
+
+function cascadingNics({ properties }: Vm): string[] {
+  const attached = properties.networkProfile?.networkInterfaces ?? [];
+  return attached.filter((nic) => cascades(nic.properties.deleteOption)).map((nic) => nic.id);
+}
+
+function cascadingOsDisk({ properties }: Vm): string[] {
+  const disk = properties.storageProfile?.osDisk;
+  return disk?.managedDisk?.id && cascades(disk.deleteOption) && !disk.diffDiskSettings ? [disk.managedDisk.id] : [];
+}
+
+function checkManager({ managedBy }: Vm): Check[] {
+  if (!managedBy) return [];
+  return [{ check: 'Manager', source: vms.name, ...objection('foreign', `${nameOf(managedBy)} manages it.`) }];
+}
+
+function checkDataDisks({ properties }: Vm): Check[] {
+  const doomed = (properties.storageProfile?.dataDisks ?? []).filter((disk) => cascades(disk.deleteOption));
+  if (doomed.length === 0) return [];
+  const names = listed(doomed.map((disk) => disk.name ?? nameOf(disk.managedDisk?.id ?? '')));
+  const found = `Deleting it would take the data disk ${names} with it. Detach that first.`;
+  return [{ check: CASCADE, source: vms.name, ...objection('blocked', found) }];
+}
+
+/** What goes with a VM must have been read, or its protection could not be seen. */
+function checkCascade(vm: Vm, facts: Facts, target: Target): { checks: Check[]; takes: Resource[] } {
+  const nicLookups = cascadingNics(vm).map((id) => facts.byId(nics, id));
+  const diskLookups = cascadingOsDisk(vm).map((id) => facts.byId(disks, id));
+  const strays = [...cascadingNics(vm), ...cascadingOsDisk(vm)].filter((id) => !isInScope(id, target.cloud));
+  const answerDisk = ({ name }: Disk): Answer => clear(`Its OS disk ${name} goes with it.`);
+  return {
+    checks: [
+      ...strays.map((id) => ({
+        check: CASCADE,
+        source: vms.name,
+        ...held(`${nameOf(id)}, of another resource group,`),
+      })),
+      ...nicLookups.map((nic) => ask(CASCADE, nic, { found: answerNic, missing: () => clear('Its NIC is gone.') })),
+      ...diskLookups.map((disk) =>
+        ask(CASCADE, disk, { found: answerDisk, missing: () => clear('Its OS disk is gone.') }),
+      ),
+    ],
+    takes: [
+      ...nicLookups.flatMap((nic) => valueOf(nic) ?? []).map((nic) => describeNic(nic, target)),
+      ...diskLookups.flatMap((disk) => valueOf(disk) ?? []).map((disk) => describeDisk(disk, target)),
+    ],
+  };
+}
+
+function answerNic({ name, properties }: Nic): Answer {
+  const publicIp = properties.ipConfigurations
+    ?.map((configuration) => configuration.properties.publicIPAddress)
+    .find((address) => cascades(address?.properties.deleteOption));
+  return publicIp ? held(`the public IP ${nameOf(publicIp.id ?? '')}`) : clear(`Its NIC ${name} goes with it.`);
+}
+
+function held(what: string): Answer {
+  return objection('blocked', `Deleting it would take ${what} with it. Set that one's delete option to Detach first.`);
+}
