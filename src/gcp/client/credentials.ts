@@ -60,30 +60,31 @@ function wellKnownFile({ CLOUDSDK_CONFIG, APPDATA, HOME }: Environment): string 
 }
 
 function fromFile(path: string, projectId: string, env: Environment, fix: string): Credential {
-  let loaded: { client: AuthClient; identity: string } | undefined;
   return fromLibrary(async () => {
-    if (loaded) return loaded;
-    // Parsed apart from the library, whose message for damaged JSON would quote the key.
+    // Parsed here, because JSON's own message for a damaged file would quote the key.
     const json = parseJsonText(credentialsFile, new TextDecoder().decode(await readFile(path)));
     if (!json) throw new Error(`${path} is not a Google credentials file`);
     // Given a project and a file, the library looks for neither, so it runs no gcloud and probes nothing.
     const client = new GoogleAuth({ projectId, scopes: SCOPE }).fromJSON(json, {
       transporterOptions: { timeout: requestTimeoutMs(env) },
     });
-    return (loaded = { client, identity: json.client_email ?? `the ${json.type} credentials in ${path}` });
+    return { client, identity: json.client_email ?? `the ${json.type} credentials in ${path}` };
   }, fix);
 }
 
 function fromLibrary(load: () => Promise<{ client: AuthClient; identity: string }>, fix: string): Credential {
+  let loading: ReturnType<typeof load> | undefined;
   return {
     fix,
     async signIn() {
       try {
-        const { client, identity } = await load();
+        const { client, identity } = await (loading ??= load());
         const { token } = await client.getAccessToken();
         if (!token) throw new Error('no token was issued');
         return { token, identity };
       } catch (error) {
+        // Signing in again rewrites the file.
+        loading = undefined;
         throw new UserError('signed-out', `Could not sign in to Google Cloud: ${messageOf(error)}.`, fix);
       }
     },

@@ -58,7 +58,12 @@ export class Transport {
 
   /** Gets or renews the token. Throws a `signed-out` error. */
   async signIn(): Promise<void> {
-    this.token = (await this.credential.signIn()).token;
+    const { token } = await this.credential.signIn();
+    // The error about an invalid header would quote it.
+    if (!/^[!-~]+$/.test(token)) {
+      throw new UserError('signed-out', 'The token has characters that no token has.', this.credential.fix);
+    }
+    this.token = token;
   }
 
   /** For requests that change nothing: signs in, and tries again after throttling and server errors. */
@@ -102,16 +107,10 @@ export class Transport {
       if (status !== 200) return this.failureOf(status, data, headers);
       return { ok: true, body: parseJsonText(z.unknown(), data), serverTime: parseTime(headers.get('date')) };
     } catch (error) {
-      const gap = networkGap(endpoint.origin, timeout.aborted ? { code: 'ETIMEDOUT' } : this.withoutToken(error));
+      const gap = networkGap(endpoint.origin, timeout.aborted ? { code: 'ETIMEDOUT' } : error);
       // A read that timed out has used up the patience that its retries would need.
       return { ok: false, isTransient: !timeout.aborted, ...gap };
     }
-  }
-
-  /** A token that is not a valid header value is quoted in the error about it. */
-  private withoutToken(error: unknown): unknown {
-    const isQuoted = error instanceof Error && this.token !== undefined && error.message.includes(this.token);
-    return isQuoted ? new Error('the token has characters that a header cannot hold') : error;
   }
 
   private failureOf(status: number, text: string, headers: Headers): Failure {
