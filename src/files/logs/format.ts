@@ -1,0 +1,35 @@
+import type { LogRecord } from '../../lifecycle/records.ts';
+
+export type Json = Readonly<Record<string, unknown>>;
+
+/** What a line says, before it is known where the line was. */
+export type Entry = Omit<LogRecord, 'log' | 'line'>;
+
+/** One kind of log. */
+export interface LogFormat {
+  /** As in a sentence: `Karpenter log`. */
+  title: string;
+  /** How to get such a log. */
+  hint: string;
+  /** Nothing if the object is not an entry of this kind of log. */
+  read(object: Json): Entry | undefined;
+  /** For a line that is not JSON. */
+  readText?(line: string): Entry | undefined;
+}
+
+export function objectAt(value: unknown): Json | undefined {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Json) : undefined;
+}
+
+export function textAt(value: unknown): string | undefined {
+  return typeof value === 'string' ? value : undefined;
+}
+
+/** Nothing if it is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,75 @@
+import { parseTime, SECOND } from '../../engine/time.ts';
+import type { Step } from '../../lifecycle/records.ts';
+import { objectAt, parseJson, textAt, type Entry, type Json, type LogFormat } from './format.ts';
+
+/** Cloud errors can quote whole replies. */
+const MAX_DETAIL_LENGTH = 300;
+
+const STEPS = new Map<string, Step>([
+  ['created nodeclaim', 'created'],
+  ['launched nodeclaim', 'launched'],
+  ['failed launching nodeclaim', 'launch-failed'],
+  ['registered nodeclaim', 'registered'],
+  ['initialized nodeclaim', 'initialized'],
+  ['terminating due to timeout', 'timed-out'],
+  ['terminating due to registration ttl', 'timed-out'],
+  ['deleted nodeclaim', 'finalized'],
+  ['tainted node', 'node-tainted'],
+  ['deleted node', 'node-finalized'],
+]);
+
+/** Zap's console encoding: time, level, logger, message and fields. Pasting turns its tabs into spaces. */
+const CONSOLE_LINE = /(\d{4}-\d\d-\d\dT\S+)\s+(DEBUG|INFO|WARN|ERROR)\s+(controller\S*)\s+([^{]*)(\{.*\})?/;
+
+export const karpenterLog: LogFormat = {
+  title: 'Karpenter log',
+  hint: 'Save one with: kubectl logs -n kube-system -l app.kubernetes.io/name=karpenter --tail=-1',
+  read,
+  readText(line) {
+    const [, time, level, logger, message = '', fields = '{}'] = CONSOLE_LINE.exec(line) ?? [];
+    const object = level === undefined ? undefined : objectAt(parseJson(fields));
+    return object && read({ ...object, time, level, logger, message: message.trim() });
+  },
+};
+
+function read(object: Json): Entry | undefined {
+  const message = textAt(object.message ?? object.msg);
+  const level = textAt(object.level);
+  // A collector's envelope can have a level too, with the real entry as its message.
+  if (message === undefined || message.startsWith('{')) return undefined;
+  if (level === undefined && !STEPS.has(message)) return undefined;
+
+  const controller = `${textAt(object.logger) ?? ''} ${textAt(object.controller) ?? ''}`;
+  const step = STEPS.get(message) ?? (level?.toUpperCase() === 'ERROR' ? 'error' : undefined);
+  const fromTerminationController = controller.includes('nodeclaim.termination') || undefined;
+  const karpenterVersion = message === 'discovered karpenter version' ? textAt(object.version) : undefined;
+  if (!step && !fromTerminationController && !karpenterVersion) return {};
+
+  const isAboutNode = step === 'node-tainted' || step === 'node-finalized';
+  const reconciled = (kind: string): unknown => (object.controllerKind === kind ? object.name : undefined);
+  const failure = step === 'error' || step === 'launch-failed' ? (textAt(object.error) ?? message) : undefined;
+  return {
+    at: timeOf(object.time ?? object.ts),
+    step,
+    claim: isAboutNode ? undefined : nameIn(object.NodeClaim ?? object.nodeclaim ?? reconciled('NodeClaim')),
+    node: nameIn(object.Node ?? object.node ?? reconciled('Node')),
+    providerId: textAt(object['provider-id']),
+    detail: step === 'timed-out' ? textAt(object.reason) : failure && shorten(failure),
+    karpenterVersion,
+    fromTerminationController,
+  };
+}
+
+/** An object from v0.37, a plain string before. */
+function nameIn(value: unknown): string | undefined {
+  return textAt(objectAt(value)?.name ?? value) || undefined;
+}
+
+function timeOf(value: unknown): number | undefined {
+  return typeof value === 'number' ? new Date(value * SECOND).getTime() || undefined : parseTime(textAt(value));
+}
+
+function shorten(text: string): string {
+  // A slice keeps the whole string alive, and a copy does not.
+  return text.length <= MAX_DETAIL_LENGTH ? text : structuredClone(`${text.slice(0, MAX_DETAIL_LENGTH)}…`);
+}
