@@ -10,12 +10,17 @@ export interface Diagnosis {
   target: Target;
   sources: SourceReport[];
   /** Gravest first. */
-  findings: Finding[];
+  findings: LifecycleFinding[];
   versions: Versions;
   causes: Cause[];
   /** For every claim that has a finding, and for the one that was asked about. */
   timelines: Timeline[];
   logs: LogReport[];
+}
+
+export interface LifecycleFinding extends Finding {
+  /** The `claim` of its timeline, where it has one. */
+  timeline?: string;
 }
 
 export interface Versions {
@@ -40,6 +45,7 @@ export interface Cause {
 export const LANES = ['claim', 'instance', 'nic', 'node', 'lease'] as const;
 
 export interface Timeline {
+  /** The NodeClaim's name, or the Node's where no claim is known. */
   claim: string;
   /** Ids of the scanned resources that belong to it. */
   resourceIds: string[];

@@ -1,0 +1,50 @@
+import { shellWord } from '../../engine/text.ts';
+import { isoTime } from '../../engine/time.ts';
+import { nodesOfMachine } from '../../kubernetes/lookups.ts';
+import { nodeClaims, nodes } from '../../kubernetes/sources.ts';
+import { deletedAt, hasSettledRegistered, RECONCILE_PERIOD_MS } from '../karpenter.ts';
+import {
+  aboutClaim,
+  conditionEvidence,
+  machineEvidence,
+  type LifecycleCheck,
+  type Observation,
+} from '../observation.ts';
+
+const OUTLOOKS = {
+  exists: 'Its instance still exists, and nothing removes it before the claim expires.',
+  gone: 'Its instance is gone too.',
+  unlisted: 'Its instance seems to be gone too.',
+  unknown: 'If its instance still exists, nothing removes it before the claim expires.',
+};
+
+export const claimWithoutNode: LifecycleCheck = (world) =>
+  world.claims.flatMap((claim): Observation[] => {
+    const { providerID } = claim.status;
+    if (!providerID || deletedAt(claim) !== undefined || !hasSettledRegistered(claim, world.now)) return [];
+    if (nodesOfMachine(world.facts, providerID).state !== 'missing') return [];
+
+    const { name } = claim.metadata;
+    const machine = world.machine(providerID);
+    const heals = machine.state === 'gone' && world.controller.state !== 'absent';
+    const canRepair = machine.state !== 'unknown';
+    const command = `${canRepair ? 'flotsam repair' : 'kubectl delete nodeclaim'} ${shellWord(name)}`;
+    return [
+      {
+        code: 'claim-without-node',
+        severity: heals ? 'info' : 'warning',
+        confidence: 'proven',
+        ...aboutClaim(claim),
+        summary: `NodeClaim ${name} is Registered, but its Node is gone. ${OUTLOOKS[machine.state]}`,
+        cause: 'Its Node was deleted without Karpenter’s finalizer on it, so Karpenter never noticed.',
+        remedy: `${heals ? 'Karpenter collects it within 2 min. If not, delete' : 'Delete'} the claim and leave its finalizer: ${command}`,
+        evidence: [
+          conditionEvidence(nodeClaims, claim, 'Registered'),
+          { check: 'Node', source: nodes.name, found: `No Node has the providerID ${providerID}.` },
+          ...machineEvidence(machine),
+        ],
+        healsAt: heals ? isoTime(world.now + RECONCILE_PERIOD_MS) : undefined,
+        repair: canRepair ? 'delete-nodeless-claim' : undefined,
+      },
+    ];
+  });

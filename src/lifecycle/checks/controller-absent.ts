@@ -1,0 +1,104 @@
+import { seenItems } from '../../engine/source.ts';
+import { shellWord } from '../../engine/text.ts';
+import { isTrue } from '../../kubernetes/object.ts';
+import { nodeClaims, type NodeClaim } from '../../kubernetes/sources.ts';
+import {
+  changedAt,
+  deletedAt,
+  hasFinalizer,
+  LEADER_LEASE,
+  RECONCILE_PERIOD_MS,
+  REGISTRATION_TIMEOUT_MS,
+} from '../karpenter.ts';
+import {
+  aboutClaim,
+  forHowLong,
+  machineEvidence,
+  refTo,
+  type LifecycleCheck,
+  type Observation,
+} from '../observation.ts';
+import { karpenterDeployments, nodePools } from '../sources.ts';
+import { overdueSince } from '../termination.ts';
+import { deploymentsSeen } from '../versions.ts';
+import type { World } from '../world.ts';
+
+const CODE = 'controller-absent';
+const CAUSE =
+  'Karpenter is uninstalled, scaled to 0 or crashing, so no claim launches, times out or finishes deleting.';
+const UNSEEN_CAUSE = `${CAUSE} One that the cloud provider runs cannot be seen from the cluster, so this rests on its overdue work.`;
+const RESTORE = 'Restore Karpenter, which then catches up by itself.';
+
+export const controllerAbsent: LifecycleCheck = (world) => {
+  const { state } = world.controller;
+  if (state === 'absent') {
+    const isNeeded = world.claims.length > 0 || seenItems(world.facts.read(nodePools)).length > 0;
+    const deleting = world.claims.filter((claim) => deletedAt(claim) !== undefined && hasFinalizer(claim));
+    return isNeeded ? [aboutController(world), ...deleting.map((claim) => aboutStuckClaim(world, claim))] : [];
+  }
+  if (state !== 'unseen') return [];
+  const stuck = world.claims.filter((claim) => isLeftUndone(world, claim));
+  const hasMissedTimeout = world.claims.some((claim) => hasOutlivedTimeout(world, claim));
+  return [
+    ...(hasMissedTimeout ? [aboutController(world)] : []),
+    ...stuck.map((claim) => aboutStuckClaim(world, claim)),
+  ];
+};
+
+/** A delete that the cloud has accepted and not finished is no fault of the controller's. */
+function isLeftUndone(world: World, claim: NodeClaim): boolean {
+  if (!overdueSince(world, claim)) return false;
+  return !isTrue(claim, 'InstanceTerminating') || world.machine(claim.status.providerID).state === 'gone';
+}
+
+function hasOutlivedTimeout(world: World, claim: NodeClaim): boolean {
+  if (deletedAt(claim) !== undefined || isTrue(claim, 'Registered')) return false;
+  return world.ageOf(changedAt(claim, 'Registered') ?? world.now) > REGISTRATION_TIMEOUT_MS + RECONCILE_PERIOD_MS;
+}
+
+function aboutController(world: World): Observation {
+  const { state, evidence } = world.controller;
+  const [deployment] = deploymentsSeen(world.facts);
+  const isProven = state === 'absent';
+  return {
+    code: CODE,
+    severity: 'error',
+    confidence: isProven ? 'proven' : 'possible',
+    object: deployment ? refTo(karpenterDeployments, deployment) : { kind: 'Lease', name: LEADER_LEASE },
+    summary: isProven
+      ? 'Karpenter is not running.'
+      : 'There is no sign of Karpenter, and claims have outlived its timeouts.',
+    cause: isProven ? CAUSE : UNSEEN_CAUSE,
+    remedy: RESTORE,
+    evidence,
+  };
+}
+
+function aboutStuckClaim(world: World, claim: NodeClaim): Observation {
+  const { name, deletionTimestamp = '' } = claim.metadata;
+  const { state, evidence } = world.controller;
+  const machine = world.machine(claim.status.providerID);
+  const canRepair = machine.state !== 'unknown';
+  const byHand = claim.status.providerID
+    ? 'terminate the instance and see it gone before you remove Karpenter’s finalizer.'
+    : 'look in the cloud for an instance that it launched and never recorded before you remove Karpenter’s finalizer.';
+  return {
+    code: CODE,
+    severity: 'error',
+    confidence: state === 'absent' ? 'proven' : machine.state === 'gone' ? 'likely' : 'possible',
+    ...aboutClaim(claim),
+    summary: `NodeClaim ${name} has been deleting${forHowLong(world, deletedAt(claim))}, with no sign of a Karpenter to finish it.`,
+    cause: state === 'absent' ? CAUSE : UNSEEN_CAUSE,
+    remedy: `${RESTORE} If it is gone for good, ${canRepair ? `finish the claim: flotsam repair ${shellWord(name)}` : byHand}`,
+    evidence: [
+      ...evidence,
+      {
+        check: 'NodeClaim',
+        source: nodeClaims.name,
+        found: `It was deleted at ${deletionTimestamp} and still has Karpenter’s finalizer.`,
+      },
+      ...machineEvidence(machine),
+    ],
+    repair: canRepair ? 'finish-claim' : undefined,
+  };
+}

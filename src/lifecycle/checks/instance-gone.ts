@@ -1,0 +1,55 @@
+import { valueOf } from '../../engine/facts.ts';
+import { shellWord } from '../../engine/text.ts';
+import { isoTime, MINUTE } from '../../engine/time.ts';
+import { isRenewing, leaseNamed } from '../../kubernetes/lookups.ts';
+import { isTrue } from '../../kubernetes/object.ts';
+import { nodeLeases, nodes } from '../../kubernetes/sources.ts';
+import { changedAt, RECONCILE_PERIOD_MS } from '../karpenter.ts';
+import {
+  aboutNode,
+  conditionEvidence,
+  machineEvidence,
+  type LifecycleCheck,
+  type Observation,
+} from '../observation.ts';
+
+/** The cloud controller manager needs seconds, and Karpenter's collector two minutes. */
+const CLEAN_UP_MS = 5 * MINUTE;
+
+export const instanceGone: LifecycleCheck = (world) =>
+  world.nodes.flatMap((node): Observation[] => {
+    if (isTrue(node, 'Ready')) return [];
+    const { name } = node.metadata;
+    const lease = valueOf(leaseNamed(world.facts, name));
+    const machine = world.machine(node.spec.providerID);
+    if ((lease && isRenewing(lease, world.now)) || (machine.state !== 'gone' && machine.state !== 'unlisted'))
+      return [];
+
+    const since = changedAt(node, 'Ready') ?? -Infinity;
+    const isProven = machine.state === 'gone';
+    const heals = world.ageOf(since) < CLEAN_UP_MS;
+    const lastRenewal = `Its Lease was last renewed at ${lease?.spec.renewTime ?? 'no time'}.`;
+    const action = isProven
+      ? `flotsam repair ${shellWord(name)}`
+      : 'confirm in the cloud that the instance is gone, then delete it.';
+    return [
+      {
+        code: 'instance-gone',
+        severity: heals ? 'info' : 'warning',
+        confidence: isProven ? 'proven' : 'possible',
+        ...aboutNode(world, node),
+        isRoutine: world.ageOf(since) < RECONCILE_PERIOD_MS,
+        summary: `Node ${name} remains although its instance ${isProven ? 'is' : 'seems to be'} gone.`,
+        cause:
+          'The instance was reclaimed or terminated outside Karpenter. The cloud controller manager normally removes such a Node.',
+        remedy: `${heals ? 'It should go by itself. If it stays' : 'It should have gone by now, so check the cloud controller manager. To remove the Node'}: ${action}`,
+        evidence: [
+          ...machineEvidence(machine),
+          conditionEvidence(nodes, node, 'Ready'),
+          ...(lease ? [{ check: 'Lease', source: nodeLeases.name, found: lastRenewal }] : []),
+        ],
+        healsAt: heals ? isoTime(since + CLEAN_UP_MS) : undefined,
+        repair: isProven ? 'remove-stale-node' : undefined,
+      },
+    ];
+  });

@@ -1,0 +1,99 @@
+import { valueOf } from '../../engine/facts.ts';
+import type { Judgement } from '../../engine/judge.ts';
+import { idKey } from '../../engine/resource.ts';
+import { shellWord } from '../../engine/text.ts';
+import { claimNamed, claimsOfMachine, nodeNamed } from '../../kubernetes/lookups.ts';
+import { hasFinalizer } from '../karpenter.ts';
+import { machineEvidence, recordEvidence, windowOf, type LifecycleCheck, type Observation } from '../observation.ts';
+import { firstOf, launchRace, type Signature } from '../signatures.ts';
+import { linkedName, resourcesOfClaim } from '../story.ts';
+import type { World } from '../world.ts';
+
+const CODE = 'launch-terminate-race';
+
+export const LAUNCH_RACE_CAUSE =
+  'Before Karpenter v1.1, one controller launched a claim while another finalized it. The second saw no providerID, ' +
+  'skipped the cloud delete and let the claim go; the launch then had nothing to record its instance on.';
+
+const LOST_WRITE_CAUSE =
+  'The claim was deleted before the result of its launch was recorded on it, so Karpenter finalized it without ' +
+  'terminating the instance. From v1.1 that takes a failed status write or a restart just after the launch.';
+
+/** An instance that was launched for a claim which was finalized meanwhile. */
+export const launchTerminateRace: LifecycleCheck = (world) => {
+  const logged = world.trail.claims.names().flatMap((name) => {
+    const signature = launchRace(world.trail.claims.of(name));
+    return signature && claimNamed(world.facts, name).state !== 'found' ? [fromLogs(world, name, signature)] : [];
+  });
+  const explained = new Set(logged.flatMap((finding) => finding.leaked ?? []));
+  const suspects = [...world.judgements.values()].filter(
+    (judgement) => fitsTheRace(world, judgement) && !explained.has(judgement.resource.id),
+  );
+  return [...logged, ...suspects.map(fromSnapshot)];
+};
+
+function fromLogs(world: World, name: string, { confidence, records }: Signature): Observation {
+  const providerId = records.find((record) => record.providerId)?.providerId;
+  const machine = world.machine(providerId);
+  const listed = world.judgements.get(idKey(world.machineId(providerId) ?? ''));
+  const leaked = listed ?? resourcesOfClaim(world, name).find(({ kind }) => kind.isMachine);
+  const isAdopted = claimsOfMachine(world.facts, providerId).state === 'found';
+  const isOver = machine.state === 'gone' || isAdopted;
+  const instance = leaked?.resource.name ?? providerId;
+  const story = world.trail.claims.of(name);
+  const start = firstOf(story, 'claim-deleted') ?? firstOf(story, 'created');
+  const hasFix = world.versions.fixes.singleWorker && !records.some((record) => record.fromTerminationController);
+  const upgrade = hasFix
+    ? 'Look in Karpenter’s log for a restart or a failed write.'
+    : 'Upgrade Karpenter to v1.1.0 or later.';
+  const cleanUp = leaked
+    ? `Delete the instance: flotsam delete ${shellWord(leaked.resource.name)} --kind ${leaked.kind.name}.`
+    : 'Scan the cloud for the instance, and delete it if it is still there.';
+  return {
+    code: CODE,
+    severity: isOver ? 'info' : leaked || machine.state === 'exists' ? 'error' : 'warning',
+    confidence,
+    object: { kind: 'NodeClaim', name },
+    timeline: name,
+    summary:
+      `NodeClaim ${name} was finalized while its instance was launching, which left ${instance ?? 'the instance'} without a claim.` +
+      (machine.state === 'gone' ? ' The instance has since gone.' : ''),
+    cause: hasFix ? LOST_WRITE_CAUSE : LAUNCH_RACE_CAUSE,
+    remedy: isOver ? upgrade : `${cleanUp} ${upgrade}`,
+    evidence: [...records.map(recordEvidence), ...machineEvidence(machine)],
+    raceWindow: windowOf(start ? [start, ...records] : records, 'Launch and finalization overlap'),
+    leaked: leaked ? [leaked.resource.id] : [],
+  };
+}
+
+/** An orphaned machine that never registered, under a release that has the race. */
+function fitsTheRace(world: World, judgement: Judgement): boolean {
+  if (!judgement.kind.isMachine || judgement.verdict !== 'orphan' || world.versions.fixes.singleWorker !== false)
+    return false;
+  const node = valueOf(nodeNamed(world.facts, linkedName(judgement, 'Node') ?? ''));
+  const story = world.trail.claims.of(linkedName(judgement, 'NodeClaim') ?? '');
+  const wasRecorded = story.some(
+    ({ step, providerId }) => step === 'registered' || (step === 'finalized' && providerId),
+  );
+  return !wasRecorded && !(node && hasFinalizer(node));
+}
+
+function fromSnapshot(judgement: Judgement): Observation {
+  const { resource, kind, reason } = judgement;
+  const claim = linkedName(judgement, 'NodeClaim');
+  const source = kind.candidates.name;
+  return {
+    code: CODE,
+    severity: 'warning',
+    confidence: 'possible',
+    object: claim
+      ? { kind: 'NodeClaim', name: claim }
+      : { kind: 'Instance', name: resource.name, source, id: resource.id },
+    timeline: claim,
+    summary: `${resource.name} has no NodeClaim, and this Karpenter release can lose an instance that is still launching.`,
+    cause: `${LAUNCH_RACE_CAUSE} A finalizer that was removed by hand leaves the same state; only logs tell the two apart.`,
+    remedy: `Delete the instance: flotsam delete ${shellWord(resource.name)} --kind ${kind.name}. Upgrade Karpenter to v1.1.0 or later.`,
+    evidence: [{ check: 'Instance', source, found: reason }],
+    leaked: [resource.id],
+  };
+}

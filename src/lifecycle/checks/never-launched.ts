@@ -1,0 +1,57 @@
+import { conditionOf } from '../../kubernetes/object.ts';
+import { nodeClaims } from '../../kubernetes/sources.ts';
+import { changedAt, deletedAt, hasLaunched, LAUNCH_TIMEOUT_MS, REGISTRATION_TIMEOUT_MS } from '../karpenter.ts';
+import { outlook } from '../liveness.ts';
+import {
+  aboutClaim,
+  conditionEvidence,
+  eventEvidence,
+  forHowLong,
+  recordEvidence,
+  type LifecycleCheck,
+  type Observation,
+} from '../observation.ts';
+import { isBefore, RELEASE } from '../versions.ts';
+
+export const neverLaunched: LifecycleCheck = (world) =>
+  world.claims.flatMap((claim): Observation[] => {
+    const since = changedAt(claim, 'Launched');
+    if (hasLaunched(claim) || deletedAt(claim) !== undefined || since === undefined) return [];
+
+    const { name } = claim.metadata;
+    const about = aboutClaim(claim);
+    const version = world.versions.karpenter?.version;
+    // Without the launch timeout, only the registration timeout ends it.
+    const hasTimeout = version !== undefined && !isBefore(version, RELEASE.launchTimeout);
+    const dueAt = hasTimeout
+      ? since + LAUNCH_TIMEOUT_MS
+      : (changedAt(claim, 'Registered') ?? since) + REGISTRATION_TIMEOUT_MS;
+    const { isStalled, healsAt, sentence } = outlook(world.now, dueAt);
+    const isRoutine = world.ageOf(since) < LAUNCH_TIMEOUT_MS;
+    const failure = world.trail.claims.of(name).findLast(({ step }) => step === 'launch-failed' || step === 'error');
+    const condition = conditionOf(claim, 'Launched');
+    const reported = condition?.reason === 'AwaitingReconciliation' ? [] : [condition?.reason, condition?.message];
+    const reason = reported.filter(Boolean).join(': ') || failure?.detail;
+    return [
+      {
+        code: 'never-launched',
+        severity: isRoutine ? 'info' : isStalled ? 'error' : 'warning',
+        confidence: 'proven',
+        ...about,
+        isRoutine,
+        summary: `NodeClaim ${name} has been waiting${forHowLong(world, since)} for an instance. ${sentence}`,
+        cause: reason ? `The launch failed. ${reason}` : 'Karpenter has recorded no result of a launch.',
+        remedy: isStalled
+          ? 'Check that Karpenter is running and read its log. Then fix what stopped the launch.'
+          : reason
+            ? 'Fix the reason, such as a quota, a permission or a full subnet, or the next claim will fail alike.'
+            : 'Wait. If its replacement fares no better, read Karpenter’s log.',
+        evidence: [
+          conditionEvidence(nodeClaims, claim, 'Launched'),
+          ...eventEvidence(world, about.object, ['InsufficientCapacityError']),
+          ...(failure ? [recordEvidence(failure)] : []),
+        ],
+        healsAt,
+      },
+    ];
+  });

@@ -1,0 +1,106 @@
+import { valueOf } from '../../engine/facts.ts';
+import type { FindingEvidence } from '../../engine/finding.ts';
+import { optionalIsoTime, SECOND } from '../../engine/time.ts';
+import { leaseNamed, nodeNamed } from '../../kubernetes/lookups.ts';
+import { isTrue } from '../../kubernetes/object.ts';
+import { nodeClaims, nodeLeases, type NodeLease } from '../../kubernetes/sources.ts';
+import { createdAt, deletedAt } from '../karpenter.ts';
+import { conditionEvidence, recordEvidence, windowOf, type LifecycleCheck, type Observation } from '../observation.ts';
+import { firstOf, leaseRace } from '../signatures.ts';
+import { claimNameOfNode, nodeNamesOfClaim } from '../story.ts';
+import type { World } from '../world.ts';
+
+export const LEASE_RACE_CAUSE =
+  'Before Karpenter v1.1, finalizing a claim deleted its Node even if that had not registered and so had no finalizer. ' +
+  'The Node vanished while its kubelet ran, Kubernetes collected the Lease, and a kubelet before 1.29 made it again without an owner.';
+
+const WINDOW = 'The kubelet outlives its Node';
+
+type Proof = Pick<Observation, 'confidence' | 'evidence' | 'raceWindow'>;
+
+/** A Lease alone carries no mark of who leaked it, so this needs a log, or the claim caught in the act. */
+export const nodeDeletedBeforeRegistered: LifecycleCheck = (world) => {
+  const proofs = new Map([...fromClaims(world), ...fromKarpenterLog(world), ...fromAuditLog(world)]);
+  return [...proofs].map(([node, proof]) => observe(world, node, proof));
+};
+
+function fromAuditLog(world: World): [string, Proof][] {
+  return world.trail.nodes.names().flatMap((node): [string, Proof][] => {
+    const race = leaseRace(world.trail.nodes.of(node));
+    if (!race?.deleted.byKarpenter) return [];
+    const { deleted, recreated, collected, wasPatched, sawCreation } = race;
+    // Registration is a patch, so where the reply was not logged, any patch may have added the finalizer.
+    if (deleted.wasHeld ?? wasPatched) return [];
+    const records = collected ? [recreated, deleted, collected] : [recreated, deleted];
+    const confidence = sawCreation ? 'proven' : deleted.wasHeld === false ? 'likely' : 'possible';
+    return [[node, { confidence, evidence: records.map(recordEvidence), raceWindow: windowOf(records, WINDOW) }]];
+  });
+}
+
+function fromKarpenterLog(world: World): [string, Proof][] {
+  return world.trail.claims.names().flatMap((claim) => {
+    const story = world.trail.claims.of(claim);
+    const [launched, finalized] = [firstOf(story, 'launched'), firstOf(story, 'finalized')];
+    if (!launched || !finalized?.providerId || firstOf(story, 'registered')) return [];
+    return leakedLeases(world, claim, launched.at).map((lease): [string, Proof] => [
+      lease.metadata.name,
+      {
+        confidence: 'likely',
+        evidence: [finalized, firstOf(story, 'timed-out') ?? [], launched].flat().map(recordEvidence),
+        raceWindow: windowBetween(createdAt(lease), finalized.at),
+      },
+    ]);
+  });
+}
+
+function fromClaims(world: World): [string, Proof][] {
+  return world.claims.flatMap((claim) => {
+    const since = deletedAt(claim);
+    if (since === undefined || isTrue(claim, 'Registered')) return [];
+    const evidence = [conditionEvidence(nodeClaims, claim, 'Registered')];
+    return leakedLeases(world, claim.metadata.name, since).map((lease): [string, Proof] => [
+      lease.metadata.name,
+      { confidence: 'likely', evidence, raceWindow: windowBetween(since, createdAt(lease)) },
+    ]);
+  });
+}
+
+/** Names get reused, so a Lease from before `since` is another machine’s. Its own time is cut to the second. */
+function leakedLeases(world: World, claim: string, since = -Infinity): NodeLease[] {
+  return nodeNamesOfClaim(world, claim).flatMap((name) => {
+    const lease = leakedLease(world, name);
+    return lease && (createdAt(lease) ?? Infinity) >= since - SECOND ? [lease] : [];
+  });
+}
+
+function leakedLease({ facts }: World, name: string): NodeLease | undefined {
+  const lease = valueOf(leaseNamed(facts, name));
+  return lease?.metadata.ownerReferences.length === 0 && nodeNamed(facts, name).state === 'missing' ? lease : undefined;
+}
+
+function windowBetween(...times: (number | undefined)[]): Observation['raceWindow'] {
+  const [from, to] = times.toSorted((left = 0, right = 0) => left - right).map(optionalIsoTime);
+  return from && to ? { from, to, label: WINDOW } : undefined;
+}
+
+function observe(world: World, node: string, proof: Proof): Observation {
+  const lease = leakedLease(world, node);
+  const isGone = leaseNamed(world.facts, node).state === 'missing';
+  const found = `Lease ${node} is still there, with no owner and no Node.`;
+  const remains: FindingEvidence[] = lease ? [{ check: 'Lease', source: nodeLeases.name, found }] : [];
+  const upgrade = 'Upgrade Karpenter to v1.1.0 or later, or the kubelets to 1.29 or later: either closes the race.';
+  return {
+    code: 'node-deleted-before-registered',
+    severity: isGone ? 'info' : 'warning',
+    ...proof,
+    object: { kind: 'Node', name: node },
+    timeline: claimNameOfNode(world, node) ?? node,
+    summary:
+      `Node ${node} was deleted before it had registered, and its kubelet made its Lease again without an owner.` +
+      (isGone ? ' The Lease has since been removed.' : ''),
+    cause: LEASE_RACE_CAUSE,
+    remedy: isGone ? upgrade : `Remove the Lease: flotsam sweep --kind node-lease. ${upgrade}`,
+    evidence: [...proof.evidence, ...remains],
+    leaked: lease ? [lease.id] : [],
+  };
+}

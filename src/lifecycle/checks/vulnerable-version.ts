@@ -1,0 +1,71 @@
+import { counted, listed } from '../../engine/text.ts';
+import { nodes } from '../../kubernetes/sources.ts';
+import { recordEvidence, refTo, type LifecycleCheck, type Observation } from '../observation.ts';
+import { karpenterDeployments } from '../sources.ts';
+import { controllerImage, deploymentsSeen, isBefore, missingKarpenterFixes, RELEASE } from '../versions.ts';
+import type { World } from '../world.ts';
+
+const CODE = 'vulnerable-version';
+
+export const vulnerableVersion: LifecycleCheck = (world) => [...oldKarpenter(world), ...oldKubelets(world)];
+
+function oldKarpenter(world: World): Observation[] {
+  const { karpenter, fixes } = world.versions;
+  if (fixes.singleWorker !== false) return [];
+  const [deployment] = deploymentsSeen(world.facts);
+  const isAzure = isOnAzure(world);
+  const missing = missingKarpenterFixes(karpenter?.version ?? RELEASE.waitsForInstance, { isAzure });
+  const { terminationController } = world.trail;
+  const source = deployment ? karpenterDeployments.name : 'logs';
+  return [
+    {
+      code: CODE,
+      severity: 'warning',
+      // A log may be from before an upgrade, and Azure's release numbers only suggest which core they embed.
+      confidence: deployment && karpenter && (!isAzure || terminationController) ? 'proven' : 'likely',
+      object: deployment ? refTo(karpenterDeployments, deployment) : { kind: 'Deployment', name: 'karpenter' },
+      summary: `Karpenter ${karpenter?.version ?? 'before v1.1'} lacks the fixes for both lifecycle races.`,
+      cause: missing.join(' '),
+      remedy: 'Upgrade Karpenter to v1.1.0 or later. The fixes were not backported.',
+      evidence: [
+        ...(karpenter ? [{ check: 'Version', source, found: `${karpenter.version}, from ${karpenter.foundIn}.` }] : []),
+        ...(terminationController
+          ? [
+              {
+                ...recordEvidence(terminationController),
+                found: 'The controller nodeclaim.termination exists only before v1.1.',
+              },
+            ]
+          : []),
+      ],
+    },
+  ];
+}
+
+function isOnAzure(world: World): boolean {
+  return (
+    deploymentsSeen(world.facts).some((deployment) => controllerImage(deployment)?.startsWith('mcr.microsoft.com/')) ||
+    world.nodes.some((node) => node.spec.providerID?.startsWith('azure:'))
+  );
+}
+
+function oldKubelets(world: World): Observation[] {
+  const versions = world.versions.kubelets.filter((version) => isBefore(version, RELEASE.kubeletLeaseFix));
+  const old = world.nodes.filter((node) => versions.includes(node.status.nodeInfo.kubeletVersion ?? ''));
+  const [first] = old;
+  if (!first) return [];
+  const names = listed(old.map((node) => node.metadata.name));
+  return [
+    {
+      code: CODE,
+      severity: 'info',
+      confidence: 'proven',
+      object: refTo(nodes, first),
+      summary: `The kubelet on ${counted(old.length, 'Node')} is older than 1.29, and leaks its Lease if the Node is deleted while it runs.`,
+      cause: 'Before Kubernetes 1.29, a kubelet whose Node is gone makes its Lease again without an owner.',
+      remedy:
+        'Upgrade the nodes to 1.29 or later. Until then, stop a machine before deleting its Node, and sweep node leases.',
+      evidence: [{ check: 'Kubelets', source: nodes.name, found: `${listed(versions)} on ${names}.` }],
+    },
+  ];
+}

@@ -1,0 +1,64 @@
+import { unreadable, type Facts } from '../engine/facts.ts';
+import { gapOf, seenItems, type Item } from '../engine/source.ts';
+import { formatDuration, latest, MINUTE, parseTime } from '../engine/time.ts';
+import type { Check } from '../engine/verdict.ts';
+import { eventTime, isFromKarpenter } from './events.ts';
+import { LEADER_LEASE } from './karpenter.ts';
+import { events, karpenterDeployments, leaderLeases, type Deployment } from './sources.ts';
+import { deploymentsSeen } from './versions.ts';
+
+/** A leader renews every few seconds. A rollout or a failover is over well within this. */
+const LEADER_SILENCE_MS = 2 * MINUTE;
+/** A working controller repeats its Events every 2 minutes. */
+const EVENT_SILENCE_MS = 10 * MINUTE;
+
+export interface ControllerState {
+  /** `unseen`: there is no trace of it, which is also how a Karpenter that the cloud provider runs looks. */
+  state: 'running' | 'absent' | 'unseen' | 'unknown';
+  evidence: Check[];
+}
+
+export const CONTROLLER_SOURCES = [leaderLeases, karpenterDeployments, events];
+
+export function controllerState(facts: Facts, now: number): ControllerState {
+  const leases = seenItems(facts.read(leaderLeases)).filter(({ metadata }) => metadata.name === LEADER_LEASE);
+  const renewedAt = latest(...leases.map((lease) => parseTime(lease.spec.renewTime)));
+  const deployments = deploymentsSeen(facts);
+  const leader = {
+    check: 'Leader',
+    source: leaderLeases.name,
+    found:
+      renewedAt === undefined
+        ? `Nothing holds a Lease ${LEADER_LEASE}.`
+        : `Lease ${LEADER_LEASE} was last renewed ${formatDuration(now - renewedAt)} ago.`,
+  };
+  const deployed = {
+    check: 'Deployment',
+    source: karpenterDeployments.name,
+    found: deployments.map(describeReplicas).join(' ') || 'There is no Karpenter Deployment.',
+  };
+
+  if (renewedAt !== undefined && now - renewedAt < LEADER_SILENCE_MS) return { state: 'running', evidence: [leader] };
+  // Leader election can be turned off, so a ready replica counts whatever the Lease says.
+  if (deployments.some(({ status }) => status.readyReplicas)) return { state: 'running', evidence: [deployed] };
+
+  const gaps = [leaderLeases, karpenterDeployments].flatMap((source) => {
+    const gap = gapOf(facts.read<Item>(source));
+    return gap ? [unreadable('Controller', source.name, gap)] : [];
+  });
+  if (gaps.length > 0) return { state: 'unknown', evidence: gaps };
+  if (leases.length > 0 || deployments.length > 0) return { state: 'absent', evidence: [leader, deployed] };
+
+  const event = seenItems(facts.read(events)).find(
+    (each) => isFromKarpenter(each) && now - (eventTime(each) ?? -Infinity) < EVENT_SILENCE_MS,
+  );
+  if (!event) return { state: 'unseen', evidence: [leader, deployed] };
+  const found = `Karpenter recorded an Event ${formatDuration(now - (eventTime(event) ?? now))} ago.`;
+  return { state: 'running', evidence: [{ check: 'Events', source: events.name, found }] };
+}
+
+function describeReplicas({ metadata, spec, status }: Deployment): string {
+  const name = `Deployment ${metadata.namespace ?? 'default'}/${metadata.name}`;
+  if (spec.replicas === 0) return `${name} is scaled to 0.`;
+  return `${name} has ${status.readyReplicas ?? 0} of ${spec.replicas ?? 1} replicas ready.`;
+}

@@ -1,0 +1,42 @@
+import { Facts } from '../engine/facts.ts';
+import type { Finding, Severity } from '../engine/finding.ts';
+import { compareText } from '../engine/text.ts';
+import { CHECKS, RACE_CHECKS } from './checks/index.ts';
+import type { LifecycleFinding } from './diagnosis.ts';
+import type { Observation } from './observation.ts';
+import { REPAIR_SUMMARIES } from './repairs/names.ts';
+import type { Trail } from './trail.ts';
+import { World } from './world.ts';
+
+const GRAVEST_FIRST: readonly Severity[] = ['error', 'warning', 'info'];
+
+export function observe(world: World): Observation[] {
+  return CHECKS.flatMap((check) => check(world));
+}
+
+/** What cluster objects alone show, such as those of one dump. A source that the facts lack raises nothing. */
+export function findingsInFacts(facts: Facts, now: number): Finding[] {
+  const observations = observe(new World({ facts, now })).filter(({ isRoutine }) => !isRoutine);
+  return observations.map((observation) => findingOf({ ...observation, repair: undefined })).sort(byGravity);
+}
+
+/** The races that logs alone show. The first piece of evidence is the line that shows the damage. */
+export function findingsInTrail(trail: Trail): Finding[] {
+  const world = new World({ facts: new Facts(new Map()), now: 0, trail });
+  return RACE_CHECKS.flatMap((check) => check(world)).map(findingOf);
+}
+
+export function findingOf(observation: Observation): LifecycleFinding {
+  const { code, severity, confidence, object, summary, cause, remedy, evidence, healsAt, timeline, repair } =
+    observation;
+  const offer = repair && REPAIR_SUMMARIES[repair];
+  return { code, severity, confidence, object, summary, cause, remedy, evidence, healsAt, repair: offer, timeline };
+}
+
+export function byGravity(left: Pick<Finding, 'severity' | 'code' | 'object'>, right: typeof left): number {
+  return (
+    GRAVEST_FIRST.indexOf(left.severity) - GRAVEST_FIRST.indexOf(right.severity) ||
+    compareText(left.code, right.code) ||
+    compareText(left.object.name, right.object.name)
+  );
+}

@@ -1,0 +1,117 @@
+import type { FindingEvidence, ObjectRef } from '../engine/finding.ts';
+import { formatDuration, isoTime } from '../engine/time.ts';
+import { conditionOf, type KubeObject, type KubeSource } from '../kubernetes/object.ts';
+import { nodeClaims, nodes, type KubeNode, type NodeClaim } from '../kubernetes/sources.ts';
+import type { LifecycleFinding, Timeline } from './diagnosis.ts';
+import { eventsAbout } from './events.ts';
+import type { LogRecord, Step } from './records.ts';
+import type { RepairName } from './repairs/names.ts';
+import { events } from './sources.ts';
+import type { MachineState, World } from './world.ts';
+
+/** A finding, with what only the rest of the diagnosis needs to know about it. */
+export interface Observation extends Omit<LifecycleFinding, 'repair'> {
+  /** Part of any busy cluster's day. Shown only to a user who asks about this very object. */
+  isRoutine?: boolean;
+  repair?: RepairName;
+  raceWindow?: Timeline['raceWindow'];
+  /** The scanned resources that it leaked. */
+  leaked?: string[];
+  /** Namespaces whose pods are involved. */
+  namespaces?: string[];
+}
+
+export type LifecycleCheck = (world: World) => Observation[];
+
+export const STEP_LABELS: Readonly<Record<Step, string>> = {
+  created: 'Karpenter created the claim',
+  launched: 'Karpenter launched the instance',
+  'launch-failed': 'The launch failed',
+  registered: 'Karpenter registered the Node',
+  initialized: 'Karpenter marked the claim Initialized',
+  'timed-out': 'Karpenter gave up waiting',
+  finalized: 'Karpenter removed the claim’s finalizer',
+  'node-tainted': 'Karpenter tainted the Node',
+  'node-finalized': 'Karpenter removed the Node’s finalizer',
+  error: 'Karpenter logged an error',
+  'claim-created': 'The claim was created',
+  'claim-deleted': 'The claim was deleted',
+  'claim-patched': 'Karpenter patched the claim',
+  'claim-status-written': 'The claim’s status was written',
+  'claim-write-lost': 'Karpenter’s write to the claim was answered 404',
+  'node-created': 'The Node was created',
+  'node-patched': 'Karpenter patched the Node',
+  'node-deleted': 'The Node was deleted',
+  'lease-created': 'The Lease was created',
+  'lease-deleted': 'The Lease was deleted',
+};
+
+export function describeRecord({ step, actor, byKarpenter, providerId, detail, wasHeld }: LogRecord): string {
+  const label = step ? STEP_LABELS[step] : 'Karpenter logged it';
+  if (step === 'finalized' && !providerId) return `${label}, knowing of no instance`;
+  if (step === 'launched' && providerId) return `${label} ${providerId.slice(providerId.lastIndexOf('/') + 1)}`;
+  const who = byKarpenter ? 'Karpenter' : actor;
+  const by = who && !label.startsWith('Karpenter') ? ` by ${who}` : '';
+  return `${label}${by}${wasHeld === false ? ', and no finalizer held it' : ''}${detail ? `: ${detail}` : ''}`;
+}
+
+export function refTo({ type, name: source }: KubeSource, { id, metadata }: KubeObject): ObjectRef {
+  return { kind: type.kind, name: metadata.name, namespace: metadata.namespace, source, id };
+}
+
+export function aboutClaim(claim: NodeClaim): Pick<Observation, 'object' | 'timeline'> {
+  return { object: refTo(nodeClaims, claim), timeline: claim.metadata.name };
+}
+
+export function aboutNode(world: World, node: KubeNode): Pick<Observation, 'object' | 'timeline'> {
+  return { object: refTo(nodes, node), timeline: (world.claimOf(node) ?? node).metadata.name };
+}
+
+/** ` for 12 min`, or nothing if the start is not known. */
+export function forHowLong(world: World, since: number | undefined): string {
+  return since === undefined ? '' : ` for ${formatDuration(world.now - since)}`;
+}
+
+export function conditionEvidence(source: KubeSource, object: NodeClaim | KubeNode, type: string): FindingEvidence {
+  const condition = conditionOf(object, type);
+  const heading = { check: type, source: source.name };
+  if (!condition) return { ...heading, found: `${type} is not set.` };
+  const { status, reason, message, lastTransitionTime } = condition;
+  const why = [reason === type ? undefined : reason, message].filter(Boolean).join(': ');
+  const since = lastTransitionTime ? ` since ${lastTransitionTime}` : '';
+  return { ...heading, found: `${type} is ${status}${since}${why ? ` (${why})` : ''}.` };
+}
+
+export function recordEvidence(record: LogRecord): FindingEvidence {
+  const { log, line, at } = record;
+  return {
+    check: 'Log',
+    source: `${log.name}:${line}`,
+    found: `${at === undefined ? '' : `${isoTime(at)}: `}${describeRecord(record).replace(/\.$/, '')}.`,
+    location: log.isFile ? { file: log.name, line } : undefined,
+  };
+}
+
+export function machineEvidence(machine: MachineState): FindingEvidence[] {
+  if (machine.state === 'unknown') return [];
+  const found =
+    machine.state === 'exists'
+      ? `${machine.machine.name} ${machine.machine.state === 'terminating' ? 'is being terminated' : 'exists'}.`
+      : machine.state === 'gone'
+        ? 'A direct read shows that the instance is gone.'
+        : 'The list lacks the instance, which no direct read has confirmed.';
+  return [{ check: 'Instance', source: machine.source, found }];
+}
+
+/** The newest Event with one of these reasons. */
+export function eventEvidence(world: World, object: ObjectRef, reasons: readonly string[]): FindingEvidence[] {
+  const about = eventsAbout(world.facts, object.kind === 'Node' ? 'Node' : 'NodeClaim', object.name);
+  const event = about.findLast(({ reason = '' }) => reasons.includes(reason));
+  return event ? [{ check: 'Event', source: events.name, found: `${event.reason ?? ''}: ${event.message ?? ''}` }] : [];
+}
+
+export function windowOf(records: readonly LogRecord[], label: string): Timeline['raceWindow'] {
+  const times = records.flatMap((record) => record.at ?? []);
+  if (times.length < 2) return undefined;
+  return { from: isoTime(Math.min(...times)), to: isoTime(Math.max(...times)), label };
+}
