@@ -15,7 +15,7 @@ const LAYERS = {
   files: { code: ['engine'], types: ['lifecycle'] },
   assistant: { code: ['engine', 'kubernetes', 'lifecycle', 'files', 'report', ...CLOUDS], types: ['app'] },
   report: { code: ['engine'], types: ['lifecycle', 'app'] },
-  app: { code: ['engine', 'kubernetes', 'lifecycle', 'files', 'sandbox', 'assistant', ...CLOUDS] },
+  app: { code: ['engine', 'net', 'kubernetes', 'lifecycle', 'files', 'sandbox', 'assistant', ...CLOUDS] },
   protocol: { code: [], types: ['engine', 'lifecycle', 'app', 'report'] },
   server: { code: ['engine', 'app', 'protocol', 'report'], types: ['lifecycle', 'assistant'] },
   cli: { code: ['engine', 'app', 'report', 'server'], types: ['lifecycle'] },
@@ -73,6 +73,16 @@ export default defineConfig(
     },
   },
   Object.entries(LAYERS).map(([layer, allowed]) => importDirections(layer, allowed)),
+  // The sandbox has folders named like the layers, so only the depth tells an import that leaves it.
+  ['*.ts', '*/*.ts', '*/*/*.ts'].map((files, depth) => ({
+    files: [`src/sandbox/${files}`],
+    rules: {
+      '@typescript-eslint/no-restricted-imports': [
+        'error',
+        { patterns: [{ regex: `^(\\.\\./){${depth + 1}}`, message: 'The sandbox must not depend on what it tests.' }] },
+      ],
+    },
+  })),
   {
     files: PURE_LAYERS.map((layer) => `src/${layer}/**`),
     rules: {

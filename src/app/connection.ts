@@ -52,6 +52,8 @@ export interface Connection {
   notices: readonly string[];
   /** Left out for files. */
   live?: { cluster?: ClusterConnection; cloud?: CloudConnection };
+  /** Set when the target is a sandbox that this connection started. */
+  demo?: { env: Record<string, string>; contexts: readonly string[]; startedAt: number; policyPath: string };
   close(): Promise<void>;
 }
 

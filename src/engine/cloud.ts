@@ -1,8 +1,10 @@
 import type { PriceTable } from './cost.ts';
 import type { Facts, Lookup } from './facts.ts';
+import type { Finding } from './finding.ts';
 import type { Kind } from './kind.ts';
 import type { Clock, Gateway } from './ports.ts';
 import type { Billing } from './resource.ts';
+import type { Scan } from './scan.ts';
 import type { Item, Reading, Source } from './source.ts';
 import type { CloudScope } from './target.ts';
 
@@ -73,6 +75,8 @@ export interface SideConnection {
 
 export interface CloudConnection extends SideConnection {
   scope: CloudScope;
+  /** Where a cloud knows clusters by name: those on the machines of the request's providerIDs. */
+  ownClusterNames?: readonly string[];
   /** Current prices from the provider. Called only when the user opts in. */
   fetchPrices?(billings: readonly Billing[], signal?: AbortSignal): Promise<PriceTable>;
 }
@@ -95,6 +99,15 @@ export interface MachineCatalog {
   find(facts: Facts, id: string): Lookup<Machine>;
 }
 
+/** Lifecycle findings that only one cloud has. */
+export interface CloudLifecycle {
+  /** Read for a diagnosis, in addition to what the cloud's kinds read. */
+  sources: readonly Source[];
+  /** `subject` is the name that the user asked about, if any. */
+  findings(scan: Scan, subject?: string): Finding[];
+  repairs: readonly Kind[];
+}
+
 export interface CloudInfo {
   side: string;
   /** `Azure`. */
@@ -111,6 +124,11 @@ export interface Cloud extends CloudInfo {
   kinds: readonly Kind[];
   prices: readonly PriceTable[];
   machines?: MachineCatalog;
+  lifecycle?: CloudLifecycle;
+  /** Its rules can find what a retired cluster left. */
+  findsRetired?: boolean;
+  /** Whether a cluster whose Nodes name no cloud still shows signs of this one. */
+  recognisesCluster?(cluster: Gateway, signal?: AbortSignal): Promise<boolean>;
   /** Whether the options name this cloud, or the providerIDs are its own. */
   recognises(hints: ScopeHints): boolean;
   /** Finds the scope, or throws a `UserError` that names the option to give. Signs in only if it must. */

@@ -26,7 +26,7 @@ export class Door {
   constructor(private readonly context: DoorContext) {}
 
   /** Throws, having sent nothing, if the intent cannot be journaled. */
-  async pass(clearance: Clearance): Promise<Passage> {
+  async pass(clearance: Clearance, { isLastTry = false } = {}): Promise<Passage> {
     if (this.spent.has(clearance)) throw new Error('A clearance is good for one request.');
     this.spent.add(clearance);
 
@@ -45,8 +45,10 @@ export class Door {
     const reason = 'reason' in passage ? passage.reason : undefined;
     try {
       await journal.append({ type: 'reply', at: isoTime(clock.now()), id: item.id, status: passage.status, reason });
-      const record = passage.status === 'failed' || passage.status === 'kept';
-      const failure = record ? clearance.toRecordFailure(passage.reason, clock.now()) : undefined;
+      const failure =
+        passage.status === 'failed' || passage.status === 'kept' || (isLastTry && passage.status === 'retry')
+          ? clearance.toRecordFailure(passage.reason, clock.now())
+          : undefined;
       if (failure) await this.pass(failure);
     } catch (error) {
       this.context.onJournalError(error);

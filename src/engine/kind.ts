@@ -112,6 +112,8 @@ export interface KindInfo {
 
 /** Everything about one kind of resource. All of it is pure. */
 export interface Kind<T extends Item = Item, B = unknown> extends KindInfo {
+  /** The kind that its resources can be `partOf`. */
+  partOfKind?: string;
   grace: Grace;
   candidates: Source<T>;
   witnesses: readonly Witness<T>[];

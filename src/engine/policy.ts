@@ -62,7 +62,7 @@ export function checkProtection(resource: Resource, policy: Policy): Check {
   return { check, source: 'policy', ...objection('protected', `The entry at ${protection.origin} protects it${why}.`) };
 }
 
-function globMatcher(pattern: string): (value: string) => boolean {
+export function globMatcher(pattern: string): (value: string) => boolean {
   // These are not paths: `*` must cross a slash, and `!` must not turn protection inside out.
   const flatten = (text: string): string => text.toLowerCase().replaceAll('/', '\u2215');
   const literal = flatten(pattern);

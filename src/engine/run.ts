@@ -3,7 +3,7 @@ import { messageOf, UserError } from './errors.ts';
 import type { Kind } from './kind.ts';
 import { gatewayFor, recheck, type Clearance, type RecheckContext } from './recheck.ts';
 import type { Ending, SweepEvent } from './result.ts';
-import { afterRecheck, afterWrite, unfinished, type Next, type Task } from './task.ts';
+import { afterRecheck, afterWrite, isLastTry, unfinished, type Next, type Task } from './task.ts';
 import { isoTime, MINUTE } from './time.ts';
 
 const MAX_IN_FLIGHT = 100;
@@ -17,7 +17,7 @@ export interface RunContext extends RecheckContext {
   /** Fires when the user stops the sweep or it halts itself. */
   stop: AbortController;
   /** What to do with a cleared write. A dry run has nothing here. */
-  pass?: (clearance: Clearance) => Promise<Passage>;
+  pass?: (clearance: Clearance, attempt: { isLastTry: boolean }) => Promise<Passage>;
   onEvent?: (event: SweepEvent) => void;
   finish(task: Task, ending: Ending): void;
 }
@@ -126,7 +126,7 @@ export class Run {
     this.inFlight++;
     this.context.onEvent?.({ type: 'writing', id: task.item.id });
     try {
-      const passage = await pass(clearance);
+      const passage = await pass(clearance, { isLastTry: isLastTry(task) });
       if (passage.status === 'failed' && passage.stopsSide) {
         const { reason, fix } = passage;
         this.closedSides.set(clearance.write.side, {

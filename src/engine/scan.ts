@@ -70,5 +70,18 @@ export function judgeAll(
       judgements.set(idKey(resource.id), judge(kind, item, resource, context, standards));
     }
   }
+  for (const [key, judgement] of judgements) {
+    const whole = judgement.partOf && judgements.get(idKey(judgement.partOf.id));
+    if (whole) judgements.set(key, heldWith(whole, judgement));
+  }
   return { target, kinds, now, facts, bindings, judgements };
+}
+
+/** A part goes only with its whole, so it is no orphan while anything keeps the whole. */
+function heldWith(whole: Judgement, part: Judgement): Judgement {
+  const isDue = ({ verdict, ripensAt }: Judgement): boolean => verdict === 'orphan' || ripensAt !== undefined;
+  if (!isDue(part) || whole.verdict === 'orphan' || (isDue(whole) && part.verdict !== 'orphan')) return part;
+  const found = `It goes only with ${whole.kind.singular} ${whole.resource.name}. ${whole.reason}`;
+  const check = { check: 'Part of', source: whole.kind.candidates.name, found, verdict: whole.verdict };
+  return { ...part, verdict: whole.verdict, reason: found, ripensAt: whole.ripensAt, checks: [...part.checks, check] };
 }

@@ -80,11 +80,7 @@ export async function apply(plan: Plan, context: ApplyContext, options: ApplyOpt
     options.onEvent?.(event);
   };
 
-  const results = await runPlan(
-    plan,
-    { ...context, stop, pass: (clearance) => door.pass(clearance) },
-    { ...options, onEvent },
-  );
+  const results = await runPlan(plan, { ...context, stop, pass: door.pass.bind(door) }, { ...options, onEvent });
   const stopped = options.signal?.aborted ?? false;
   await Promise.all(recorded);
   await journal.append({ type: 'end', at: at(), stopped: stop.signal.aborted }).catch(onJournalError);

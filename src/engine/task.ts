@@ -60,6 +60,10 @@ export function afterWrite(task: Task, write: Write, passage: Passage, cleared: 
   }
 }
 
+export function isLastTry(task: Task): boolean {
+  return task.retries + 1 >= MAX_RETRIES;
+}
+
 /** How a task ends when the sweep stops before it does. */
 export function unfinished(task: Task): Ending {
   const fix = 'Run it again to finish.';

@@ -1,0 +1,28 @@
+import { azure } from '../azure/cloud.ts';
+import type { Cloud, CloudInfo } from '../engine/cloud.ts';
+import { infoOf, type Kind, type KindInfo } from '../engine/kind.ts';
+import { gcp } from '../gcp/cloud.ts';
+import { nodeLease } from '../kubernetes/kinds/node-lease.ts';
+
+export const CLOUDS: readonly Cloud[] = [azure, gcp];
+
+/** The kinds that any cluster can have, whatever its cloud. */
+const CLUSTER_KINDS: readonly Kind[] = [nodeLease];
+
+const CLUSTER_REPAIRS: readonly Kind[] = [];
+
+export function kindsWith(cloud: Cloud | undefined): Kind[] {
+  return [...(cloud?.kinds ?? []), ...CLUSTER_KINDS];
+}
+
+export function repairsWith(cloud: Cloud | undefined): Kind[] {
+  return [...CLUSTER_REPAIRS, ...(cloud?.lifecycle?.repairs ?? [])];
+}
+
+export function allKinds(): KindInfo[] {
+  return [...CLOUDS.flatMap((cloud) => cloud.kinds), ...CLUSTER_KINDS].map(infoOf);
+}
+
+export function cloudInfo({ side, title, accountNoun, groupNoun }: CloudInfo): CloudInfo {
+  return { side, title, accountNoun, groupNoun };
+}

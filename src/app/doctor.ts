@@ -1,0 +1,85 @@
+import type { AccessCheck, Cloud } from '../engine/cloud.ts';
+import type { ScanReport } from '../engine/report.ts';
+import { idKey } from '../engine/resource.ts';
+import { CLUSTER_SIDE, type CloudScope, type Target } from '../engine/target.ts';
+import { stateFolder } from '../files/locations.ts';
+import { stateFolderProblem } from '../files/state-folder.ts';
+import type { Session } from './session.ts';
+
+/** What `doctor -o json` prints. */
+export interface DoctorReport {
+  version: 1;
+  /** False when any check is denied. */
+  healthy: boolean;
+  target: Target;
+  /** Who the user is, by side. */
+  identities: Record<string, string>;
+  checks: AccessCheck[];
+}
+
+/** Who the user is, whether cluster and cloud belong together, and what they may do. Changes nothing. */
+export async function doctor(session: Session, signal?: AbortSignal): Promise<DoctorReport> {
+  const [identities, access, { report }, state] = await Promise.all([
+    session.identities(),
+    session.checkAccess(session.kinds, signal),
+    session.scan({ signal }),
+    checkStateFolder(stateFolder(session.host.env)),
+  ]);
+  const checks = [...(await checkBinding(session, signal)), ...checkSources(report), ...access, state];
+  const healthy = checks.every((check) => check.status !== 'denied');
+  return { version: 1, healthy, target: session.target, identities, checks };
+}
+
+async function checkBinding(session: Session, signal?: AbortSignal): Promise<AccessCheck[]> {
+  const { cloud: scope } = session.target;
+  const { cloud, live } = session.connection;
+  if (!scope || !cloud || !live?.cluster) return [];
+
+  const heading = { side: scope.side, check: 'Cluster and cloud belong together' };
+  const where = [scope.account, scope.group].filter(Boolean).join('/');
+  const providerIds = await live.cluster.sampleProviderIds(signal).catch(() => []);
+  if (providerIds.some((providerId) => runsIn(cloud, scope, providerId))) {
+    return [{ ...heading, status: 'ok', found: `The cluster's machines run in ${where}.` }];
+  }
+  if (providerIds.length === 0) {
+    const found = 'No Node or NodeClaim with a providerID could be read.';
+    return [{ ...heading, status: 'unknown', found, fix: 'Check that you may list Nodes, and that one is running.' }];
+  }
+  const fix = 'Leave out the scope options so that it is discovered, or choose the matching context.';
+  return [{ ...heading, status: 'denied', found: `None of the machines sampled runs in ${where}.`, fix }];
+}
+
+/** Whether this providerID alone would lead to the scope. */
+function runsIn(cloud: Cloud, scope: CloudScope, providerId: string): boolean {
+  const own = cloud.scopeOfFiles({ options: {}, providerIds: [providerId] }, () => ({ status: 'ok', items: [] }));
+  // An EC2 providerID names a region but no account.
+  const agrees = (part: string | undefined, chosen = ''): boolean => !part || idKey(part) === idKey(chosen);
+  return own !== undefined && agrees(own.account, scope.account) && agrees(own.group, scope.group);
+}
+
+/** A permission can be granted and a read still fail, so the scan itself is a check. */
+function checkSources({ sources }: ScanReport): AccessCheck[] {
+  return [...new Set([CLUSTER_SIDE, ...sources.map((source) => source.side)])].flatMap((side): AccessCheck[] => {
+    const ofSide = sources.filter((source) => source.side === side);
+    const gaps = ofSide.filter((source) => source.error !== undefined);
+    if (gaps.length > 0) {
+      return gaps.map(({ name, error = '', fix }) => ({
+        side,
+        check: `Read ${name}`,
+        status: 'denied',
+        found: error,
+        fix,
+      }));
+    }
+    const found = `Read ${ofSide.map(({ name, status }) => (status === 'absent' ? `${name} (not installed)` : name)).join(', ')}.`;
+    return ofSide.length > 0 ? [{ side, check: 'Scan', status: 'ok', found }] : [];
+  });
+}
+
+async function checkStateFolder(folder: string): Promise<AccessCheck> {
+  const heading = { side: 'local', check: 'Journal' };
+  const problem = await stateFolderProblem(folder);
+  if (!problem) return { ...heading, status: 'ok', found: `${folder} is writable.` };
+  const fix = 'Point FLOTSAM_STATE_DIR at a writable folder: nothing is deleted without a journal.';
+  return { ...heading, status: 'denied', found: `Cannot write to ${folder}: ${problem}.`, fix };
+}

@@ -1,0 +1,13 @@
+// The one API of all faces.
+
+export { allKinds } from './catalog.ts';
+export { connect, startSandbox } from './connect.ts';
+export type { ConnectOptions, Host } from './connection.ts';
+export { listContexts, type ContextInfo } from '../kubernetes/client/kubeconfig.ts';
+export { doctor, type DoctorReport } from './doctor.ts';
+export { readHistory } from './history.ts';
+export type { History } from '../files/journal-reader.ts';
+export { parseDuration } from './options.ts';
+export { readPlan, writePlan } from '../files/plan-file.ts';
+export { findResource, matchResources, narrow, notFound, type Narrowing } from './select.ts';
+export type { ScanOptions, Scanned, Session } from './session.ts';

@@ -1,0 +1,224 @@
+import type { AccessCheck, CloudInfo } from '../engine/cloud.ts';
+import { priceTable, type PriceTable } from '../engine/cost.ts';
+import { UserError } from '../engine/errors.ts';
+import type { Standards } from '../engine/judge.ts';
+import type { Kind } from '../engine/kind.ts';
+import type { Plan } from '../engine/plan.ts';
+import type { Policy } from '../engine/policy.ts';
+import type { RecheckContext } from '../engine/recheck.ts';
+import { reportScan, type ScanReport } from '../engine/report.ts';
+import type { ResourceRef } from '../engine/resource.ts';
+import type { SweepReport } from '../engine/result.ts';
+import { scan, type Scan, type ScanProgress } from '../engine/scan.ts';
+import type { Fetched, Source } from '../engine/source.ts';
+import { apply, rehearse, type ApplyOptions, type SweepOptions } from '../engine/sweep.ts';
+import { assertSameTarget, CLUSTER_SIDE, type Target } from '../engine/target.ts';
+import { isoTime } from '../engine/time.ts';
+import { FirstSeen } from '../files/first-seen.ts';
+import { JournalWriter } from '../files/journal-writer.ts';
+import { stateFolder } from '../files/locations.ts';
+import type { PolicyStore } from '../files/policy-store.ts';
+import { cloudInfo, repairsWith } from './catalog.ts';
+import { liveSides, type Connection, type ConnectOptions, type Host } from './connection.ts';
+import { actorOf, recentlyDeleted } from './history.ts';
+import { LivePrices } from './live-prices.ts';
+import { graceOf } from './options.ts';
+
+export interface ScanOptions {
+  /** Also list the subscription's other resource groups. */
+  wide?: boolean;
+  /** Judge these instead of the session's kinds. Such a scan does not become `lastScan`. */
+  kinds?: readonly Kind[];
+  extraSources?: readonly Source[];
+  signal?: AbortSignal;
+  onProgress?: (progress: ScanProgress) => void;
+}
+
+export interface Scanned {
+  /** For faces. */
+  report: ScanReport;
+  /** For the rest of `app`: the facts behind the report. */
+  scan: Scan;
+}
+
+/** One connected target: the API that every face works through. */
+export class Session {
+  lastScan: Scanned | undefined;
+  private readonly livePrices: LivePrices | undefined;
+
+  constructor(
+    readonly connection: Connection,
+    readonly options: ConnectOptions,
+    readonly host: Host,
+    private readonly policies: PolicyStore,
+  ) {
+    const cloud = connection.live?.cloud;
+    this.livePrices = options.livePrices && cloud ? new LivePrices(cloud) : undefined;
+  }
+
+  get target(): Target {
+    return this.connection.target;
+  }
+
+  get cloud(): CloudInfo | undefined {
+    return this.connection.cloud && cloudInfo(this.connection.cloud);
+  }
+
+  get kinds(): Kind[] {
+    const wanted = this.options.kinds;
+    const { kinds } = this.connection;
+    if (!wanted?.length) return [...kinds];
+    // A part and its whole are one plan item, so neither is judged without the other.
+    const families = kinds.filter(({ name }) => wanted.includes(name)).map((kind) => kind.partOfKind ?? kind.name);
+    return kinds.filter((kind) => families.includes(kind.partOfKind ?? kind.name));
+  }
+
+  /** Changes nothing in any cluster or cloud. */
+  async scan({ kinds, ...options }: ScanOptions = {}): Promise<Scanned> {
+    const { target, gateways, clock, live } = this.connection;
+    this.policies.forgetSeen();
+    const [policy, firstSeen, deletedUids] = await Promise.all([
+      this.policies.load(),
+      this.loadFirstSeen(),
+      live ? recentlyDeleted(this.host.env, this.connection) : new Set<string>(),
+    ]);
+    const standards = this.standards(policy, firstSeen);
+    const result = await scan({
+      ...options,
+      kinds: kinds ?? this.kinds,
+      target,
+      gateways,
+      clock,
+      standards,
+      deletedUids,
+    });
+
+    const report = reportScan(result, this.prices(policy));
+    const unsaved = live && (await firstSeen.save(result.now));
+    report.notices.unshift(...this.connection.notices, ...(unsaved ? [unsaved] : []));
+    const scanned = { report, scan: result };
+    if (!kinds) this.lastScan = scanned;
+    this.livePrices?.fetchFor(result);
+    return scanned;
+  }
+
+  /** Where the user opted in to live prices: the last scan priced with them, once they have arrived. */
+  async withLivePrices(): Promise<ScanReport | undefined> {
+    const scanned = this.lastScan;
+    if (!scanned || !this.livePrices) return undefined;
+    const problem = await this.livePrices.settled();
+    const { resources, summary } = reportScan(scanned.scan, this.prices(await this.policies.load()));
+    const notices = [...scanned.report.notices, ...(problem ? [problem] : [])];
+    scanned.report = { ...scanned.report, resources, summary, notices };
+    return scanned.report;
+  }
+
+  /** A dry run: re-checks every item and sends nothing. */
+  async rehearse(plan: Plan, options: SweepOptions): Promise<SweepReport> {
+    return rehearse(plan, await this.recheckContext(plan, options.signal), options);
+  }
+
+  /** Call it only once the user has confirmed the plan. */
+  async apply(plan: Plan, options: ApplyOptions): Promise<SweepReport> {
+    const context = await this.recheckContext(plan, options.signal);
+    const actor = actorOf(this.host, await this.identities());
+    const journal = new JournalWriter(stateFolder(this.host.env), context.clock.now());
+    try {
+      return await apply(plan, { ...context, journal, actor }, options);
+    } finally {
+      await journal.close();
+    }
+  }
+
+  /** Roughly how long a plan takes under the services' limits. */
+  estimateMs(plan: Plan): number {
+    const sideOf = new Map(this.connection.kinds.map((kind) => [kind.name, kind.side]));
+    return [...this.connection.gateways].reduce((total, [side, gateway]) => {
+      const writes = plan.items.filter((item) => (sideOf.get(item.kind) ?? CLUSTER_SIDE) === side).length;
+      return total + (writes > 0 ? (gateway.estimateMs?.(writes) ?? 0) : 0);
+    }, 0);
+  }
+
+  /** Adds the resources to the user-level policy, and returns its path. Scan again to see it. */
+  protect(resources: readonly ResourceRef[]): Promise<string> {
+    const reason = `protected on ${isoTime(Date.now()).slice(0, 10)}`;
+    return this.policies.protect(resources.map(({ id }) => ({ id, reason })));
+  }
+
+  /** One object of a source that the last scan read, in full and as it is now. */
+  async fetch(object: { source: string; id: string }, signal?: AbortSignal): Promise<Fetched> {
+    const { scan: last } = this.lastScan ?? (await this.scan({ signal }));
+    const source = [...last.facts.bySource.keys()].find(({ name }) => name === object.source);
+    const gateway = source && this.connection.gateways.get(source.side);
+    return gateway ? gateway.get(source, object.id, signal) : { status: 'missing' };
+  }
+
+  /** Who the user is, by side. */
+  async identities(): Promise<Record<string, string>> {
+    const { cluster, cloud } = this.connection.live ?? {};
+    const [ofCluster, ofCloud] = await Promise.all([cluster?.identity(), cloud?.identity()]);
+    return {
+      ...(ofCluster && { [CLUSTER_SIDE]: ofCluster }),
+      ...(ofCloud && cloud && { [cloud.scope.side]: ofCloud }),
+    };
+  }
+
+  async checkAccess(kinds: readonly Kind[] = this.kinds, signal?: AbortSignal): Promise<AccessCheck[]> {
+    return (await Promise.all(liveSides(this.connection).map((side) => side.checkAccess(kinds, signal)))).flat();
+  }
+
+  /** The permissions that this plan's deletes need and the user lacks. A dry run shows them. */
+  async missingAccess(plan: Plan, signal?: AbortSignal): Promise<AccessCheck[]> {
+    const planned = new Set(plan.items.flatMap((item) => [item.kind, ...item.takes.map((taken) => taken.kind)]));
+    const kinds = this.connection.kinds.filter((kind) => planned.has(kind.name));
+    const checks = kinds.length > 0 ? await this.checkAccess(kinds, signal) : [];
+    return checks.filter((check) => check.status === 'denied' && check.deletes !== undefined);
+  }
+
+  close(): Promise<void> {
+    this.livePrices?.cancel();
+    return this.connection.close();
+  }
+
+  private async recheckContext(plan: Plan, signal?: AbortSignal): Promise<RecheckContext> {
+    const { gateways, clock, live } = this.connection;
+    if (!live || plan.target.mode === 'files') {
+      throw new UserError(
+        'input',
+        'Nothing can be deleted from files.',
+        'Connect to the cluster, and make the plan there.',
+      );
+    }
+    const readClusterUid = (uidSignal?: AbortSignal): Promise<string> =>
+      live.cluster?.readUid(uidSignal) ?? Promise.reject(new Error('There is no connection to a cluster.'));
+    if (live.cluster && this.target.cluster?.uid === undefined) await readClusterUid(signal);
+    assertSameTarget(plan.target, this.target);
+    await this.policies.load();
+
+    const firstSeen = await this.loadFirstSeen();
+    const loadStandards = async (): Promise<Standards> => this.standards(await this.policies.load(), firstSeen);
+    return { scan: await this.scanCovering(plan, signal), gateways, clock, loadStandards, readClusterUid };
+  }
+
+  /** A scan that has bound every kind of the plan. A saved plan or a repair may need a new one. */
+  private async scanCovering(plan: Plan, signal?: AbortSignal): Promise<Scan> {
+    const planned = new Set(plan.items.map((item) => item.kind));
+    const kinds = [...this.kinds, ...repairsWith(this.connection.cloud)].filter((kind) => planned.has(kind.name));
+    const last = this.lastScan?.scan;
+    if (last && kinds.every((kind) => last.kinds.includes(kind))) return last;
+    return (await this.scan({ kinds, signal })).scan;
+  }
+
+  private standards(policy: Policy, firstSeen: FirstSeen): Standards {
+    return { policy, grace: graceOf(this.options), firstSeenAt: (uid, now) => firstSeen.at(uid, now) };
+  }
+
+  private loadFirstSeen(): Promise<FirstSeen> {
+    return FirstSeen.load(stateFolder(this.host.env));
+  }
+
+  private prices(policy: Policy): PriceTable[] {
+    const bundled = this.connection.cloud?.prices ?? [];
+    return [priceTable('your policy', policy.prices), ...(this.livePrices?.tables ?? []), ...bundled];
+  }
+}

@@ -1,0 +1,109 @@
+import type { Readable } from 'node:stream';
+import type { Environment, SideConnection } from '../../engine/cloud.ts';
+import { UserError } from '../../engine/errors.ts';
+import type { Clock } from '../../engine/ports.ts';
+import { seenItems } from '../../engine/source.ts';
+import type { ClusterIdentity } from '../../engine/target.ts';
+import { requestTimeoutMs } from '../../net/http.ts';
+import { objectId, type KubeObject, type KubeSource } from '../object.ts';
+import { kubeSystem, nodeClaims, nodes } from '../sources.ts';
+import { reviewAccess, whoAmI } from './access.ts';
+import { Credentials } from './credentials.ts';
+import { failureOfError, failureOfReply, type Failure } from './failures.ts';
+import { KubeGateway } from './gateway.ts';
+import { resolveContext, type KubeconfigChoice } from './kubeconfig.ts';
+import { ApiReader } from './reader.ts';
+import { Transport } from './transport.ts';
+
+/** Enough Nodes to show where a cluster runs, without reading thousands twice. */
+const SAMPLE_SIZE = 100;
+
+export interface ClusterConnection extends SideConnection {
+  cluster: ClusterIdentity;
+  /** Throws if it cannot be read. */
+  readUid(signal?: AbortSignal): Promise<string>;
+  /** Throws if neither Nodes nor NodeClaims can be read. */
+  sampleProviderIds(signal?: AbortSignal): Promise<string[]>;
+  openPodLog(pod: { namespace: string; name: string; container?: string }, signal?: AbortSignal): Promise<Readable>;
+}
+
+/** Throws if the kubeconfig is bad, the login has expired or the server does not answer. */
+export async function connectCluster(
+  choice: KubeconfigChoice,
+  { env, clock, signal }: { env: Environment; clock: Clock; signal?: AbortSignal },
+): Promise<ClusterConnection> {
+  const access = resolveContext(choice, env);
+  const credentials = new Credentials(access, env, clock);
+  const transport = new Transport(access, credentials, clock, requestTimeoutMs(env));
+  const reader = new ApiReader(transport);
+
+  const first = await readUid(reader, signal);
+  // Without the UID a user can still scan. Only deleting needs it.
+  if (typeof first !== 'string' && first.status === 'failed') {
+    credentials.close();
+    throw errorOf(first);
+  }
+
+  const server = access.server.origin + access.server.pathname.replace(/\/$/, '');
+  return {
+    cluster: { name: access.name, server, uid: typeof first === 'string' ? first : undefined },
+    gateway: new KubeGateway(transport, reader),
+    identity: () => whoAmI(transport),
+    checkAccess: (kinds, checkSignal) => reviewAccess(transport, kinds, checkSignal),
+    close: () => credentials.close(),
+    sampleProviderIds: (sampleSignal) => sampleProviderIds(reader, sampleSignal),
+    openPodLog: (pod, logSignal) => openPodLog(transport, pod, logSignal),
+    async readUid(uidSignal) {
+      const uid = await readUid(reader, uidSignal);
+      if (typeof uid === 'string') return uid;
+      throw errorOf({ ...uid, error: `Cannot tell which cluster this is. ${uid.error}` });
+    },
+  };
+}
+
+async function readUid(reader: ApiReader, signal?: AbortSignal): Promise<string | Failure> {
+  const fetched = await reader.get(kubeSystem, objectId(kubeSystem.type, { name: 'kube-system' }), signal);
+  if (fetched.status === 'forbidden' || fetched.status === 'failed') return fetched;
+  const uid = fetched.status === 'found' ? fetched.item.metadata.uid : undefined;
+  return uid ?? { status: 'forbidden', error: 'It shows no kube-system namespace.', fix: 'Check the context.' };
+}
+
+async function sampleProviderIds(reader: ApiReader, signal?: AbortSignal): Promise<string[]> {
+  const sample = async <T extends KubeObject>(
+    source: KubeSource<T>,
+    providerIdOf: (item: T) => string | undefined,
+  ): Promise<string[] | Failure> => {
+    const enough = (items: readonly T[]): boolean => items.some(providerIdOf);
+    const reading = await reader.list(source, { signal, pageSize: SAMPLE_SIZE, enough });
+    if (reading.status === 'forbidden' || reading.status === 'failed') return reading;
+    return seenItems(reading).flatMap((item) => providerIdOf(item) || []);
+  };
+  const samples = await Promise.all([
+    sample(nodes, (node) => node.spec.providerID),
+    sample(nodeClaims, (claim) => claim.status.providerID),
+  ]);
+  const providerIds = samples.flatMap((each) => (Array.isArray(each) ? each : []));
+  const [ofNodes] = samples;
+  if (providerIds.length > 0 || Array.isArray(ofNodes)) return providerIds;
+  throw errorOf({ ...ofNodes, error: `Cannot tell which cloud this cluster runs in. ${ofNodes.error}` });
+}
+
+async function openPodLog(
+  transport: Transport,
+  { namespace, name, container }: { namespace: string; name: string; container?: string },
+  signal?: AbortSignal,
+): Promise<Readable> {
+  const query = container ? `?container=${encodeURIComponent(container)}` : '';
+  const path = `/api/v1/namespaces/${encodeURIComponent(namespace)}/pods/${encodeURIComponent(name)}/log${query}`;
+  try {
+    const { response, body } = await transport.open({ path, signal });
+    if (response.statusCode === 200) return body;
+    throw errorOf(failureOfReply(await transport.collect(response, body), transport.access));
+  } catch (error) {
+    throw errorOf(failureOfError(error, transport.access));
+  }
+}
+
+function errorOf({ error, fix, signedOut }: Failure): UserError {
+  return new UserError(signedOut ? 'signed-out' : 'unavailable', error, fix);
+}

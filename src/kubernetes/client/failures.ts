@@ -1,0 +1,47 @@
+import * as z from 'zod';
+import { UserError } from '../../engine/errors.ts';
+import type { Gap } from '../../engine/source.ts';
+import { gapOfError, networkGap } from '../../net/http.ts';
+import type { ClusterAccess } from './kubeconfig.ts';
+import type { ApiReply } from './transport.ts';
+
+export type Failure = Gap & { status: 'forbidden' | 'failed' };
+
+const statusSchema = z.object({
+  kind: z.literal('Status'),
+  message: z.string().optional(),
+  reason: z.string().optional(),
+});
+
+/** The API server's own account of a reply. A proxy's error page has none. */
+export function statusOf(reply: ApiReply): z.output<typeof statusSchema> | undefined {
+  return statusSchema.safeParse(reply.body).data;
+}
+
+export function failureOfReply(reply: ApiReply, { name, server }: ClusterAccess): Failure {
+  const message = statusOf(reply)?.message?.replace(/\.$/, '');
+  if (reply.status === 401) {
+    return {
+      status: 'failed',
+      signedOut: true,
+      error: `The cluster rejected the credentials of context ${name}: they are wrong or have expired.`,
+      fix: `Sign in again, and check with "kubectl --context ${name} get nodes".`,
+    };
+  }
+  if (reply.status === 403) {
+    return {
+      status: 'forbidden',
+      error: `${message ?? 'Access is forbidden'}.`,
+      fix: 'Ask for that permission; "flotsam doctor" lists all that are needed.',
+    };
+  }
+  return {
+    status: 'failed',
+    error: `${server.origin} answered ${reply.status}${message ? `: ${message}` : ', and not as a Kubernetes API server would'}.`,
+    fix: 'Check that the address is right and the API server is healthy, then try again.',
+  };
+}
+
+export function failureOfError(error: unknown, { server }: ClusterAccess): Failure {
+  return { status: 'failed', ...(error instanceof UserError ? gapOfError(error) : networkGap(server.origin, error)) };
+}

@@ -1,0 +1,125 @@
+import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
+import https from 'node:https';
+import { pipeline, type Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { codeOf } from '../../engine/errors.ts';
+import type { Clock } from '../../engine/ports.ts';
+import { parseTime, SECOND } from '../../engine/time.ts';
+import { retryAfterMs } from '../../net/http.ts';
+import type { Credentials } from './credentials.ts';
+import type { ClusterAccess } from './kubeconfig.ts';
+
+/** The waits between tries of a read. Together they outlast a dropped connection, not an outage. */
+const READ_BACKOFF_MS = [250, SECOND];
+const MAX_RETRY_AFTER_MS = 10 * SECOND;
+
+export interface ApiRequest {
+  method?: 'GET' | 'POST' | 'PATCH' | 'DELETE';
+  /** From the server's root, with its query. */
+  path: string;
+  body?: unknown;
+  signal?: AbortSignal;
+}
+
+export interface ApiReply {
+  status: number;
+  /** Nothing when the body is not JSON. */
+  body: unknown;
+  serverTime?: number;
+  retryAfterMs?: number;
+}
+
+/** HTTP to one API server. It follows no redirect, so credentials go nowhere else. */
+export class Transport {
+  constructor(
+    readonly access: ClusterAccess,
+    readonly credentials: Credentials,
+    private readonly clock: Clock,
+    private readonly timeoutMs: number,
+  ) {}
+
+  /** For requests that change nothing: tries again after throttling, a server error or a stale token. */
+  async read(request: ApiRequest): Promise<ApiReply> {
+    let renewed = false;
+    for (const backoffMs of READ_BACKOFF_MS) {
+      const reply = await this.send(request).catch((error: unknown) => {
+        if (!isDroppedConnection(error)) throw error;
+      });
+      if (reply?.status === 401 && !renewed) renewed = true;
+      else if (reply && reply.status !== 429 && reply.status < 500) return reply;
+      else await this.clock.sleep(Math.min(reply?.retryAfterMs ?? backoffMs, MAX_RETRY_AFTER_MS), request.signal);
+    }
+    return this.send(request);
+  }
+
+  /** Sends once. Throws only when no whole reply came. */
+  async send(request: ApiRequest): Promise<ApiReply> {
+    const { response, body } = await this.open(request);
+    return this.collect(response, body);
+  }
+
+  async collect(response: IncomingMessage, body: Readable): Promise<ApiReply> {
+    const chunks: Buffer[] = [];
+    for await (const chunk of body) chunks.push(chunk as Buffer);
+    if (response.statusCode === 401) this.credentials.forget();
+    return {
+      status: response.statusCode ?? 0,
+      body: parseJson(Buffer.concat(chunks).toString('utf8')),
+      serverTime: parseTime(response.headers.date),
+      retryAfterMs: retryAfterMs(response.headers['retry-after'], this.clock.now()),
+    };
+  }
+
+  async open({
+    method = 'GET',
+    path,
+    body,
+    signal,
+  }: ApiRequest): Promise<{ response: IncomingMessage; body: Readable }> {
+    const { server, cluster } = this.access;
+    const signed = await this.credentials.fresh();
+    const payload = body === undefined ? undefined : JSON.stringify(body);
+    const headers: OutgoingHttpHeaders = {
+      ...(signed.headers as OutgoingHttpHeaders),
+      Accept: 'application/json, */*',
+      'User-Agent': 'flotsam',
+    };
+    if (!cluster['disable-compression']) headers['Accept-Encoding'] = 'gzip';
+    if (payload) {
+      headers['Content-Type'] = method === 'PATCH' ? 'application/json-patch+json' : 'application/json';
+      headers['Content-Length'] = Buffer.byteLength(payload);
+    }
+
+    return new Promise((resolve, reject) => {
+      // A server such as Rancher's has a path of its own.
+      const url = server.origin + server.pathname.replace(/\/$/, '') + path;
+      const options = { ...signed, method, headers, signal, timeout: this.timeoutMs };
+      let received: IncomingMessage | undefined;
+      const request = (server.protocol === 'https:' ? https : http).request(url, options, (response) => {
+        received = response;
+        const zipped = response.headers['content-encoding'] === 'gzip';
+        // Whoever reads the body sees its errors.
+        resolve({
+          response,
+          body: zipped ? pipeline(response, createGunzip({ chunkSize: 1 << 18 }), () => undefined) : response,
+        });
+      });
+      request.on('timeout', () => {
+        (received ?? request).destroy(Object.assign(new Error('timed out'), { code: 'ETIMEDOUT' }));
+      });
+      request.on('error', reject).end(payload);
+    });
+  }
+}
+
+function isDroppedConnection(error: unknown): boolean {
+  return ['ECONNRESET', 'ECONNREFUSED', 'EPIPE'].includes(codeOf(error) ?? '');
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

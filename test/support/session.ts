@@ -1,0 +1,64 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { connect, type ConnectOptions, type Session } from '../../src/app/index.ts';
+import { planSweep } from '../../src/engine/plan.ts';
+import type { ScanReport } from '../../src/engine/report.ts';
+import type { SweepReport } from '../../src/engine/result.ts';
+import type { ApplyOptions } from '../../src/engine/sweep.ts';
+import { startSandbox } from '../../src/sandbox/index.ts';
+
+/** A folder that is removed when the test ends. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'flotsam-test-'));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** An environment in which nothing of the user's can be reached: no kubeconfig, state or policy. */
+export function isolatedEnv(env: Record<string, string | undefined> = {}) {
+  const home = scratchFolder();
+  return {
+    PATH: process.env.PATH,
+    HOME: home,
+    XDG_CONFIG_HOME: join(home, 'config'),
+    FLOTSAM_STATE_DIR: join(home, 'state'),
+    ...env,
+  };
+}
+
+/** An empty, unthrottled sandbox that is closed when the test ends. */
+export async function emptySandbox(options: Parameters<typeof startSandbox>[0] = {}) {
+  const sandbox = await startSandbox({ throttle: false, ...options });
+  onTestFinished(() => sandbox.close());
+  return sandbox;
+}
+
+/** Pass one session's `host.env` to another for them to share a journal and a policy. */
+export async function openSession(env: Record<string, string | undefined>, options: ConnectOptions = {}) {
+  const session = await connect(options, { face: 'cli', env: isolatedEnv(env) });
+  onTestFinished(() => session.close());
+  return session;
+}
+
+export async function scanAndPlan(session: Session, { wait = false } = {}) {
+  const { report } = await session.scan();
+  return planSweep(report, report.resources, { wait });
+}
+
+export async function sweep(session: Session, options: Partial<ApplyOptions> = {}) {
+  return session.apply(await scanAndPlan(session, options), { approval: {}, ...options });
+}
+
+/** `{ name: verdict }` for one kind. */
+export function verdictsOf(report: ScanReport, kind: string) {
+  return Object.fromEntries(
+    report.resources.filter((each) => each.kind === kind).map((each) => [each.name, each.verdict]),
+  );
+}
+
+/** `{ name: outcome }`. */
+export function outcomesOf(report: SweepReport) {
+  return Object.fromEntries(report.results.map((result) => [result.name, result.outcome]));
+}
