@@ -63,7 +63,7 @@ export class ApiReader {
     } catch (error) {
       return failureOfError(error, this.transport.access);
     }
-    if (reply === 'absent' || (reply.status === 404 && statusOf(reply))) return { status: 'missing' };
+    if (reply === 'absent' || (reply.status === 404 && !isUnserved(reply, source.type))) return { status: 'missing' };
     if (reply.status !== 200) return failureOfReply(reply, this.transport.access);
     try {
       return { status: 'found', item: source.parse(reply.body), raw: reply.body, serverTime: reply.serverTime };
@@ -84,7 +84,8 @@ export class ApiReader {
     const query = new URLSearchParams({ limit: String(pageSize) });
     if (type.labelSelector) query.set('labelSelector', type.labelSelector);
     if (type.fieldSelector) query.set('fieldSelector', type.fieldSelector);
-    const pathOf = (version?: string): string => `${this.pathOf(type, type, version)}?${query.toString()}`;
+    const pathOf = (version?: string): string =>
+      `${this.pathOf(type, { namespace: type.namespace }, version)}?${query.toString()}`;
 
     try {
       for (let page = 0; page < MAX_PAGES && !enough?.(builder.items); page++) {
@@ -120,19 +121,16 @@ export class ApiReader {
     if (discovery.status === 404) return 'absent';
     const offered = groupSchema.safeParse(discovery.body).data?.versions.map(({ version }) => version);
     if (!offered) return reply.status === 403 ? reply : discovery;
-    if (reply.status === 403 && offered.includes(first)) {
-      return (await this.groupServes(type, offered, signal)) ? reply : 'absent';
-    }
 
     // A version that is newer than this program is still tried: its objects are validated like any others.
-    for (const version of new Set([...others.filter((other) => offered.includes(other)), ...offered])) {
-      if (version === first) continue;
+    const untried = [...others, ...offered].filter((version) => version !== first && offered.includes(version));
+    for (const version of reply.status === 403 && offered.includes(first) ? [] : new Set(untried)) {
       reply = await this.transport.read({ path: pathOf(version), signal });
       if (isUnserved(reply, type)) continue;
       this.served.set(`${type.group}/${type.plural}`, version);
       return reply;
     }
-    return 'absent';
+    return (await this.groupServes(type, offered, signal)) ? reply : 'absent';
   }
 
   /** A group such as networking.gke.io can be served without this one of its types. In doubt, it is served. */
