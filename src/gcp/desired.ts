@@ -1,11 +1,11 @@
 import { groupBy } from '../engine/collections.ts';
 import { unreadable, type Facts } from '../engine/facts.ts';
-import { gapOf, type Source } from '../engine/source.ts';
+import { gapOf, seenItems, type Source } from '../engine/source.ts';
 import { clear, objection, type Check } from '../engine/verdict.ts';
-import { services } from '../kubernetes/sources.ts';
-import { ingresses, negBindings, routeSources } from './cluster-sources.ts';
+import { kubeSystem, services } from '../kubernetes/sources.ts';
+import { ingresses, ingressUid, negBindings, routeSources } from './cluster-sources.ts';
 import type { Neg } from './compute.ts';
-import { familyOf, l7Name, type ServicePort } from './names.ts';
+import { familyOf, L4_PORT, l4Name, l7Name, type ServicePort } from './names.ts';
 import { describePort, uid8Of } from './ownership.ts';
 import { familiesOfNeg } from './record.ts';
 import { allWants, serviceId, serviceNamed, type Want } from './wants.ts';
@@ -14,6 +14,9 @@ const CHECK = 'Wanted';
 
 /** Nothing is unwanted unless every one of these was read whole. */
 export const WANT_SOURCES: readonly Source[] = [services, ingresses, ...routeSources, negBindings];
+
+/** What generated names are computed from. */
+export const NAME_SOURCES: readonly Source[] = [kubeSystem, ingressUid];
 
 export function wantsOfPort(facts: Facts, origin: ServicePort): Want[] {
   const ofService = facts.derive(desiredSet).byService.get(serviceId(origin)) ?? [];
@@ -59,10 +62,15 @@ function desiredSet(facts: Facts): Record<'byService' | 'byFamily', ReadonlyMap<
   };
 }
 
-/** For a NEG that has no description, a computed name is the only way back to its Service. */
+/** A computed name leads back to its Service where a description is missing or says something else. */
 function generatedNames({ namespace, service, port }: Want, facts: Facts): string[] {
+  if (service === undefined) return [];
+  if (port === L4_PORT) {
+    const clusterUid = seenItems(facts.read(kubeSystem))[0]?.metadata.uid;
+    return clusterUid === undefined ? [] : [l4Name(clusterUid, { namespace, service })];
+  }
   const uid8 = uid8Of(facts);
-  if (uid8 === undefined || service === undefined) return [];
+  if (uid8 === undefined) return [];
   const ports = port ?? serviceNamed(facts, { namespace, service })?.spec.ports.map((each) => String(each.port));
   return [ports ?? []].flat().map((each) => l7Name(uid8, { namespace, service, port: each }));
 }

@@ -7,6 +7,7 @@ import { promisify } from 'node:util';
 import { Compute, GoogleAuth, type AuthClient } from 'google-auth-library';
 import * as z from 'zod';
 import type { Environment } from '../../engine/cloud.ts';
+import { decodeText } from '../../engine/decode.ts';
 import { codeOf, messageOf, UserError } from '../../engine/errors.ts';
 import type { Clock } from '../../engine/ports.ts';
 import { MINUTE, parseTime } from '../../engine/time.ts';
@@ -62,7 +63,7 @@ function wellKnownFile({ CLOUDSDK_CONFIG, APPDATA, HOME }: Environment): string 
 function fromFile(path: string, projectId: string, env: Environment, fix: string): Credential {
   return fromLibrary(async () => {
     // Parsed here, because JSON's own message for a damaged file would quote the key.
-    const json = parseJsonText(credentialsFile, new TextDecoder().decode(await readFile(path)));
+    const json = parseJsonText(credentialsFile, decodeText(await readFile(path)));
     if (!json) throw new Error(`${path} is not a Google credentials file`);
     // Given a project and a file, the library looks for neither, so it runs no gcloud and probes nothing.
     const client = new GoogleAuth({ projectId, scopes: SCOPE }).fromJSON(json, {

@@ -26,6 +26,7 @@ export const gceNeg: Kind<Neg, Check> = {
   singular: 'NEG',
   plural: 'NEGs',
   side: GCP_SIDE,
+  partOfKind: svcneg.name,
   grace: GRACE.network,
   candidates: negs,
   witnesses: [{ source: svcnegs }, ...svcneg.witnesses.map(({ source }) => ({ source }))],

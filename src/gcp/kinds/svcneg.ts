@@ -8,9 +8,17 @@ import { clear, objection, type Check } from '../../engine/verdict.ts';
 import { resourceOf } from '../../kubernetes/object.ts';
 import { services } from '../../kubernetes/sources.ts';
 import { deleteObject, removeFinalizer } from '../../kubernetes/writes.ts';
-import { ingressUid, svcnegs, type Svcneg } from '../cluster-sources.ts';
+import { svcnegs, type Svcneg } from '../cluster-sources.ts';
 import { backendServices, negs, type Neg } from '../compute.ts';
-import { checkWanted, WANT_SOURCES, wantsOfName, wantsOfNegName, wantsOfPort, whyUnwanted } from '../desired.ts';
+import {
+  checkWanted,
+  NAME_SOURCES,
+  WANT_SOURCES,
+  wantsOfName,
+  wantsOfNegName,
+  wantsOfPort,
+  whyUnwanted,
+} from '../desired.ts';
 import { failureEvent } from '../failure-event.ts';
 import type { ServicePort } from '../names.ts';
 import { checkBackends, deleteNeg, negResource, placeOf } from '../neg.ts';
@@ -29,7 +37,7 @@ export const svcneg: Kind<Svcneg, Check> = {
   side: CLUSTER_SIDE,
   grace: GRACE.network,
   candidates: svcnegs,
-  witnesses: [negs, backendServices, ingressUid, ...WANT_SOURCES].map((source) => ({ source })),
+  witnesses: [negs, backendServices, ...NAME_SOURCES, ...WANT_SOURCES].map((source) => ({ source })),
   binding: projectBinding,
   describe: (record) => resourceOf(svcneg.name, record),
   judge,
