@@ -1,0 +1,45 @@
+import type { DoctorReport, History } from '../app/index.ts';
+import type { CloudInfo } from '../engine/cloud.ts';
+import type { Plan } from '../engine/plan.ts';
+import type { ScanReport } from '../engine/report.ts';
+import type { SweepReport } from '../engine/result.ts';
+import type { Diagnosis, Exploration } from '../lifecycle/diagnosis.ts';
+import { jsonText } from './escape.ts';
+import { diagnosisSheet, doctorSheet, historySheet, planSheet, racesSheet, resultsSheet, scanSheet } from './sheets.ts';
+import { toCsv, toMarkdown, type Sheet } from './table.ts';
+
+export type ExportFormat = 'json' | 'csv' | 'markdown';
+
+export type Exportable =
+  | { type: 'scan'; data: ScanReport }
+  | { type: 'plan'; data: Plan }
+  | { type: 'results'; data: SweepReport }
+  | { type: 'history'; data: History }
+  | { type: 'diagnosis'; data: Diagnosis }
+  | { type: 'doctor'; data: DoctorReport }
+  | { type: 'races'; data: Exploration };
+
+/** The whole text of a file. `nouns` lets it say "subscription" for "account". */
+export function exportReport(report: Exportable, format: ExportFormat, nouns?: CloudInfo): string {
+  if (format === 'json') return `${jsonText(report.data, 2)}\n`;
+  return (format === 'csv' ? toCsv : toMarkdown)(sheetOf(report, nouns));
+}
+
+function sheetOf({ type, data }: Exportable, nouns?: CloudInfo): Sheet {
+  switch (type) {
+    case 'scan':
+      return scanSheet(data, nouns);
+    case 'plan':
+      return planSheet(data, nouns);
+    case 'results':
+      return resultsSheet(data);
+    case 'history':
+      return historySheet(data);
+    case 'diagnosis':
+      return diagnosisSheet(data, nouns);
+    case 'doctor':
+      return doctorSheet(data, nouns);
+    case 'races':
+      return racesSheet(data);
+  }
+}

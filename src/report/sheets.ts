@@ -1,0 +1,180 @@
+import type { DoctorReport, History } from '../app/index.ts';
+import type { CloudInfo } from '../engine/cloud.ts';
+import type { CostEstimate } from '../engine/cost.ts';
+import type { Plan } from '../engine/plan.ts';
+import type { ScanReport, SourceReport } from '../engine/report.ts';
+import type { AddressHold, ResourceRef } from '../engine/resource.ts';
+import type { SweepReport } from '../engine/result.ts';
+import { holdingsOf } from '../engine/summary.ts';
+import { counted } from '../engine/text.ts';
+import type { Diagnosis, Exploration } from '../lifecycle/diagnosis.ts';
+import { tableOf, type Column, type Sheet } from './table.ts';
+import {
+  describeGaps,
+  describeOrphans,
+  describeOutcomes,
+  describeSavings,
+  describeTarget,
+  describeVerdicts,
+} from './wording.ts';
+
+const KIND_AND_NAME: Column<ResourceRef>[] = [
+  { name: 'kind', cell: (row) => row.kind },
+  { name: 'name', cell: (row) => row.name },
+];
+
+const ID: Column<ResourceRef> = { name: 'id', cell: (row) => row.id, csvOnly: true };
+
+const HOLDINGS: Column<{ holds: AddressHold[]; cost?: CostEstimate }>[] = [
+  { name: 'subnet', cell: ({ holds }) => holds.map((hold) => hold.subnet).join(' ') },
+  { name: 'addresses', cell: ({ holds }) => holds.reduce((sum, hold) => sum + hold.addresses, 0) || undefined },
+  { name: 'monthly_usd_estimate', cell: ({ cost }) => cost && (cost.monthlyUsd?.toFixed(2) ?? 'unknown') },
+  { name: 'price_source', cell: ({ cost }) => cost?.source, csvOnly: true },
+];
+
+const ENDING: Column<ResourceRef & { outcome: string; reason: string; fix?: string }>[] = [
+  { name: 'outcome', cell: (row) => row.outcome },
+  ...KIND_AND_NAME,
+  { name: 'reason', cell: (row) => row.reason },
+  { name: 'fix', cell: (row) => row.fix },
+  ID,
+];
+
+export function scanSheet(report: ScanReport, nouns?: CloudInfo): Sheet {
+  return {
+    title: `Scan of ${describeTarget(report.target, nouns)}`,
+    warnings: [...gapWarnings(report.sources), ...report.notices],
+    summary: [
+      `At ${report.scannedAt}: ${describeVerdicts(report.summary.verdicts)}.`,
+      ...describeOrphans(report.summary.orphans),
+    ],
+    table: tableOf(report.resources, [
+      { name: 'verdict', cell: (row) => row.verdict },
+      ...KIND_AND_NAME,
+      { name: 'namespace', cell: (row) => row.namespace },
+      { name: 'group', cell: (row) => row.group, csvOnly: true },
+      { name: 'created', cell: (row) => row.createdAt, csvOnly: true },
+      ...HOLDINGS,
+      { name: 'reason', cell: (row) => row.reason },
+      ID,
+    ]),
+  };
+}
+
+export function planSheet(plan: Plan, nouns?: CloudInfo): Sheet {
+  return {
+    title: `Plan for ${describeTarget(plan.target, nouns)}`,
+    warnings: [],
+    summary: [
+      `At ${plan.createdAt}: ${counted(plan.items.length, 'resource')} planned, ${plan.skipped.length} left alone.`,
+      ...describeSavings(holdingsOf(plan.items)),
+    ],
+    table: tableOf(plan.items, [
+      { name: 'verdict', cell: (row) => row.verdict },
+      ...KIND_AND_NAME,
+      { name: 'takes_along', cell: (row) => row.takes.map((taken) => `${taken.kind} ${taken.name}`).join('; ') },
+      ...HOLDINGS,
+      { name: 'reason', cell: (row) => row.reason },
+      ID,
+    ]),
+  };
+}
+
+/** `sources` are those of the scan that the plan came from. */
+export function resultsSheet(report: SweepReport & { sources?: SourceReport[] }): Sheet {
+  return {
+    title: report.dryRun ? 'Dry run' : 'Results',
+    warnings: [
+      ...gapWarnings(report.sources ?? []),
+      ...(report.stopped ? ['It was stopped before it had finished.'] : []),
+      ...(report.journalError ? [report.journalError] : []),
+    ],
+    summary: [`${describeOutcomes(report.results)}.`],
+    table: tableOf(report.results, ENDING),
+  };
+}
+
+export function historySheet({ sweeps, unreadable }: History): Sheet {
+  const rows = sweeps.flatMap((sweep) => sweep.items.map((item) => ({ ...item, sweep })));
+  return {
+    title: 'History',
+    warnings: unreadable.map((path) => `Could not read the journal ${path}.`),
+    summary: sweeps.map(
+      ({ id, status, target, items }) => `${id} (${status}) on ${describeTarget(target)}: ${describeOutcomes(items)}.`,
+    ),
+    table: tableOf(rows, [
+      { name: 'sweep', cell: (row) => row.sweep.id, csvOnly: true },
+      { name: 'status', cell: (row) => row.sweep.status, csvOnly: true },
+      { name: 'at', cell: (row) => row.at ?? row.sweep.startedAt },
+      { name: 'user', cell: (row) => row.sweep.actor.user },
+      { name: 'cluster', cell: ({ sweep }) => sweep.target.cluster?.name ?? sweep.target.retiredCluster },
+      ...ENDING,
+    ]),
+  };
+}
+
+export function diagnosisSheet(diagnosis: Diagnosis, nouns?: CloudInfo): Sheet {
+  return {
+    title: `Diagnosis of ${describeTarget(diagnosis.target, nouns)}`,
+    warnings: [
+      ...gapWarnings(diagnosis.sources),
+      ...diagnosis.logs.flatMap(({ name, error }) => (error ? [`Could not read ${name}: ${error}`] : [])),
+    ],
+    summary: [
+      `At ${diagnosis.diagnosedAt}: ${counted(diagnosis.findings.length, 'finding')}.`,
+      ...diagnosis.causes.map((cause) => `${cause.summary} (${cause.confidence}). ${cause.remedy}`),
+    ],
+    table: tableOf(diagnosis.findings, [
+      { name: 'severity', cell: (row) => row.severity },
+      { name: 'code', cell: (row) => row.code },
+      { name: 'confidence', cell: (row) => row.confidence },
+      { name: 'kind', cell: (row) => row.object.kind },
+      { name: 'namespace', cell: (row) => row.object.namespace },
+      { name: 'name', cell: (row) => row.object.name },
+      { name: 'summary', cell: (row) => row.summary },
+      { name: 'cause', cell: (row) => row.cause, csvOnly: true },
+      { name: 'remedy', cell: (row) => row.remedy },
+    ]),
+  };
+}
+
+export function doctorSheet(report: DoctorReport, nouns?: CloudInfo): Sheet {
+  return {
+    title: `Access to ${describeTarget(report.target, nouns)}`,
+    warnings: [],
+    summary: Object.entries(report.identities).map(([side, identity]) => `To ${side} you are ${identity}.`),
+    table: tableOf(report.checks, [
+      { name: 'status', cell: (row) => row.status },
+      { name: 'side', cell: (row) => row.side },
+      { name: 'check', cell: (row) => row.check },
+      { name: 'found', cell: (row) => row.found },
+      { name: 'fix', cell: (row) => row.fix },
+    ]),
+  };
+}
+
+export function racesSheet({ leaks, states, switches, switchInfo }: Exploration): Sheet {
+  const rows = leaks.flatMap(({ code, trace }) => trace.map((step, index) => ({ ...step, code, number: index + 1 })));
+  return {
+    title: 'Lifecycle races',
+    warnings: [],
+    summary: [
+      ...switchInfo.map(({ name, title }) => `${title}: ${switches[name] ? 'on' : 'off'}.`),
+      `${counted(states, 'state')} explored, ${counted(leaks.length, 'way')} to go wrong.`,
+    ],
+    table: tableOf(rows, [
+      { name: 'code', cell: (row) => row.code },
+      { name: 'step', cell: (row) => row.number },
+      { name: 'actor', cell: (row) => row.actor },
+      { name: 'action', cell: (row) => row.action },
+      { name: 'claim', cell: (row) => row.after.claim },
+      { name: 'instance', cell: (row) => row.after.instance },
+      { name: 'node', cell: (row) => row.after.node },
+      { name: 'lease', cell: (row) => row.after.lease },
+    ]),
+  };
+}
+
+function gapWarnings(sources: readonly SourceReport[]): string[] {
+  return describeGaps(sources).map(({ problem, fix = '' }) => `${problem} ${fix}`);
+}

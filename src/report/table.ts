@@ -1,0 +1,59 @@
+import { stringify } from 'csv-stringify/browser/esm/sync';
+import { markdownText, plainText } from './escape.ts';
+
+type Cell = string | number | undefined;
+
+export interface Column<Row> {
+  /** Such as `monthly_usd_estimate`. Scripts read CSV by these. */
+  name: string;
+  cell(row: Row): Cell;
+  /** Too long for a table that people read. */
+  csvOnly?: boolean;
+}
+
+export interface Table {
+  columns: { name: string; csvOnly?: boolean }[];
+  rows: Cell[][];
+}
+
+/** A report before it has a format. CSV holds only the table. */
+export interface Sheet {
+  title: string;
+  /** What makes the table incomplete. */
+  warnings: string[];
+  summary: string[];
+  table: Table;
+}
+
+export function tableOf<Row>(rows: readonly Row[], columns: Column<Row>[]): Table {
+  return { columns, rows: rows.map((row) => columns.map((column) => column.cell(row))) };
+}
+
+export function toCsv({ table }: Sheet): string {
+  const rows = table.rows.map((row) => row.map((cell) => (typeof cell === 'string' ? plainText(cell).trim() : cell)));
+  return stringify([table.columns.map((column) => column.name), ...rows], { escape_formulas: true });
+}
+
+export function toMarkdown({ title, warnings, summary, table }: Sheet): string {
+  const blocks = [
+    `## ${markdownText(title)}`,
+    ...warnings.map((warning) => `> **Warning:** ${markdownText(warning)}`),
+    summary.map((line) => `- ${markdownText(line)}`).join('\n'),
+    table.rows.length > 0 ? markdownTable(table) : '',
+  ];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
+
+function markdownTable({ columns, rows }: Table): string {
+  const isShown = columns.map(({ csvOnly }, index) => !csvOnly && rows.some((row) => (row[index] ?? '') !== ''));
+  const line = (cells: string[]): string => `| ${cells.filter((_, index) => isShown[index]).join(' | ')} |`;
+  return [
+    line(columns.map(({ name }) => headingOf(name))),
+    line(columns.map(() => '---')),
+    ...rows.map((row) => line(row.map((cell) => markdownText(String(cell ?? ''))))),
+  ].join('\n');
+}
+
+function headingOf(name: string): string {
+  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll('_', ' ').replace('usd', 'USD');
+}

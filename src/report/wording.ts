@@ -1,0 +1,111 @@
+// The sentences that every face uses. They are plain text: escape them for where they go.
+
+import type { CloudInfo } from '../engine/cloud.ts';
+import { groupBy } from '../engine/collections.ts';
+import type { CostEstimate } from '../engine/cost.ts';
+import type { KindInfo } from '../engine/kind.ts';
+import { urgency, type SourceReport } from '../engine/report.ts';
+import type { AddressHold } from '../engine/resource.ts';
+import type { Holdings, VerdictCounts } from '../engine/summary.ts';
+import type { Target } from '../engine/target.ts';
+import { counted, formatNumber } from '../engine/text.ts';
+import { VERDICTS } from '../engine/verdict.ts';
+
+const DOLLARS = { minimumFractionDigits: 2, maximumFractionDigits: 2 };
+
+/** What a target is made of, for a confirmation: `[['Cluster', 'prod'], ['Subscription', '…'], …]`. */
+export function targetFacts(target: Target, nouns?: CloudInfo): [label: string, value: string][] {
+  const { cluster, cloud, retiredCluster } = target;
+  const facts: [string, string | undefined][] = [
+    ['Cluster', cluster?.name],
+    ['Retired cluster', retiredCluster],
+    [nouns?.accountNoun ?? 'Account', cloud?.account],
+    [nouns?.groupNoun ?? 'Scope', cloud?.group],
+  ];
+  return facts.flatMap(([label, value]) => (value ? [[label, value]] : []));
+}
+
+/** `cluster prod, subscription 1a2b…, resource group MC_prod`. */
+export function describeTarget(target: Target, nouns?: CloudInfo): string {
+  const parts = targetFacts(target, nouns).map(([label, value]) => `${label.toLowerCase()} ${value}`);
+  if (parts.length === 0) return target.mode === 'files' ? 'files' : 'no target';
+  return parts.join(', ') + { live: '', demo: ' (demo)', files: ' (from files)' }[target.mode];
+}
+
+/** `435 NICs, 2 VMs and 1 node lease`. */
+export function countByKind(items: readonly { kind: string }[], kinds: readonly KindInfo[]): string {
+  const counts = [...groupBy(items, (item) => item.kind)].map(([name, { length }]) => {
+    const kind = kinds.find((each) => each.name === name);
+    return counted(length, kind?.singular ?? name, kind?.plural ?? name);
+  });
+  const last = counts.pop() ?? 'nothing';
+  return counts.length > 0 ? `${counts.join(', ')} and ${last}` : last;
+}
+
+/** `435 orphan, 2 review, 750 in-use`. */
+export function describeVerdicts(counts: VerdictCounts): string {
+  const present = VERDICTS.filter((verdict) => counts[verdict] > 0).sort((a, b) => urgency(b) - urgency(a));
+  return present.map((verdict) => `${formatNumber(counts[verdict])} ${verdict}`).join(', ') || 'no resources';
+}
+
+/** `435 deleted, 3 skipped`. */
+export function describeOutcomes(results: readonly { outcome: string }[]): string {
+  const groups = [...groupBy(results, (result) => result.outcome)];
+  return groups.map(([outcome, { length }]) => `${formatNumber(length)} ${outcome}`).join(', ') || 'nothing to do';
+}
+
+/** `90 addresses in subnet nodes-a`. */
+export function describeHold({ subnet, addresses }: AddressHold): string {
+  return `${counted(addresses, 'address', 'addresses')} in subnet ${subnet}`;
+}
+
+/** One for each subnet: `3 orphans hold 90 addresses in subnet nodes-a`. */
+export function describeSubnets({ subnets }: Holdings, noun = 'orphan'): string[] {
+  return subnets.map(
+    (hold) => `${counted(hold.resources, noun)} ${hold.resources === 1 ? 'holds' : 'hold'} ${describeHold(hold)}`,
+  );
+}
+
+export function formatUsd(usd: number): string {
+  return `$${usd.toLocaleString('en-US', DOLLARS)}`;
+}
+
+/** One resource's monthly cost: `$3.65`, `unknown`, or empty for what is not billed. */
+export function formatCost(cost: CostEstimate | undefined): string {
+  if (!cost) return '';
+  return cost.monthlyUsd === null ? 'unknown' : formatUsd(cost.monthlyUsd);
+}
+
+/** A total for a narrow place: `$291.10`, `$291.10+` when some prices are unknown, `unknown`, or empty. */
+export function formatTotalCost({ cost }: Holdings): string {
+  if (cost.priced === 0) return cost.unpriced > 0 ? 'unknown' : '';
+  return formatUsd(cost.monthlyUsd) + (cost.unpriced > 0 ? '+' : '');
+}
+
+/** `an estimated $291.10 a month (Azure list prices, …)`. Nothing if none of it is billed. */
+export function describeCost({ cost }: Holdings): string | undefined {
+  const unpriced = `${counted(cost.unpriced, 'resource')} with no known price`;
+  if (cost.priced === 0) return cost.unpriced > 0 ? `an unknown amount (${unpriced})` : undefined;
+  const estimate = `an estimated ${formatUsd(cost.monthlyUsd)} a month (${cost.sources.join('; ')})`;
+  return cost.unpriced > 0 ? `${estimate}, plus ${unpriced}` : estimate;
+}
+
+/** What the orphans of a scan hold and cost, as sentences. */
+export function describeOrphans(orphans: Holdings): string[] {
+  const cost = describeCost(orphans);
+  return [...describeSubnets(orphans).map((line) => `${line}.`), ...(cost ? [`Orphans cost ${cost}.`] : [])];
+}
+
+/** What deleting some resources frees and saves, as sentences. */
+export function describeSavings(holdings: Holdings): string[] {
+  const cost = describeCost(holdings);
+  return [...holdings.subnets.map((hold) => `Frees ${describeHold(hold)}.`), ...(cost ? [`Saves ${cost}.`] : [])];
+}
+
+/** One sentence for each cause, since one expired login fails many sources alike. */
+export function describeGaps(sources: readonly SourceReport[]): { problem: string; fix?: string }[] {
+  return [...groupBy(sources, (source) => source.error)].map(([error, alike]) => ({
+    problem: `Could not read ${alike.map((source) => source.name).join(', ')}: ${error}`,
+    fix: alike[0].fix,
+  }));
+}
