@@ -5,7 +5,7 @@ import { MINUTE, SECOND } from '../../engine/time.ts';
 import type { NegDeletion } from '../compute.ts';
 import type { Failure, Transport } from './transport.ts';
 
-const FIRST_POLL_MS = SECOND / 4;
+const FIRST_POLL_MS = SECOND / 10;
 const MAX_POLL_MS = 5 * SECOND;
 /** A NEG usually goes within seconds. */
 const MAX_WAIT_MS = 5 * MINUTE;
