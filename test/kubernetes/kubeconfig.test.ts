@@ -1,0 +1,96 @@
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { parse, stringify } from 'yaml';
+import { listContexts } from '../../src/app/index.ts';
+import { emptySandbox, openSession, scratchFolder } from '../support/session.ts';
+
+async function setUp() {
+  const { cluster, kubeconfigPath } = await emptySandbox();
+  const folder = scratchFolder();
+  const config = parse(readFileSync(kubeconfigPath, 'utf8'));
+  const save = (name: string, content: unknown) => {
+    const isText = typeof content === 'string' || Buffer.isBuffer(content);
+    writeFileSync(join(folder, name), isText ? content : stringify(content));
+    return join(folder, name);
+  };
+  const withUser = (user: object) => save('config', { ...config, users: [{ name: 'demo-aks', user }] });
+  const plugin = (script: string) => chmodSync(save('plugin.cjs', `#!/usr/bin/env node\n${script}`), 0o755);
+  const uidBy = async (KUBECONFIG: string) => (await openSession({ KUBECONFIG })).target.cluster?.uid;
+  return { cluster, config, save, withUser, plugin, uidBy };
+}
+
+test('a KUBECONFIG list merges as in kubectl: missing files are skipped and the first name wins', async () => {
+  const { cluster, config, save, uidBy } = await setUp();
+  const first = save('first', { 'current-context': 'demo-aks', users: config.users, clusters: null });
+  const second = save('second', {
+    ...config,
+    'current-context': 'other',
+    users: [{ name: 'demo-aks', user: { token: 'wrong' } }],
+  });
+  const KUBECONFIG = ['/no/such/file', first, save('empty', ''), second].join(delimiter);
+  expect(await uidBy(KUBECONFIG)).toBe(cluster.uid);
+  expect(listContexts({}, { KUBECONFIG })).toEqual([{ name: 'demo-aks', server: cluster.url, isCurrent: true }]);
+});
+
+test('JSON, UTF-16 and CRLF are read alike', async () => {
+  const { cluster, config, save, uidBy } = await setUp();
+  const utf16 = Buffer.from(`\uFEFF${stringify(config).replaceAll('\n', '\r\n')}`, 'utf16le');
+  expect(await uidBy(save('utf16', utf16))).toBe(cluster.uid);
+  expect(await uidBy(save('json', JSON.stringify(config)))).toBe(cluster.uid);
+});
+
+test('a token file and a CA are found beside the kubeconfig', async () => {
+  const { cluster, config, save, withUser, uidBy } = await setUp();
+  save('token', `${cluster.token}\n`);
+  save('ca.crt', Buffer.from(config.clusters[0].cluster['certificate-authority-data'], 'base64'));
+  config.clusters[0].cluster = { server: cluster.url, 'certificate-authority': 'ca.crt' };
+  expect(await uidBy(withUser({ tokenFile: 'token' }))).toBe(cluster.uid);
+});
+
+test('an exec plugin is told what kubectl tells it, and is run again when its token is rejected', async () => {
+  const { cluster, save, withUser, plugin, uidBy } = await setUp();
+  const calls = save('calls', '');
+  plugin(`const fs = require('fs');
+    const token = fs.readFileSync(process.env.CALLS, 'utf8') ? process.argv[2] : 'stale';
+    fs.appendFileSync(process.env.CALLS, process.env.KUBERNETES_EXEC_INFO + '\\n');
+    console.log(JSON.stringify({ status: { token, expirationTimestamp: '2999-01-01T00:00:00Z' } }));`);
+  const apiVersion = 'client.authentication.k8s.io/v1';
+  const exec = { apiVersion, command: './plugin.cjs', args: [cluster.token], env: [{ name: 'CALLS', value: calls }] };
+  expect(await uidBy(withUser({ exec }))).toBe(cluster.uid);
+  const told = readFileSync(calls, 'utf8').trim().split('\n');
+  expect(told.map((line) => JSON.parse(line))).toMatchObject([{ apiVersion }, { kind: 'ExecCredential' }]);
+});
+
+test.each([
+  ['fails', 'console.error("AADSTS700082: expired"); process.exit(1)', /plugin .* failed .*AADSTS700082/],
+  ['prints a bare token', 'console.log("s3cret")', /not an ExecCredential\.$/],
+])('an exec plugin that %s is named', async (_, script, message) => {
+  const { withUser, plugin, uidBy } = await setUp();
+  plugin(script);
+  await expect(uidBy(withUser({ exec: { command: './plugin.cjs' } }))).rejects.toThrow(message);
+});
+
+test('a missing plugin gives its install hint', async () => {
+  const { withUser, uidBy } = await setUp();
+  const path = withUser({ exec: { command: 'no-such-plugin', installHint: 'Install kubelogin.' } });
+  await expect(uidBy(path)).rejects.toMatchObject({ kind: 'signed-out', fix: 'Install kubelogin.' });
+});
+
+test('a broken kubeconfig is reported by line, without quoting it', async () => {
+  const { save, uidBy } = await setUp();
+  const path = save('broken', 'users:\n  - name: a\n    user:\n      token: s3cret: [\n');
+  await expect(uidBy(path)).rejects.toThrow(`Cannot use the kubeconfig ${path}: line 4 is not valid YAML.`);
+});
+
+test('an untrusted certificate is named as such', async () => {
+  const { cluster, config, save, uidBy } = await setUp();
+  config.clusters[0].cluster = { server: cluster.url };
+  await expect(uidBy(save('config', config))).rejects.toThrow(/certificate of .* is not trusted/);
+});
+
+test('a context that does not exist lists those that do', async () => {
+  const { config, save } = await setUp();
+  const opening = openSession({}, { kubeconfig: save('config', config), context: 'prod' });
+  await expect(opening).rejects.toMatchObject({ option: 'context', choices: ['demo-aks'] });
+});
