@@ -2,6 +2,7 @@ import type { SandboxOptions } from './cloud.ts';
 import { plantGke } from './gcp/scenario.ts';
 import { startSandbox, type Sandbox } from './sandbox.ts';
 import { plantFleet } from './scenarios/fleet.ts';
+import { plantLifecycle } from './scenarios/lifecycle.ts';
 import { plantLookAlikes } from './scenarios/look-alikes.ts';
 import { plantStorageAndAddresses } from './scenarios/storage-and-addresses.ts';
 
@@ -10,6 +11,7 @@ const SCENARIOS = {
   fleet: plantFleet,
   lookAlikes: plantLookAlikes,
   storageAndAddresses: plantStorageAndAddresses,
+  lifecycle: plantLifecycle,
   gke: plantGke,
 } satisfies Record<string, (sandbox: Sandbox) => unknown>;
 
