@@ -9,14 +9,8 @@ export const CLOUDS: readonly Cloud[] = [azure, gcp];
 /** The kinds that any cluster can have, whatever its cloud. */
 const CLUSTER_KINDS: readonly Kind[] = [nodeLease];
 
-const CLUSTER_REPAIRS: readonly Kind[] = [];
-
 export function kindsWith(cloud: Cloud | undefined): Kind[] {
   return [...(cloud?.kinds ?? []), ...CLUSTER_KINDS];
-}
-
-export function repairsWith(cloud: Cloud | undefined): Kind[] {
-  return [...CLUSTER_REPAIRS, ...(cloud?.lifecycle?.repairs ?? [])];
 }
 
 export function allKinds(): KindInfo[] {

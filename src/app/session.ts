@@ -18,7 +18,8 @@ import { FirstSeen } from '../files/first-seen.ts';
 import { JournalWriter } from '../files/journal-writer.ts';
 import { stateFolder } from '../files/locations.ts';
 import type { PolicyStore } from '../files/policy-store.ts';
-import { cloudInfo, repairsWith } from './catalog.ts';
+import { repairsFor } from '../lifecycle/repairs/index.ts';
+import { cloudInfo } from './catalog.ts';
 import { liveSides, type Connection, type ConnectOptions, type Host } from './connection.ts';
 import { actorOf, recentlyDeleted } from './history.ts';
 import { LivePrices } from './live-prices.ts';
@@ -203,7 +204,9 @@ export class Session {
   /** A scan that has bound every kind of the plan. A saved plan or a repair may need a new one. */
   private async scanCovering(plan: Plan, signal?: AbortSignal): Promise<Scan> {
     const planned = new Set(plan.items.map((item) => item.kind));
-    const kinds = [...this.kinds, ...repairsWith(this.connection.cloud)].filter((kind) => planned.has(kind.name));
+    const kinds = [...this.kinds, ...repairsFor(this.connection.cloud, this.target)].filter((kind) =>
+      planned.has(kind.name),
+    );
     const last = this.lastScan?.scan;
     if (last && kinds.every((kind) => last.kinds.includes(kind))) return last;
     return (await this.scan({ kinds, signal })).scan;

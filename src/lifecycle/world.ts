@@ -22,6 +22,8 @@ export interface WorldInput {
   now: number;
   trail?: Trail;
   cloud?: CloudView;
+  /** The user declared the cluster gone. */
+  isRetired?: boolean;
   /** By `idKey`. */
   judgements?: ReadonlyMap<string, Judgement>;
 }
@@ -40,6 +42,7 @@ export class World {
   readonly now: number;
   readonly trail: Trail;
   readonly cloud?: CloudView;
+  readonly isRetired: boolean;
   readonly judgements: ReadonlyMap<string, Judgement>;
   readonly versions: Versions;
   readonly controller: ControllerState;
@@ -47,11 +50,12 @@ export class World {
   readonly claims: readonly NodeClaim[];
   readonly nodes: readonly KubeNode[];
 
-  constructor({ facts, now, trail = new Trail(), cloud, judgements = new Map() }: WorldInput) {
+  constructor({ facts, now, trail = new Trail(), cloud, isRetired = false, judgements = new Map() }: WorldInput) {
     this.facts = facts;
     this.now = now;
     this.trail = trail;
     this.cloud = cloud;
+    this.isRetired = isRetired;
     this.judgements = judgements;
     this.versions = detectVersions(facts, trail);
     this.controller = controllerState(facts, now);

@@ -11,7 +11,7 @@ import type { World } from '../world.ts';
 
 const CODE = 'launch-terminate-race';
 
-export const LAUNCH_RACE_CAUSE =
+const LAUNCH_RACE_CAUSE =
   'Before Karpenter v1.1, one controller launched a claim while another finalized it. The second saw no providerID, ' +
   'skipped the cloud delete and let the claim go; the launch then had nothing to record its instance on.';
 

@@ -10,7 +10,7 @@ import { firstOf, leaseRace } from '../signatures.ts';
 import { claimNameOfNode, nodeNamesOfClaim } from '../story.ts';
 import type { World } from '../world.ts';
 
-export const LEASE_RACE_CAUSE =
+const LEASE_RACE_CAUSE =
   'Before Karpenter v1.1, finalizing a claim deleted its Node even if that had not registered and so had no finalizer. ' +
   'The Node vanished while its kubelet ran, Kubernetes collected the Lease, and a kubelet before 1.29 made it again without an owner.';
 

@@ -1,0 +1,113 @@
+import { UserError } from '../../engine/errors.ts';
+import { Facts } from '../../engine/facts.ts';
+import type { Scan } from '../../engine/scan.ts';
+import { seenItems } from '../../engine/source.ts';
+import { CLUSTER_SIDE } from '../../engine/target.ts';
+import { isoTime } from '../../engine/time.ts';
+import { objectId } from '../../kubernetes/object.ts';
+import { kubeSystem, nodeClaims, nodes } from '../../kubernetes/sources.ts';
+import { assemble } from '../../lifecycle/assemble.ts';
+import type { Diagnosis } from '../../lifecycle/diagnosis.ts';
+import { observe } from '../../lifecycle/findings.ts';
+import { linkedName } from '../../lifecycle/story.ts';
+import { hasPodsIn, timelineNameOf } from '../../lifecycle/subject.ts';
+import { Trail } from '../../lifecycle/trail.ts';
+import { World } from '../../lifecycle/world.ts';
+import type { Session } from '../session.ts';
+import { readLogFiles, readPodLogs, type LogOptions } from './logs.ts';
+import { confirmedWorld, diagnosisSources } from './world.ts';
+
+const NAMESPACE_NAME = /^[a-z0-9][a-z0-9-]*$/;
+
+export interface DiagnoseOptions extends LogOptions {
+  /** A NodeClaim, a Node or a namespace. */
+  subject?: string;
+}
+
+/** Changes nothing in any cluster or cloud. */
+export async function diagnose(session: Session, options: DiagnoseOptions = {}): Promise<Diagnosis> {
+  const { subject, signal, onProgress } = options;
+  const { connection } = session;
+  const { scan, report } = await session.scan({ extraSources: diagnosisSources(connection), signal, onProgress });
+
+  const trail = new Trail(namesOfInterest(scan, subject));
+  const files = await readLogFiles(trail, options);
+  const cluster = options.logs?.length ? undefined : connection.live?.cluster;
+  const podLogs = cluster ? await readPodLogs(trail, cluster, scan.facts, options) : [];
+
+  const world = await confirmedWorld(connection, scan, trail, signal);
+  const observations = observe(world).map((each) => (connection.live ? each : { ...each, repair: undefined }));
+  const cloudFindings = (connection.cloud?.lifecycle?.findings(scan, subject) ?? []).map((each) =>
+    connection.live ? each : { ...each, repair: undefined },
+  );
+  const analysis = assemble(world, observations, { subject, cloudFindings });
+  const isEmpty = analysis.findings.length === 0 && analysis.timelines.length === 0;
+  if (subject !== undefined && isEmpty && !(await isNamespace(session, world, subject, signal))) {
+    const unread = report.sources.filter(({ error }) => error !== undefined).map(({ name }) => name);
+    const caveat = unread.length > 0 ? ` Some sources could not be read: ${unread.join(', ')}.` : '';
+    throw new UserError(
+      caveat && connection.live ? 'unavailable' : 'input',
+      `Found no NodeClaim, Node or namespace named ${subject}.${caveat}`,
+      'Check the name and the context. For a claim that is gone, give the logs that mention it.',
+    );
+  }
+
+  return {
+    version: 1,
+    // Pod logs are a bonus: many users may not read them, and no finding rests on a line being absent from them.
+    complete: report.complete && files.every(({ error }) => error === undefined),
+    diagnosedAt: report.scannedAt,
+    target: report.target,
+    sources: report.sources,
+    ...analysis,
+    logs: [...files, ...podLogs],
+  };
+}
+
+/** What log files show with no cluster at hand. */
+export async function diagnoseLogs(options: DiagnoseOptions): Promise<Diagnosis> {
+  const { subject } = options;
+  const trail = new Trail(new Set(subject === undefined ? [] : [subject]));
+  const logs = await readLogFiles(trail, options);
+  const world = new World({ facts: new Facts(new Map()), now: Date.now(), trail });
+  if (subject !== undefined && timelineNameOf(world, subject) === undefined) {
+    throw new UserError(
+      'input',
+      `The logs mention no NodeClaim or Node named ${subject}.`,
+      'Check the name, or give more logs.',
+    );
+  }
+  return {
+    version: 1,
+    complete: logs.every(({ error }) => error === undefined),
+    diagnosedAt: isoTime(world.now),
+    target: { mode: 'files' },
+    sources: [],
+    ...assemble(world, observe(world), { subject }),
+    logs,
+  };
+}
+
+/** The claims and Nodes whose ordinary log lines are worth keeping for timelines and causes. */
+function namesOfInterest({ facts, judgements }: Scan, subject: string | undefined): Set<string> {
+  const objects = [...seenItems(facts.read(nodeClaims)), ...seenItems(facts.read(nodes))];
+  const names = [
+    subject,
+    ...objects.map(({ metadata }) => metadata.name),
+    ...[...judgements.values()].flatMap((judgement) => [judgement.resource.name, linkedName(judgement, 'NodeClaim')]),
+  ];
+  return new Set(names.filter((name) => name !== undefined));
+}
+
+async function isNamespace(
+  { connection }: Session,
+  world: World,
+  name: string,
+  signal?: AbortSignal,
+): Promise<boolean> {
+  if (!NAMESPACE_NAME.test(name)) return false;
+  const id = objectId(kubeSystem.type, { name });
+  const isSeen = [...world.facts.bySource.keys()].some((source) => world.facts.byId(source, id).state === 'found');
+  if (isSeen || hasPodsIn(world, name)) return true;
+  return (await connection.gateways.get(CLUSTER_SIDE)?.get(kubeSystem, id, signal))?.status === 'found';
+}

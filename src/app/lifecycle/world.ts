@@ -1,0 +1,58 @@
+import { Facts } from '../../engine/facts.ts';
+import { idKey } from '../../engine/resource.ts';
+import type { Scan } from '../../engine/scan.ts';
+import type { Source } from '../../engine/source.ts';
+import { isTrue } from '../../kubernetes/object.ts';
+import { launchRace } from '../../lifecycle/signatures.ts';
+import { LIFECYCLE_SOURCES } from '../../lifecycle/sources.ts';
+import { providerIdOfClaim } from '../../lifecycle/story.ts';
+import type { Trail } from '../../lifecycle/trail.ts';
+import { World, type WorldInput } from '../../lifecycle/world.ts';
+import type { Connection } from '../connection.ts';
+
+/** Everything that a diagnosis of this target reads besides what its kinds do. */
+export function diagnosisSources({ cloud }: Connection): Source[] {
+  return [
+    ...LIFECYCLE_SOURCES,
+    ...(cloud?.machines ? [cloud.machines.source] : []),
+    ...(cloud?.lifecycle?.sources ?? []),
+  ];
+}
+
+export function worldOf(
+  { facts, now, judgements, target }: Scan,
+  more: Pick<WorldInput, 'trail' | 'cloud'> = {},
+): World {
+  return new World({ facts, now, judgements, isRetired: target.retiredCluster !== undefined, ...more });
+}
+
+/** Reads directly each machine whose state a finding would rest on, since an index can lag either way. */
+export async function confirmedWorld(
+  connection: Connection,
+  scan: Scan,
+  trail?: Trail,
+  signal?: AbortSignal,
+): Promise<World> {
+  const [catalog, scope] = [connection.cloud?.machines, scan.target.cloud];
+  if (!catalog || !scope) return worldOf(scan, { trail });
+  const world = worldOf(scan, { trail, cloud: { catalog, scope } });
+  const gateway = connection.live && connection.gateways.get(catalog.source.side);
+  const ids = [...new Set(doubtfulMachines(world).flatMap((providerId) => world.machineId(providerId) ?? []))];
+  if (!gateway || ids.length === 0) return world;
+
+  const reading = await gateway.listDirectly(catalog.source, ids, signal);
+  signal?.throwIfAborted();
+  const confirmed = new Facts(new Map([[catalog.source, { reading, covers: new Set(ids.map(idKey)) }]]));
+  return worldOf(scan, { trail, cloud: { catalog, scope, confirmed } });
+}
+
+function doubtfulMachines(world: World): (string | undefined)[] {
+  const { claims } = world.trail;
+  return [
+    ...world.nodes.filter((node) => !isTrue(node, 'Ready')).map((node) => node.spec.providerID),
+    ...world.claims
+      .filter((claim) => claim.metadata.deletionTimestamp !== undefined || world.nodesOf(claim).length === 0)
+      .map((claim) => claim.status.providerID),
+    ...claims.names().flatMap((name) => (launchRace(claims.of(name)) ? [providerIdOfClaim(world, name)] : [])),
+  ];
+}

@@ -1,0 +1,33 @@
+import { groupBy } from '../engine/collections.ts';
+import type { Finding } from '../engine/finding.ts';
+import { findCauses } from './causes.ts';
+import type { Diagnosis } from './diagnosis.ts';
+import { byGravity, findingOf } from './findings.ts';
+import type { Observation } from './observation.ts';
+import { concerns, timelineNameOf } from './subject.ts';
+import { timelineOf } from './timeline.ts';
+import type { World } from './world.ts';
+
+export type Analysis = Pick<Diagnosis, 'findings' | 'versions' | 'causes' | 'timelines'>;
+
+/** Everything that is amiss or, given a subject, everything about that one, routine or not. */
+export function assemble(
+  world: World,
+  observations: readonly Observation[],
+  { subject, cloudFindings = [] }: { subject?: string; cloudFindings?: readonly Finding[] },
+): Analysis {
+  const asked = subject === undefined ? undefined : timelineNameOf(world, subject);
+  const shown = observations.filter((each) =>
+    subject === undefined ? !each.isRoutine : concerns(each, subject, asked),
+  );
+  const byTimeline = groupBy(shown, (each) => each.timeline);
+  const names = new Set([...(asked === undefined ? [] : [asked]), ...byTimeline.keys()]);
+  const timelines = [...names].map((name) => timelineOf(world, name, byTimeline.get(name) ?? []));
+
+  const own = new Set(timelines.flatMap(({ resourceIds }) => resourceIds));
+  const causes = findCauses(world, observations).filter(
+    ({ resourceIds }) => subject === undefined || resourceIds.some((id) => own.has(id)),
+  );
+  const findings = [...shown.map(findingOf), ...cloudFindings].sort(byGravity);
+  return { findings, versions: world.versions, causes, timelines };
+}

@@ -1,0 +1,43 @@
+import { ask, type Facts } from '../../engine/facts.ts';
+import type { Grace } from '../../engine/kind.ts';
+import { CLUSTER_SIDE } from '../../engine/target.ts';
+import { counted, listed } from '../../engine/text.ts';
+import { MINUTE } from '../../engine/time.ts';
+import { clear, objection, type Answer, type Check } from '../../engine/verdict.ts';
+import { claimsOfMachine } from '../../kubernetes/lookups.ts';
+import type { NodeClaim } from '../../kubernetes/sources.ts';
+import { podName, podsByNode } from '../drain.ts';
+import type { Pod } from '../sources.ts';
+
+export const REPAIR = { side: CLUSTER_SIDE, isRepair: true } as const;
+
+export const NO_GRACE: Grace = { ms: 0, guarded: false };
+
+/** A cloud can deny for this long that an instance exists which it has only just launched. */
+export const LAUNCH_VISIBILITY: Grace = { ms: 5 * MINUTE, guarded: true };
+
+/** A condition of a repair. It blocks the repair unless it holds. */
+export function demand(holds: boolean, ifSo: string, ifNot: string): Answer {
+  return holds ? clear(ifSo) : objection('blocked', ifNot);
+}
+
+export function checkSoleClaim(facts: Facts, claim: NodeClaim): Check {
+  const answer = (claims: readonly NodeClaim[]): Answer => {
+    const twin = claims.find(({ id }) => id !== claim.id);
+    const shared = `NodeClaim ${twin?.metadata.name ?? ''} has the same providerID, and would lose its instance.`;
+    return demand(!twin, 'No other claim has its providerID.', shared);
+  };
+  return ask('Other claims', claimsOfMachine(facts, claim.status.providerID), {
+    found: answer,
+    missing: () => answer([]),
+  });
+}
+
+export function checkPods(facts: Facts, node: string, matters: (pod: Pod) => boolean): Check {
+  const answer = (pods: readonly Pod[]): Answer => {
+    const names = pods.filter(matters).map(podName);
+    const remain = `Node ${node} still has ${counted(names.length, 'workload pod')}: ${listed(names)}. Move them first.`;
+    return demand(names.length === 0, `No workload pod is left on Node ${node}.`, remain);
+  };
+  return ask('Pods', facts.byKey(podsByNode, node), { found: answer, missing: () => answer([]) });
+}

@@ -1,0 +1,66 @@
+import { ask } from '../../engine/facts.ts';
+import type { Kind } from '../../engine/kind.ts';
+import { clear, objection } from '../../engine/verdict.ts';
+import { nodesOfMachine } from '../../kubernetes/lookups.ts';
+import { resourceOf } from '../../kubernetes/object.ts';
+import { nodeClaims, nodes, type NodeClaim } from '../../kubernetes/sources.ts';
+import { deleteObject } from '../../kubernetes/writes.ts';
+import { isWorkload } from '../drain.ts';
+import { deletedAt, hasFinalizer, hasSettledRegistered } from '../karpenter.ts';
+import { pods } from '../sources.ts';
+import { checkPods, checkSoleClaim, demand, NO_GRACE, REPAIR } from './common.ts';
+import type { Machines } from './machines.ts';
+import { REPAIR_SUMMARIES } from './names.ts';
+
+const NAME = 'delete-nodeless-claim';
+
+/** Karpenter then terminates the instance, so whatever protects that instance blocks this too. */
+export function deleteNodelessClaim(machines: Machines): Kind<NodeClaim> {
+  return {
+    ...REPAIR,
+    name: NAME,
+    singular: 'NodeClaim',
+    plural: 'NodeClaims',
+    grace: NO_GRACE,
+    candidates: nodeClaims,
+    witnesses: machines.witnessesToEnd((claim) => claim.status.providerID, [nodeClaims, nodes, pods]),
+    binding: machines.binding,
+    describe: (claim) => resourceOf(NAME, claim),
+
+    judge(claim, context) {
+      const { facts, now } = context;
+      const { providerID, nodeName } = claim.status;
+      const termination = machines.assessTermination(providerID, context);
+      const own = { check: 'NodeClaim', source: nodeClaims.name };
+      const wouldLeak = !hasFinalizer(claim) && termination.takes.length > 0;
+      return {
+        reason: REPAIR_SUMMARIES[NAME],
+        checks: [
+          {
+            ...own,
+            ...demand(deletedAt(claim) === undefined, 'It is not being deleted.', 'It is already being deleted.'),
+          },
+          { ...own, ...demand(hasSettledRegistered(claim, now), 'It is Registered.', 'Its Node may still join.') },
+          {
+            ...own,
+            ...demand(
+              !wouldLeak,
+              'Deleting it leaks nothing.',
+              'It lacks its finalizer, so deleting it would leak its instance.',
+            ),
+          },
+          ask('Node', nodesOfMachine(facts, providerID), {
+            found: ([node]) => objection('in-use', `It has Node ${node.metadata.name}.`),
+            missing: () => clear('No Node has its providerID.'),
+          }),
+          checkSoleClaim(facts, claim),
+          ...(nodeName && termination.takes.length > 0 ? [checkPods(facts, nodeName, isWorkload)] : []),
+          ...termination.checks,
+        ],
+        takes: termination.takes,
+      };
+    },
+
+    nextWrite: (claim) => deleteObject(nodeClaims, claim, { last: true, leavesFinalizers: true }),
+  };
+}

@@ -1,0 +1,62 @@
+import { ask } from '../../engine/facts.ts';
+import type { Kind } from '../../engine/kind.ts';
+import { listed } from '../../engine/text.ts';
+import { clear, objection } from '../../engine/verdict.ts';
+import { isRenewing, leaseNamed } from '../../kubernetes/lookups.ts';
+import { isTrue, objectId, resourceOf } from '../../kubernetes/object.ts';
+import { NODE_LEASE_NAMESPACE, nodeLeases, nodes, type KubeNode } from '../../kubernetes/sources.ts';
+import { deleteObject, removeFinalizer } from '../../kubernetes/writes.ts';
+import { deletedAt, hasFinalizer, TERMINATION_FINALIZER } from '../karpenter.ts';
+import { demand, LAUNCH_VISIBILITY, REPAIR } from './common.ts';
+import type { Machines } from './machines.ts';
+import { REPAIR_SUMMARIES } from './names.ts';
+
+const NAME = 'remove-stale-node';
+
+export function removeStaleNode(machines: Machines): Kind<KubeNode> {
+  return {
+    ...REPAIR,
+    name: NAME,
+    singular: 'Node',
+    plural: 'Nodes',
+    grace: LAUNCH_VISIBILITY,
+    candidates: nodes,
+    witnesses: [
+      machines.witness((node) => node.spec.providerID),
+      {
+        source: nodeLeases,
+        only: ({ metadata: { name } }) => [objectId(nodeLeases.type, { namespace: NODE_LEASE_NAMESPACE, name })],
+      },
+    ],
+    describe: (node) => resourceOf(NAME, node),
+
+    judge(node, context) {
+      const own = { check: 'Node', source: nodes.name };
+      const hasStepLeft = deletedAt(node) === undefined || hasFinalizer(node);
+      const foreign = `It is deleted, and only ${listed(node.metadata.finalizers)} holds it, which is not Karpenter’s.`;
+      return {
+        reason: REPAIR_SUMMARIES[NAME],
+        checks: [
+          { ...own, ...(isTrue(node, 'Ready') ? objection('in-use', 'It is Ready.') : clear('It is not Ready.')) },
+          ask('Lease', leaseNamed(context.facts, node.metadata.name), {
+            found: (lease) =>
+              isRenewing(lease, context.now)
+                ? objection('in-use', 'Its kubelet renews its Lease.')
+                : clear('Its Lease is stale.'),
+            missing: () => clear('It has no Lease.'),
+          }),
+          machines.checkGone(node.spec.providerID, context),
+          { ...own, ...demand(hasStepLeft, 'No finalizer but Karpenter’s will be removed.', foreign) },
+        ],
+      };
+    },
+
+    nextWrite(node) {
+      if (deletedAt(node) !== undefined) return removeFinalizer(nodes, node, TERMINATION_FINALIZER, { last: true });
+      return deleteObject(nodes, node, {
+        last: !hasFinalizer(node),
+        leavesFinalizers: node.metadata.finalizers.length > 0,
+      });
+    },
+  };
+}
