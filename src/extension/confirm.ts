@@ -1,0 +1,53 @@
+import * as vscode from 'vscode';
+import { DEFAULT_MAX_MACHINES, machinesIn, type Approval } from '../engine/approval.ts';
+import { UserError } from '../engine/errors.ts';
+import { counted } from '../engine/text.ts';
+import type { PreparedPlan, TargetInfo } from '../protocol/messages.ts';
+import { withoutLinks } from './failures.ts';
+import { describePlan } from './plan-wording.ts';
+
+const SNAPSHOT_FIRST = 'Snapshot, Then Delete';
+const WITHOUT_SNAPSHOT = 'Delete Without a Snapshot';
+
+/** Asks for everything that the plan needs confirmed. Backing out of any step approves nothing. */
+export async function confirmPlan(target: TargetInfo, prepared: PreparedPlan): Promise<Approval | undefined> {
+  const { plan, kinds } = prepared;
+  if (target.target.mode === 'files') {
+    throw new UserError('input', 'Nothing can be deleted from files.', 'Connect to the cluster, and do it there.');
+  }
+  if (plan.items.length === 0) return undefined;
+
+  const { question, detail, verb } = describePlan(target, prepared);
+  const canBackUp = kinds.some((kind) => kind.canBackUp && plan.items.some((item) => item.kind === kind.name));
+  const buttons = canBackUp ? [SNAPSHOT_FIRST, WITHOUT_SNAPSHOT] : [verb];
+  const answer = await vscode.window.showWarningMessage(question, { modal: true, detail }, ...buttons);
+  if (answer === undefined) return undefined;
+
+  const reviewed = plan.items.filter((item) => item.verdict === 'review');
+  for (const [index, { name, reason }] of reviewed.entries()) {
+    const step = reviewed.length > 1 ? ` (${index + 1} of ${reviewed.length})` : '';
+    if (!(await isTyped(name, `${verb} ${name}${step}`, `It needs review. ${reason} Type its name.`))) return undefined;
+  }
+
+  const machines = machinesIn(plan, kinds).length;
+  const isBraked = machines > DEFAULT_MAX_MACHINES;
+  const title = `Delete ${counted(machines, 'machine')} from ${target.label}`;
+  const prompt = `That is more than ${DEFAULT_MAX_MACHINES}. Type their number.`;
+  if (isBraked && !(await isTyped(String(machines), title, prompt))) return undefined;
+
+  return {
+    confirmedNames: reviewed.map((item) => item.name),
+    maxMachines: isBraked ? machines : undefined,
+    backUpFirst: answer === SNAPSHOT_FIRST,
+  };
+}
+
+async function isTyped(expected: string, title: string, prompt: string): Promise<boolean> {
+  const typed = await vscode.window.showInputBox({
+    title,
+    prompt: withoutLinks(prompt),
+    ignoreFocusOut: true,
+    validateInput: (text) => (text.trim() === expected ? undefined : withoutLinks(`Type ${expected} to go on.`)),
+  });
+  return typed?.trim() === expected;
+}

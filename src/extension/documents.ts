@@ -1,0 +1,60 @@
+import * as vscode from 'vscode';
+import { explainError } from '../engine/errors.ts';
+import { parseResourceUri, RESOURCE_SCHEME } from '../protocol/resource-uri.ts';
+import type { Server } from './server.ts';
+
+const LANGUAGES = ['yaml', 'json', 'jsonc', 'jsonl', 'log', 'plaintext', 'markdown', 'shellscript', 'helm'];
+
+export const DOCUMENT_SELECTOR = [
+  { scheme: RESOURCE_SCHEME },
+  ...['file', 'untitled'].flatMap((scheme) => LANGUAGES.map((language) => ({ scheme, language }))),
+];
+
+/** Prose and scripts get only hovers, which need a scan, and so a server that is already running. */
+const HOVER_ONLY_LANGUAGES = ['markdown', 'shellscript'];
+const POLICY_FILE = /(\/\.flotsam|\/flotsam\/policy)\.ya?ml$/;
+const TELLTALE = /karpenter|nodeclaim|cloud\.google\.com\/neg|networking\.gke\.io|kube-node-lease/i;
+/** Looking further would cost every large file that has nothing to do with Flotsam. */
+const SNIFFED_CHARACTERS = 256 * 1024;
+const TYPING_PAUSE_MS = 500;
+
+/** Serves `flotsam:` documents, and starts the server once a document is open that it has something to say about. */
+export function registerDocuments(server: Server, log: vscode.LogOutputChannel): vscode.Disposable {
+  const changed = new vscode.EventEmitter<vscode.Uri>();
+  let typing: NodeJS.Timeout | undefined;
+  const consider = (document: vscode.TextDocument): void => {
+    if (isOfInterest(document)) server.start().catch((error: unknown) => log.error(explainError(error)));
+  };
+  vscode.workspace.textDocuments.forEach(consider);
+
+  return vscode.Disposable.from(
+    changed,
+    { dispose: () => clearTimeout(typing) },
+    vscode.workspace.onDidOpenTextDocument(consider),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => {
+      if (!vscode.languages.match(DOCUMENT_SELECTOR, document)) return;
+      clearTimeout(typing);
+      typing = setTimeout(() => consider(document), TYPING_PAUSE_MS);
+    }),
+    vscode.workspace.registerTextDocumentContentProvider(RESOURCE_SCHEME, {
+      onDidChange: changed.event,
+      provideTextDocumentContent: (uri, cancel) =>
+        server.request('flotsam/documentContent', { uri: uri.toString() }, { cancel }).then(
+          ({ text }) => text,
+          (error: unknown) => `${explainError(error).replace(/^/gm, '# ')}\n`,
+        ),
+    }),
+    server.onDidChangeTarget((targetId) => {
+      for (const { uri } of vscode.workspace.textDocuments) {
+        if (parseResourceUri(uri.toString())?.targetId === targetId) changed.fire(uri);
+      }
+    }),
+  );
+}
+
+function isOfInterest(document: vscode.TextDocument): boolean {
+  if (!vscode.languages.match(DOCUMENT_SELECTOR, document) || document.uri.scheme === RESOURCE_SCHEME) return false;
+  if (HOVER_ONLY_LANGUAGES.includes(document.languageId)) return false;
+  const head = new vscode.Range(new vscode.Position(0, 0), document.positionAt(SNIFFED_CHARACTERS));
+  return POLICY_FILE.test(document.uri.path) || TELLTALE.test(document.getText(head));
+}

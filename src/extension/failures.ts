@@ -1,0 +1,21 @@
+import * as vscode from 'vscode';
+import { messageOf, UserError } from '../engine/errors.ts';
+import type { Failure } from '../protocol/messages.ts';
+
+export function failureOf(error: unknown): Failure {
+  if (error instanceof UserError) return { kind: error.kind, message: error.message, fix: error.fix };
+  return { kind: 'unavailable', message: messageOf(error), fix: 'The Flotsam output channel has the details.' };
+}
+
+/** A notification turns `[text](command:…)` into a link, and a name may hold just that. */
+export function withoutLinks(text: string): string {
+  return text.replaceAll('](', ']\u200b(');
+}
+
+/** Tells the user the cause and the next step. A cancellation needs no telling. */
+export function showFailure(error: unknown, log: vscode.LogOutputChannel): void {
+  if (error instanceof vscode.CancellationError) return;
+  const { message, fix } = failureOf(error);
+  log.error(error instanceof Error && !(error instanceof UserError) ? error : `${message} ${fix}`);
+  void vscode.window.showErrorMessage(withoutLinks(`${message} ${fix}`));
+}

@@ -1,0 +1,130 @@
+import * as vscode from 'vscode';
+import {
+  CloseAction,
+  ErrorAction,
+  LanguageClient,
+  LSPErrorCodes,
+  ResponseError,
+  RevealOutputChannelOn,
+} from 'vscode-languageclient/node.js';
+import { ChoiceNeeded, messageOf, UserError } from '../engine/errors.ts';
+import { joinAnswer } from '../protocol/chunks.ts';
+import {
+  TRUST_GRANTED,
+  type Answer,
+  type Chunk,
+  type ClientRequests,
+  type Failure,
+  type InitializationOptions,
+  type Method,
+  type Notifications,
+  type Params,
+} from '../protocol/messages.ts';
+import { DOCUMENT_SELECTOR } from './documents.ts';
+import { failureOf } from './failures.ts';
+import type { CallOptions } from './server.ts';
+import { microsoftToken } from './sign-in.ts';
+
+/** A stopped sweep gives the requests that have left 15 s to report back. */
+const SHUTDOWN_LIMIT_MS = 20_000;
+
+interface Listeners {
+  onCrash: () => void;
+  onTargetChanged: (targetId: string) => void;
+}
+
+/** One server process, and the calls to it that are in flight. */
+export class RunningServer {
+  private readonly calls = new Map<number, CallOptions & { chunks: Chunk[] }>();
+  private lastCall = 0;
+  private readonly trustListener: vscode.Disposable;
+
+  private constructor(private readonly client: LanguageClient) {
+    this.trustListener = vscode.workspace.onDidGrantWorkspaceTrust(() => client.sendNotification(TRUST_GRANTED));
+  }
+
+  static async start(module: string, log: vscode.LogOutputChannel, listeners: Listeners): Promise<RunningServer> {
+    const client = new LanguageClient(
+      'flotsam',
+      'Flotsam',
+      {
+        command: process.execPath,
+        args: [module],
+        // Not the workspace's folder, where Windows would look for a credential helper first.
+        options: { cwd: vscode.Uri.joinPath(vscode.Uri.file(module), '..').fsPath, env: serverEnvironment() },
+      },
+      {
+        documentSelector: DOCUMENT_SELECTOR,
+        outputChannel: log,
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
+        initializationOptions: (): InitializationOptions => ({ isTrusted: vscode.workspace.isTrusted }),
+        errorHandler: {
+          error: () => ({ action: ErrorAction.Continue, handled: true }),
+          // A restart would come back with no connections, so it is the user's to ask for.
+          closed: () => {
+            server.trustListener.dispose();
+            listeners.onCrash();
+            return { action: CloseAction.DoNotRestart, handled: true };
+          },
+        },
+      },
+    );
+    const server: RunningServer = new RunningServer(client);
+    server.listen(listeners);
+    await client.start();
+    return server;
+  }
+
+  async request<M extends Method>(method: M, params: Params<M>, options: CallOptions): Promise<Answer<M>> {
+    const call = ++this.lastCall;
+    const chunks: Chunk[] = [];
+    this.calls.set(call, { ...options, chunks });
+    try {
+      const rest = options.cancel
+        ? await this.client.sendRequest<Answer<M>>(method, { ...params, call }, options.cancel)
+        : await this.client.sendRequest<Answer<M>>(method, { ...params, call });
+      return joinAnswer(rest, chunks);
+    } catch (error) {
+      throw errorOf(error);
+    } finally {
+      this.calls.delete(call);
+    }
+  }
+
+  stop(): Promise<void> {
+    this.trustListener.dispose();
+    return this.client.dispose(SHUTDOWN_LIMIT_MS);
+  }
+
+  private listen({ onTargetChanged }: Listeners): void {
+    const on = <N extends keyof Notifications>(method: N, handler: (params: Notifications[N]) => void): void => {
+      this.client.onNotification(method, handler);
+    };
+    on('flotsam/progress', ({ call, message }) => this.calls.get(call)?.onProgress?.(message));
+    on('flotsam/sweepEvents', ({ call, events }) => this.calls.get(call)?.onEvents?.(events));
+    on('flotsam/targetChanged', ({ targetId }) => onTargetChanged(targetId));
+
+    this.client.onRequest('flotsam/chunk', (chunk: ClientRequests['flotsam/chunk']['params']) => {
+      this.calls.get(chunk.call)?.chunks.push(chunk);
+      return null;
+    });
+    this.client.onRequest('flotsam/token', (request: ClientRequests['flotsam/token']['params']) =>
+      microsoftToken(request).catch(
+        (error: unknown) => new ResponseError(LSPErrorCodes.RequestFailed, messageOf(error), failureOf(error)),
+      ),
+    );
+  }
+}
+
+/** The editor's own executable runs the server, so the user needs no Node. */
+function serverEnvironment(): NodeJS.ProcessEnv {
+  return { ...process.env, ELECTRON_RUN_AS_NODE: '1' };
+}
+
+function errorOf(error: unknown): Error {
+  const { code, data } = error instanceof ResponseError ? (error as ResponseError<Failure | undefined>) : {};
+  if (code === LSPErrorCodes.RequestCancelled) return new vscode.CancellationError();
+  if (data?.choice) return new ChoiceNeeded(data.message, data.fix, data.choice.option, data.choice.choices);
+  if (data) return new UserError(data.kind, data.message, data.fix);
+  return new UserError('unavailable', `The server did not answer: ${messageOf(error)}.`, 'Run Flotsam: Restart Server.');
+}

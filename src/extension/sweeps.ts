@@ -1,0 +1,142 @@
+import * as vscode from 'vscode';
+import { UserError } from '../engine/errors.ts';
+import { shrinkPlan, type Plan } from '../engine/plan.ts';
+import type { SweepEvent, SweepReport } from '../engine/result.ts';
+import type { Failure, OfPlan, PlanSubject, PreparedPlan } from '../protocol/messages.ts';
+import { confirmPlan } from './confirm.ts';
+import { failureOf } from './failures.ts';
+import type { CallOptions, Server } from './server.ts';
+import type { Targets } from './targets.ts';
+
+/** A target's running or last sweep or dry run. */
+export interface SweepState {
+  readonly prepared: PreparedPlan;
+  /** What is being carried out: `prepared.plan` without the items that the user unticked. */
+  readonly plan: Plan;
+  readonly dryRun: boolean;
+  status: 'running' | 'stopping' | 'ended';
+  /** The latest event of each item, by id. */
+  readonly events: Map<string, SweepEvent>;
+  /** How many items have a result. */
+  finished: number;
+  /** One of these two is set once it has ended. */
+  report?: SweepReport;
+  failure?: Failure;
+}
+
+export interface SweepChange {
+  targetId: string;
+  sweep: SweepState;
+  /** Those since the last change. Empty when only the status has changed. */
+  events: readonly SweepEvent[];
+}
+
+/** Plans, dry runs and the one way from the editor to a delete. */
+export class Sweeps implements vscode.Disposable {
+  private readonly byTarget = new Map<string, { sweep: SweepState; stop: vscode.CancellationTokenSource }>();
+  private readonly changed = new vscode.EventEmitter<SweepChange>();
+
+  readonly onDidChange = this.changed.event;
+
+  constructor(
+    private readonly server: Server,
+    private readonly targets: Targets,
+  ) {}
+
+  of(targetId: string): SweepState | undefined {
+    return this.byTarget.get(targetId)?.sweep;
+  }
+
+  /** Whether writes may be leaving for this target. */
+  isApplying(targetId: string): boolean {
+    const sweep = this.of(targetId);
+    return sweep !== undefined && !sweep.dryRun && sweep.status !== 'ended';
+  }
+
+  plan(targetId: string, of: PlanSubject, options?: CallOptions): Promise<PreparedPlan> {
+    return this.server.request('flotsam/plan', { targetId, of }, options);
+  }
+
+  async save(prepared: PreparedPlan, path: string, only?: readonly string[]): Promise<void> {
+    await this.server.request('flotsam/savePlan', { ...reference(prepared, only), path });
+  }
+
+  /** Re-checks every item, and sends nothing. */
+  dryRun(prepared: PreparedPlan, only?: readonly string[]): Promise<SweepReport> {
+    return this.run({ prepared, plan: narrowed(prepared, only), dryRun: true }, (options) =>
+      this.server.request('flotsam/dryRun', reference(prepared, only), options),
+    );
+  }
+
+  /** Asks the user, then applies the plan or the items in `only`. Resolves to nothing if they decline. */
+  async confirmAndApply(
+    prepared: PreparedPlan,
+    { only, wait }: { only?: readonly string[]; wait?: boolean } = {},
+  ): Promise<SweepReport | undefined> {
+    this.assertIdle(prepared.targetId);
+    const plan = narrowed(prepared, only);
+    const approval = await confirmPlan(this.targets.get(prepared.targetId), { ...prepared, plan });
+    if (!approval) return undefined;
+    return this.run({ prepared, plan, dryRun: false }, (options) =>
+      this.server.request('flotsam/apply', { ...reference(prepared, only), approval, wait }, options),
+    );
+  }
+
+  /** Stops sending. What has left is still reported. */
+  stop(targetId: string): void {
+    const { sweep, stop } = this.byTarget.get(targetId) ?? {};
+    if (sweep?.status !== 'running') return;
+    sweep.status = 'stopping';
+    stop?.cancel();
+    this.changed.fire({ targetId, sweep, events: [] });
+  }
+
+  dispose(): void {
+    this.changed.dispose();
+  }
+
+  private async run(
+    what: Pick<SweepState, 'prepared' | 'plan' | 'dryRun'>,
+    send: (options: CallOptions) => Promise<SweepReport>,
+  ): Promise<SweepReport> {
+    const { targetId } = what.prepared;
+    this.assertIdle(targetId);
+    // Whatever is still running is a dry run, which gives way.
+    this.stop(targetId);
+
+    const sweep: SweepState = { ...what, status: 'running', events: new Map(), finished: 0 };
+    const stop = new vscode.CancellationTokenSource();
+    const announce = (events: readonly SweepEvent[]): void => {
+      for (const event of events) sweep.events.set(event.id, event);
+      sweep.finished += events.filter((event) => event.type === 'finished').length;
+      if (this.of(targetId) === sweep) this.changed.fire({ targetId, sweep, events });
+    };
+    this.byTarget.set(targetId, { sweep, stop });
+    announce([]);
+    try {
+      return (sweep.report = await send({ cancel: stop.token, onEvents: announce }));
+    } catch (error) {
+      if (!(error instanceof vscode.CancellationError)) sweep.failure = failureOf(error);
+      throw error;
+    } finally {
+      stop.dispose();
+      sweep.status = 'ended';
+      announce([]);
+    }
+  }
+
+  private assertIdle(targetId: string): void {
+    if (!this.isApplying(targetId)) return;
+    const { label } = this.targets.get(targetId);
+    throw new UserError('refused', `A sweep of ${label} is running.`, 'Wait for it to end, or stop it.');
+  }
+}
+
+function reference({ targetId, planId }: PreparedPlan, only: readonly string[] | undefined): OfPlan {
+  return { targetId, planId, only };
+}
+
+function narrowed({ plan }: PreparedPlan, only: readonly string[] | undefined): Plan {
+  const kept = new Set(only);
+  return only ? shrinkPlan(plan, (item) => kept.has(item.id)) : plan;
+}

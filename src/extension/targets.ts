@@ -1,0 +1,132 @@
+import * as vscode from 'vscode';
+import type { ScanReport } from '../engine/report.ts';
+import { UserError } from '../engine/errors.ts';
+import type { Cause, Diagnosis } from '../lifecycle/diagnosis.ts';
+import type { ConnectParams, DiagnoseParams, Failure, TargetInfo } from '../protocol/messages.ts';
+import { failureOf } from './failures.ts';
+import type { CallOptions, Server } from './server.ts';
+
+/** What is known of one connected target. It is replaced, never changed. */
+export interface TargetState extends TargetInfo {
+  readonly params: ConnectParams;
+  readonly scan?: ScanReport;
+  readonly causes: readonly Cause[];
+  /** Who the user is, by side. */
+  readonly identities: Readonly<Record<string, string>>;
+  readonly diagnosis?: Diagnosis;
+  /** What `diagnosis` was made with. */
+  readonly diagnosed?: DiagnoseParams;
+  /** Scans also list the account's other groups. */
+  readonly wide: boolean;
+  readonly scanning: boolean;
+  readonly diagnosing: boolean;
+  /** Why the last scan failed as a whole. An older `scan` may remain. */
+  readonly failure?: Failure;
+}
+
+interface ScanOptions extends CallOptions {
+  wide?: boolean;
+  /** For timers: never prompts for a sign-in. */
+  background?: boolean;
+}
+
+/** The connected targets, which the tree and the panel both show. */
+export class Targets implements vscode.Disposable {
+  private readonly states = new Map<string, TargetState>();
+  private readonly scans = new Map<string, Promise<unknown>>();
+  private readonly changed = new vscode.EventEmitter<string>();
+  private readonly stopListener: vscode.Disposable;
+
+  /** Fires with the id of a target that was added, replaced or removed. */
+  readonly onDidChange = this.changed.event;
+
+  constructor(private readonly server: Server) {
+    this.stopListener = server.onDidStop(() => this.all().forEach(({ id }) => this.remove(id)));
+  }
+
+  /** In the order that they were connected. */
+  all(): TargetState[] {
+    return [...this.states.values()];
+  }
+
+  find(id: string): TargetState | undefined {
+    return this.states.get(id);
+  }
+
+  get(id: string): TargetState {
+    const state = this.find(id);
+    if (!state) throw new UserError('input', 'That cluster is no longer connected.', 'Connect to it again.');
+    return state;
+  }
+
+  async connect(params: ConnectParams, options?: CallOptions): Promise<TargetState> {
+    const info = await this.server.request('flotsam/connect', params, options);
+    const state = { ...info, params, causes: [], identities: {}, wide: false, scanning: false, diagnosing: false };
+    this.states.set(info.id, state);
+    this.changed.fire(info.id);
+    return state;
+  }
+
+  async disconnect(targetId: string): Promise<void> {
+    this.remove(targetId);
+    await this.server.request('flotsam/disconnect', { targetId });
+  }
+
+  /** Scans of one target take turns, so that an older one never replaces a newer. */
+  scan(targetId: string, options: ScanOptions = {}): Promise<ScanReport> {
+    const run = (): Promise<ScanReport> => this.scanNow(targetId, options);
+    const next = (this.scans.get(targetId) ?? Promise.resolve()).then(run, run);
+    this.scans.set(targetId, next);
+    return next;
+  }
+
+  async diagnose(targetId: string, diagnosed: DiagnoseParams = {}, options?: CallOptions): Promise<Diagnosis> {
+    this.update(targetId, { diagnosing: true });
+    try {
+      const diagnosis = await this.server.request('flotsam/diagnose', { targetId, ...diagnosed }, options);
+      this.update(targetId, { diagnosis, diagnosed, causes: diagnosis.causes, diagnosing: false });
+      return diagnosis;
+    } catch (error) {
+      this.update(targetId, { diagnosing: false });
+      throw error;
+    }
+  }
+
+  dispose(): void {
+    this.stopListener.dispose();
+    this.changed.dispose();
+  }
+
+  private async scanNow(targetId: string, options: ScanOptions): Promise<ScanReport> {
+    const { wide = this.get(targetId).wide, background } = options;
+    this.update(targetId, { scanning: true });
+    try {
+      const { report, ...rest } = await this.server.request('flotsam/scan', { targetId, wide, background }, options);
+      this.update(targetId, { ...rest, scan: report, wide, failure: undefined, scanning: false });
+      if (this.find(targetId)?.params.options.livePrices) void this.reprice(targetId, report);
+      return report;
+    } catch (error) {
+      const isCancelled = error instanceof vscode.CancellationError;
+      this.update(targetId, { scanning: false, ...(!isCancelled && { failure: failureOf(error) }) });
+      throw error;
+    }
+  }
+
+  /** The bundled prices stay if this fails: the server puts the cause among the scan's notices. */
+  private async reprice(targetId: string, report: ScanReport): Promise<void> {
+    const priced = await this.server.request('flotsam/livePrices', { targetId }).catch(() => null);
+    if (priced && this.find(targetId)?.scan === report) this.update(targetId, { scan: priced });
+  }
+
+  private update(id: string, change: Partial<TargetState>): void {
+    const state = this.find(id);
+    if (!state) return;
+    this.states.set(id, { ...state, ...change });
+    this.changed.fire(id);
+  }
+
+  private remove(id: string): void {
+    this.scans.delete(id);
+    if (this.states.delete(id)) this.changed.fire(id);
+  }
+}

@@ -1,0 +1,18 @@
+import type { ObjectRef } from '../engine/finding.ts';
+import type { OfTarget } from './messages.ts';
+
+/** Scanned resources of one target. */
+export interface ResourceSelection extends OfTarget {
+  ids: readonly string[];
+}
+
+/** The editor commands that a code lens or a code action can run, each with its one argument. */
+export interface CommandArguments {
+  'flotsam.explain': ResourceSelection;
+  'flotsam.dryRun': ResourceSelection;
+  'flotsam.delete': ResourceSelection;
+  'flotsam.protect': ResourceSelection;
+  'flotsam.repair': OfTarget & { object: ObjectRef };
+  /** `claim` names a NodeClaim, or a Node that has none. */
+  'flotsam.showTimeline': OfTarget & { claim: string };
+}

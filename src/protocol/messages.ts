@@ -1,0 +1,149 @@
+// What the extension and the server say to each other, beyond standard LSP.
+
+import type { ConnectOptions, ContextInfo, DoctorReport, History } from '../app/index.ts';
+import type { Approval } from '../engine/approval.ts';
+import type { AccessCheck, CloudInfo, TokenRequest } from '../engine/cloud.ts';
+import type { ErrorCause } from '../engine/errors.ts';
+import type { ObjectRef } from '../engine/finding.ts';
+import type { KindInfo } from '../engine/kind.ts';
+import type { Plan } from '../engine/plan.ts';
+import type { ScanReport } from '../engine/report.ts';
+import type { SweepEvent, SweepReport } from '../engine/result.ts';
+import type { Fetched } from '../engine/source.ts';
+import type { Target } from '../engine/target.ts';
+import type { Cause, Diagnosis, Exploration, Switches } from '../lifecycle/diagnosis.ts';
+
+export interface InitializationOptions {
+  /** False in an untrusted workspace, where only files and the demo can be opened. */
+  isTrusted?: boolean;
+}
+
+/** From the editor to the server. Each can be cancelled; a cancelled sweep still answers with what it sent. */
+export interface Requests {
+  'flotsam/contexts': { params: { kubeconfig?: string }; result: ContextInfo[] };
+  'flotsam/connect': { params: ConnectParams; result: TargetInfo };
+  'flotsam/disconnect': { params: OfTarget; result: null };
+  /** `wide` also lists the account's other groups. A `background` scan never prompts for a sign-in. */
+  'flotsam/scan': { params: OfTarget & { wide?: boolean; background?: boolean }; result: ScanResult };
+  /** The last scan with live prices, once they have arrived. Null unless the user opted in. */
+  'flotsam/livePrices': { params: OfTarget; result: ScanReport | null };
+  'flotsam/plan': { params: OfTarget & { of: PlanSubject }; result: PreparedPlan };
+  'flotsam/savePlan': { params: OfPlan & { path: string }; result: null };
+  'flotsam/dryRun': { params: OfPlan; result: SweepReport };
+  /** Sent only once the user has confirmed. */
+  'flotsam/apply': { params: OfPlan & { approval: Approval; wait?: boolean }; result: SweepReport };
+  'flotsam/protect': { params: OfTarget & { ids: readonly string[] }; result: { policyPath: string } };
+  'flotsam/diagnose': { params: OfTarget & DiagnoseParams; result: Diagnosis };
+  'flotsam/races': { params: { switches: Partial<Switches> }; result: Exploration };
+  /** The newest sweeps of the journal, the command line's too. */
+  'flotsam/history': { params: { limit?: number }; result: History };
+  'flotsam/doctor': { params: OfTarget; result: DoctorReport };
+  'flotsam/fetch': { params: OfTarget & { source: string; id: string }; result: Fetched };
+  /** The text of a `flotsam:` document. */
+  'flotsam/documentContent': { params: { uri: string }; result: { text: string } };
+}
+
+export type Method = keyof Requests;
+export type Params<M extends Method> = Requests[M]['params'];
+export type Answer<M extends Method> = Requests[M]['result'];
+
+/** Added to any request's params by a client that wants progress, live events, and large answers in chunks. */
+export interface OfCall {
+  call: number;
+}
+
+/** From the server to the editor. */
+export interface ClientRequests {
+  /** `interactive` is false when only a timer is waiting for the token. */
+  'flotsam/token': { params: TokenRequest & { interactive: boolean }; result: string };
+  'flotsam/chunk': { params: OfCall & Chunk; result: null };
+}
+
+/** From the server to the editor. */
+export interface Notifications {
+  'flotsam/progress': OfCall & { message: string };
+  'flotsam/sweepEvents': OfCall & { events: SweepEvent[] };
+  /** Open `flotsam:` documents may be out of date. */
+  'flotsam/targetChanged': OfTarget;
+}
+
+/** From the editor to the server, without params. */
+export const TRUST_GRANTED = 'flotsam/trustGranted';
+
+/** Items that belong at the end of the array at `path` in the answer that follows. */
+export interface Chunk {
+  path: (string | number)[];
+  items: unknown[];
+}
+
+/** The `data` of an error response, in either direction. */
+export interface Failure {
+  kind: ErrorCause;
+  message: string;
+  fix: string;
+  /** Set when connecting again with one of these values for the option would work. */
+  choice?: { option: string; choices: readonly string[] };
+}
+
+export interface OfTarget {
+  targetId: string;
+}
+
+export interface OfPlan extends OfTarget {
+  planId: string;
+  /** The ids of the items to keep. The server holds the plan, so a client can shrink it and never grow it. */
+  only?: readonly string[];
+}
+
+export interface ConnectParams {
+  options: ConnectOptions;
+  /** In place of FLOTSAM_AZURE_ENDPOINT and FLOTSAM_GCP_ENDPOINT. */
+  endpoints?: { azure?: string; gcp?: string };
+  /** Ask the editor for tokens, in place of a cloud's credential chain. */
+  editorSignIn?: boolean;
+}
+
+export interface TargetInfo {
+  id: string;
+  /** The context's name, or the files'. */
+  label: string;
+  target: Target;
+  cloud?: CloudInfo;
+  /** The sandbox behind a demo: its clusters, and the environment that reaches it. */
+  demo?: { contexts: readonly string[]; env: Record<string, string> };
+}
+
+export interface ScanResult {
+  report: ScanReport;
+  /** Orphans grouped by how they most likely leaked. */
+  causes: Cause[];
+  /** Who the user is, by side. */
+  identities: Record<string, string>;
+}
+
+export type PlanSubject =
+  /** Every orphan of the last scan, or those among `ids`. */
+  | { type: 'sweep'; ids?: readonly string[] }
+  /** Resources picked one by one, `review` ones included. */
+  | { type: 'delete'; ids: readonly string[] }
+  | { type: 'repair'; object: ObjectRef }
+  /** A saved plan. */
+  | { type: 'file'; path: string };
+
+export interface PreparedPlan extends OfTarget {
+  planId: string;
+  purpose: PlanSubject['type'];
+  plan: Plan;
+  /** Every kind that the target can have, repairs included. */
+  kinds: KindInfo[];
+  estimateMs: number;
+  /** Permissions that its deletes need and the user lacks. */
+  missingAccess: AccessCheck[];
+}
+
+export interface DiagnoseParams {
+  /** A claim, Node or namespace. */
+  subject?: string;
+  logs?: readonly string[];
+  auditLogs?: readonly string[];
+}

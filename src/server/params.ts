@@ -1,0 +1,78 @@
+import * as z from 'zod';
+import type { Method, Params } from '../protocol/messages.ts';
+
+const text = z.string();
+const texts = z.array(text);
+const flag = z.boolean();
+
+const ofTarget = z.object({ targetId: text });
+const ofPlan = ofTarget.extend({ planId: text, only: texts.optional() });
+
+// Strict, because a misspelt option would otherwise connect to something else.
+const connectOptions = z
+  .strictObject({
+    kubeconfig: text,
+    context: text,
+    from: texts,
+    demo: flag,
+    policy: text,
+    folders: texts,
+    grace: text,
+    kinds: texts,
+    livePrices: flag,
+    subscription: text,
+    resourceGroup: text,
+    tenant: text,
+    azureCloud: text,
+    project: text,
+    region: text,
+    retiredCluster: text,
+  })
+  .partial();
+
+const planSubject = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('sweep'), ids: texts.optional() }),
+  z.object({ type: z.literal('delete'), ids: texts }),
+  z.object({ type: z.literal('repair'), object: z.object({ kind: text, name: text, namespace: text.optional() }) }),
+  z.object({ type: z.literal('file'), path: text }),
+]);
+
+const approval = z.object({ confirmedNames: texts, maxMachines: z.int().nonnegative(), backUpFirst: flag }).partial();
+
+const switches = z
+  .object({
+    singleWorker: flag,
+    registeredBeforeInitialized: flag,
+    deleteOnlyRegisteredNodes: flag,
+    kubeletLeaseFix: flag,
+    lostStatusWrite: flag,
+  })
+  .partial();
+
+/** What each request's params must look like. */
+export const PARAMS: { [M in Method]: z.ZodType<Params<M>> } = {
+  'flotsam/contexts': z.object({ kubeconfig: text.optional() }),
+  'flotsam/connect': z.object({
+    options: connectOptions,
+    endpoints: z.object({ azure: text, gcp: text }).partial().optional(),
+    editorSignIn: flag.optional(),
+  }),
+  'flotsam/disconnect': ofTarget,
+  'flotsam/scan': ofTarget.extend({ wide: flag.optional(), background: flag.optional() }),
+  'flotsam/livePrices': ofTarget,
+  'flotsam/plan': ofTarget.extend({ of: planSubject }),
+  'flotsam/savePlan': ofPlan.extend({ path: text }),
+  'flotsam/dryRun': ofPlan,
+  'flotsam/apply': ofPlan.extend({ approval, wait: flag.optional() }),
+  'flotsam/protect': ofTarget.extend({ ids: texts }),
+  'flotsam/diagnose': ofTarget.extend({
+    subject: text.optional(),
+    logs: texts.optional(),
+    auditLogs: texts.optional(),
+  }),
+  'flotsam/races': z.object({ switches }),
+  'flotsam/history': z.object({ limit: z.int().positive().optional() }),
+  'flotsam/doctor': ofTarget,
+  'flotsam/fetch': ofTarget.extend({ source: text, id: text }),
+  'flotsam/documentContent': z.object({ uri: text }),
+};

@@ -1,0 +1,43 @@
+import {
+  createConnection,
+  ProposedFeatures,
+  ResponseError,
+  type Connection,
+  type ServerCapabilities,
+} from 'vscode-languageserver/node.js';
+import { messageOf, UserError } from '../engine/errors.ts';
+import { TRUST_GRANTED, type Failure, type InitializationOptions } from '../protocol/messages.ts';
+import { notify } from './calls.ts';
+import { Sessions, type TokenPrompt } from './sessions.ts';
+
+/** Serves LSP on stdin and stdout until the client ends the process. */
+export function startServer(): void {
+  const connection = createConnection(ProposedFeatures.all, process.stdin, process.stdout);
+  const sessions = new Sessions(process.env, tokenPrompt(connection));
+  const capabilities: ServerCapabilities = {};
+
+  connection.onInitialize(({ initializationOptions }) => {
+    // An editor without workspace trust is as trusted as the command line.
+    sessions.isTrusted = (initializationOptions as InitializationOptions | null | undefined)?.isTrusted ?? true;
+    return { capabilities, serverInfo: { name: 'flotsam' } };
+  });
+  connection.onNotification(TRUST_GRANTED, () => {
+    sessions.isTrusted = true;
+  });
+  sessions.onDidChange((targetId) => notify(connection, 'flotsam/targetChanged', { targetId }));
+  connection.onShutdown(async () => {
+    await Promise.all(sessions.all().map(({ id }) => sessions.close(id)));
+  });
+  connection.listen();
+}
+
+function tokenPrompt(connection: Connection): TokenPrompt {
+  return async (request) => {
+    try {
+      return await connection.sendRequest<string>('flotsam/token', request);
+    } catch (error) {
+      const failure = error instanceof ResponseError ? (error.data as Failure | undefined) : undefined;
+      throw new UserError('signed-out', failure?.message ?? messageOf(error), failure?.fix ?? 'Sign in, then scan.');
+    }
+  };
+}
