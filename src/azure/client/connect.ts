@@ -1,5 +1,4 @@
 import type { CloudConnection, CloudRequest } from '../../engine/cloud.ts';
-import { UserError } from '../../engine/errors.ts';
 import { parseEndpoint, requestTimeoutMs } from '../../net/http.ts';
 import { findEnvironment, PUBLIC_CLOUD } from '../environments.ts';
 import { AZURE_SIDE } from '../id.ts';
@@ -16,11 +15,6 @@ import { pipelineTo } from './transport.ts';
 /** Sends nothing. The first read signs in, and reports it if that fails. */
 export function connectAzure(request: CloudRequest): CloudConnection {
   const { env, clock, options, server } = request;
-  if (options.retiredCluster !== undefined) {
-    const fix = 'Deleting an AKS cluster deletes its node resource group. Leave out --retired-cluster.';
-    throw new UserError('input', 'A retired cluster cannot be scanned on Azure.', fix);
-  }
-
   const configured = env.FLOTSAM_AZURE_ENDPOINT
     ? parseEndpoint('FLOTSAM_AZURE_ENDPOINT', env.FLOTSAM_AZURE_ENDPOINT)
     : undefined;

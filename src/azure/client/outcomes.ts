@@ -69,7 +69,7 @@ function inUse({ text }: ArmError): WriteResult {
   return { status: 'kept', reason: `Azure says that it is in use, so it was kept. ${text}` };
 }
 
-function waitInMessage({ message }: ArmError): number | undefined {
-  const seconds = /(?:after|in) '?(\d+)'? seconds?/i.exec(message)?.[1];
+function waitInMessage({ message, details }: ArmError): number | undefined {
+  const seconds = /(?:after|in) '?(\d+)'? seconds?/i.exec([message, ...details].join(' '))?.[1];
   return seconds === undefined ? undefined : Number(seconds) * SECOND;
 }

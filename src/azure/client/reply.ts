@@ -12,7 +12,7 @@ export interface Reply {
 
 export interface ArmError {
   code: string;
-  /** The codes of its details. */
+  /** The messages of its details. */
   details: string[];
   /** `Code: Azure's own words.` */
   text: string;
@@ -32,7 +32,7 @@ const errorBody = z.object({
   error: z.object({
     code: z.string(),
     message: z.string().catch(''),
-    details: z.object({ code: z.string() }).array().catch([]),
+    details: z.object({ message: z.string() }).array().catch([]),
   }),
 });
 
@@ -41,7 +41,7 @@ export function errorOf({ status, body }: Reply): ArmError {
   if (!error) return { code: '', details: [], message: '', text: `Azure answered HTTP ${status}.` };
   const message = error.message.replace(/\s+/g, ' ').trim().slice(0, MAX_MESSAGE_LENGTH);
   const text = `${error.code}${message && `: ${message}`}`.replace(/\.?$/, '.');
-  return { code: error.code, details: error.details.map((detail) => detail.code), message, text };
+  return { code: error.code, details: error.details.map((detail) => detail.message), message, text };
 }
 
 export function isSuccess({ status }: Reply): boolean {

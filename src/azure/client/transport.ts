@@ -7,6 +7,7 @@ import {
   type Pipeline,
 } from '@azure/core-rest-pipeline';
 import { isLoopback } from '../../net/http.ts';
+import { apiVersionFallback } from './api-versions.ts';
 
 /**
  * The SDKs' pipeline without its retries, redirects and sign-in, each of which can send a write
@@ -23,6 +24,7 @@ export function pipelineTo(endpoint: URL, timeoutMs: number): Pipeline {
       return next(request);
     },
   });
+  pipeline.addPolicy(apiVersionFallback());
   if (!isLoopback(endpoint)) pipeline.addPolicy(proxyPolicy());
   pipeline.addPolicy(decompressResponsePolicy());
   pipeline.addPolicy(userAgentPolicy({ userAgentPrefix: 'flotsam' }));
