@@ -6,6 +6,7 @@ import { codeOf } from '../../engine/errors.ts';
 import type { Clock } from '../../engine/ports.ts';
 import { parseTime, SECOND } from '../../engine/time.ts';
 import { retryAfterMs } from '../../net/http.ts';
+import { widelyShared } from '../../net/signals.ts';
 import type { Credentials } from './credentials.ts';
 import type { ClusterAccess } from './kubeconfig.ts';
 
@@ -93,7 +94,7 @@ export class Transport {
     return new Promise((resolve, reject) => {
       // A server such as Rancher's has a path of its own.
       const url = server.origin + server.pathname.replace(/\/$/, '') + path;
-      const options = { ...signed, method, headers, signal, timeout: this.timeoutMs };
+      const options = { ...signed, method, headers, signal: widelyShared(signal), timeout: this.timeoutMs };
       let received: IncomingMessage | undefined;
       const request = (server.protocol === 'https:' ? https : http).request(url, options, (response) => {
         received = response;

@@ -1,0 +1,58 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+/** Makes a Node process write its own peak memory as it exits. */
+const REPORT_PEAK = `data:text/javascript,import{writeFileSync}from"node:fs";process.on("exit",()=>writeFileSync(process.env.PEAK_FILE,String(process.resourceUsage().maxRSS)))`;
+
+export interface Run {
+  ms: number;
+  stdout: string;
+  /** Peak resident memory. Known only for `runFlotsam`. */
+  megabytes: number;
+}
+
+/** Runs a program with a home of its own. Its output goes to a file, so that reading it is not timed. */
+export async function run(program: string, args: string[], env: Record<string, string> = {}): Promise<Run> {
+  const home = mkdtempSync(join(tmpdir(), 'flotsam-bench-'));
+  const [outputFile, peakFile] = [join(home, 'output'), join(home, 'peak')];
+  const output = openSync(outputFile, 'w');
+  try {
+    const startedAt = performance.now();
+    const child = spawn(program, args, {
+      env: { PATH: process.env.PATH, HOME: home, PEAK_FILE: peakFile, ...env },
+      stdio: ['ignore', output, 'pipe'],
+    });
+    let errors = '';
+    child.stderr?.on('data', (chunk: Buffer) => (errors += chunk.toString()));
+    const [code] = (await once(child, 'close')) as [number];
+    const ms = performance.now() - startedAt;
+    if (code !== 0) throw new Error(`${program} ${args.join(' ')} exited with ${code}:\n${errors}`);
+    const megabytes = args.includes(REPORT_PEAK) ? Number(readFileSync(peakFile, 'utf8')) / 1024 : NaN;
+    return { ms, megabytes, stdout: readFileSync(outputFile, 'utf8') };
+  } finally {
+    closeSync(output);
+    rmSync(home, { recursive: true, force: true });
+  }
+}
+
+export function runFlotsam(args: string[], env: Record<string, string>): Promise<Run> {
+  return run(process.execPath, ['--import', REPORT_PEAK, 'dist/cli.js', ...args], env);
+}
+
+export function median(values: readonly number[]): number {
+  return values.toSorted((left, right) => left - right)[Math.floor(values.length / 2)] ?? NaN;
+}
+
+export function seconds(ms: number): string {
+  return `${(ms / 1000).toFixed(2)} s`;
+}
+
+/** Prints one figure. A missed target also sets the exit code. */
+export function record(work: string, figure: string, target?: { text: string; holds: boolean }): void {
+  const judged = target ? `  [${target.holds ? 'holds' : 'MISSED'}: ${target.text}]` : '';
+  console.log(`${work}: ${figure}${judged}`);
+  if (target?.holds === false) process.exitCode = 1;
+}

@@ -1,0 +1,69 @@
+// The rules alone, with no I/O: half of the NICs belong to a NodeClaim, and half have leaked.
+import { azure } from '../../src/azure/cloud.ts';
+import { nics } from '../../src/azure/sources.ts';
+import { Facts, type SourceFacts } from '../../src/engine/facts.ts';
+import { sourcesOf } from '../../src/engine/kind.ts';
+import { judgeAll } from '../../src/engine/scan.ts';
+import type { Item, Source } from '../../src/engine/source.ts';
+import type { Target } from '../../src/engine/target.ts';
+import { isoTime } from '../../src/engine/time.ts';
+import { nodeClaims, nodes } from '../../src/kubernetes/sources.ts';
+import { AKS, days, machine, karpenterNic } from '../../src/sandbox/index.ts';
+import { claimName } from './fleet.ts';
+import { median, record, seconds } from './measure.ts';
+
+const RUNS = 3;
+
+const kinds = azure.kinds.filter((kind) => kind.candidates === nics);
+const target: Target = { mode: 'live', cloud: { side: azure.side, account: AKS.subscriptionId, group: AKS.nodeGroup } };
+const standards = { policy: { protections: [], prices: new Map<string, number>() }, firstSeenAt: () => Infinity };
+
+function readingsOf(count: number): Map<Source, SourceFacts> {
+  const own = machine('general-first');
+  const createdTime = isoTime(Date.now() - days(1));
+  const nic = nics.parse({ ...karpenterNic('aks-x', { addresses: 1 }), createdTime });
+  const claim = nodeClaims.parse(own.claim);
+  const items = new Map<Source, Item[]>([[nodes, [nodes.parse(own.node)]]]);
+  // Through JSON, so that the strings are flat as parsed ones are.
+  const flat = (text: string): string => JSON.parse(JSON.stringify(text)) as string;
+  const names = Array.from({ length: count }, (_, index) => claimName('general', index));
+  items.set(
+    nics,
+    names.map((name) => ({ ...nic, name: flat(`aks-${name}`), id: flat(nic.id.replace(/aks-x$/, `aks-${name}`)) })),
+  );
+  items.set(
+    nodeClaims,
+    names
+      .slice(count / 2)
+      .map((name) => ({ ...claim, id: flat(`nodeclaims/${name}`), metadata: { ...claim.metadata, name } })),
+  );
+  return new Map(
+    sourcesOf(kinds).map((source) => [source, { reading: { status: 'ok', items: items.get(source) ?? [] } }]),
+  );
+}
+
+function measure(count: number): { ms: number; megabytes: number } {
+  const readings = readingsOf(count);
+  const runs = Array.from({ length: RUNS }, () => {
+    gc?.();
+    const [startedAt, heapBefore] = [performance.now(), process.memoryUsage().heapUsed];
+    const scan = judgeAll(new Facts(readings), Date.now(), { target, kinds, standards, deletedUids: new Set() });
+    const ms = performance.now() - startedAt;
+    gc?.();
+    const megabytes = (process.memoryUsage().heapUsed - heapBefore) / 2 ** 20;
+    const orphans = [...scan.judgements.values()].filter(({ verdict }) => verdict === 'orphan').length;
+    if (orphans !== count / 2) throw new Error(`The rules found ${orphans} orphans, not ${count / 2}.`);
+    return { ms, megabytes };
+  });
+  return { ms: median(runs.map((each) => each.ms)), megabytes: median(runs.map((each) => each.megabytes)) };
+}
+
+const small = measure(100_000);
+const large = measure(1_000_000);
+record('Rules on 100,000 resources', `${seconds(small.ms)}, ${small.megabytes.toFixed(0)} MB`);
+record('Rules on 1,000,000 resources', `${seconds(large.ms)}, ${large.megabytes.toFixed(0)} MB`);
+const growth = { time: large.ms / small.ms, memory: large.megabytes / small.megabytes };
+record('From the one to the other', `time x${growth.time.toFixed(1)}, memory x${growth.memory.toFixed(1)}`, {
+  text: 'no more than x10',
+  holds: Math.max(growth.time, growth.memory) <= 10,
+});
