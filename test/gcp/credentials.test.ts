@@ -2,6 +2,7 @@ import { chmod, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import type { Environment, ScopeOptions } from '../../src/engine/cloud.ts';
+import { COMPUTE_SCOPE, readCredentialsFile } from '../../src/gcp/client/credentials-file.ts';
 import { gcp } from '../../src/gcp/cloud.ts';
 import { negs } from '../../src/gcp/compute.ts';
 import { systemClock } from '../../src/net/clock.ts';
@@ -71,6 +72,22 @@ describe('Google credentials', () => {
     const path = join(sandbox.directory, 'key.json');
     await writeCredentials(path, '\uFEFF');
     expect(await listNegs({ GOOGLE_APPLICATION_CREDENTIALS: path })).toMatchObject({ status: 'ok' });
+  });
+
+  const user = { type: 'authorized_user', client_id: 'id', client_secret: 'secret', refresh_token: 'refresh' };
+
+  // Their token services are Google's own, so these are built and never asked for a token.
+  it.each([
+    [user, { credentials: { refresh_token: 'refresh' } }],
+    [
+      { type: 'service_account', client_email: 'a@example.com', private_key: 'key' },
+      { email: 'a@example.com', scopes: COMPUTE_SCOPE },
+    ],
+    [{ ...user, type: 'external_account_authorized_user' }, { refreshToken: 'refresh' }],
+  ])('builds the client for %o', async (json, expected) => {
+    const path = join(sandbox.directory, 'key.json');
+    await writeFile(path, JSON.stringify(json));
+    expect((await readCredentialsFile(path, 1000)).client).toMatchObject(expected);
   });
 
   it('tries nothing else when given a token', async () => {

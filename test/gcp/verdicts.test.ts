@@ -240,6 +240,13 @@ describe('a record', () => {
       expect([verdict, reason]).toEqual(['blocked', expect.stringContaining('autoneg-w1')]);
   });
 
+  it('that cannot be listed is not taken for none', async () => {
+    const world = await gke();
+    world.plant();
+    world.cluster.forbid(SVCNEGS);
+    expect(await world.verdicts()).toEqual(['unknown']);
+  });
+
   it('protects its NEGs with its mark', async () => {
     const world = await gke();
     world.cluster.patch(SVCNEGS, world.plant().name, { metadata: { labels: { 'flotsam-keep': '' } } }, 'shop');

@@ -7,7 +7,7 @@ import { Transport } from './transport.ts';
 
 /** Contacts nothing: the first read signs in. */
 export function connectCompute(scope: CloudScope, { env, clock }: CloudRequest): CloudConnection {
-  const credential = chooseCredential(env, scope.account, clock);
+  const credential = chooseCredential(env, clock);
   const transport = new Transport(credential, env, clock);
   const gateway = new ComputeGateway(transport, scope.account, clock);
   return {

@@ -1,26 +1,23 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { Compute, GoogleAuth, type AuthClient } from 'google-auth-library';
+import { Compute } from 'google-auth-library';
 import * as z from 'zod';
 import type { Environment } from '../../engine/cloud.ts';
-import { decodeText } from '../../engine/decode.ts';
 import { codeOf, messageOf, UserError } from '../../engine/errors.ts';
 import type { Clock } from '../../engine/ports.ts';
 import { MINUTE, parseTime } from '../../engine/time.ts';
 import { requestTimeoutMs } from '../../net/http.ts';
 import { parseJsonText } from '../json-text.ts';
+import { COMPUTE_SCOPE, readCredentialsFile, type SignInClient } from './credentials-file.ts';
 
-const SCOPE = 'https://www.googleapis.com/auth/compute';
 /** gcloud renews a token that has less than a few minutes left, so asking this early gets a new one. */
 const RENEW_BEFORE_MS = 2 * MINUTE;
 const GCLOUD_TIMEOUT_MS = MINUTE;
 const SIGN_IN = 'Run gcloud auth application-default login, or set GOOGLE_APPLICATION_CREDENTIALS.';
 
-const credentialsFile = z.looseObject({ type: z.string(), client_email: z.string().optional() });
 const gcloudReply = z.object({
   configuration: z.object({ properties: z.object({ core: z.object({ account: z.string().optional() }).optional() }) }),
   credential: z.object({ access_token: z.string().min(1), token_expiry: z.string().nullish() }),
@@ -34,7 +31,7 @@ export interface Credential {
 }
 
 /** Chooses as Google's own libraries do, except that the metadata server is asked only on request. */
-export function chooseCredential(env: Environment, project: string, clock: Clock): Credential {
+export function chooseCredential(env: Environment, clock: Clock): Credential {
   const token = env.FLOTSAM_GCP_TOKEN?.trim();
   if (token) {
     const signedIn = { token, identity: 'the token in FLOTSAM_GCP_TOKEN' };
@@ -42,16 +39,16 @@ export function chooseCredential(env: Environment, project: string, clock: Clock
   }
   if (env.FLOTSAM_GCP_WORKLOAD_IDENTITY === 'true') {
     const client = Promise.resolve({
-      client: new Compute({ scopes: SCOPE }),
+      client: new Compute({ scopes: COMPUTE_SCOPE }),
       identity: "this workload's own identity",
     });
     return fromLibrary(() => client, 'Check that the workload has a Google identity.');
   }
 
   const named = env.GOOGLE_APPLICATION_CREDENTIALS;
-  if (named) return fromFile(named, project, env, 'Check the file that GOOGLE_APPLICATION_CREDENTIALS names.');
+  if (named) return fromFile(named, env, 'Check the file that GOOGLE_APPLICATION_CREDENTIALS names.');
   const wellKnown = wellKnownFile(env);
-  return wellKnown && existsSync(wellKnown) ? fromFile(wellKnown, project, env, SIGN_IN) : fromGcloud(env, clock);
+  return wellKnown && existsSync(wellKnown) ? fromFile(wellKnown, env, SIGN_IN) : fromGcloud(env, clock);
 }
 
 function wellKnownFile({ CLOUDSDK_CONFIG, APPDATA, HOME }: Environment): string | undefined {
@@ -60,20 +57,11 @@ function wellKnownFile({ CLOUDSDK_CONFIG, APPDATA, HOME }: Environment): string 
   return folder && join(folder, 'application_default_credentials.json');
 }
 
-function fromFile(path: string, projectId: string, env: Environment, fix: string): Credential {
-  return fromLibrary(async () => {
-    // Parsed here, because JSON's own message for a damaged file would quote the key.
-    const json = parseJsonText(credentialsFile, decodeText(await readFile(path)));
-    if (!json) throw new Error(`${path} is not a Google credentials file`);
-    // Given a project and a file, the library looks for neither, so it runs no gcloud and probes nothing.
-    const client = new GoogleAuth({ projectId, scopes: SCOPE }).fromJSON(json, {
-      transporterOptions: { timeout: requestTimeoutMs(env) },
-    });
-    return { client, identity: json.client_email ?? `the ${json.type} credentials in ${path}` };
-  }, fix);
+function fromFile(path: string, env: Environment, fix: string): Credential {
+  return fromLibrary(() => readCredentialsFile(path, requestTimeoutMs(env)), fix);
 }
 
-function fromLibrary(load: () => Promise<{ client: AuthClient; identity: string }>, fix: string): Credential {
+function fromLibrary(load: () => Promise<SignInClient>, fix: string): Credential {
   let loading: ReturnType<typeof load> | undefined;
   return {
     fix,

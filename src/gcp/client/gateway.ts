@@ -8,8 +8,8 @@ import { Deleter } from './deletion.ts';
 import { listEverywhere, statusOf, unexpectedReply } from './listing.ts';
 import type { Transport } from './transport.ts';
 
-/** A modest share of a project's quota, which the cluster's own controllers draw on too. */
-const WRITE_LIMITS = { capacity: 100, refillPerSecond: 10 };
+/** Keeps a large sweep from using up the project's quota, which the cluster's own controllers draw on too. */
+const WRITE_LIMITS = { capacity: 100, refillPerSecond: 20 };
 
 /** Compute Engine, for one project. It has no index: every list is a direct read. */
 export class ComputeGateway implements Gateway {

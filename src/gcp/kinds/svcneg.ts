@@ -59,7 +59,7 @@ function judge(record: Svcneg, context: Context): Assessment {
     ...owned.flatMap((neg) => wantsOfNegName(facts, neg)),
   ];
   const holdsAnything = owned.length > 0 || hasFinalizer(record);
-  const left = owned.length > 0 ? `${counted(owned.length, 'NEG')} left` : 'no NEG left';
+  const left = owned.length > 0 ? counted(owned.length, 'NEG') : 'no NEG';
   return {
     checks: [
       ...checkWanted(facts, wants, origin),
@@ -69,7 +69,7 @@ function judge(record: Svcneg, context: Context): Assessment {
       ...owned.map((neg) => checkBackends(neg, facts)),
       ...(holdsAnything ? [] : checkOtherFinalizers(record)),
     ],
-    reason: `${whyUnwanted(facts, origin).slice(0, -1)}; it has ${left}.`,
+    reason: `${whyUnwanted(facts, origin)} It has ${left} left.`,
     // Once the record holds nothing, its deletion may be a sweep's own, which must not start the grace again.
     lastActiveAt: latest(
       parseTime(record.status.lastSyncTime),
@@ -117,7 +117,9 @@ function sortNegs(
 function checkListing(owned: readonly Neg[], { facts }: Context): Check {
   const gap = gapOf(facts.read(negs));
   if (gap) return unreadable('NEGs', negs.name, gap);
-  const found = owned.length > 0 ? `Its NEGs are ${listed(owned.map(placeOf))}.` : 'No zone has a NEG of its own.';
+  const zones = owned.flatMap(({ address }) => address.zone ?? []);
+  const found =
+    owned.length > 0 ? `It has NEGs in ${listed([...new Set(zones)], Infinity)}.` : 'No zone has a NEG of its own.';
   return { check: 'NEGs', source: negs.name, ...clear(found) };
 }
 
