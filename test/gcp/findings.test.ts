@@ -1,23 +1,20 @@
 import { describe, expect, it } from 'vitest';
-import { planTargeted } from '../../src/engine/plan.ts';
+import * as app from '../../src/app/index.ts';
 import { FINDING_SOURCES, negFindings } from '../../src/gcp/findings/all.ts';
-import { negFinalizerRepair } from '../../src/gcp/kinds/neg-finalizer.ts';
-import { backendService, hours, minutes, namespace, negService, SVCNEGS } from '../../src/sandbox/index.ts';
+import { backendService, hours, minutes, namespace, negName, negService, SVCNEGS } from '../../src/sandbox/index.ts';
 import { gke, NEG_FINALIZER, WEB, type World } from './world.ts';
 
 const STUCK = { deletingForMs: hours(3) };
 
-async function diagnose(world: World, subject?: string, kinds?: string[]) {
-  const session = await world.open();
-  const only = kinds && session.kinds.filter(({ name }) => kinds.includes(name));
-  return negFindings((await session.scan({ extraSources: FINDING_SOURCES, kinds: only })).scan, subject);
+async function diagnose(world: World, subject?: string) {
+  return (await app.diagnose(await world.open(), { subject })).findings;
 }
 
 async function repair(world: World, meanwhile?: () => void) {
   const session = await world.open();
-  const { report } = await session.scan({ kinds: [negFinalizerRepair] });
+  const plan = await app.planRepair(session, negName(WEB));
   meanwhile?.();
-  return (await session.apply(planTargeted(report, report.resources), { approval: {} })).results;
+  return (await session.apply(plan, { approval: {} })).results;
 }
 
 describe('a healthy cluster', () => {
@@ -53,7 +50,9 @@ describe('neg-finalizer-stuck', () => {
       remedy: expect.stringMatching(remedy),
     };
     expect(await diagnose(world)).toMatchObject([expected]);
-    expect(await diagnose(world, undefined, ['node-lease'])).toMatchObject([expected]);
+    const session = await world.open();
+    const { scan } = await session.scan({ kinds: [], extraSources: FINDING_SOURCES });
+    expect(negFindings(scan)).toMatchObject([expected]);
   });
 
   it('mentions a recent deletion only when asked, with when it should heal', async () => {

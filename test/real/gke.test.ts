@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { FINDING_SOURCES, negFindings } from '../../src/gcp/findings/all.ts';
+import { diagnose } from '../../src/app/index.ts';
 import {
   computeError,
   makeGke,
@@ -48,8 +48,7 @@ it('a namespace stuck on the NEG finalizer finishes deleting after a sweep', asy
   });
 
   const patient = await open();
-  const { scan } = await patient.scan({ extraSources: FINDING_SOURCES });
-  expect(negFindings(scan, 'preview')).toMatchObject([
+  expect((await diagnose(patient, { subject: 'preview' })).findings).toMatchObject([
     { code: 'namespace-terminating', cause: expect.stringContaining('networking.gke.io/neg-finalizer') },
     { code: 'neg-finalizer-stuck', object: { name } },
   ]);

@@ -6,7 +6,6 @@ import {
   JWT,
   UserRefreshClient,
   type AuthClient,
-  type AuthClientOptions,
   type ExternalAccountAuthorizedUserClientOptions,
   type ExternalAccountClientOptions,
 } from 'google-auth-library';
@@ -15,6 +14,8 @@ import { decodeText } from '../../engine/decode.ts';
 import { parseJsonText } from '../json-text.ts';
 
 export const COMPUTE_SCOPE = 'https://www.googleapis.com/auth/compute';
+/** The source account must reach the IAM service too. */
+const IMPERSONATION_SCOPE = 'https://www.googleapis.com/auth/cloud-platform';
 
 const fileSchema = z.looseObject({ type: z.string(), client_email: z.string().optional() });
 
@@ -33,7 +34,10 @@ export async function readCredentialsFile(path: string, timeoutMs: number): Prom
 }
 
 /** Each client checks the fields of its own type. */
-function clientFor(json: z.output<typeof fileSchema>, options: AuthClientOptions): AuthClient | null {
+function clientFor(
+  json: z.output<typeof fileSchema>,
+  options: { transporterOptions: { timeout: number } },
+): AuthClient | null {
   switch (json.type) {
     case 'authorized_user':
     case 'service_account': {
@@ -45,7 +49,7 @@ function clientFor(json: z.output<typeof fileSchema>, options: AuthClientOptions
       return client;
     }
     case 'impersonated_service_account':
-      return new GoogleAuth({ scopes: COMPUTE_SCOPE }).fromImpersonatedJSON(json);
+      return new GoogleAuth({ scopes: IMPERSONATION_SCOPE }).fromImpersonatedJSON(json);
     case 'external_account':
       return ExternalAccountClient.fromJSON({ ...json, ...options } as ExternalAccountClientOptions);
     case 'external_account_authorized_user':
