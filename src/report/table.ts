@@ -25,7 +25,7 @@ export interface Sheet {
   table: Table;
 }
 
-export function tableOf<Row>(rows: readonly Row[], columns: Column<Row>[]): Table {
+export function tableOf<Row>(rows: readonly Row[], columns: Column<NoInfer<Row>>[]): Table {
   return { columns, rows: rows.map((row) => columns.map((column) => column.cell(row))) };
 }
 
