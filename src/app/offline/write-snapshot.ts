@@ -1,0 +1,93 @@
+import { kubeTypeOf } from '../../assistant/inventory/exports.ts';
+import { KEEP_MARK } from '../../engine/policy.ts';
+import type { ScanReport } from '../../engine/report.ts';
+import type { Scan } from '../../engine/scan.ts';
+import { seenItems, type Item, type Reading, type Source } from '../../engine/source.ts';
+import { isoTime } from '../../engine/time.ts';
+import { FirstSeen } from '../../files/first-seen.ts';
+import { stateFolder } from '../../files/locations.ts';
+import { saveSnapshot, type Snapshot } from '../../files/snapshot-file.ts';
+import type { KubeObject } from '../../kubernetes/object.ts';
+import { events, type KubeEvent } from '../../lifecycle/sources.ts';
+import { isFromKarpenter } from '../../lifecycle/events.ts';
+import type { ScanOptions, Session } from '../session.ts';
+import { diagnosisSources } from './sources.ts';
+
+/** Those that rules read. Any other annotation may hold a password or a whole manifest. */
+const READ_ANNOTATION = new RegExp(
+  `^(karpenter\\.sh/|cloud\\.google\\.com/neg|service\\.beta\\.kubernetes\\.io/azure-(pip-name|load-balancer-ipv)|${KEEP_MARK}$)`,
+  'i',
+);
+
+/** Scans, and saves all that a scan and a diagnosis read. Returns the scan's report, whose sources say what is missing. */
+export async function writeSnapshot(
+  session: Session,
+  path: string,
+  options: Pick<ScanOptions, 'wide' | 'signal' | 'onProgress'> = {},
+): Promise<ScanReport> {
+  const { connection, kinds } = session;
+  const { report, scan } = await session.scan({ ...options, kinds, extraSources: diagnosisSources(connection.cloud) });
+  const lists = [...scan.facts.bySource].map(([source, { reading }]) => ({
+    source,
+    reading,
+    objects: withoutSecrets(source, seenItems(reading), scan),
+  }));
+  const { cluster } = scan.target;
+  await saveSnapshot(path, {
+    version: 1,
+    capturedAt: isoTime(scan.now),
+    target: { ...scan.target, cluster: cluster && { ...cluster, server: cluster.server.replace(/\/\/[^/]*@/, '//') } },
+    kinds: kinds.map(({ name }) => name),
+    notices: [...connection.notices],
+    firstSeen: await firstSeenTimes(session, scan),
+    deleted: hiddenUids(scan),
+    sources: lists.map(({ source, reading, objects }) => ({
+      name: source.name,
+      count: objects.length,
+      ...statusOf(reading),
+    })),
+    items: lists.flatMap(({ source, objects }) => objects.map((object) => ({ source: source.name, object }))),
+  });
+  return report;
+}
+
+type Status<S = Snapshot['sources'][number]> = S extends unknown ? Omit<S, 'name' | 'count'> : never;
+
+function statusOf(reading: Reading): Status {
+  if (reading.status === 'ok') return { status: 'ok', notice: reading.notice };
+  if (reading.status === 'absent') return reading;
+  return { status: reading.status, error: reading.error, fix: reading.fix };
+}
+
+/** A source has already dropped every field that Flotsam does not use. This drops the free text that remains. */
+function withoutSecrets(source: Source, items: readonly Item[], { kinds }: Scan): readonly Item[] {
+  // The annotations of what is judged are its marks, which a policy can match.
+  if (!kubeTypeOf(source) || kinds.some((kind) => kind.candidates === source)) return items;
+  // A workload's Events quote the output of its probes.
+  const kept = source === events ? (items as KubeEvent[]).filter(isAboutMachines) : (items as KubeObject[]);
+  return kept.map((object) => {
+    const annotations = Object.entries(object.metadata.annotations).filter(([key]) => READ_ANNOTATION.test(key));
+    return { ...object, metadata: { ...object.metadata, annotations: Object.fromEntries(annotations) } };
+  });
+}
+
+function isAboutMachines(event: KubeEvent): boolean {
+  return isFromKarpenter(event) || (event.involvedObject.kind?.startsWith('Node') ?? false);
+}
+
+async function firstSeenTimes({ connection, host }: Session, scan: Scan): Promise<Record<string, string>> {
+  const local = await FirstSeen.load(stateFolder(host.env));
+  const uids = [...scan.judgements.values()]
+    .filter(({ checks }) => checks.some((check) => check.source === 'first-seen'))
+    .map(({ resource }) => resource.uid ?? resource.id);
+  const timeOf = (uid: string): number => connection.recorded?.firstSeen.get(uid) ?? local.at(uid, scan.now);
+  return Object.fromEntries(uids.map((uid) => [uid, isoTime(timeOf(uid))]));
+}
+
+/** The scan leaves a listed resource unjudged only when the journal records it as deleted. */
+function hiddenUids({ kinds, facts, target, judgements }: Scan): string[] {
+  const judged = new Set([...judgements.values()].map(({ resource }) => resource.uid));
+  return kinds
+    .flatMap((kind) => seenItems(facts.read(kind.candidates)).flatMap((item) => kind.describe(item, target)?.uid ?? []))
+    .filter((uid) => !judged.has(uid));
+}

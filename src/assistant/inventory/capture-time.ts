@@ -1,0 +1,20 @@
+import { valueOf, type Facts } from '../../engine/facts.ts';
+import { seenItems } from '../../engine/source.ts';
+import { parseTime } from '../../engine/time.ts';
+import { nodeNamed } from '../../kubernetes/lookups.ts';
+import { isTrue } from '../../kubernetes/object.ts';
+import { nodeLeases, type NodeLease } from '../../kubernetes/sources.ts';
+
+/** When a dump was made, if it holds a live heartbeat: a kubelet renews its Lease every 10 s. */
+export function heartbeatTime(facts: Facts): number | undefined {
+  const isLive = ({ metadata }: NodeLease): boolean => {
+    const lookup = nodeNamed(facts, metadata.name);
+    const node = valueOf(lookup);
+    // A Lease that has an owner goes with its Node, so most of those are live.
+    return node ? isTrue(node, 'Ready') : lookup.state === 'unreadable' && metadata.ownerReferences.length > 0;
+  };
+  const leases = seenItems(facts.read(nodeLeases));
+  if (!leases.some((lease) => lease.spec.renewTime && isLive(lease))) return undefined;
+  const newest = leases.reduce((time, { spec }) => Math.max(time, parseTime(spec.renewTime) ?? time), -Infinity);
+  return Number.isFinite(newest) ? newest : undefined;
+}
