@@ -10,8 +10,8 @@ import { saveSnapshot, type Snapshot } from '../../files/snapshot-file.ts';
 import type { KubeObject } from '../../kubernetes/object.ts';
 import { events, type KubeEvent } from '../../lifecycle/sources.ts';
 import { isFromKarpenter } from '../../lifecycle/events.ts';
+import { diagnosisSources } from '../lifecycle/world.ts';
 import type { ScanOptions, Session } from '../session.ts';
-import { diagnosisSources } from './sources.ts';
 
 /** Those that rules read. Any other annotation may hold a password or a whole manifest. */
 const READ_ANNOTATION = new RegExp(
@@ -26,7 +26,7 @@ export async function writeSnapshot(
   options: Pick<ScanOptions, 'wide' | 'signal' | 'onProgress'> = {},
 ): Promise<ScanReport> {
   const { connection, kinds } = session;
-  const { report, scan } = await session.scan({ ...options, kinds, extraSources: diagnosisSources(connection.cloud) });
+  const { report, scan } = await session.scan({ ...options, kinds, extraSources: diagnosisSources(connection) });
   const lists = [...scan.facts.bySource].map(([source, { reading }]) => ({
     source,
     reading,

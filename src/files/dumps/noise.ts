@@ -6,7 +6,7 @@ const TOOL_MESSAGE = /^(warning|error|fatal|note|info)\b[^:]{0,60}:\s|^[IWEF]\d{
 const PROMPT = /^(?:\S.{0,160}?)?[$#%>❯➜] +(?:kubectl|k|oc|az|gcloud|aws|flotsam|cat)\s/;
 const FENCE = /^(```|~~~)/;
 
-/** A line that can look like YAML, or like a comment in it, and is neither. */
+/** A line that can look like YAML, and is not. */
 export function isNoise(line: string): boolean {
   return TOOL_MESSAGE.test(line);
 }

@@ -68,7 +68,7 @@ function outline(text: string, start: number): Outline {
     if (indent > (list === 'open' ? listIndent : margin) && list !== 'opening') continue;
     const line = text.slice(at + indent, endOfLine(text, at));
     const first = line.charCodeAt(0);
-    if (line === '' || first === RETURN || first === TAB || (first === HASH && !isNoise(line))) continue;
+    if (line === '' || first === RETURN || first === TAB || first === HASH) continue;
     if (indent < margin) break;
 
     if (DASH.test(line) && (list === 'opening' || (list === 'open' && indent === listIndent))) {
