@@ -24,12 +24,13 @@ export async function connect(options: ConnectOptions, host: Host): Promise<Sess
 
 /** Each way in is loaded only when it is taken. */
 async function open(options: ConnectOptions, host: Host): Promise<Connection> {
+  if (options.from?.length) return (await import('./offline/connect.ts')).connectFiles(options, host);
   if (options.demo) return (await import('./demo.ts')).connectDemo(options, host);
   return (await import('./live.ts')).connectLive(options, host);
 }
 
 /** The user's own policy applies in the demo too, but Protect there writes to `scratch`. */
-function policiesFor({ policy, folders = [] }: ConnectOptions, { env }: Host, scratch?: string): PolicyStore {
+export function policiesFor({ policy, folders = [] }: ConnectOptions, { env }: Host, scratch?: string): PolicyStore {
   const user = userPolicyPath(env);
   const paths = {
     user: scratch ?? user,

@@ -52,6 +52,8 @@ export interface Connection {
   notices: readonly string[];
   /** Left out for files. */
   live?: { cluster?: ClusterConnection; cloud?: CloudConnection };
+  /** What the first-seen times and the journal said when a snapshot was made. */
+  recorded?: { firstSeen: ReadonlyMap<string, number>; deletedUids: ReadonlySet<string> };
   /** Set when the target is a sandbox that this connection started. */
   demo?: { env: Record<string, string>; contexts: readonly string[]; startedAt: number; policyPath: string };
   close(): Promise<void>;

@@ -8,6 +8,7 @@ export { doctor, type DoctorReport } from './doctor.ts';
 export { readHistory } from './history.ts';
 export type { History } from '../files/journal-reader.ts';
 export * from './lifecycle/index.ts';
+export { writeSnapshot } from './offline/write-snapshot.ts';
 export { parseDuration } from './options.ts';
 export { readPlan, writePlan } from '../files/plan-file.ts';
 export { findResource, matchResources, narrow, notFound, type Narrowing } from './select.ts';

@@ -81,7 +81,9 @@ export class Session {
     const [policy, firstSeen, deletedUids] = await Promise.all([
       this.policies.load(),
       this.loadFirstSeen(),
-      live ? recentlyDeleted(this.host.env, this.connection) : new Set<string>(),
+      live
+        ? recentlyDeleted(this.host.env, this.connection)
+        : (this.connection.recorded?.deletedUids ?? new Set<string>()),
     ]);
     const standards = this.standards(policy, firstSeen);
     const result = await scan({
@@ -213,7 +215,11 @@ export class Session {
   }
 
   private standards(policy: Policy, firstSeen: FirstSeen): Standards {
-    return { policy, grace: graceOf(this.options), firstSeenAt: (uid, now) => firstSeen.at(uid, now) };
+    return {
+      policy,
+      grace: graceOf(this.options),
+      firstSeenAt: (uid, now) => this.connection.recorded?.firstSeen.get(uid) ?? firstSeen.at(uid, now),
+    };
   }
 
   private loadFirstSeen(): Promise<FirstSeen> {

@@ -7,6 +7,9 @@ import { diagnosisSources } from '../lifecycle/world.ts';
 
 /** Every source that an object in a file could belong to. */
 export function allSources(): Source[] {
-  const sources = CLOUDS.flatMap((cloud) => [...sourcesOf(kindsWith(cloud)), ...diagnosisSources({ cloud } as Connection)]);
+  const sources = CLOUDS.flatMap((cloud) => [
+    ...sourcesOf(kindsWith(cloud)),
+    ...diagnosisSources({ cloud } as Connection),
+  ]);
   return [...new Set([kubeSystem, ...sources])];
 }
