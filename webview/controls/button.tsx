@@ -1,0 +1,27 @@
+import type { VNode } from 'preact';
+import { Icon } from './icon.tsx';
+
+interface Props {
+  label: string;
+  icon?: string;
+  /** `icon` shows the label only as a tooltip. */
+  appearance?: 'primary' | 'secondary' | 'icon';
+  hint?: string;
+  disabled?: boolean;
+  onClick: () => void;
+}
+
+export function Button({ label, icon, appearance = 'secondary', hint, disabled = false, onClick }: Props): VNode {
+  const isIcon = appearance === 'icon';
+  return (
+    <vscode-button
+      appearance={appearance}
+      disabled={disabled}
+      title={hint ?? (isIcon ? label : undefined)}
+      onClick={disabled ? undefined : onClick}
+    >
+      {icon && <Icon icon={icon} slot={isIcon ? undefined : 'start'} />}
+      <span class={isIcon ? 'unseen' : undefined}>{label}</span>
+    </vscode-button>
+  );
+}

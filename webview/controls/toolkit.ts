@@ -1,0 +1,51 @@
+import {
+  provideVSCodeDesignSystem,
+  vsCodeBadge,
+  vsCodeButton,
+  vsCodeCheckbox,
+  vsCodeDropdown,
+  vsCodeOption,
+  vsCodePanels,
+  vsCodePanelTab,
+  vsCodePanelView,
+  vsCodeProgressRing,
+  vsCodeTextField,
+} from '@vscode/webview-ui-toolkit';
+import type { HTMLAttributes } from 'preact';
+
+// The toolkit is archived. Only this file imports it and only this folder uses its tags, so it is cheap to replace.
+
+export function registerToolkit(): void {
+  provideVSCodeDesignSystem().register(
+    vsCodeBadge(),
+    vsCodeButton(),
+    vsCodeCheckbox(),
+    vsCodeDropdown(),
+    vsCodeOption(),
+    vsCodePanels(),
+    vsCodePanelTab(),
+    vsCodePanelView(),
+    vsCodeProgressRing(),
+    vsCodeTextField(),
+  );
+}
+
+type Tag<Properties = unknown> = HTMLAttributes<HTMLElement & Properties> & Partial<Properties>;
+
+declare module 'preact' {
+  // eslint-disable-next-line @typescript-eslint/no-namespace -- JSX tags can be declared in no other way.
+  namespace JSX {
+    interface IntrinsicElements {
+      'vscode-badge': Tag;
+      'vscode-button': Tag<{ appearance: 'primary' | 'secondary' | 'icon'; disabled: boolean }>;
+      'vscode-checkbox': Tag<{ checked: boolean; disabled: boolean }>;
+      'vscode-dropdown': Tag<{ value: string }>;
+      'vscode-option': Tag<{ value: string; selected: boolean }>;
+      'vscode-panels': Tag<{ activeid: string }>;
+      'vscode-panel-tab': Tag;
+      'vscode-panel-view': Tag;
+      'vscode-progress-ring': Tag;
+      'vscode-text-field': Tag<{ value: string; placeholder: string }>;
+    }
+  }
+}

@@ -1,0 +1,39 @@
+import type { KindInfo } from '../src/engine/kind.ts';
+import { formatDuration, parseTime } from '../src/engine/time.ts';
+
+const DATE_AND_TIME = new Intl.DateTimeFormat(undefined, {
+  year: 'numeric',
+  month: 'short',
+  day: 'numeric',
+  hour: '2-digit',
+  minute: '2-digit',
+  hourCycle: 'h23',
+  timeZoneName: 'short',
+});
+
+/** In the user's time zone, which it names. */
+export function formatTime(time: string | number): string {
+  const date = new Date(time);
+  return Number.isNaN(date.getTime()) ? String(time) : DATE_AND_TIME.format(date);
+}
+
+export function formatAge(since: string | undefined, now: number): string {
+  const time = parseTime(since);
+  return time === undefined ? '' : formatDuration(now - time);
+}
+
+/** `in 2:05`. */
+export function formatCountdown(until: string, now: number): string {
+  const seconds = Math.ceil(((parseTime(until) ?? now) - now) / 1000);
+  return seconds > 0 ? `in ${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}` : 'now';
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** `Node lease`. A journal may hold a kind that this target does not have. */
+export function kindTitle(kinds: readonly KindInfo[], name: string, form: 'singular' | 'plural' = 'singular'): string {
+  const kind = kinds.find((each) => each.name === name);
+  return kind ? capitalised(kind[form]) : name;
+}

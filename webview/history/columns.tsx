@@ -1,0 +1,51 @@
+import type { KindInfo } from '../../src/engine/kind.ts';
+import { formatNumber } from '../../src/engine/text.ts';
+import type { PastRow, SweepRow } from '../../src/protocol/panel-data.ts';
+import { describeTarget } from '../../src/report/wording.ts';
+import { Status } from '../controls/status.tsx';
+import { formatTime } from '../format.ts';
+import { STATUS_LOOKS, SWEEP_LOOKS } from '../looks.ts';
+import type { Column } from '../table/column.ts';
+import { kindColumn, NAME_COLUMN } from '../table/shared-columns.ts';
+
+export const SWEEP_COLUMNS: Column<SweepRow>[] = [
+  { title: 'Started', width: '184px', cell: (row) => formatTime(row.startedAt), sortKey: (row) => row.startedAt },
+  {
+    title: 'Status',
+    width: '112px',
+    cell: ({ status }) => <Status look={SWEEP_LOOKS[status]} text={status} />,
+    sortKey: (row) => row.status,
+  },
+  {
+    title: 'Result',
+    width: 'minmax(100px, 2fr)',
+    cell: (row) =>
+      row.outcomes.map(([outcome, count]) => `${formatNumber(count)} ${STATUS_LOOKS[outcome].text}`).join(', '),
+  },
+  { title: 'By', width: '1.5fr', needs: 620, cell: describeActor, sortKey: describeActor },
+  {
+    title: 'Target',
+    width: '1.5fr',
+    needs: 800,
+    cell: ({ target }) => describeTarget(target.cluster ? { ...target, cloud: undefined } : target),
+    sortKey: ({ target }) => target.cluster?.name,
+  },
+];
+
+export function describeActor({ actor }: SweepRow): string {
+  return `${actor.user}@${actor.host} (${actor.face})`;
+}
+
+export function pastColumns(kinds: readonly KindInfo[]): Column<PastRow>[] {
+  return [
+    {
+      title: 'Outcome',
+      width: '128px',
+      cell: ({ outcome }) => <Status look={STATUS_LOOKS[outcome]} text={STATUS_LOOKS[outcome].text} />,
+      sortKey: (row) => row.outcome,
+    },
+    NAME_COLUMN,
+    kindColumn(kinds),
+    { title: 'Reason', width: '4fr', needs: 700, cell: (row) => row.reason },
+  ];
+}

@@ -1,0 +1,39 @@
+import type { VNode } from 'preact';
+import { counted } from '../../src/engine/text.ts';
+import type { CauseRow } from '../../src/protocol/panel-data.ts';
+import { describeOrphans } from '../../src/report/wording.ts';
+import { DetailPane } from '../controls/detail-pane.tsx';
+import { Link } from '../controls/link.tsx';
+import { Section } from '../controls/section.tsx';
+import { Status } from '../controls/status.tsx';
+import { CAUSE_LOOK } from '../looks.ts';
+import { RaceLink } from '../races/race-link.tsx';
+import { useStore } from '../state/use-store.ts';
+
+export function CausePane({ cause, onClose }: { cause: CauseRow; onClose: () => void }): VNode {
+  const store = useStore();
+  const holdings = describeOrphans(cause.holdings);
+  return (
+    <DetailPane
+      wide
+      title={cause.summary}
+      subtitle={
+        <>
+          <Status look={CAUSE_LOOK} text={cause.code} />
+          <span class="quiet">{cause.confidence}</span>
+          <Link onClick={() => store.showResources({ cause: cause.id })}>
+            Show {counted(cause.resources, 'Resource')}
+          </Link>
+          <RaceLink code={cause.code} />
+        </>
+      }
+      onClose={onClose}
+    >
+      <p>{cause.explanation}</p>
+      {holdings.length > 0 && <p>{holdings.join(' ')}</p>}
+      <Section title="Remedy">
+        <p>{cause.remedy}</p>
+      </Section>
+    </DetailPane>
+  );
+}

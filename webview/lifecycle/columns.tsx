@@ -1,0 +1,44 @@
+import { counted } from '../../src/engine/text.ts';
+import type { CauseRow, FindingRow } from '../../src/protocol/panel-data.ts';
+import { Icon } from '../controls/icon.tsx';
+import { CAUSE_LOOK, SEVERITY_LOOKS } from '../looks.ts';
+import type { Column } from '../table/column.ts';
+
+export type Entry = CauseRow | FindingRow;
+
+export function isFinding(entry: Entry): entry is FindingRow {
+  return 'severity' in entry;
+}
+
+function subjectOf(entry: Entry): string {
+  return isFinding(entry) ? `${entry.object.kind} ${entry.object.name}` : counted(entry.resources, 'orphan');
+}
+
+export const ENTRY_COLUMNS: Column<Entry>[] = [
+  {
+    title: 'Severity',
+    width: '32px',
+    header: <span class="unseen">Severity</span>,
+    cell: (entry) => (
+      <>
+        <Icon {...(isFinding(entry) ? SEVERITY_LOOKS[entry.severity] : CAUSE_LOOK)} />
+        <span class="unseen">{isFinding(entry) ? entry.severity : 'cause'}</span>
+      </>
+    ),
+  },
+  {
+    title: 'Finding or cause',
+    width: 'minmax(150px, 220px)',
+    cell: (entry) => entry.code,
+    sortKey: (entry) => entry.code,
+  },
+  { title: 'About', width: 'minmax(110px, 2fr)', cell: subjectOf, sortKey: subjectOf },
+  { title: 'Summary', width: '5fr', needs: 760, cell: (entry) => entry.summary },
+  {
+    title: 'Confidence',
+    width: '96px',
+    needs: 560,
+    cell: (entry) => entry.confidence,
+    sortKey: (entry) => entry.confidence,
+  },
+];

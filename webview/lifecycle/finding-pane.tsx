@@ -1,0 +1,72 @@
+import type { VNode } from 'preact';
+import type { FindingRow } from '../../src/protocol/panel-data.ts';
+import { Button } from '../controls/button.tsx';
+import { DetailPane } from '../controls/detail-pane.tsx';
+import { EvidenceList } from '../controls/evidence-list.tsx';
+import { Link } from '../controls/link.tsx';
+import { Section } from '../controls/section.tsx';
+import { Status } from '../controls/status.tsx';
+import { formatTime } from '../format.ts';
+import { SEVERITY_LOOKS } from '../looks.ts';
+import { RaceLink } from '../races/race-link.tsx';
+import { ResourceLinks } from '../resources/resource-links.tsx';
+import { useStore } from '../state/use-store.ts';
+import { selectedAmong } from '../table/selection.ts';
+import { TimelineLanes } from './timeline-lanes.tsx';
+
+interface Props {
+  finding: FindingRow;
+  canRepair: boolean;
+  onClose: () => void;
+}
+
+export function FindingPane({ finding, canRepair, onClose }: Props): VNode {
+  const store = useStore();
+  const { id: findingId, code, object, repair, healsAt } = finding;
+  const { source, id } = object;
+  const timeline = store.data.timelines?.find(({ claim }) => claim === finding.timeline);
+  return (
+    <DetailPane
+      wide
+      title={`${object.kind} ${object.namespace ? `${object.namespace}/` : ''}${object.name}`}
+      subtitle={
+        <>
+          <Status look={SEVERITY_LOOKS[finding.severity]} text={code} />
+          <span class="quiet">{finding.confidence}</span>
+          {source && id && (
+            <Link onClick={() => store.send({ type: 'open-object', object: { source, id } })}>Open Resource</Link>
+          )}
+          <RaceLink code={code} />
+        </>
+      }
+      onClose={onClose}
+    >
+      <p>{finding.summary}</p>
+      {timeline && <TimelineLanes timeline={timeline} />}
+      <Section title="Cause">
+        <p>{finding.cause}</p>
+      </Section>
+      <Section title="Remedy">
+        <p>{finding.remedy}</p>
+        {healsAt && <p>It should heal by itself by {formatTime(healsAt)}.</p>}
+        {repair && canRepair && (
+          <p class="repair">
+            <Button label="Repair…" appearance="primary" onClick={() => store.send({ type: 'repair', findingId })} />
+            <span>{repair}</span>
+          </p>
+        )}
+      </Section>
+      <Section title="Evidence">
+        <EvidenceList
+          evidence={finding.evidence}
+          plain={{ icon: 'circle-small-filled', tone: 'quiet' }}
+          onOpen={(index) => store.send({ type: 'open-evidence', findingId, index })}
+        />
+      </Section>
+      <ResourceLinks
+        title="Its resources"
+        resources={selectedAmong(store.data.resources ?? [], timeline?.resourceIds ?? [])}
+      />
+    </DetailPane>
+  );
+}

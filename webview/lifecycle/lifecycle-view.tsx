@@ -1,0 +1,93 @@
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { counted, listed } from '../../src/engine/text.ts';
+import type { DiagnosisHeader, ScanHeader } from '../../src/protocol/panel-data.ts';
+import { Banner } from '../controls/banner.tsx';
+import { Button } from '../controls/button.tsx';
+import { Empty } from '../controls/empty.tsx';
+import { Loading } from '../controls/loading.tsx';
+import { Gaps } from '../shell/gaps.tsx';
+import { useStore } from '../state/use-store.ts';
+import { Table } from '../table/table.tsx';
+import { CausePane } from './cause-pane.tsx';
+import { ENTRY_COLUMNS, isFinding } from './columns.tsx';
+import { FindingPane } from './finding-pane.tsx';
+
+export function LifecycleView({ scan }: { scan: ScanHeader }): VNode {
+  const store = useStore();
+  const { diagnosis, causes, findings, targets, targetId } = store.data;
+  const choices = store.choices.lifecycle;
+  const entries = useMemo(() => [...(causes ?? []), ...(findings ?? [])], [causes, findings]);
+  const activity = targets?.find(({ id }) => id === targetId)?.activity;
+  const diagnose = (): void => store.send({ type: 'diagnose' });
+
+  if (!diagnosis && !activity) {
+    return (
+      <Empty
+        icon="pulse"
+        title="Not diagnosed yet"
+        text="A diagnosis finds stuck objects, and the races that leak resources. It changes nothing."
+      >
+        <Button label="Diagnose Lifecycle" appearance="primary" onClick={diagnose} />
+      </Empty>
+    );
+  }
+  if (!diagnosis || !findings) return <Loading label={`${activity ?? 'Loading findings'}…`} />;
+
+  const focused = entries.find(({ id }) => id === choices.focus);
+  const close = (): void => store.choose({ lifecycle: { ...choices, focus: undefined } });
+  const isComplete = diagnosis.sources.every(({ error }) => error === undefined);
+  return (
+    <>
+      <Gaps sources={diagnosis.sources} />
+      {diagnosis.logs.map(
+        ({ name, error }) =>
+          error && (
+            <Banner key={name} tone="warning">
+              Could not read the log {name}: {error}
+            </Banner>
+          ),
+      )}
+      <div class="split">
+        {entries.length > 0 ? (
+          <Table
+            label="Findings"
+            rows={entries}
+            columns={ENTRY_COLUMNS}
+            choices={choices}
+            onChange={(lifecycle) => store.choose({ lifecycle })}
+          />
+        ) : (
+          <Empty
+            icon={isComplete ? 'pass' : 'question'}
+            title={isComplete ? 'No findings' : 'No findings in what could be read'}
+          />
+        )}
+        {focused &&
+          (isFinding(focused) ? (
+            <FindingPane finding={focused} canRepair={scan.target.mode !== 'files'} onClose={close} />
+          ) : (
+            <CausePane cause={focused} onClose={close} />
+          ))}
+      </div>
+      <div class="footer">
+        <span class="grow">{describeBasis(diagnosis)}</span>
+        <Button label="Add Logs…" disabled={activity !== undefined} onClick={() => store.send({ type: 'add-logs' })} />
+        <Button label="Diagnose Again" disabled={activity !== undefined} onClick={diagnose} />
+      </div>
+    </>
+  );
+}
+
+function describeBasis({ versions: { karpenter, kubelets }, logs }: DiagnosisHeader): string {
+  const lines = logs.reduce((total, log) => total + log.lines, 0);
+  const unreadable = logs.reduce((total, log) => total + log.unreadableLines, 0);
+  return [
+    karpenter && `Karpenter ${karpenter.version}`,
+    kubelets.length > 0 && `kubelet ${listed(kubelets)}`,
+    logs.length > 0 ? `${counted(lines, 'log line')} read` : 'no logs read',
+    unreadable > 0 && `${counted(unreadable, 'line')} unreadable`,
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}

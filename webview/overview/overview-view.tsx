@@ -1,0 +1,43 @@
+import type { VNode } from 'preact';
+import { CLUSTER_SIDE } from '../../src/engine/target.ts';
+import type { ScanHeader } from '../../src/protocol/panel-data.ts';
+import { targetFacts } from '../../src/report/wording.ts';
+import { Banner } from '../controls/banner.tsx';
+import { Facts } from '../controls/facts.tsx';
+import { Section } from '../controls/section.tsx';
+import { formatTime } from '../format.ts';
+import { Gaps } from '../shell/gaps.tsx';
+import { CauseLinks } from './cause-links.tsx';
+import { LeakChart } from './leak-chart.tsx';
+import { SubnetBars } from './subnet-bars.tsx';
+import { Totals } from './totals.tsx';
+import { VerdictMatrix } from './verdict-matrix.tsx';
+
+export function OverviewView({ scan }: { scan: ScanHeader }): VNode {
+  const identities = Object.entries(scan.identities).map(
+    ([side, identity]) =>
+      [`${side === CLUSTER_SIDE ? 'Cluster' : (scan.cloud?.title ?? side)} identity`, identity] as const,
+  );
+  return (
+    <div class="scroll">
+      <Gaps sources={scan.sources} />
+      {scan.notices.map((notice) => (
+        <Banner key={notice} tone="info">
+          {notice}
+        </Banner>
+      ))}
+      <div class="overview">
+        <Totals scan={scan} />
+        <VerdictMatrix scan={scan} />
+        <LeakChart />
+        <SubnetBars subnets={scan.summary.orphans.subnets} />
+        <CauseLinks />
+        <Section title="Target">
+          <Facts
+            facts={[...targetFacts(scan.target, scan.cloud), ...identities, ['Scanned', formatTime(scan.scannedAt)]]}
+          />
+        </Section>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,53 @@
+import type { VNode } from 'preact';
+import { counted, formatNumber } from '../../src/engine/text.ts';
+import type { ScanHeader } from '../../src/protocol/panel-data.ts';
+import { describeCost, formatTotalCost } from '../../src/report/wording.ts';
+import { Button } from '../controls/button.tsx';
+import { useStore } from '../state/use-store.ts';
+import { addressesIn } from '../table/shared-columns.ts';
+
+export function Totals({ scan }: { scan: ScanHeader }): VNode {
+  const store = useStore();
+  const { verdicts, orphans, review } = scan.summary;
+  const cost = describeCost(orphans);
+  const reviewCost = describeCost(review);
+  const isComplete = scan.sources.every(({ error }) => error === undefined);
+  const totals = [
+    [
+      formatNumber(verdicts.orphan),
+      `${verdicts.orphan === 1 ? 'orphan' : 'orphans'}${isComplete ? '' : ' in what was read'}`,
+    ],
+    orphans.subnets.length > 0 && [
+      formatNumber(addressesIn(orphans.subnets)),
+      `addresses held in ${counted(orphans.subnets.length, 'subnet')}`,
+    ],
+    cost !== undefined && [formatTotalCost(orphans), 'a month, estimated'],
+    verdicts.review > 0 && [formatNumber(verdicts.review), 'to review'],
+  ].filter((total) => total !== false);
+
+  return (
+    <div class="totals full">
+      <div class="totals-row">
+        {totals.map(([value, label]) => (
+          <p key={label} class="total">
+            <strong>{value}</strong> <span class="quiet">{label}</span>
+          </p>
+        ))}
+        {verdicts.orphan > 0 && scan.target.mode !== 'files' && (
+          <Button
+            label="Dry Run"
+            appearance="primary"
+            hint="Re-check every orphan. Nothing is deleted."
+            onClick={() => store.send({ type: 'dry-run' })}
+          />
+        )}
+      </div>
+      {(cost ?? reviewCost) && (
+        <p class="quiet small">
+          {cost && `Orphans cost ${cost}. `}
+          {reviewCost && `What needs review costs ${reviewCost}.`}
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,61 @@
+import type { KindInfo } from '../../src/engine/kind.ts';
+import { formatNumber } from '../../src/engine/text.ts';
+import type { PlanRow } from '../../src/protocol/panel-data.ts';
+import { countByKind } from '../../src/report/wording.ts';
+import { Status } from '../controls/status.tsx';
+import { VERDICT_LOOKS } from '../looks.ts';
+import type { Column } from '../table/column.ts';
+import { COST_COLUMN, kindColumn, NAME_COLUMN } from '../table/shared-columns.ts';
+import { ItemStatus } from './item-status.tsx';
+import { TickAll } from './tick-all.tsx';
+import { Tick } from './tick.tsx';
+
+export function plannedColumns(kinds: readonly KindInfo[]): Column<PlanRow>[] {
+  return [
+    { title: 'Include', width: '36px', header: <TickAll />, cell: (row) => <Tick row={row} /> },
+    {
+      title: 'Order',
+      width: '56px',
+      needs: 560,
+      isNumber: true,
+      cell: ({ order }) => formatNumber(order ?? 0),
+      sortKey: (row) => row.order,
+    },
+    NAME_COLUMN,
+    kindColumn(kinds),
+    {
+      title: 'State',
+      width: '148px',
+      cell: (row) => <ItemStatus row={row} />,
+      sortKey: (row) => row.state.status,
+    },
+    {
+      title: 'Takes along',
+      width: 'minmax(100px, 1fr)',
+      needs: 700,
+      cell: ({ takes }) => (takes.length > 0 ? countByKind(takes, kinds) : ''),
+      sortKey: ({ takes }) => -takes.length || undefined,
+    },
+    { title: 'Reason', width: 'minmax(120px, 4fr)', needs: 900, cell: reasonOf },
+    { ...COST_COLUMN, needs: 620 },
+  ];
+}
+
+export function skippedColumns(kinds: readonly KindInfo[]): Column<PlanRow>[] {
+  return [
+    {
+      title: 'Verdict',
+      width: '108px',
+      cell: (row) =>
+        row.verdict ? <Status look={VERDICT_LOOKS[row.verdict]} text={row.verdict} /> : <ItemStatus row={row} />,
+      sortKey: (row) => row.verdict,
+    },
+    NAME_COLUMN,
+    { ...kindColumn(kinds), needs: 620 },
+    { title: 'Reason', width: 'minmax(120px, 5fr)', cell: reasonOf },
+  ];
+}
+
+function reasonOf({ state }: PlanRow): string {
+  return [state.reason, state.fix].filter(Boolean).join(' ');
+}

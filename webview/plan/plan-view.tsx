@@ -1,0 +1,114 @@
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { formatNumber } from '../../src/engine/text.ts';
+import type { PlanRow, ScanHeader } from '../../src/protocol/panel-data.ts';
+import { Banner } from '../controls/banner.tsx';
+import { Button } from '../controls/button.tsx';
+import { Empty } from '../controls/empty.tsx';
+import { Loading } from '../controls/loading.tsx';
+import { Segments } from '../controls/segments.tsx';
+import { Gaps } from '../shell/gaps.tsx';
+import { useStore } from '../state/use-store.ts';
+import { selectedAmong } from '../table/selection.ts';
+import { Table } from '../table/table.tsx';
+import { plannedColumns, skippedColumns } from './columns.tsx';
+import { ItemPane } from './item-pane.tsx';
+import { PlanActions } from './plan-actions.tsx';
+import { PlanSummary } from './plan-summary.tsx';
+import { isLocked } from './ticks.ts';
+
+export function PlanView({ scan }: { scan: ScanHeader }): VNode {
+  const store = useStore();
+  const { plan, planRows } = store.data;
+  const { plan: choices } = store.choices;
+  const groups = useMemo(() => groupsOf(planRows ?? []), [planRows]);
+  const group =
+    store.choices.planGroup === 'attention' && groups.attention.length === 0 ? 'planned' : store.choices.planGroup;
+  const isSkipped = group === 'skipped';
+  const columns = useMemo(() => (isSkipped ? skippedColumns : plannedColumns)(scan.kinds), [isSkipped, scan.kinds]);
+
+  if (scan.target.mode === 'files') {
+    return (
+      <Empty
+        icon="lock"
+        title="Nothing can be deleted from files"
+        text="Connect to the cluster, and make the plan there."
+      />
+    );
+  }
+  if (!plan) {
+    return (
+      <Empty
+        icon="checklist"
+        title="No dry run yet"
+        text="A dry run re-checks every orphan and shows what a sweep would do. It deletes nothing."
+      >
+        <Button label="Dry Run" appearance="primary" onClick={() => store.send({ type: 'dry-run' })} />
+        <Button label="Open Plan…" onClick={() => store.send({ type: 'open-plan' })} />
+      </Empty>
+    );
+  }
+  if (!planRows) return <Loading label="Loading the plan…" />;
+
+  const rows = groups[group];
+  const focused = rows.find(({ id }) => id === choices.focus);
+  const toggle = (row: PlanRow): void => {
+    const reached = choices.selected.includes(row.id) ? selectedAmong(rows, choices.selected) : [row];
+    const ids = reached.filter(({ state }) => state.isOpen).map(({ id }) => id);
+    if (!isLocked(plan)) store.tick(plan.id, ids, !row.isTicked);
+  };
+
+  return (
+    <>
+      <Gaps sources={scan.sources} />
+      {plan.error && <Banner tone="error">{plan.error}</Banner>}
+      {plan.warnings.map((warning) => (
+        <Banner key={warning} tone="warning">
+          {warning}
+        </Banner>
+      ))}
+      <PlanSummary plan={plan} rows={groups.planned} kinds={scan.kinds} />
+      <div class="toolbar">
+        <Segments
+          label="Rows to show"
+          value={group}
+          options={[
+            ['planned', `Planned (${formatNumber(groups.planned.length)})`],
+            ['skipped', `Left alone (${formatNumber(groups.skipped.length)})`],
+            ...(groups.attention.length > 0
+              ? [['attention', `Not deleted (${formatNumber(groups.attention.length)})`] as const]
+              : []),
+          ]}
+          onChange={(planGroup) => store.choose({ planGroup })}
+        />
+      </div>
+      <div class="split">
+        {rows.length > 0 ? (
+          <Table
+            key={group}
+            label="Plan"
+            rows={rows}
+            columns={columns}
+            choices={choices}
+            multiple
+            onChange={(changed) => store.choose({ plan: changed })}
+            keys={{ ' ': toggle, Enter: ({ id }) => store.goTo({ view: 'resources', resourceId: id }) }}
+          />
+        ) : (
+          <Empty icon="check" title={isSkipped ? 'Nothing was left out of the plan' : 'Nothing to delete'} />
+        )}
+        {focused && <ItemPane row={focused} onClose={() => store.choose({ plan: { ...choices, focus: undefined } })} />}
+      </div>
+      <PlanActions plan={plan} rows={groups.planned} />
+    </>
+  );
+}
+
+function groupsOf(rows: readonly PlanRow[]): Record<'planned' | 'skipped' | 'attention', PlanRow[]> {
+  const planned = rows.filter(({ order }) => order !== undefined);
+  return {
+    planned,
+    skipped: rows.filter(({ order }) => order === undefined),
+    attention: planned.filter(({ state }) => ['failed', 'deferred', 'skipped'].includes(state.status)),
+  };
+}

@@ -1,0 +1,20 @@
+import type { VNode } from 'preact';
+import type { PlanRow } from '../../src/protocol/panel-data.ts';
+import { Checkbox } from '../controls/checkbox.tsx';
+import { useStore } from '../state/use-store.ts';
+import { isLocked } from './ticks.ts';
+
+export function Tick({ row }: { row: PlanRow }): VNode | null {
+  const store = useStore();
+  const { plan } = store.data;
+  if (!plan || !row.state.isOpen) return null;
+  return (
+    <Checkbox
+      inRow
+      label={`Include ${row.name}`}
+      checked={row.isTicked}
+      disabled={isLocked(plan)}
+      onChange={(isTicked) => store.tick(plan.id, [row.id], isTicked)}
+    />
+  );
+}

@@ -1,0 +1,33 @@
+import type { VNode } from 'preact';
+import type { Link as ChainLink } from '../../src/engine/kind.ts';
+import { Icon, type Look } from '../controls/icon.tsx';
+import { Link } from '../controls/link.tsx';
+import { Section } from '../controls/section.tsx';
+import { useStore } from '../state/use-store.ts';
+
+const STATES: Record<ChainLink['state'], Look & { text: string }> = {
+  present: { icon: 'pass-filled', tone: 'good', text: 'exists' },
+  missing: { icon: 'error', tone: 'error', text: 'missing' },
+  unknown: { icon: 'question', tone: 'warning', text: 'could not be read' },
+  named: { icon: 'tag', tone: 'quiet', text: 'named by its marks' },
+};
+
+export function Chain({ links }: { links: readonly ChainLink[] }): VNode {
+  const store = useStore();
+  return (
+    <Section title="Ownership">
+      <ol class="chain">
+        {links.map(({ type, name, state, object }, index) => (
+          <li key={index} class={state}>
+            <Icon {...STATES[state]} />
+            <strong>{type}</strong>
+            <span class="clip" title={name}>
+              {object ? <Link onClick={() => store.send({ type: 'open-object', object })}>{name}</Link> : name}
+            </span>
+            <span class="quiet">{STATES[state].text}</span>
+          </li>
+        ))}
+      </ol>
+    </Section>
+  );
+}

@@ -1,0 +1,33 @@
+import type { VNode } from 'preact';
+import type { ResourceRef } from '../../src/engine/resource.ts';
+import { Link } from '../controls/link.tsx';
+import { Section } from '../controls/section.tsx';
+import { kindTitle } from '../format.ts';
+import { useStore } from '../state/use-store.ts';
+
+export function ResourceLinks({
+  title,
+  resources,
+}: {
+  title: string;
+  resources: readonly ResourceRef[];
+}): VNode | null {
+  const store = useStore();
+  if (resources.length === 0) return null;
+  return (
+    <Section title={title}>
+      <ul>
+        {resources.map(({ id, kind, name }) => (
+          <li key={id}>
+            <span class="quiet">{kindTitle(store.data.scan?.kinds ?? [], kind)} </span>
+            {store.data.resources?.some((row) => row.id === id) ? (
+              <Link onClick={() => store.goTo({ view: 'resources', resourceId: id })}>{name}</Link>
+            ) : (
+              name
+            )}
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}

@@ -1,0 +1,100 @@
+import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
+import type { CostEstimate } from '../../src/engine/cost.ts';
+import type { ResourceRow, ScanHeader } from '../../src/protocol/panel-data.ts';
+import { plainText } from '../../src/report/escape.ts';
+import { describeHold, formatUsd } from '../../src/report/wording.ts';
+import { DetailPane } from '../controls/detail-pane.tsx';
+import { EvidenceList } from '../controls/evidence-list.tsx';
+import { Facts } from '../controls/facts.tsx';
+import { Link } from '../controls/link.tsx';
+import { Section } from '../controls/section.tsx';
+import { Status } from '../controls/status.tsx';
+import { formatTime, kindTitle } from '../format.ts';
+import { TimelineLanes } from '../lifecycle/timeline-lanes.tsx';
+import { VERDICT_LOOKS } from '../looks.ts';
+import { useStore } from '../state/use-store.ts';
+import { Chain } from './chain.tsx';
+import { ResourceLinks } from './resource-links.tsx';
+
+interface Props {
+  row: ResourceRow;
+  scan: ScanHeader;
+  onClose: () => void;
+}
+
+export function ResourcePane({ row, scan, onClose }: Props): VNode {
+  const store = useStore();
+  const { resource, causes, timelines } = store.data;
+  useEffect(() => store.send({ type: 'inspect', id: row.id }), [store, row]);
+  const detail = resource?.id === row.id ? resource : undefined;
+  const cause = causes?.find(({ id }) => id === row.cause);
+  const timeline = timelines?.find(({ resourceIds }) => resourceIds.includes(row.id));
+
+  return (
+    <DetailPane
+      title={row.name}
+      subtitle={
+        <>
+          <Status look={VERDICT_LOOKS[row.verdict]} text={row.verdict} />
+          <span class="quiet">{kindTitle(scan.kinds, row.kind)}</span>
+        </>
+      }
+      onClose={onClose}
+    >
+      <p>{row.reason}</p>
+      {detail && (
+        <>
+          {detail.notes.map((note) => (
+            <p key={note}>{note}</p>
+          ))}
+          <div class="actions">
+            <Link onClick={() => store.send({ type: 'open-object', object: { source: detail.source, id: row.id } })}>
+              Open Resource
+            </Link>
+            {detail.hasPortal && (
+              <Link onClick={() => store.send({ type: 'open-portal', id: row.id })}>Open in Portal</Link>
+            )}
+            <Link onClick={() => store.send({ type: 'copy-id', id: row.id })}>Copy ID</Link>
+            <Link onClick={() => store.send({ type: 'reveal', id: row.id })}>Show in Tree</Link>
+          </div>
+          {cause && (
+            <Section title={`Cause (${cause.confidence})`}>
+              <Link onClick={() => store.goTo({ view: 'lifecycle', findingId: cause.id })}>{cause.summary}</Link>
+            </Section>
+          )}
+          {detail.chain.length > 0 && <Chain links={detail.chain} />}
+          <Section title="Checks">
+            <EvidenceList evidence={detail.evidence} />
+          </Section>
+          <ResourceLinks title="Deleted with it" resources={detail.takes} />
+          <ResourceLinks title="Deleted only as part of" resources={detail.partOf ? [detail.partOf] : []} />
+          {timeline && <TimelineLanes timeline={timeline} />}
+          <Section title="Properties">
+            <Facts
+              facts={[
+                ['Namespace', row.namespace],
+                [scan.cloud?.groupNoun ?? 'Location', row.group],
+                ['Created', row.createdAt && formatTime(row.createdAt)],
+                ['Look again', detail.ripensAt && formatTime(detail.ripensAt)],
+                ['Holds', row.holds.map(describeHold).join(', ') || undefined],
+                ['Cost', row.cost && describePrice(row.cost)],
+                ['ID', plainText(row.id)],
+              ]}
+            />
+          </Section>
+          {detail.marks.length > 0 && (
+            <Section title="Tags and labels">
+              <Facts facts={detail.marks.map(([key, value]) => [plainText(key), plainText(value)])} />
+            </Section>
+          )}
+        </>
+      )}
+    </DetailPane>
+  );
+}
+
+function describePrice({ sku, monthlyUsd, source = 'list prices' }: CostEstimate): string {
+  if (monthlyUsd === null) return `Unknown. Give ${sku} a price under "prices" in the policy.`;
+  return `An estimated ${formatUsd(monthlyUsd)} a month (${source})`;
+}

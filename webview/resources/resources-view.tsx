@@ -1,0 +1,84 @@
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { holdingsOf } from '../../src/engine/summary.ts';
+import { counted, formatNumber } from '../../src/engine/text.ts';
+import type { ResourceRow, ScanHeader } from '../../src/protocol/panel-data.ts';
+import { formatTotalCost } from '../../src/report/wording.ts';
+import { Button } from '../controls/button.tsx';
+import { Empty } from '../controls/empty.tsx';
+import { Loading } from '../controls/loading.tsx';
+import { Gaps } from '../shell/gaps.tsx';
+import { NO_FILTERS } from '../state/choices.ts';
+import { useStore } from '../state/use-store.ts';
+import { selectedAmong } from '../table/selection.ts';
+import { Table } from '../table/table.tsx';
+import { resourceColumns } from './columns.tsx';
+import { FilterBar } from './filter-bar.tsx';
+import { filterRows } from './filter.ts';
+import { ResourcePane } from './resource-pane.tsx';
+
+export function ResourcesView({ scan }: { scan: ScanHeader }): VNode {
+  const store = useStore();
+  const all = store.data.resources;
+  const { filters, resources: choices } = store.choices;
+  const rows = useMemo(() => filterRows(all ?? [], filters), [all, filters]);
+  const columns = useMemo(() => resourceColumns(scan), [scan]);
+  const selected = useMemo(() => selectedAmong(rows, choices.selected), [rows, choices.selected]);
+  const focused = useMemo(() => rows.find(({ id }) => id === choices.focus), [rows, choices.focus]);
+  const cost = useMemo(() => (selected.length > 0 ? formatTotalCost(holdingsOf(selected)) : ''), [selected]);
+  if (!all) return <Loading label="Loading resources…" />;
+
+  const canDelete = scan.target.mode !== 'files' && selected.some(isDeletable);
+  const act = (type: 'dry-run' | 'delete' | 'protect'): void => store.send({ type, ids: selected.map(({ id }) => id) });
+  const total = counted(
+    Object.values(scan.summary.verdicts).reduce((sum, count) => sum + count),
+    'resource',
+  );
+
+  return (
+    <>
+      <Gaps sources={scan.sources} />
+      <FilterBar scan={scan} rows={all} />
+      <div class="split">
+        {rows.length > 0 ? (
+          <Table
+            label="Resources"
+            rows={rows}
+            columns={columns}
+            choices={choices}
+            multiple
+            onChange={(resources) => store.choose({ resources })}
+            keys={{ Enter: ({ id }) => store.send({ type: 'reveal', id }), Delete: () => canDelete && act('delete') }}
+          />
+        ) : all.length > 0 ? (
+          <Empty icon="filter" title="No resource matches">
+            <Button label="Show All" onClick={() => store.choose({ filters: NO_FILTERS })} />
+          </Empty>
+        ) : (
+          <Empty icon="inbox" title="The scan found no resources" />
+        )}
+        {focused && (
+          <ResourcePane
+            row={focused}
+            scan={scan}
+            onClose={() => store.choose({ resources: { ...choices, focus: undefined } })}
+          />
+        )}
+      </div>
+      <div class="footer">
+        <span class="grow" role="status">
+          {formatNumber(rows.length)} of {total}
+          {selected.length > 0 && `, ${formatNumber(selected.length)} selected`}
+          {cost && ` (est. a month: ${cost})`}
+        </span>
+        <Button label="Protect" disabled={selected.length === 0} onClick={() => act('protect')} />
+        <Button label="Delete…" disabled={!canDelete} onClick={() => act('delete')} />
+        <Button label="Dry Run" appearance="primary" disabled={!canDelete} onClick={() => act('dry-run')} />
+      </div>
+    </>
+  );
+}
+
+function isDeletable({ verdict }: ResourceRow): boolean {
+  return verdict === 'orphan' || verdict === 'review';
+}

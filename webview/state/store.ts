@@ -1,0 +1,53 @@
+import { hostMessage, type Destination, type PageMessage, type PageRequest } from '../../src/protocol/panel.ts';
+import { at, forTarget, NO_FILTERS, restoreChoices, type Choices, type Filters } from './choices.ts';
+import { NO_DATA, withMessage, withTicks, type Data } from './data.ts';
+
+/** Everything that the page knows, and its only line to the host. */
+export class Store {
+  data: Data = NO_DATA;
+  choices: Choices;
+  /** Set once the host has sent something that this page cannot read. What it shows may then be wrong. */
+  isOutOfStep = false;
+  onChange?: () => void;
+
+  constructor(private readonly api: ReturnType<typeof acquireVsCodeApi>) {
+    this.choices = restoreChoices(api.getState());
+  }
+
+  receive(raw: unknown): void {
+    const { data: message } = hostMessage.safeParse(raw);
+    if (!message) this.isOutOfStep = true;
+    else if (message.type === 'navigate') this.goTo(message.to);
+    else this.data = withMessage(this.data, message);
+    if (message?.type === 'target' && message.targetId !== null) this.save(forTarget(this.choices, message.targetId));
+    this.onChange?.();
+  }
+
+  send(request: PageRequest): void {
+    this.api.postMessage({ targetId: this.data.targetId ?? null, request } satisfies PageMessage);
+  }
+
+  choose(change: Partial<Choices>): void {
+    this.save({ ...this.choices, ...change });
+  }
+
+  goTo(destination: Destination): void {
+    this.save(at(this.choices, destination));
+  }
+
+  showResources(filters: Partial<Filters>): void {
+    this.choose({ view: 'resources', filters: { ...NO_FILTERS, ...filters } });
+  }
+
+  tick(planId: string, ids: string[], isTicked: boolean): void {
+    this.data = withTicks(this.data, ids, isTicked);
+    this.send({ type: 'tick', planId, ids, isTicked });
+    this.onChange?.();
+  }
+
+  private save(choices: Choices): void {
+    this.choices = choices;
+    this.api.setState(choices);
+    this.onChange?.();
+  }
+}

@@ -1,0 +1,47 @@
+import type { CostEstimate } from '../../src/engine/cost.ts';
+import type { KindInfo } from '../../src/engine/kind.ts';
+import type { AddressHold } from '../../src/engine/resource.ts';
+import { formatNumber } from '../../src/engine/text.ts';
+import { formatCost } from '../../src/report/wording.ts';
+import { kindTitle } from '../format.ts';
+import type { Column } from './column.ts';
+
+export const NAME_COLUMN: Column<{ name: string }> = {
+  title: 'Name',
+  width: 'minmax(120px, 2fr)',
+  cell: (row) => row.name,
+  sortKey: (row) => row.name,
+};
+
+export function kindColumn(kinds: readonly KindInfo[]): Column<{ kind: string }> {
+  return {
+    title: 'Kind',
+    width: '96px',
+    needs: 440,
+    cell: (row) => kindTitle(kinds, row.kind),
+    sortKey: (row) => row.kind,
+  };
+}
+
+export const ADDRESSES_COLUMN: Column<{ holds: AddressHold[] }> = {
+  title: 'Addresses',
+  width: '88px',
+  needs: 660,
+  isNumber: true,
+  hint: 'Subnet addresses that it holds',
+  cell: (row) => (row.holds.length > 0 ? formatNumber(addressesIn(row.holds)) : ''),
+  sortKey: (row) => addressesIn(row.holds) || undefined,
+};
+
+export const COST_COLUMN: Column<{ cost?: CostEstimate }> = {
+  title: 'Est. / month',
+  width: '100px',
+  isNumber: true,
+  hint: 'An estimate from list prices, in US dollars a month',
+  cell: (row) => formatCost(row.cost),
+  sortKey: (row) => row.cost?.monthlyUsd,
+};
+
+export function addressesIn(holds: readonly AddressHold[]): number {
+  return holds.reduce((total, hold) => total + hold.addresses, 0);
+}
