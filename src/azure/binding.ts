@@ -75,8 +75,9 @@ export function checkScope({ id }: ArmResource, { scope, proof }: AzureBinding):
 
 /** Whether the cluster that a tag names is this one. The name is free text, so it takes proof. */
 export function checkClusterName(resource: ArmResource, name: string | undefined, binding: AzureBinding): Check {
+  // Every answer but a match rests on what the lists lack.
+  if (binding.namesGap && !binding.ownNames.has(name ?? '')) return binding.namesGap;
   const answer = name ? answerName(resource, name, binding) : answerNameless(resource, binding);
-  if (answer.verdict && binding.namesGap) return binding.namesGap;
   return { check: 'Cluster tag', source: vms.name, ...answer };
 }
 

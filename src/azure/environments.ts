@@ -44,7 +44,7 @@ export const ENVIRONMENTS: readonly AzureEnvironment[] = [
   },
 ];
 
-export function environmentNamed(name: string): AzureEnvironment {
+function environmentNamed(name: string): AzureEnvironment {
   const found = ENVIRONMENTS.find((each) => [each.name, ...each.aliases].some((known) => sameName(known, name)));
   if (found) return found;
   const names = ENVIRONMENTS.map((each) => each.name).join(', ');

@@ -5,7 +5,7 @@ import type { Disk, PublicIp, Vm } from './sources.ts';
 
 export const HOURS_A_MONTH = 730;
 export const STATIC_IP_SKU = 'public-ip-static';
-export const DYNAMIC_IP_SKU = 'public-ip-dynamic';
+const DYNAMIC_IP_SKU = 'public-ip-dynamic';
 
 const VM_USD_AN_HOUR = {
   Standard_D2ls_v5: 0.085,

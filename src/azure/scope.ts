@@ -11,7 +11,7 @@ export interface AzureScope extends CloudScope {
   environment: string;
 }
 
-export interface Place {
+interface Place {
   subscription: string;
   group: string;
 }

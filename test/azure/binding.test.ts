@@ -45,6 +45,13 @@ describe('with no VM of our own to learn the cluster tag from', () => {
     expect((await world.scan()).summary.verdicts).toMatchObject({ orphan: 0, review: 2 });
   });
 
+  test("the group's tag is not enough while VMs, which could show another name, are hidden", async () => {
+    const world = await scaledDown('nodes', { groupTag: 'prod' });
+    world.azure.forbid('Microsoft.Compute/virtualMachines/read');
+    const { evidence } = (await world.scan()).find('nic', LEAK);
+    expect(evidence).toContainEqual(expect.objectContaining({ check: 'Cluster tag', verdict: 'unknown' }));
+  });
+
   test("the scan is complete without the group's tags, and proves less", async () => {
     const world = await scaledDown('nodes', { groupTag: 'prod' });
     world.azure.forbid('Microsoft.Resources/subscriptions/resourceGroups/read');

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { azure } from '../../src/azure/cloud.ts';
+import { vms } from '../../src/azure/sources.ts';
+import { Facts } from '../../src/engine/facts.ts';
 import {
   addLeakedVm,
   AKS,
@@ -151,4 +153,14 @@ test('the catalog answers only for plain VMs of the bound group', () => {
     idOf(azureProviderId('system/virtualMachines/0').replace('virtualMachines', 'virtualMachineScaleSets')),
   ).toBeUndefined();
   expect(idOf('aws:///us-east-1a/i-0abc')).toBeUndefined();
+});
+
+test('the catalog tells present, terminating and missing machines apart', () => {
+  const items = [karpenterVm('up'), karpenterVm('going', { provisioningState: 'Deleting' })].map((vm) => vms.parse(vm));
+  const facts = new Facts(new Map([[vms, { reading: { status: 'ok', items } }]]));
+  expect(['UP', 'going', 'gone'].map((name) => azure.machines?.find(facts, azureId('vm', name)))).toMatchObject([
+    { value: { name: 'up', state: 'present', createdAt: expect.any(Number) } },
+    { value: { state: 'terminating' } },
+    { state: 'missing' },
+  ]);
 });

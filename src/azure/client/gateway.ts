@@ -11,7 +11,7 @@ import { Survey } from './survey.ts';
 import { NETWORK_PATIENCE, Writer } from './writer.ts';
 
 /** The re-check's GET, one poll, and a share of its batch's witnesses. */
-const READS_PER_DELETE = 2.2;
+const READS_PER_DELETE = 2.05;
 
 export class AzureGateway implements Gateway {
   private readonly direct: DirectReader;

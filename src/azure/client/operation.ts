@@ -17,7 +17,7 @@ export interface Patience {
   limitMs: number;
 }
 
-export interface Watch extends Patience {
+interface Watch extends Patience {
   /** Whether the resource itself shows that the write has completed. */
   hasTakenEffect(): Promise<boolean>;
   /** The operation's success is not enough: the resource must show it too. */

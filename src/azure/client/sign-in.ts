@@ -7,7 +7,7 @@ import { SIGN_IN_FIX } from './reply.ts';
 import type { Sdk } from './sdk.ts';
 import type { TokenSource } from './tokens.ts';
 
-export interface SignInContext {
+interface SignInContext {
   environment: AzureEnvironment;
   endpoint: URL;
   sdk: Sdk;

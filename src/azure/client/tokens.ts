@@ -21,7 +21,7 @@ const claimsSchema = z.object({
   tid: text,
 });
 
-export type Claims = z.output<typeof claimsSchema>;
+type Claims = z.output<typeof claimsSchema>;
 
 /** What a token says about itself. It is not verified, so it serves only display and caching. */
 export function claimsOf(token: string): Partial<Claims> {

@@ -49,7 +49,8 @@ export const azureVm: Kind<Vm, AzureBinding> = {
       createdAt: azureTime(timeCreated),
     };
     const owners = checkMachineOwners(machine, facts, now);
-    const cascade = checkCascade(vm, facts, target);
+    const isLive = owners.checks.some((check) => check.verdict === 'in-use');
+    const cascade = isLive ? { checks: [], takes: [] } : checkCascade(vm, facts, target);
     return {
       ...owners,
       checks: [
