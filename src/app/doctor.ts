@@ -1,7 +1,6 @@
-import type { AccessCheck, Cloud } from '../engine/cloud.ts';
+import type { AccessCheck } from '../engine/cloud.ts';
 import type { ScanReport } from '../engine/report.ts';
-import { idKey } from '../engine/resource.ts';
-import { CLUSTER_SIDE, type CloudScope, type Target } from '../engine/target.ts';
+import { CLUSTER_SIDE, type Target } from '../engine/target.ts';
 import { stateFolder } from '../files/locations.ts';
 import { stateFolderProblem } from '../files/state-folder.ts';
 import type { Session } from './session.ts';
@@ -38,7 +37,7 @@ async function checkBinding(session: Session, signal?: AbortSignal): Promise<Acc
   const heading = { side: scope.side, check: 'Cluster and cloud belong together' };
   const where = [scope.account, scope.group].filter(Boolean).join('/');
   const providerIds = await live.cluster.sampleProviderIds(signal).catch(() => []);
-  if (providerIds.some((providerId) => runsIn(cloud, scope, providerId))) {
+  if (providerIds.some((providerId) => cloud.runsIn(providerId, scope))) {
     return [{ ...heading, status: 'ok', found: `The cluster's machines run in ${where}.` }];
   }
   if (providerIds.length === 0) {
@@ -47,14 +46,6 @@ async function checkBinding(session: Session, signal?: AbortSignal): Promise<Acc
   }
   const fix = 'Leave out the scope options so that it is discovered, or choose the matching context.';
   return [{ ...heading, status: 'denied', found: `None of the machines sampled runs in ${where}.`, fix }];
-}
-
-/** Whether this providerID alone would lead to the scope. */
-function runsIn(cloud: Cloud, scope: CloudScope, providerId: string): boolean {
-  const own = cloud.scopeOfFiles({ options: {}, providerIds: [providerId] }, () => ({ status: 'ok', items: [] }));
-  // An EC2 providerID names a region but no account.
-  const agrees = (part: string | undefined, chosen = ''): boolean => !part || idKey(part) === idKey(chosen);
-  return own !== undefined && agrees(own.account, scope.account) && agrees(own.group, scope.group);
 }
 
 /** A permission can be granted and a read still fail, so the scan itself is a check. */

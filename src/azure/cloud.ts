@@ -1,7 +1,7 @@
 import type { Cloud } from '../engine/cloud.ts';
 import { seenItems } from '../engine/source.ts';
 import { findEnvironment } from './environments.ts';
-import { AZURE_SIDE } from './id.ts';
+import { AZURE_SIDE, idOfProvider, isInScope } from './id.ts';
 import { azureDisk } from './kinds/disk.ts';
 import { azureNic } from './kinds/nic.ts';
 import { azurePublicIp } from './kinds/public-ip.ts';
@@ -21,6 +21,8 @@ export const azure: Cloud = {
 
   recognises: ({ options, providerIds }) =>
     Boolean(options.subscription ?? options.resourceGroup) || placesOfNodes(providerIds).length > 0,
+
+  runsIn: (providerId, scope) => isInScope(idOfProvider(providerId) ?? '', scope),
 
   connect: async (request) => (await import('./client/connect.ts')).connectAzure(request),
 

@@ -131,6 +131,8 @@ export interface Cloud extends CloudInfo {
   recognisesCluster?(cluster: Gateway, signal?: AbortSignal): Promise<boolean>;
   /** Whether the options name this cloud, or the providerIDs are its own. */
   recognises(hints: ScopeHints): boolean;
+  /** Whether the machine with this providerID lies in the scope. */
+  runsIn(providerId: string, scope: CloudScope): boolean;
   /** Finds the scope, or throws a `UserError` that names the option to give. Signs in only if it must. */
   connect(request: CloudRequest): Promise<CloudConnection>;
   /** The scope of objects read from files. Nothing if they show none of this cloud. */

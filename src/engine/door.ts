@@ -31,14 +31,14 @@ export class Door {
     this.spent.add(clearance);
 
     const { journal, clock } = this.context;
-    const { item, write, evidence, state } = clearance;
+    const { item, write, evidence, states } = clearance;
     await journal.append({
       type: 'intent',
       at: isoTime(clock.now()),
       id: item.id,
       write: write.summary,
       evidence,
-      state,
+      ...states,
     });
 
     const passage = await this.send(clearance);

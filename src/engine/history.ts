@@ -26,6 +26,8 @@ export interface PastItem extends ResourceRef {
   evidence?: Check[];
   /** The resource as it was just before the first write. */
   lastState?: unknown;
+  /** Likewise, what went with it. */
+  takenStates?: unknown[];
 }
 
 const UNCONFIRMED = 'A request may have been sent, and no outcome was recorded. Scan to see whether it is gone.';
@@ -47,13 +49,15 @@ export function replay(
   };
   for (const entry of entries) {
     if (entry.type === 'intent') {
-      const { at, id, evidence, state } = entry;
+      const { at, id, evidence } = entry;
+      const { lastState = entry.state, takenStates = entry.takenStates } = items.get(id) ?? {};
       update(id, {
         at,
         outcome: 'unconfirmed',
         reason: UNCONFIRMED,
         evidence,
-        lastState: items.get(id)?.lastState ?? state,
+        lastState,
+        takenStates,
       });
     } else if (entry.type === 'result') {
       const { id, outcome, reason, fix } = entry.result;

@@ -14,11 +14,18 @@ export interface Actor {
   identities?: Record<string, string>;
 }
 
+export interface LastStates {
+  /** The resource in full, as just read. */
+  state: unknown;
+  /** What goes with it, in the fields that Flotsam reads. */
+  takenStates?: unknown[];
+}
+
 /** One line of a sweep's journal. */
 export type JournalEntry = { at: string } & (
   | { type: 'begin'; version: 1; actor: Actor; target: Target; items: ResourceRef[] }
   /** Written before a request leaves, with the resource's last full state. */
-  | { type: 'intent'; id: string; write: string; evidence: Check[]; state: unknown }
+  | ({ type: 'intent'; id: string; write: string; evidence: Check[] } & LastStates)
   | { type: 'reply'; id: string; status: WriteResult['status'] | 'not-sent'; reason?: string }
   | { type: 'result'; result: Result }
   | { type: 'end'; stopped: boolean }

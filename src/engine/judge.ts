@@ -37,6 +37,7 @@ export function judge(
   const assessment = kind.judge(item, context);
   const checks = [
     checkProtection(resource, standards.policy),
+    ...checkExtendedProtection(assessment.protectedWith ?? [], standards.policy),
     ...assessment.checks,
     ...checkTaken(assessment.takes ?? [], standards.policy),
     ...checkRetirement(context),
@@ -58,6 +59,15 @@ export function judge(
 export function graceMs({ name, grace }: Kind, override: GraceOverride | undefined): number {
   if (!override) return grace.ms;
   return grace.guarded && !override.namedKinds.includes(name) ? Math.max(grace.ms, override.ms) : override.ms;
+}
+
+function checkExtendedProtection(others: readonly Resource[], policy: Policy): Check[] {
+  return others.flatMap((other) => {
+    const check = checkProtection(other, policy);
+    return check.verdict
+      ? [{ ...check, found: `It belongs with the protected ${other.kind} ${other.name}. ${check.found}` }]
+      : [];
+  });
 }
 
 function checkTaken(takes: readonly Resource[], policy: Policy): Check[] {

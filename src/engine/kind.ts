@@ -47,6 +47,8 @@ export interface Assessment {
   lastActiveAt?: number;
   /** What deleting it takes along. */
   takes?: Resource[];
+  /** Resources whose protection extends to this one, such as the record of a NEG, which has no labels. */
+  protectedWith?: Resource[];
   /** Set when it is removed only as a step of removing that resource. */
   partOf?: ResourceRef;
   chain?: Link[];

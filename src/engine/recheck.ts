@@ -1,5 +1,6 @@
 import { UserError } from './errors.ts';
-import type { Facts } from './facts.ts';
+import { valueOf, type Facts } from './facts.ts';
+import type { LastStates } from './journal.ts';
 import { judge, type Judgement, type Standards } from './judge.ts';
 import type { Kind, Progress, Write } from './kind.ts';
 import type { PlanItem } from './plan.ts';
@@ -23,8 +24,7 @@ class Clearance {
     readonly item: PlanItem,
     readonly write: Write,
     readonly evidence: Check[],
-    /** The resource's full state, as just read. */
-    readonly state: unknown,
+    readonly states: LastStates,
     gatheredAt: number,
   ) {
     this.#gatheredAt = gatheredAt;
@@ -38,7 +38,7 @@ class Clearance {
   /** Leave to record that this write failed, where its kind does so. */
   toRecordFailure(reason: string, now: number): Clearance | undefined {
     const record = this.write.onFailure?.(reason);
-    return record && new Clearance(this.item, record, this.evidence, this.state, now);
+    return record && new Clearance(this.item, record, this.evidence, this.states, now);
   }
 }
 
@@ -147,8 +147,14 @@ function decide(
   const held = holdBack(judgement, item, gatheredAt - now);
   if (held) return held;
   const write = kind.nextWrite(fetched.item, context, subject);
-  const clearance = new Clearance(item, write, judgement.checks, fetched.raw, gatheredAt);
+  const states = { state: fetched.raw, takenStates: takenItems(kind, judgement, facts) };
+  const clearance = new Clearance(item, write, judgement.checks, states, gatheredAt);
   return { status: 'cleared', clearance, reason: judgement.reason };
+}
+
+function takenItems({ witnesses }: Kind, { takes }: Judgement, facts: Facts): Item[] | undefined {
+  const items = takes?.flatMap(({ id }) => witnesses.flatMap(({ source }) => valueOf(facts.byId(source, id)) ?? []));
+  return items?.length ? items : undefined;
 }
 
 function holdBack(judgement: Judgement, item: PlanItem, clockLeadMs: number): Recheck | undefined {

@@ -77,7 +77,7 @@ export function unfinished(task: Task): Ending {
 function afterStep(task: Task, write: Write, { reason, now }: { reason: string; now: number }): Next {
   task.done.push(write);
   task.expiries = task.retries = 0;
-  if (write.last) return succeeded(task, reason);
+  if (write.last) return succeeded(task, task.done.length > 1 ? `${reason} Steps: ${stepsOf(task)}.` : reason);
   if (task.done.length < MAX_STEPS) return { againAt: now };
   return failed(`It was still there after ${MAX_STEPS} steps.`, 'Check whether a controller keeps restoring it.');
 }

@@ -41,6 +41,7 @@ const entrySchema: z.ZodType<JournalEntry> = z.discriminatedUnion('type', [
       }),
     ),
     state: z.unknown(),
+    takenStates: z.array(z.unknown()).optional(),
   }),
   z.object({
     type: z.literal('reply'),

@@ -4,6 +4,7 @@ import { FINDING_SOURCES, negFindings } from './findings/all.ts';
 import { gceNeg } from './kinds/gce-neg.ts';
 import { negFinalizerRepair } from './kinds/neg-finalizer.ts';
 import { svcneg } from './kinds/svcneg.ts';
+import { projectsOfNodes } from './project.ts';
 import { findScope, projectsOfCluster, recognises, scopeOfFiles } from './scope.ts';
 
 export const gcp: Cloud = {
@@ -17,6 +18,7 @@ export const gcp: Cloud = {
   findsRetired: true,
   recognises,
   recognisesCluster: async (cluster, signal) => (await projectsOfCluster(cluster, signal)).length > 0,
+  runsIn: (providerId, { account }) => projectsOfNodes([providerId]).includes(account),
   scopeOfFiles,
   async connect(request) {
     const scope = await findScope(request);

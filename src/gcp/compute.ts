@@ -68,6 +68,8 @@ export const negs = computeSource(
   {
     creationTimestamp: optionalText,
     description: optionalText,
+    networkEndpointType: optionalText,
+    defaultPort: optional(z.number()),
     network: optionalText,
     subnetwork: optionalText,
     size: optional(z.number()),

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { readHistory } from '../../src/app/index.ts';
 import { l7Name } from '../../src/gcp/names.ts';
 import {
   backendService,
@@ -12,6 +13,7 @@ import {
   SVCNEGS,
   uuidFor,
 } from '../../src/sandbox/index.ts';
+import { openSession, sweep, verdictsOf } from '../support/session.ts';
 import { gke, NEG_FINALIZER, WEB, type World } from './world.ts';
 
 const DELETING = { deletingForMs: hours(1) };
@@ -89,6 +91,28 @@ describe("a record's NEGs", () => {
     expect(await world.sweep()).toMatchObject([{ kind: 'gce-neg', outcome: 'deleted' }]);
     expect(negs.map((each) => world.gcp.has(each))).toEqual([true, true, false]);
     expect(finalizersOf(world, name)).toEqual([NEG_FINALIZER]);
+  });
+
+  it('stay when given up, if a policy entry protects their record', async () => {
+    const world = await gke();
+    const { name, negs, service } = world.plant();
+    const networkEndpointGroups = negs.map(({ id, selfLink }) => ({ id, selfLink, state: 'TO_BE_DELETED' }));
+    world.cluster.put(service);
+    world.cluster.patch(SVCNEGS, name, { status: { networkEndpointGroups } }, 'shop');
+    const session = await openSession(world.sandbox.env);
+    await session.protect([{ kind: 'svcneg', id: `${SVCNEGS}/shop/${name}`, name }]);
+    expect(verdictsOf((await session.scan()).report, 'gce-neg')).toEqual({ [name]: 'protected' });
+  });
+
+  it('are journaled with their record', async () => {
+    const world = await gke();
+    const { negs } = world.plant();
+    const session = await openSession(world.sandbox.env);
+    await sweep(session);
+    const { sweeps } = await readHistory(session.host.env);
+    expect(sweeps[0].items[0].takenStates).toMatchObject(
+      negs.map(({ selfLink, description }) => ({ selfLink, description })),
+    );
   });
 
   it('go with their record when only NEGs are asked for', async () => {

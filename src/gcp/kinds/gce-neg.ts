@@ -1,6 +1,5 @@
 import { ask } from '../../engine/facts.ts';
 import { GRACE, linkTo, type Assessment, type Kind, type Link, type RuleContext } from '../../engine/kind.ts';
-import { KEEP_MARK } from '../../engine/policy.ts';
 import { latest, parseTime } from '../../engine/time.ts';
 import { clear, objection, type Check } from '../../engine/verdict.ts';
 import { resourceOf } from '../../kubernetes/object.ts';
@@ -49,7 +48,8 @@ function judge(neg: Neg, context: Context): Assessment {
   const assessment = record ? judgeWithRecord(neg, record, context) : judgeAlone(neg, origin, records, context);
   return {
     ...assessment,
-    checks: [check, ...records.flatMap(checkKeepMark), ...assessment.checks],
+    checks: [check, ...assessment.checks],
+    protectedWith: records.map((each) => resourceOf(svcneg.name, each)),
     chain: chainOf(origin, record, context),
     notes,
   };
@@ -105,13 +105,6 @@ function judgeAlone(neg: Neg, origin: ServicePort | undefined, records: Svcneg[]
     reason: whyUnwanted(facts, origin),
     lastActiveAt: parseTime(origin && serviceNamed(facts, origin)?.metadata.deletionTimestamp),
   };
-}
-
-/** NEGs have no labels, so a mark on the record speaks for them. */
-function checkKeepMark(record: Svcneg): Check[] {
-  if (!Object.keys(resourceOf(svcneg.name, record).marks).some((key) => key.toLowerCase() === KEEP_MARK)) return [];
-  const found = `Its record ${qualifiedName(record)} is marked ${KEEP_MARK}.`;
-  return [{ check: RECORD, source: svcnegs.name, ...objection('protected', found) }];
 }
 
 function chainOf(origin: ServicePort | undefined, record: Svcneg | undefined, { facts }: Context): Link[] {
