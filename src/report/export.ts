@@ -1,19 +1,30 @@
 import type { DoctorReport, History } from '../app/index.ts';
 import type { CloudInfo } from '../engine/cloud.ts';
 import type { Plan } from '../engine/plan.ts';
-import type { ScanReport } from '../engine/report.ts';
+import type { ScanReport, SourceReport } from '../engine/report.ts';
 import type { SweepReport } from '../engine/result.ts';
 import type { Diagnosis, Exploration } from '../lifecycle/diagnosis.ts';
 import { jsonText } from './escape.ts';
-import { diagnosisSheet, doctorSheet, historySheet, planSheet, racesSheet, resultsSheet, scanSheet } from './sheets.ts';
+import {
+  diagnosisSheet,
+  explanationSheet,
+  type Explanation,
+  doctorSheet,
+  historySheet,
+  planSheet,
+  racesSheet,
+  resultsSheet,
+  scanSheet,
+} from './sheets.ts';
 import { toCsv, toMarkdown, type Sheet } from './table.ts';
 
 export type ExportFormat = 'json' | 'csv' | 'markdown';
 
 export type Exportable =
   | { type: 'scan'; data: ScanReport }
+  | { type: 'explanation'; data: Explanation }
   | { type: 'plan'; data: Plan }
-  | { type: 'results'; data: SweepReport }
+  | { type: 'results'; data: SweepReport & { sources?: SourceReport[] } }
   | { type: 'history'; data: History }
   | { type: 'diagnosis'; data: Diagnosis }
   | { type: 'doctor'; data: DoctorReport }
@@ -29,6 +40,8 @@ function sheetOf({ type, data }: Exportable, nouns?: CloudInfo): Sheet {
   switch (type) {
     case 'scan':
       return scanSheet(data, nouns);
+    case 'explanation':
+      return explanationSheet(data);
     case 'plan':
       return planSheet(data, nouns);
     case 'results':

@@ -2,12 +2,12 @@ import type { DoctorReport, History } from '../app/index.ts';
 import type { CloudInfo } from '../engine/cloud.ts';
 import type { CostEstimate } from '../engine/cost.ts';
 import type { Plan } from '../engine/plan.ts';
-import type { ScanReport, SourceReport } from '../engine/report.ts';
+import type { ResourceReport, ScanReport, SourceReport } from '../engine/report.ts';
 import type { AddressHold, ResourceRef } from '../engine/resource.ts';
 import type { SweepReport } from '../engine/result.ts';
 import { holdingsOf } from '../engine/summary.ts';
 import { counted } from '../engine/text.ts';
-import type { Diagnosis, Exploration } from '../lifecycle/diagnosis.ts';
+import type { Cause, Diagnosis, Exploration } from '../lifecycle/diagnosis.ts';
 import { tableOf, type Column, type Sheet } from './table.ts';
 import {
   describeGaps,
@@ -17,6 +17,14 @@ import {
   describeTarget,
   describeVerdicts,
 } from './wording.ts';
+
+/** The resources that one name means, each with its likely cause. */
+export interface Explanation extends Pick<
+  ScanReport,
+  'version' | 'complete' | 'scannedAt' | 'target' | 'sources' | 'notices'
+> {
+  resources: (ResourceReport & { cause?: Omit<Cause, 'resourceIds'> })[];
+}
 
 const KIND_AND_NAME: Column<ResourceRef>[] = [
   { name: 'kind', cell: (row) => row.kind },
@@ -56,6 +64,28 @@ export function scanSheet(report: ScanReport, nouns?: CloudInfo): Sheet {
       { name: 'created', cell: (row) => row.createdAt, csvOnly: true },
       ...HOLDINGS,
       { name: 'reason', cell: (row) => row.reason },
+      ID,
+    ]),
+  };
+}
+
+export function explanationSheet({ resources, sources, notices }: Explanation): Sheet {
+  const rows = resources.flatMap((resource) =>
+    resource.evidence.map((check) => ({ ...resource, ...check, objection: check.verdict })),
+  );
+  return {
+    title: `Evidence for ${resources[0]?.name ?? 'nothing'}`,
+    warnings: [...gapWarnings(sources), ...notices],
+    summary: resources.flatMap(({ kind, name, verdict, reason, cause }) => [
+      `${kind} ${name}: ${verdict}. ${reason}`,
+      ...(cause ? [`Cause (${cause.confidence}): ${cause.summary}. ${cause.explanation} ${cause.remedy}`] : []),
+    ]),
+    table: tableOf(rows, [
+      ...KIND_AND_NAME,
+      { name: 'check', cell: (row) => row.check },
+      { name: 'source', cell: (row) => row.source },
+      { name: 'objection', cell: (row) => row.objection },
+      { name: 'found', cell: (row) => row.found },
       ID,
     ]),
   };

@@ -1,0 +1,96 @@
+// What `sweep`, `delete` and `repair` share: confirm a plan, run it, report it.
+
+import type { Session } from '../app/index.ts';
+import { unapproved, type Approval } from '../engine/approval.ts';
+import type { Plan } from '../engine/plan.ts';
+import type { ScanReport } from '../engine/report.ts';
+import { refOf } from '../engine/resource.ts';
+import { wentWrong, type Result, type SweepReport } from '../engine/result.ts';
+import { jsonText } from '../report/escape.ts';
+import { confirm, describeWork, type Proposal } from './confirm.ts';
+import { EXIT, type ExitCode } from './exit.ts';
+import type { WriteOptions } from './options.ts';
+import { printReport } from './output.ts';
+import type { Context } from './run.ts';
+import { followSweep } from './sweep-progress.ts';
+import type { Page } from './terminal/page.ts';
+import { drawCaveats, drawResults, type RunReport } from './views/results.ts';
+
+export interface Job extends Proposal {
+  /** The reading that the plan came from. */
+  basis: Pick<ScanReport, 'complete' | 'sources' | 'notices'>;
+  /** What to type to turn a dry run into the real thing. */
+  realCommand: string;
+}
+
+type JobOptions = WriteOptions & { wait?: boolean; every?: string };
+
+export async function carryOut(context: Context, session: Session, options: JobOptions, job: Job): Promise<ExitCode> {
+  const outcome = await (options.dryRun ? rehearse(context, session, job) : apply(context, session, options, job));
+  const { complete, sources, notices } = job.basis;
+  const report: RunReport = { missingAccess: [], ...outcome, complete, sources, notices, target: session.target };
+
+  const draw = (page: Page): void => {
+    drawResults(page, report, job, session.cloud);
+    if (options.every === undefined) drawNextStep(page, report, job);
+  };
+  // One document to a line, so that a reader can take each round as it comes.
+  if (options.every !== undefined && options.output === 'json') context.terminal.write(`${jsonText(report)}\n`);
+  else printReport(context, options, { type: 'results', data: report }, draw);
+  if (options.output !== 'table') context.terminal.tell((page) => drawCaveats(page, report));
+
+  const isFailure = (result: Result): boolean => wentWrong(result) || (job.isTargeted && result.outcome === 'skipped');
+  const isClean = complete && !report.stopped && !report.journalError && !report.results.some(isFailure);
+  return isClean ? EXIT.done : EXIT.failed;
+}
+
+async function rehearse(
+  context: Context,
+  session: Session,
+  { plan, approval }: Job,
+): Promise<SweepReport & Pick<RunReport, 'missingAccess'>> {
+  const { signal } = context;
+  const missingAccess = await session.missingAccess(plan, signal);
+  const report = await session.rehearse(plan, { approval, signal, onEvent: followSweep(context, plan) });
+  return { ...report, missingAccess };
+}
+
+async function apply(context: Context, session: Session, options: JobOptions, job: Job): Promise<SweepReport> {
+  const { terminal, signal } = context;
+  const { plan, kinds } = job;
+  const mustAsk = !options.yes && plan.items.length > 0;
+  const approval: Approval | undefined = mustAsk ? await confirm(context, session, job) : job.approval;
+  if (!approval) return declined(plan);
+
+  const refusals = unapproved(plan, kinds, approval);
+  const items = plan.items.filter((item) => !refusals.has(item));
+  if (options.yes && items.length > 0)
+    terminal.tell((page) => page.text(`About to ${describeWork(session, job, items)}.`));
+
+  const onStop = (): void =>
+    terminal.tell((page) =>
+      page.text('Stopping: nothing more is sent. Waiting for replies; Ctrl-C again exits at once.'),
+    );
+  signal.addEventListener('abort', onStop);
+  try {
+    return await session.apply(plan, { approval, signal, wait: options.wait, onEvent: followSweep(context, plan) });
+  } finally {
+    signal.removeEventListener('abort', onStop);
+  }
+}
+
+function declined({ items, skipped }: Plan): SweepReport {
+  const results = items.map((item): Result => ({
+    ...refOf(item),
+    outcome: 'skipped',
+    refused: true,
+    reason: 'It was not confirmed, so nothing was sent.',
+  }));
+  return { version: 1, dryRun: false, stopped: false, results: [...results, ...skipped] };
+}
+
+function drawNextStep(page: Page, { results }: RunReport, { realCommand }: Job): void {
+  const has = (...outcomes: Result['outcome'][]): boolean => results.some(({ outcome }) => outcomes.includes(outcome));
+  if (has('would-delete', 'would-repair')) page.suggestion('Do it', realCommand);
+  if (has('deleted', 'repaired')) page.suggestion('See the record', 'flotsam history last');
+}

@@ -1,0 +1,33 @@
+import { once } from 'node:events';
+import { startSandbox } from '../../app/index.ts';
+import { shellWord } from '../../engine/text.ts';
+import { jsonText } from '../../report/escape.ts';
+import { EXIT, type ExitCode } from '../exit.ts';
+import type { Context } from '../run.ts';
+
+const ASSIGNMENTS = {
+  sh: (name: string, value: string) => `export ${name}=${shellWord(value)}`,
+  powershell: (name: string, value: string) => `$env:${name} = '${value.replace(/['‘’]/g, '$&$&')}'`,
+};
+
+interface SandboxOptions {
+  output: keyof typeof ASSIGNMENTS | 'json';
+}
+
+export default async function sandbox({ terminal, signal }: Context, { output }: SandboxOptions): Promise<ExitCode> {
+  terminal.status.show('Starting the sandbox');
+  const running = await startSandbox();
+  const { env, contexts } = running;
+  const lines =
+    output === 'json'
+      ? [jsonText({ version: 1, env, contexts })]
+      : Object.entries(env).map(([name, value]) => ASSIGNMENTS[output](name, value));
+  terminal.write(`${lines.join('\n')}\n`);
+  terminal.tell((page) => {
+    page.text(`The sandbox is up, with the contexts ${contexts.join(', ')}.`);
+    page.text('Set those variables in another terminal, and run flotsam or kubectl there. Ctrl-C stops it.');
+  });
+  if (!signal.aborted) await once(signal, 'abort');
+  await running.close();
+  return EXIT.done;
+}

@@ -1,0 +1,79 @@
+import { parseDuration, readPlan, writePlan, type Session } from '../../app/index.ts';
+import { UserError } from '../../engine/errors.ts';
+import { planSweep, shrinkPlan, type Plan } from '../../engine/plan.ts';
+import type { ScanReport } from '../../engine/report.ts';
+import { idKey, type ResourceRef } from '../../engine/resource.ts';
+import { assertSameTarget } from '../../engine/target.ts';
+import { SECOND } from '../../engine/time.ts';
+import { carryOut } from '../carry-out.ts';
+import { assertCanWrite } from '../confirm.ts';
+import type { ExitCode } from '../exit.ts';
+import type { WriteOptions } from '../options.ts';
+import { repeat } from '../repeat.ts';
+import type { Context } from '../run.ts';
+import { scanTarget, withSession } from '../session.ts';
+import { narrowedCommandFor } from '../suggest.ts';
+
+const MIN_INTERVAL_MS = SECOND;
+
+interface SweepOptions extends WriteOptions {
+  save?: string;
+  plan?: string;
+  wait?: boolean;
+  every?: string;
+}
+
+export default async function sweep(context: Context, options: SweepOptions): Promise<ExitCode> {
+  const intervalMs = intervalOf(options);
+  const saved = options.plan === undefined ? undefined : await readPlan(options.plan);
+  assertCanWrite(context, options);
+  const round = (session: Session): Promise<ExitCode> => sweepOnce(context, session, options, saved);
+  return intervalMs === undefined ? withSession(context, options, round) : repeat(context, options, intervalMs, round);
+}
+
+async function sweepOnce(context: Context, session: Session, options: SweepOptions, saved?: Plan): Promise<ExitCode> {
+  if (saved) assertSameTarget(saved.target, session.target);
+  const { whole, chosen } = await scanTarget(context, session, options);
+  const plan = saved ? narrowPlan(saved, chosen, options) : planSweep(whole, chosen.resources, { wait: options.wait });
+  const { save, maxMachines } = options;
+  if (save !== undefined) {
+    await writePlan(save, plan);
+    context.terminal.tell((page) => page.text(`Saved the plan to ${save}.`));
+  }
+
+  const planFile = save ?? options.plan;
+  const carriedOver = [
+    ...(planFile === undefined ? [] : ['--plan', planFile]),
+    ...(maxMachines === undefined ? [] : ['--max-machines', String(maxMachines)]),
+    ...(options.wait ? ['--wait'] : []),
+  ];
+  return carryOut(context, session, options, {
+    plan,
+    basis: chosen,
+    kinds: session.connection.kinds,
+    approval: { maxMachines },
+    isTargeted: false,
+    realCommand: narrowedCommandFor(options, 'sweep', ...carriedOver),
+  });
+}
+
+/** Takes out of a saved plan what the options do not ask about. */
+function narrowPlan(plan: Plan, chosen: ScanReport, { kind, subnet, namespace }: SweepOptions): Plan {
+  const ids = new Set(chosen.resources.map(({ id }) => idKey(id)));
+  const keep = (item: ResourceRef): boolean =>
+    (kind === undefined || chosen.kinds.some(({ name }) => name === item.kind)) &&
+    ((subnet === undefined && namespace === undefined) || ids.has(idKey(item.id)));
+  return { ...shrinkPlan(plan, keep), skipped: plan.skipped.filter(keep) };
+}
+
+function intervalOf({ every, plan, save, yes, dryRun }: SweepOptions): number | undefined {
+  if (every === undefined) return undefined;
+  const intervalMs = parseDuration('--every', every);
+  if (intervalMs < MIN_INTERVAL_MS) throw new UserError('input', '--every must be 1s or more.', 'Try --every 5m.');
+  if (plan !== undefined || save !== undefined) {
+    throw new UserError('input', '--every makes a new plan for each round.', 'Leave out --plan and --save.');
+  }
+  if (!yes && !dryRun)
+    throw new UserError('input', '--every does not ask before each round.', 'Add --yes, or --dry-run.');
+  return intervalMs;
+}

@@ -1,0 +1,47 @@
+import { messageOf, UserError } from '../engine/errors.ts';
+import { jsonText } from '../report/escape.ts';
+import { EXIT, type ExitCode } from './exit.ts';
+import type { Context, Invocation } from './run.ts';
+
+/** What each command's document holds when the command got nowhere. */
+const EMPTY_DOCUMENTS: Record<string, (dryRun: boolean) => object> = {
+  scan: () => ({ resources: [] }),
+  explain: () => ({ resources: [] }),
+  sweep: (dryRun) => ({ dryRun, results: [] }),
+  delete: (dryRun) => ({ dryRun, results: [] }),
+  repair: (dryRun) => ({ dryRun, results: [] }),
+  diagnose: () => ({ findings: [] }),
+  doctor: () => ({ healthy: false, checks: [] }),
+  history: () => ({ sweeps: [] }),
+};
+
+/** Tells the user what went wrong. A script that asked for JSON still gets its document, unless it made the mistake. */
+export function reportFailure(context: Context, options: Invocation['options'], error: unknown): ExitCode {
+  const problem = tellFailure(context, error);
+  if (problem.kind === 'input') return EXIT.usage;
+  if (options.output === 'json') context.terminal.write(`${jsonText(failureDocument(context, options, problem), 2)}\n`);
+  return EXIT.failed;
+}
+
+export function tellFailure({ terminal, signal }: Context, error: unknown): UserError {
+  const problem = signal.aborted ? new UserError('refused', 'Interrupted.', '') : asUserError(error);
+  terminal.tell((page) => page.error(problem.message, problem.fix));
+  if (process.env.FLOTSAM_DEBUG && error instanceof Error) terminal.tell((page) => page.text(error.stack ?? ''));
+  return problem;
+}
+
+export function failureDocument(
+  { command }: Context,
+  { dryRun = false }: Invocation['options'],
+  problem: UserError,
+): object {
+  const { message: error, fix, kind } = problem;
+  const source = { name: 'run', status: 'failed', error, fix, signedOut: kind === 'signed-out' || undefined };
+  return { version: 1, complete: false, sources: [source], ...EMPTY_DOCUMENTS[command]?.(dryRun) };
+}
+
+function asUserError(error: unknown): UserError {
+  if (error instanceof UserError) return error;
+  const fix = 'This is probably a bug. Run it again with FLOTSAM_DEBUG=1 to see where it happened.';
+  return new UserError('unavailable', messageOf(error), fix);
+}

@@ -1,0 +1,23 @@
+import type { CloudInfo } from '../engine/cloud.ts';
+import { exportReport, type Exportable } from '../report/export.ts';
+import type { OutputOptions } from './options.ts';
+import type { Context } from './run.ts';
+import type { Page } from './terminal/page.ts';
+import { drawGaps } from './views/common.ts';
+
+/** Prints a command's one report to stdout: drawn for people, or in the format that was asked for. */
+export function printReport(
+  { terminal }: Context,
+  { output }: OutputOptions,
+  report: Exportable & { nouns?: CloudInfo },
+  draw: (page: Page) => void,
+): void {
+  if (output === 'table') {
+    terminal.print(draw);
+    return;
+  }
+  terminal.write(exportReport(report, output, report.nouns));
+  // The report may be going to a file, and CSV has no place for these.
+  const { data } = report;
+  if ('sources' in data) terminal.tell((page) => drawGaps(page, data));
+}

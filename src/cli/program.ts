@@ -1,0 +1,246 @@
+// Defines every command. Each handler is loaded only when its command runs, which keeps `--help` fast.
+
+import { Command } from 'commander';
+import { version } from '../../package.json';
+import { plainLines } from '../report/escape.ts';
+import {
+  addConnectionOptions,
+  addKindOption,
+  addNamespaceOption,
+  addOutputOptions,
+  addSelectionOptions,
+  atLeast,
+  once,
+  repeated,
+} from './options.ts';
+import type { Handler, Invocation } from './run.ts';
+
+type Example = [command: string, purpose: string];
+
+interface Definition {
+  /** Such as `explain <name>`. */
+  usage: string;
+  summary: string;
+  /** Adds the command's own options. */
+  own?(command: Command): unknown;
+  shared: ((command: Command) => Command)[];
+  examples: Example[];
+  load(): Promise<{ default: Handler<never> }>;
+}
+
+const SCANNING = [addSelectionOptions, addConnectionOptions, addOutputOptions];
+const CONNECTING = [addConnectionOptions, addOutputOptions];
+
+const DEFINITIONS: Definition[] = [
+  {
+    usage: 'scan',
+    summary: 'give every resource a verdict; changes nothing',
+    own: (command) =>
+      command
+        .option('--all', 'also list what is in use or foreign')
+        .option('--check', 'exit with 3 if there are orphans')
+        .addOption(command.createOption('--sort <order>', 'row order').choices(['verdict', 'cost']).default('verdict'))
+        .option('--live-prices', "use Azure's current retail prices, not the bundled ones"),
+    shared: SCANNING,
+    examples: [
+      ['scan --subnet nodes-a', 'what fills a subnet'],
+      ['scan --sort cost', 'the dearest leaks first'],
+      ['scan --check -o markdown', 'for CI'],
+      ['scan --from dumps/', 'with no credentials'],
+    ],
+    load: () => import('./commands/scan.ts'),
+  },
+  {
+    usage: 'explain <name|id>',
+    summary: "show one resource's evidence and likely cause",
+    shared: SCANNING,
+    examples: [['explain aks-batch-2cftz --demo', 'why a NIC is an orphan']],
+    load: () => import('./commands/explain.ts'),
+  },
+  {
+    usage: 'sweep',
+    summary: 'plan, confirm, re-check and delete the orphans',
+    own: (command) =>
+      addDeleteOptions(command)
+        .option('--save <file>', 'keep the plan', once)
+        .option('--plan <file>', 'apply a saved plan; it can shrink, never grow', once)
+        .option('--wait', 'wait out graces and reservations')
+        .option('--every <duration>', 'plan and sweep again until interrupted, such as 5m', once),
+    shared: SCANNING,
+    examples: [
+      ['sweep --kind azure-nic', 'asks before it deletes'],
+      ['sweep --dry-run --save plan.json', 'a plan to review'],
+      ['sweep --plan plan.json --yes', 'that plan and no more'],
+      ['sweep --every 5m --yes', 'as a collector'],
+    ],
+    load: () => import('./commands/sweep.ts'),
+  },
+  {
+    usage: 'delete <name|id...>',
+    summary: 're-check and delete the named resources',
+    own: (command) =>
+      addDeleteOptions(command)
+        .option('--confirm <name>', 'allow a resource that needs review; repeatable', repeated)
+        .option('--snapshot-first', 'delete a disk only once a snapshot of it has succeeded')
+        .option('--wait', 'wait out reservations'),
+    shared: SCANNING,
+    examples: [
+      ['delete aks-batch-2cftz --demo', 'asks before it deletes'],
+      ['delete jumpbox-nic --confirm jumpbox-nic --yes --demo', 'one that needs review'],
+    ],
+    load: () => import('./commands/delete.ts'),
+  },
+  {
+    usage: 'diagnose [claim|node|namespace]',
+    summary: 'find lifecycle faults and what caused leaks',
+    own: (command) =>
+      command
+        .option('--logs <file>', "Karpenter's log (default: read from its pods); repeatable", repeated)
+        .option('--audit-log <file>', "the API server's audit log; repeatable", repeated)
+        .option('--logs-only', 'read only those files, and connect to nothing'),
+    shared: [addNamespaceOption, ...CONNECTING],
+    examples: [
+      ['diagnose --demo', 'every finding, and why things leaked'],
+      ['diagnose general-x7k2p', 'one claim, with its timeline'],
+      ['diagnose shop', 'what holds a Terminating namespace'],
+      ['diagnose --logs karpenter.log --logs-only', 'with no credentials'],
+    ],
+    load: () => import('./commands/diagnose.ts'),
+  },
+  {
+    usage: 'repair <name>',
+    summary: "apply a finding's safe remedy, if it has one",
+    own: addWriteOptions,
+    shared: [addNamespaceOption, ...CONNECTING],
+    examples: [['repair general-x7k2p --dry-run', 'what it would do']],
+    load: () => import('./commands/repair.ts'),
+  },
+  {
+    usage: 'races',
+    summary: 'show the shortest trace to each leak in a model',
+    own: (command) =>
+      command
+        .option('--single-worker', 'fix: one worker launches and finalizes a claim')
+        .option('--registered-before-initialized', 'fix: a claim is Registered before it is Initialized')
+        .option('--delete-only-registered-nodes', "fix: only a Registered claim's Nodes are deleted")
+        .option('--kubelet-lease-fix', 'fix: the kubelet makes no Lease without a Node')
+        .option('--all-fixes', 'all four fixes')
+        .option('--lost-status-write', 'fault: the status write after a launch can be lost'),
+    shared: [addOutputOptions],
+    examples: [
+      ['races', 'before any fix'],
+      ['races --registered-before-initialized', 'this alone still leaks the Lease'],
+      ['races --all-fixes', 'nothing leaks'],
+    ],
+    load: () => import('./commands/races.ts'),
+  },
+  {
+    usage: 'history [sweep]',
+    summary: 'list past sweeps, or what one of them did',
+    own: (command) => command.option('--limit <count>', 'only the latest (default: 20 in a table)', atLeast(1)),
+    shared: [addOutputOptions],
+    examples: [
+      ['history', 'the latest sweeps'],
+      ['history last -o json', 'with the last state of all that it deleted'],
+    ],
+    load: () => import('./commands/history.ts'),
+  },
+  {
+    usage: 'doctor',
+    summary: 'check identity, scope and permissions',
+    shared: [addKindOption, ...CONNECTING],
+    examples: [['doctor --context prod', 'before a first sweep']],
+    load: () => import('./commands/doctor.ts'),
+  },
+  {
+    usage: 'sandbox',
+    summary: 'serve the demo on loopback until interrupted',
+    own: (command) =>
+      command.addOption(
+        command
+          .createOption('-o, --output <format>', 'how to print the environment')
+          .choices(['sh', 'powershell', 'json'])
+          .default(process.platform === 'win32' ? 'powershell' : 'sh'),
+      ),
+    shared: [],
+    examples: [['sandbox > sandbox.env', 'then, in another terminal: source sandbox.env']],
+    load: () => import('./commands/sandbox.ts'),
+  },
+];
+
+const FIRST_STEPS: Example[] = [
+  ['scan --demo', 'try it with no cluster'],
+  ['doctor', 'check your access to the current context'],
+  ['scan', 'see what has leaked'],
+  ['sweep --dry-run', 'see what a sweep would delete'],
+  ['diagnose', 'see why it leaks'],
+];
+
+const EXIT_CODES = `
+Exit codes:
+  0  done
+  1  a source was unreadable, or a delete failed or was refused
+  2  bad usage or input
+  3  --check found orphans`;
+
+export function buildProgram(run: (invocation: Invocation) => Promise<void>): Command {
+  const program = new Command('flotsam')
+    .description('Finds what Kubernetes controllers leaked, proves each is an orphan, and deletes it safely.')
+    .version(version, '-V, --version', 'show the version')
+    .helpOption('-h, --help', 'show help')
+    .helpCommand('help [command]', "show a command's options and examples")
+    .addHelpText('after', `${formatExamples(FIRST_STEPS)}\n${EXIT_CODES}`)
+    .configureOutput({ outputError: (text, write) => write(plainLines(text)) })
+    .configureHelp({
+      subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`,
+    })
+    .exitOverride();
+
+  for (const definition of DEFINITIONS) {
+    const command = program.command(definition.usage).description(definition.summary);
+    definition.own?.(command);
+    for (const addOptions of definition.shared) addOptions(command);
+    command
+      .addHelpText('after', formatExamples(definition.examples))
+      .showHelpAfterError(`See: flotsam ${command.name()} --help`)
+      .action(() =>
+        run({
+          command: command.name(),
+          operands: command.args,
+          options: command.opts(),
+          load: () => definition.load(),
+        }),
+      );
+  }
+  return program;
+}
+
+/** Lets options come before the command, as kubectl does: `flotsam --context prod scan`. */
+export function commandFirst({ commands }: Command, words: string[]): string[] {
+  const takesValue = commands.flatMap(({ options }) => options.filter((option) => option.required));
+  let index = 0;
+  for (let word = words[0]; word?.startsWith('-'); word = words[index]) {
+    index += takesValue.some((option) => option.long === word || option.short === word) ? 2 : 1;
+  }
+  const [name, ...rest] = words.slice(index);
+  if (name === undefined || !commands.some((command) => command.name() === name)) return words;
+  return [name, ...words.slice(0, index), ...rest];
+}
+
+function addWriteOptions(command: Command): Command {
+  return command.option('--dry-run', 'do everything but the write').option('-y, --yes', 'do not ask');
+}
+
+function addDeleteOptions(command: Command): Command {
+  return addWriteOptions(command).option('--max-machines <count>', 'raise the brake (default: 10)', atLeast(0));
+}
+
+function formatExamples(examples: Example[]): string {
+  const width = Math.max(...examples.map(([command]) => command.length));
+  const lines = examples.map(([command, purpose]) =>
+    width + purpose.length > 66
+      ? `  # ${purpose}\n  flotsam ${command}`
+      : `  flotsam ${command.padEnd(width)}  # ${purpose}`,
+  );
+  return `\nExamples:\n${lines.join('\n')}`;
+}

@@ -1,0 +1,61 @@
+import { codeOf, messageOf } from '../engine/errors.ts';
+import { EXIT, type ExitCode } from './exit.ts';
+import { reportFailure } from './failure.ts';
+import type { OutputOptions } from './options.ts';
+import { Terminal } from './terminal/terminal.ts';
+
+/** npm and npx pass on a Ctrl-C that the terminal has already sent, so one key press can arrive twice. */
+const SAME_SIGNAL_MS = 100;
+
+export interface Context {
+  command: string;
+  terminal: Terminal;
+  /** Fires on Ctrl-C. */
+  signal: AbortSignal;
+}
+
+export type Handler<Options> = (context: Context, options: Options, operands: string[]) => Promise<ExitCode>;
+
+export interface Invocation {
+  command: string;
+  operands: string[];
+  options: Partial<OutputOptions> & { dryRun?: boolean };
+  load(): Promise<{ default: Handler<never> }>;
+}
+
+/** Runs one command, and resolves once all its output has left. */
+export async function run(invocation: Invocation): Promise<ExitCode> {
+  const { command, operands, options } = invocation;
+  const terminal = new Terminal(process, options.rows);
+  const context = { command, terminal, signal: stopOnSignals(terminal) };
+  let code: ExitCode;
+  try {
+    const { default: handler } = await invocation.load();
+    // The definition that loads a handler also declares its options.
+    code = await handler(context, options as never, operands);
+  } catch (error) {
+    code = reportFailure(context, options, error);
+  }
+
+  const lost = await terminal.drain();
+  if (!lost || codeOf(lost) === 'EPIPE') return code;
+  terminal.tell((page) => page.error(`Could not write the output: ${messageOf(lost)}`));
+  await terminal.drain();
+  return EXIT.failed;
+}
+
+function stopOnSignals(terminal: Terminal): AbortSignal {
+  const stop = new AbortController();
+  let stoppedAt: number | undefined;
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    process.on(name, () => {
+      stoppedAt ??= performance.now();
+      if (performance.now() - stoppedAt > SAME_SIGNAL_MS) {
+        terminal.status.clear();
+        process.exit(EXIT.abandoned);
+      }
+      stop.abort();
+    });
+  }
+  return stop.signal;
+}

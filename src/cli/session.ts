@@ -1,0 +1,51 @@
+import { connect, narrow, type DiagnoseOptions, type Session } from '../app/index.ts';
+import type { ScanReport } from '../engine/report.ts';
+import type { ExitCode } from './exit.ts';
+import type { TargetOptions } from './options.ts';
+import type { Context } from './run.ts';
+
+export function openSession({ terminal, signal }: Context, options: TargetOptions): Promise<Session> {
+  terminal.status.show(options.demo ? 'Starting the sandbox' : options.from ? 'Reading files' : 'Connecting');
+  return connect(
+    { ...options, kinds: options.kind, folders: [process.cwd()] },
+    { face: 'cli', env: process.env, signal },
+  );
+}
+
+export async function withSession(
+  context: Context,
+  options: TargetOptions,
+  work: (session: Session) => Promise<ExitCode>,
+): Promise<ExitCode> {
+  const session = await openSession(context, options);
+  try {
+    return await work(session);
+  } finally {
+    await session.close();
+  }
+}
+
+/** `whole` has everything that was judged, and `chosen` what the options ask about. */
+export async function scanTarget(
+  context: Context,
+  session: Session,
+  options: TargetOptions,
+): Promise<{ whole: ScanReport; chosen: ScanReport }> {
+  const { report } = await session.scan({ wide: options.wholeSubscription, ...watchReading(context) });
+  return { whole: report, chosen: narrow(report, options) };
+}
+
+export function watchReading({ terminal, signal }: Context): Pick<DiagnoseOptions, 'signal' | 'onProgress'> {
+  return {
+    signal,
+    onProgress({ source, done, total, unit }) {
+      if (unit !== 'bytes') terminal.status.show(`Reading ${source}`, { done, total });
+      else if (total === 0) terminal.status.show(`${megabytes(done)} MB of ${source}`);
+      else terminal.status.show(`MB of ${source}`, { done: megabytes(done), total: megabytes(total) });
+    },
+  };
+}
+
+function megabytes(bytes: number): number {
+  return Math.ceil(bytes / 1e6);
+}

@@ -1,0 +1,97 @@
+import picocolors from 'picocolors';
+import stringWidth from 'string-width';
+import { plainLines, plainText } from '../../report/escape.ts';
+import { layOutTable, type Table } from './table.ts';
+import { spaces, wrap, type Paint, type Span, type Tone } from './text.ts';
+
+/** Prose is hard to read in longer lines. */
+const MAX_TEXT_WIDTH = 120;
+
+export interface PageFormat {
+  /** Infinite on a pipe, so that each row stays on one line. */
+  width: number;
+  hasColor: boolean;
+  /** How many alike rows a table shows. */
+  alikeRows: number;
+}
+
+interface TextStyle {
+  tone?: Tone;
+  indent?: number;
+  /** Goes in front, and further lines hang beside it. */
+  label?: Span;
+}
+
+/** Text for a terminal. Everything that it is given is escaped, so views need not think of it. */
+export class Page {
+  private readonly lines: string[] = [];
+  private readonly paint: Paint;
+
+  constructor(readonly format: PageFormat) {
+    const colors = picocolors.createColors(format.hasColor);
+    this.paint = (text, tone) => (tone && text ? colors[tone](text) : text);
+  }
+
+  text(text: string, { tone, indent = 0, label }: TextStyle = {}): void {
+    const lead = label ? `${plainText(label.text)} ` : '';
+    const margin = indent + stringWidth(lead);
+    const { width } = this.format;
+    const room = width === Infinity ? width : Math.min(width, MAX_TEXT_WIDTH) - margin;
+    const lines = plainLines(text)
+      .split('\n')
+      .flatMap((line) => wrap(line, room));
+    for (const [index, line] of lines.entries()) {
+      const start = index === 0 ? spaces(indent) + this.paint(lead, label?.tone) : spaces(margin);
+      this.lines.push(start + this.paint(line, tone));
+    }
+  }
+
+  /** Labels and their values, lined up. A field without a value is left out. */
+  fields(fields: [label: string, value: string | undefined][], indent = 0): void {
+    const filled = fields.filter(([, value]) => value);
+    const width = Math.max(...filled.map(([label]) => label.length)) + 1;
+    for (const [label, value = ''] of filled) {
+      this.text(plainText(value), { indent, label: { text: label.padEnd(width), tone: 'dim' } });
+    }
+  }
+
+  table(table: Table, indent = 0): void {
+    if (table.rows.length === 0) return;
+    for (const line of layOutTable(table, this.format.width - indent, this.paint))
+      this.lines.push(spaces(indent) + line);
+  }
+
+  warning(problem: string, fix?: string): void {
+    this.problem({ text: 'warning:', tone: 'yellow' }, problem, fix);
+  }
+
+  error(problem: string, fix?: string): void {
+    this.problem({ text: 'error:', tone: 'red' }, problem, fix);
+  }
+
+  /** A command to copy, so it is never wrapped. */
+  suggestion(purpose: string, command: string): void {
+    const separator = stringWidth(`${purpose}: ${command}`) > this.format.width ? '\n  ' : ' ';
+    this.lines.push(`${plainText(purpose)}:${separator}${this.paint(plainText(command), 'cyan')}`);
+  }
+
+  /** An empty line, unless there is one already or nothing above it. */
+  gap(): void {
+    if (this.lines.at(-1)) this.lines.push('');
+  }
+
+  /** An empty line that sets the page off from earlier output. */
+  topMargin(): void {
+    this.lines.unshift('');
+  }
+
+  toString(): string {
+    const text = this.lines.join('\n').trimEnd();
+    return text && `${text}\n`;
+  }
+
+  private problem(label: Span, problem: string, fix: string | undefined): void {
+    this.text(problem, { label });
+    if (fix) this.text(fix, { indent: label.text.length + 1 });
+  }
+}

@@ -1,0 +1,82 @@
+import { createInterface } from 'node:readline';
+import { plainText } from '../../report/escape.ts';
+import { Page, type PageFormat } from './page.ts';
+import { Status } from './status.ts';
+
+const ALIKE_ROWS = 5;
+const FALLBACK_WIDTH = 80;
+
+type Streams = Pick<NodeJS.Process, 'stdin' | 'stdout' | 'stderr' | 'env'>;
+
+/** Results go to stdout. Progress, questions and errors go to stderr. */
+export class Terminal {
+  readonly status: Status;
+  /** Why stdout took no more, such as a closed pipe or a full disk. */
+  outputError: Error | undefined;
+  private answers: AsyncIterator<string, undefined> | undefined;
+
+  constructor(
+    private readonly streams: Streams,
+    private readonly alikeRows: number | undefined,
+  ) {
+    this.status = new Status(streams.stderr, streams.stderr.isTTY && streams.env.TERM !== 'dumb');
+  }
+
+  /** Whether somebody can both see a question and answer it. */
+  get isInteractive(): boolean {
+    return this.streams.stdin.isTTY && this.streams.stderr.isTTY;
+  }
+
+  /** The text must be escaped already. */
+  write(text: string): void {
+    this.status.clear();
+    this.streams.stdout.write(text, (error) => {
+      this.outputError ??= error ?? undefined;
+    });
+  }
+
+  print(draw: (page: Page) => void): void {
+    this.write(this.render(this.streams.stdout, draw));
+  }
+
+  tell(draw: (page: Page) => void): void {
+    this.status.clear();
+    this.streams.stderr.write(this.render(this.streams.stderr, draw));
+  }
+
+  /** Nothing when the input ends or the signal fires. */
+  async ask(prompt: string, signal: AbortSignal): Promise<string | undefined> {
+    this.status.clear();
+    if (signal.aborted) return undefined;
+    // The terminal keeps doing its own line editing, so that Ctrl-C stays a signal.
+    this.answers ??= createInterface({ input: this.streams.stdin, terminal: false, signal })[Symbol.asyncIterator]();
+    this.streams.stderr.write(`${plainText(prompt)} `);
+    const { value } = await this.answers.next();
+    if (value === undefined) this.streams.stderr.write('\n');
+    return value?.trim();
+  }
+
+  /** Waits until a slow reader has taken everything. */
+  async drain(): Promise<Error | undefined> {
+    this.status.clear();
+    const { stdout, stderr } = this.streams;
+    await Promise.all([stdout, stderr].map((stream) => new Promise((resolve) => stream.write('', resolve))));
+    return this.outputError;
+  }
+
+  private render(stream: NodeJS.WriteStream, draw: (page: Page) => void): string {
+    const page = new Page(this.formatOf(stream));
+    draw(page);
+    return page.toString();
+  }
+
+  private formatOf({ isTTY, columns }: NodeJS.WriteStream): PageFormat {
+    const { NO_COLOR, FORCE_COLOR, TERM, COLUMNS } = this.streams.env;
+    const pipeWidth = Number(COLUMNS) > 0 ? Number(COLUMNS) : Infinity;
+    return {
+      width: isTTY ? columns || FALLBACK_WIDTH : pipeWidth,
+      hasColor: !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== '0' : isTTY && TERM !== 'dumb'),
+      alikeRows: this.alikeRows ?? (isTTY ? ALIKE_ROWS : Infinity),
+    };
+  }
+}

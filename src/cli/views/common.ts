@@ -1,0 +1,96 @@
+import { groupBy } from '../../engine/collections.ts';
+import type { PastItem } from '../../engine/history.ts';
+import type { SourceReport } from '../../engine/report.ts';
+import type { AddressHold } from '../../engine/resource.ts';
+import { formatNumber } from '../../engine/text.ts';
+import type { Verdict } from '../../engine/verdict.ts';
+import type { Cause } from '../../lifecycle/diagnosis.ts';
+import { describeGaps } from '../../report/wording.ts';
+import type { Page } from '../terminal/page.ts';
+import type { Row } from '../terminal/table.ts';
+import type { Span, Tone } from '../terminal/text.ts';
+
+const TONES: Record<Verdict | PastItem['outcome'], Tone> = {
+  orphan: 'red',
+  review: 'yellow',
+  blocked: 'yellow',
+  'in-flight': 'cyan',
+  unknown: 'magenta',
+  protected: 'green',
+  'in-use': 'dim',
+  foreign: 'dim',
+  deleted: 'green',
+  repaired: 'green',
+  'would-delete': 'cyan',
+  'would-repair': 'cyan',
+  'already-gone': 'dim',
+  skipped: 'yellow',
+  deferred: 'yellow',
+  failed: 'red',
+  unconfirmed: 'magenta',
+  'not-reached': 'dim',
+};
+
+export function toned(state: keyof typeof TONES): Span {
+  return { text: state, tone: TONES[state] };
+}
+
+export function drawGaps(page: Page, report: { sources?: SourceReport[]; notices?: string[] }): void {
+  page.gap();
+  for (const notice of report.notices ?? []) page.warning(notice);
+  for (const { problem, fix } of describeGaps(report.sources ?? [])) page.error(problem, fix);
+  page.gap();
+}
+
+export function drawCause(page: Page, { summary, confidence, explanation, remedy }: Omit<Cause, 'resourceIds'>): void {
+  page.text(`${summary} (${confidence})`, { indent: 2 });
+  page.fields(
+    [
+      ['Why', explanation],
+      ['Remedy', remedy],
+    ],
+    4,
+  );
+}
+
+export function formatHolds(holds: readonly AddressHold[]): string {
+  return holds.map(({ subnet, addresses }) => `${formatNumber(addresses)} in ${subnet}`).join(', ');
+}
+
+/**
+ * Brings alike rows together, and counts those past the limit instead of listing them.
+ * Every row starts with its state, kind and name. Rows are alike when their state, kind and remark are.
+ */
+export function foldAlike<T>(
+  items: readonly T[],
+  limit: number,
+  rowOf: (item: T) => Row,
+  alsoKeyOf: (item: T) => string = () => '',
+): Row[] {
+  const entries = items.map((item) => ({ row: rowOf(item), extra: alsoKeyOf(item) }));
+  if (limit === Infinity) return entries.map(({ row }) => row);
+  const groups = groupBy(entries, ({ row, extra }) =>
+    JSON.stringify([row.cells[0], row.cells[1], extra, withoutNamesAndNumbers(row.remark ?? '')]),
+  );
+  return [...groups.values()].flatMap((group) => {
+    const rows = group.map(({ row }) => row);
+    // One more row takes no more room than the line that would count it.
+    if (rows.length <= limit + 1) return rows;
+    const more: Span = { text: `+ ${formatNumber(rows.length - limit)} alike`, tone: 'bold' };
+    const { remark } = group[0].row;
+    const shared = rows.every((row) => row.remark === remark) ? remark : undefined;
+    return [...rows.slice(0, limit), { cells: [...group[0].row.cells.slice(0, 2), more], remark: shared }];
+  });
+}
+
+/** Says how to see what `foldAlike` has counted, if anything. */
+export function drawFoldHint(page: Page, shown: readonly Row[], items: readonly unknown[]): void {
+  if (shown.length < items.length) page.text('Alike rows are folded: --rows all lists them.', { tone: 'dim' });
+}
+
+function withoutNamesAndNumbers(sentence: string): string {
+  return sentence
+    .split(' ')
+    .filter((word) => !/[\d/-]|^(s|min|h|d)\W?$/.test(word))
+    .join(' ');
+}

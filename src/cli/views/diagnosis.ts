@@ -1,0 +1,105 @@
+import type { CloudInfo } from '../../engine/cloud.ts';
+import { groupBy } from '../../engine/collections.ts';
+import type { Severity } from '../../engine/finding.ts';
+import { counted, formatNumber, listed } from '../../engine/text.ts';
+import type { Diagnosis, LifecycleFinding, LogReport } from '../../lifecycle/diagnosis.ts';
+import { describeTarget } from '../../report/wording.ts';
+import type { TargetOptions } from '../options.ts';
+import { commandFor } from '../suggest.ts';
+import type { Page } from '../terminal/page.ts';
+import type { Tone } from '../terminal/text.ts';
+import { drawCause, drawGaps } from './common.ts';
+import { drawTimeline } from './timeline.ts';
+
+const TONES: Record<Severity, Tone> = { error: 'red', warning: 'yellow', info: 'cyan' };
+
+interface Question {
+  subject?: string;
+  options: TargetOptions & { logs?: string[]; auditLog?: string[]; logsOnly?: boolean };
+  nouns?: CloudInfo;
+}
+
+/** An overview has each finding's summary and remedy. Asked about one subject, it adds the evidence and timeline. */
+export function drawDiagnosis(page: Page, diagnosis: Diagnosis, question: Question): void {
+  const { findings, causes, timelines, versions, logs, complete } = diagnosis;
+  const { subject, nouns } = question;
+  const target = diagnosis.sources.length === 0 ? 'log files alone' : describeTarget(diagnosis.target, nouns);
+  page.text(`Diagnosis of ${subject === undefined ? '' : `${subject} in `}${target}`, { tone: 'bold' });
+  page.fields([
+    ['Karpenter', versions.karpenter && `${versions.karpenter.version} (${versions.karpenter.foundIn})`],
+    ['Kubelets', versions.kubelets.join(', ')],
+    ['Logs', logs.map(({ name, lines }) => `${name} (${counted(lines, 'line')})`).join(', ')],
+  ]);
+
+  for (const [code, alike] of groupBy(findings, (finding) => finding.code)) {
+    const shown = alike.slice(0, page.format.alikeRows);
+    for (const finding of shown) drawFinding(page, finding, subject !== undefined);
+    const rest = alike.slice(shown.length).map(({ object }) => object.name);
+    if (rest.length === 0) continue;
+    page.gap();
+    page.text(`+ ${formatNumber(rest.length)} more ${code}: ${listed(rest)}. --rows all lists them.`, { tone: 'bold' });
+  }
+
+  const drawn = subject === undefined ? timelines.filter((timeline) => timeline.raceWindow) : timelines;
+  for (const timeline of drawn.slice(0, page.format.alikeRows)) drawTimeline(page, timeline);
+
+  page.gap();
+  if (causes.length > 0) page.text('Why the orphans leaked', { tone: 'bold' });
+  for (const cause of causes) drawCause(page, cause);
+
+  page.gap();
+  const tally = [...groupBy(findings, (finding) => finding.severity)].map(([name, { length }]) => `${length} ${name}`);
+  if (findings.length > 0) page.text(`${counted(findings.length, 'finding')}: ${tally.join(', ')}.`, { tone: 'bold' });
+  else
+    page.text(complete ? 'No findings.' : 'No findings in what could be read.', { tone: complete ? 'green' : 'red' });
+  drawGaps(page, diagnosis);
+  drawLogProblems(page, logs);
+  drawNextSteps(page, findings, question);
+}
+
+export function drawLogProblems(page: Page, logs: readonly LogReport[]): void {
+  for (const { name, error, unreadableLines } of logs) {
+    if (error) page.warning(`Could not read ${name}: ${error}`);
+    if (unreadableLines > 0) page.warning(`${counted(unreadableLines, 'line')} of ${name} could not be read.`);
+  }
+  page.gap();
+}
+
+function drawFinding(page: Page, finding: LifecycleFinding, inFull: boolean): void {
+  const { severity, code, confidence, object, evidence } = finding;
+  const name = object.namespace ? `${object.namespace}/${object.name}` : object.name;
+  page.gap();
+  page.text(`${code}: ${object.kind} ${name} (${confidence})`, {
+    tone: 'bold',
+    label: { text: severity, tone: TONES[severity] },
+  });
+  page.text(finding.summary, { indent: 2 });
+  const proof = evidence.map(({ check, found, source, location }, index): [string, string] => [
+    index === 0 ? 'Evidence' : '',
+    `${check}: ${found} [${location ? `${location.file}:${location.line}` : source}]`,
+  ]);
+  page.fields(
+    [
+      ['Cause', inFull ? finding.cause : undefined],
+      ...(inFull ? proof : []),
+      ['Remedy', finding.remedy],
+      ['Repair', finding.repair],
+      ['Heals by', finding.healsAt],
+    ],
+    2,
+  );
+}
+
+function drawNextSteps(page: Page, findings: readonly LifecycleFinding[], { subject, options }: Question): void {
+  const timeline = findings.find((finding) => finding.timeline)?.timeline;
+  if (subject === undefined && timeline) {
+    const files = [
+      ...(options.logs ?? []).flatMap((path) => ['--logs', path]),
+      ...(options.auditLog ?? []).flatMap((path) => ['--audit-log', path]),
+      ...(options.logsOnly ? ['--logs-only'] : []),
+    ];
+    page.suggestion('See evidence and timeline', commandFor(options, 'diagnose', timeline, ...files));
+  }
+  const repairable = findings.find((finding) => finding.repair)?.object;
+  if (repairable) page.suggestion('Rehearse a repair', commandFor(options, 'repair', repairable.name, '--dry-run'));
+}

@@ -1,0 +1,77 @@
+import type { CostEstimate } from '../../engine/cost.ts';
+import type { Link } from '../../engine/kind.ts';
+import { formatDuration } from '../../engine/time.ts';
+import type { Explanation } from '../../report/sheets.ts';
+import { describeHold, formatUsd } from '../../report/wording.ts';
+import type { TargetOptions } from '../options.ts';
+import { narrowedCommandFor } from '../suggest.ts';
+import type { Page } from '../terminal/page.ts';
+import { drawCause, drawGaps, toned } from './common.ts';
+
+const LINK_STATES: Record<Link['state'], string> = {
+  present: '',
+  named: '',
+  missing: ' (gone)',
+  unknown: ' (unreadable)',
+};
+
+export function drawExplanation(page: Page, explanation: Explanation, options: TargetOptions): void {
+  const { resources, scannedAt, target } = explanation;
+  for (const resource of resources) {
+    page.gap();
+    drawResource(page, resource, Date.parse(scannedAt));
+  }
+  drawGaps(page, explanation);
+  if (target.mode === 'files') return;
+  for (const { verdict, kind, name } of resources) {
+    if (verdict !== 'orphan' && verdict !== 'review') continue;
+    const narrowed = resources.length > 1 ? { ...options, kind: [kind] } : options;
+    page.suggestion('Delete it, after a question', narrowedCommandFor(narrowed, 'delete', name));
+  }
+}
+
+function drawResource(page: Page, resource: Explanation['resources'][number], now: number): void {
+  const { createdAt, chain, cost, cause } = resource;
+  page.text(`${resource.kind} ${resource.name}`, { tone: 'bold' });
+  page.text(resource.reason, { label: { ...toned(resource.verdict), text: `${resource.verdict}:` } });
+  page.gap();
+  page.fields(
+    [
+      ['Id', resource.id],
+      ['Created', createdAt && `${createdAt} (${formatDuration(now - Date.parse(createdAt))} ago)`],
+      ['Owners', chain.map(({ type, name, state }) => `${type} ${name}${LINK_STATES[state]}`).join(' → ')],
+      ['Holds', resource.holds.map(describeHold).join(', ')],
+      ['Costs', cost && describeEstimate(cost)],
+      ['Takes along', resource.takes.map(({ kind, name }) => `${kind} ${name}`).join(', ')],
+      ['Part of', resource.partOf && `${resource.partOf.kind} ${resource.partOf.name}`],
+      ['Orphan at', resource.ripensAt && `${resource.ripensAt}, if nothing changes`],
+      ['Note', resource.notes.join(' ')],
+      ['Console', resource.portalUrl],
+    ],
+    2,
+  );
+
+  page.gap();
+  page.text('Evidence', { tone: 'bold' });
+  page.table(
+    {
+      headings: ['', '', ''],
+      rows: resource.evidence.map(({ verdict, check, source, found }) => ({
+        cells: [verdict ? toned(verdict) : { text: 'clear', tone: 'dim' }, check, { text: source, tone: 'dim' }],
+        remark: found,
+      })),
+      minRemarkWidth: 30,
+    },
+    2,
+  );
+
+  if (!cause) return;
+  page.gap();
+  page.text('Likely cause', { tone: 'bold' });
+  drawCause(page, cause);
+}
+
+function describeEstimate({ monthlyUsd, source = '', sku }: CostEstimate): string {
+  if (monthlyUsd === null) return `unknown: there is no price for ${sku}, and a policy can give one`;
+  return `an estimated ${formatUsd(monthlyUsd)} a month (${source})`;
+}

@@ -1,0 +1,81 @@
+import type { AccessCheck, CloudInfo } from '../../engine/cloud.ts';
+import type { PastItem } from '../../engine/history.ts';
+import type { ScanReport } from '../../engine/report.ts';
+import type { Result, SweepReport } from '../../engine/result.ts';
+import { summarize } from '../../engine/summary.ts';
+import { listed } from '../../engine/text.ts';
+import { countByKind, describeOutcomes, describeTarget, describeVerdicts } from '../../report/wording.ts';
+import type { Proposal } from '../confirm.ts';
+import type { Page } from '../terminal/page.ts';
+import { drawFoldHint, drawGaps, foldAlike, toned } from './common.ts';
+import { drawEffects } from './plan.ts';
+
+/** What `sweep`, `delete` and `repair` print as JSON. The sources are those of the scan behind the plan. */
+export interface RunReport extends SweepReport, Pick<ScanReport, 'complete' | 'sources' | 'notices' | 'target'> {
+  /** The permissions that a real run would lack. Only a dry run looks. */
+  missingAccess: AccessCheck[];
+}
+
+/** What needs attention comes last, where the eye is when the output ends. */
+const OUTCOME_ORDER: PastItem['outcome'][] = ['not-reached', 'skipped', 'deferred', 'unconfirmed', 'failed'];
+
+const HEADLINES: Partial<Record<Result['outcome'], string>> = {
+  deleted: 'Deleted',
+  'would-delete': 'Would delete',
+  repaired: 'Repaired',
+  'would-repair': 'Would repair',
+};
+
+export function drawResults(
+  page: Page,
+  report: RunReport,
+  { plan, kinds, isRepair }: Proposal,
+  nouns?: CloudInfo,
+): void {
+  // What a sweep never meant to touch is counted, so that it cannot bury what the sweep did.
+  const spared = new Set(plan.skipped.filter((result) => !result.refused));
+  const results = report.results.filter((result) => !spared.has(result));
+
+  page.text(`${report.dryRun ? 'Dry run' : 'Results'} for ${describeTarget(report.target, nouns)}`, { tone: 'bold' });
+  page.gap();
+  drawOutcomes(page, results);
+  page.gap();
+  for (const [outcome, headline] of Object.entries(HEADLINES)) {
+    const ids = new Set(results.filter((result) => result.outcome === outcome).map((result) => result.id));
+    const items = plan.items.filter((item) => ids.has(item.id));
+    if (items.length === 0) continue;
+    page.text(`${headline} ${isRepair ? listed(items.map(({ name }) => name)) : countByKind(items, kinds)}.`, {
+      tone: 'bold',
+    });
+    drawEffects(page, items, kinds);
+  }
+  if (results.length === 0) page.text(report.complete ? 'Nothing to do.' : 'Nothing could be proved an orphan.');
+  else if (results.some(({ outcome }) => !HEADLINES[outcome])) page.text(`Outcomes: ${describeOutcomes(results)}.`);
+  if (spared.size > 0) {
+    const { verdicts } = summarize([...spared].flatMap(({ kind, verdict }) => (verdict ? [{ kind, verdict }] : [])));
+    page.text(`Left alone: ${describeVerdicts(verdicts)}.`);
+  }
+  if (report.dryRun) page.text('This was a dry run: nothing was changed.');
+  drawGaps(page, report);
+  drawCaveats(page, report);
+}
+
+export function drawCaveats(page: Page, { stopped, journalError, missingAccess }: RunReport): void {
+  for (const { found, fix } of missingAccess) page.warning(`The real run would be refused. ${found}`, fix);
+  if (stopped)
+    page.warning('Stopped before the end. The results include all that was sent.', 'Running it again is safe.');
+  if (journalError) page.error(journalError);
+  page.gap();
+}
+
+export function drawOutcomes(page: Page, results: readonly PastItem[]): void {
+  const ordered = results.toSorted(
+    (left, right) => OUTCOME_ORDER.indexOf(left.outcome) - OUTCOME_ORDER.indexOf(right.outcome),
+  );
+  const rows = foldAlike(ordered, page.format.alikeRows, ({ outcome, kind, name, reason, fix }) => ({
+    cells: [toned(outcome), kind, name],
+    remark: fix ? `${reason} ${fix}` : reason,
+  }));
+  page.table({ headings: ['OUTCOME', 'KIND', 'NAME'], remarkHeading: 'REASON', rows });
+  drawFoldHint(page, rows, results);
+}

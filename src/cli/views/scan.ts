@@ -1,0 +1,87 @@
+import type { CloudInfo } from '../../engine/cloud.ts';
+import type { ResourceReport, ScanReport } from '../../engine/report.ts';
+import { counted } from '../../engine/text.ts';
+import { formatDuration } from '../../engine/time.ts';
+import {
+  countByKind,
+  describeCost,
+  describeOrphans,
+  describeTarget,
+  describeVerdicts,
+  formatCost,
+} from '../../report/wording.ts';
+import type { TargetOptions } from '../options.ts';
+import { commandFor, narrowedCommandFor } from '../suggest.ts';
+import type { Page } from '../terminal/page.ts';
+import { drawFoldHint, drawGaps, foldAlike, formatHolds, toned } from './common.ts';
+
+/** The totals and the gaps come last, where the eye is when the output ends. */
+export function drawScan(
+  page: Page,
+  report: ScanReport,
+  { shown, options, nouns }: { shown: ResourceReport[]; options: TargetOptions & { all?: boolean }; nouns?: CloudInfo },
+): void {
+  page.text(`Scan of ${describeTarget(report.target, nouns)}`, { tone: 'bold' });
+  page.gap();
+  drawResources(page, report, shown, options.all ? (options.rows ?? Infinity) : page.format.alikeRows);
+  page.gap();
+  drawTotals(page, report, shown.length);
+  drawGaps(page, report);
+  drawNextSteps(page, report, options);
+}
+
+function drawResources(page: Page, report: ScanReport, shown: ResourceReport[], limit: number): void {
+  const now = Date.parse(report.scannedAt);
+  const rows = foldAlike(
+    shown,
+    limit,
+    ({ verdict, kind, name, createdAt, holds, cost, reason }) => ({
+      cells: [
+        toned(verdict),
+        kind,
+        name,
+        createdAt ? formatDuration(now - Date.parse(createdAt)) : '',
+        formatHolds(holds),
+        formatCost(cost),
+      ],
+      remark: reason,
+    }),
+    // Keeps an order by cost intact.
+    (resource) => formatCost(resource.cost),
+  );
+  page.table({
+    headings: ['VERDICT', 'KIND', 'NAME', 'AGE', 'ADDRESSES', 'EST/MONTH'],
+    alignRight: ['AGE', 'EST/MONTH'],
+    remarkHeading: 'REASON',
+    rows,
+  });
+  drawFoldHint(page, rows, shown);
+}
+
+function drawTotals(page: Page, { resources, summary, kinds, complete }: ScanReport, shown: number): void {
+  const orphans = resources.filter((resource) => resource.verdict === 'orphan');
+  if (orphans.length > 0) {
+    page.text(`${counted(orphans.length, 'orphan')}: ${countByKind(orphans, kinds)}.`, { tone: 'bold' });
+  } else if (complete) {
+    page.text('No orphans.', { tone: 'green' });
+  }
+  for (const line of describeOrphans(summary.orphans)) page.text(line, { indent: 2 });
+  const reviewCost = describeCost(summary.review);
+  if (reviewCost) page.text(`What needs review costs ${reviewCost}.`, { indent: 2 });
+
+  const hint = shown < resources.length ? ' --all lists every one.' : '';
+  page.text(`Verdicts: ${describeVerdicts(summary.verdicts)}.${hint}`);
+  if (!complete) page.text('The scan is incomplete, so there may be orphans that it does not show.', { tone: 'red' });
+}
+
+function drawNextSteps(page: Page, { resources, summary, complete, target }: ScanReport, options: TargetOptions): void {
+  const isConnected = target.mode !== 'files';
+  if (!complete && isConnected) page.suggestion('Check your access', commandFor(options, 'doctor'));
+  const [first] = resources.filter(
+    ({ verdict }) => verdict === 'orphan' || verdict === 'review' || verdict === 'blocked',
+  );
+  if (first) page.suggestion('See the evidence', narrowedCommandFor(options, 'explain', first.name));
+  if (summary.verdicts.orphan === 0) return;
+  if (isConnected) page.suggestion('Rehearse a sweep', narrowedCommandFor(options, 'sweep', '--dry-run'));
+  page.suggestion('Find the cause', commandFor(options, 'diagnose'));
+}
