@@ -23,7 +23,7 @@ export const AZURE_PRICES: readonly PriceTable[] = [
     'Azure list prices, East US, Linux on demand, 2026-06-18 (from karpenter-provider-azure)',
     Object.entries(VM_USD_AN_HOUR).map(([size, usd]) => [size, usd * HOURS_A_MONTH]),
   ),
-  priceTable('Azure list prices for disks and addresses (from Infracost and other public tables, undated)', [
+  priceTable('Azure disk and address list prices, collected 2026-12 (from undated public tables, mainly Infracost)', [
     [STATIC_IP_SKU, 3.65],
     [DYNAMIC_IP_SKU, 2.92],
     ['S4_LRS', 1.54],
