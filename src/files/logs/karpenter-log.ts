@@ -19,7 +19,7 @@ const STEPS = new Map<string, Step>([
 ]);
 
 /** Zap's console encoding: time, level, logger, message and fields. Pasting turns its tabs into spaces. */
-const CONSOLE_LINE = /(\d{4}-\d\d-\d\dT\S+)\s+(DEBUG|INFO|WARN|ERROR)\s+(controller\S*)\s+([^{]*)(\{.*\})?/;
+const CONSOLE_LINE = /(\d{4}-\d\d-\d\dT\S{1,32})\s+(DEBUG|INFO|WARN|ERROR)\s+(controller\S*)\s+([^{]*)(\{.*\})?/;
 
 export const karpenterLog: LogFormat = {
   title: 'Karpenter log',

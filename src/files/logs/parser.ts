@@ -14,6 +14,10 @@ const FRAMING = /^\s*([[\],]*|```\w*)\s*$/;
 /** A container runtime cuts a long line into parts marked P, and ends it with one marked F. */
 const RUNTIME_PART = /^\S+ std(?:out|err) ([PF]) /;
 
+const PREFIXED_ENTRY = /^[^\s"][^"]*\{"/;
+/** Each costs a parse of the whole entry so far. */
+const MAX_FAILED_ENDINGS = 100;
+
 /** A pretty-printed entry whose end has not come yet. */
 interface OpenEntry {
   line: number;
@@ -23,6 +27,8 @@ interface OpenEntry {
   hasPrefix: boolean;
   parts: string[];
   length: number;
+  /** Closing braces that turned out to be inner ones, as they do when pasting has stripped the indentation. */
+  failedEndings: number;
 }
 
 /** Turns text, in pieces of any size, into records. It holds at most one entry at a time. */
@@ -32,6 +38,7 @@ export class LogParser {
   private entries = 0;
   private unfinishedLine = '';
   private isSkippingLine = false;
+  private isInExport = false;
   private runtimeParts = '';
   private open?: OpenEntry;
 
@@ -88,19 +95,37 @@ export class LogParser {
 
   private readLine(line: string): void {
     if (this.readText(line, this.lines, 0) || FRAMING.test(line)) return;
+    if (this.isInExport && /^\s*["}]/.test(line)) {
+      this.isInExport = !line.startsWith('}');
+      return;
+    }
     const column = line.indexOf('{');
     if (column < 0 || line.slice(column).trim() !== '{') this.unreadableLines++;
-    else this.open = { line: this.lines, column, hasPrefix: /\S/.test(line.slice(0, column)), parts: ['{'], length: 1 };
+    else
+      this.open = {
+        line: this.lines,
+        column,
+        hasPrefix: /\S/.test(line.slice(0, column)),
+        parts: ['{'],
+        length: 1,
+        failedEndings: 0,
+      };
   }
 
   /** False if the line is not part of the entry, which was therefore cut short. */
   private continueEntry(open: OpenEntry, line: string): boolean {
     const isBare = open.hasPrefix && /^[\s}]/.test(line);
     const text = isBare ? line : line.slice(open.column);
-    const startsAnother = text.startsWith('{') || (open.hasPrefix && /^\S.*\{"/.test(text));
-    if (startsAnother || open.length > MAX_ENTRY_LENGTH) {
+    const startsAnother = text.startsWith('{') || PREFIXED_ENTRY.test(line);
+    if (startsAnother || open.length > MAX_ENTRY_LENGTH || open.failedEndings > MAX_FAILED_ENDINGS) {
       this.abandonOpenEntry();
       return false;
+    }
+    if (opensList(open, line)) {
+      // An export can be one object of any size, so its entries are read one by one.
+      this.open = undefined;
+      this.isInExport = true;
+      return true;
     }
     // Pasting can strip indentation, so the line is kept whole unless it has a prefix.
     const part = open.hasPrefix ? text : line;
@@ -109,7 +134,10 @@ export class LogParser {
     if (!text.startsWith('}') && !part.startsWith('}')) return true;
 
     const value = parseJson(open.parts.join('\n').replace(/,\s*$/, ''));
-    if (value === undefined) return true;
+    if (value === undefined) {
+      open.failedEndings++;
+      return true;
+    }
     if (!this.readValue(value, open.line, 0)) this.unreadableLines += open.parts.length;
     this.open = undefined;
     return true;
@@ -149,4 +177,12 @@ export class LogParser {
       this.onRecord({ log: this.log, line, ...entry });
     return true;
   }
+}
+
+/** Whether the line starts a list of entries, directly inside the outermost object. */
+function opensList({ column, parts }: OpenEntry, line: string): boolean {
+  const firstField = parts[1] ?? line;
+  return (
+    column === 0 && /^\s*"(events|items|records)": \[$/.test(line) && line.indexOf('"') === firstField.indexOf('"')
+  );
 }
