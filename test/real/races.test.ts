@@ -1,0 +1,281 @@
+// Replays both races on a real API server, with its own garbage collector and audit log. The test plays Karpenter and
+// the kubelet request by request, and the sandbox plays Azure.
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { causeOf, diagnose, planRepair } from '../../src/app/index.ts';
+import {
+  addMachine,
+  ago,
+  hours,
+  lease,
+  machine,
+  microTimeAgo,
+  node,
+  nodeClaim,
+  startSandbox,
+  type KubeObject,
+  type Sandbox,
+} from '../../src/sandbox/index.ts';
+import { merge } from '../../src/sandbox/json.ts';
+import { karpenterInstallation, logLine } from '../../src/sandbox/scenarios/lifecycle-builders.ts';
+import { openSession, outcomesOf, sweep, verdictsOf } from '../support/session.ts';
+import { startKubernetes, type RealKubernetes } from './support/kubernetes.ts';
+import { waitUntil } from './support/tools.ts';
+
+const KARPENTER = 'system:serviceaccount:kube-system:karpenter';
+const KUBELET = 'system:node:replayed';
+const FINALIZER = 'karpenter.sh/termination';
+const NEW = { metadata: { uid: null, creationTimestamp: null } };
+
+let sandbox: Sandbox;
+let kubernetes: RealKubernetes;
+
+beforeAll(async () => {
+  const users = [KARPENTER, KUBELET].map((name) => ({ name, groups: ['system:masters'] }));
+  [sandbox, kubernetes] = await Promise.all([
+    startSandbox({ throttle: false }),
+    startKubernetes({ controllers: ['garbagecollector'], audit: true, users }),
+  ]);
+  addMachine(sandbox, 'general-bound');
+  await kubernetes.load(sandbox.cluster);
+});
+afterAll(() => Promise.all([sandbox?.close(), kubernetes?.close()]));
+
+const open = () => openSession({ ...sandbox.env, ...kubernetes.env });
+const statusOf = async (object: KubeObject) => (await kubernetes.request('GET', kubernetes.pathOf(object))).status;
+const collected = (object: KubeObject) =>
+  waitUntil(`${object.kind} is collected`, async () => (await statusOf(object)) === 404);
+
+/** The steps of one machine's life. Each asserts the answer that the real party would get. */
+function replay(claimName: string) {
+  const parts = machine(claimName);
+  const { providerID, name } = parts;
+  const log: string[] = [];
+  const send = async (user: string, method: string, object: KubeObject, body: unknown, status: number, suffix = '') => {
+    const path = kubernetes.pathOf(object) + suffix;
+    const answer = await kubernetes.request(method, method === 'POST' ? path.replace(/\/[^/]+$/, '') : path, body, {
+      token: kubernetes.tokenOf(user),
+    });
+    expect(answer.status, `${method} ${path}: ${answer.text}`).toBe(status);
+    return answer.body;
+  };
+  const statusAt = (stage: 'launched' | 'ready') => ({
+    status: nodeClaim(claimName, { providerID, stage, ageMs: 0 }).status,
+  });
+  let claim: KubeObject;
+  let heartbeat: KubeObject;
+
+  return {
+    ...parts,
+    async createClaim() {
+      await send(
+        KARPENTER,
+        'POST',
+        parts.claim,
+        merge(nodeClaim(claimName), { metadata: { ...NEW.metadata, finalizers: null } }),
+        201,
+      );
+      claim = await send(KARPENTER, 'PATCH', parts.claim, { metadata: { finalizers: [FINALIZER] } }, 200);
+    },
+    createInstance() {
+      sandbox.azure.put(parts.nic, parts.vm);
+      log.push(logLine(0, 'launched nodeclaim', claimName, { 'provider-id': providerID }));
+    },
+    recordLaunch: (status: number) => send(KARPENTER, 'PATCH', claim, statusAt('launched'), status, '/status'),
+    async join() {
+      const owner = await send(KUBELET, 'POST', parts.node, merge(node(name, { providerID, ageMs: 0 }), NEW), 201);
+      heartbeat = await send(KUBELET, 'POST', parts.lease, merge(lease(name, { owner }), NEW), 201);
+    },
+    async register() {
+      const ownerReferences = [
+        { apiVersion: claim.apiVersion, kind: claim.kind, name: claimName, uid: claim.metadata.uid },
+      ];
+      await send(KARPENTER, 'PATCH', parts.node, { metadata: { finalizers: [FINALIZER], ownerReferences } }, 200);
+      await send(KARPENTER, 'PATCH', claim, statusAt('ready'), 200, '/status');
+      log.push(...['registered', 'initialized'].map((step) => logLine(0, `${step} nodeclaim`, claimName)));
+    },
+    async deleteClaim() {
+      claim = (await kubernetes.request('DELETE', kubernetes.pathOf(claim))).body;
+      expect(claim.metadata.deletionTimestamp).toBeDefined();
+    },
+    deleteNode: (user = KARPENTER) => send(user, 'DELETE', parts.node, undefined, 200),
+    releaseNode: () => send(KARPENTER, 'PATCH', parts.node, { metadata: { finalizers: null } }, 200),
+    /** A kubelet before 1.29: when its update fails it starts over, and ignores that its Node cannot be read. */
+    async renewLease() {
+      if ((await statusOf(parts.lease)) === 200) {
+        heartbeat = await send(
+          KUBELET,
+          'PUT',
+          heartbeat,
+          merge(heartbeat, { spec: { renewTime: microTimeAgo(0) } }),
+          200,
+        );
+        return;
+      }
+      await send(KUBELET, 'PUT', heartbeat, heartbeat, 409);
+      await send(KUBELET, 'GET', parts.lease, undefined, 404);
+      await send(KUBELET, 'GET', parts.node, undefined, 404);
+      heartbeat = await send(KUBELET, 'PUT', parts.lease, merge(lease(name, { renewedAgoMs: 0 }), NEW), 201);
+    },
+    terminateInstance() {
+      for (const { id } of [parts.vm, parts.nic]) sandbox.azure.remove(id);
+    },
+    /** Locked to the version that it read, and logs the providerID that this version had. */
+    async finalize() {
+      const { body } = await kubernetes.request('GET', kubernetes.pathOf(claim));
+      await send(
+        KARPENTER,
+        'PATCH',
+        claim,
+        { metadata: { finalizers: null, resourceVersion: body.metadata.resourceVersion } },
+        200,
+      );
+      expect(await statusOf(claim)).toBe(404);
+      log.push(logLine(0, 'deleted nodeclaim', claimName, { 'provider-id': body.status?.providerID ?? '' }));
+    },
+    /** The server writes its audit log in order, so a marker shows that all before it is there. */
+    async evidence() {
+      const marker = `marker-${claimName}`;
+      await kubernetes.request('GET', `/api/v1/nodes/${marker}`);
+      await waitUntil('the audit log is written', async () =>
+        (await readFile(kubernetes.auditLogPath, 'utf8')).includes(marker),
+      );
+      const path = join(kubernetes.directory, `${claimName}.log`);
+      await writeFile(path, log.join('\n'));
+      return { logs: [path], auditLogs: [kubernetes.auditLogPath] };
+    },
+  };
+}
+
+// First, so that the audit log holds nothing but fixed orders.
+test('the fixed orders leak nothing and raise nothing', async () => {
+  const launching = replay('fixed-launch');
+  await launching.createClaim();
+  await launching.deleteClaim();
+  launching.createInstance();
+  await launching.recordLaunch(200);
+  launching.terminateInstance();
+  await launching.finalize();
+
+  const [unregistered, registered] = [replay('fixed-unregistered'), replay('fixed-registered')];
+  for (const life of [unregistered, registered]) {
+    await life.createClaim();
+    life.createInstance();
+    await life.recordLaunch(200);
+    await life.join();
+  }
+  await unregistered.deleteClaim();
+  await unregistered.renewLease();
+  unregistered.terminateInstance();
+  await unregistered.finalize();
+  expect((await kubernetes.request('DELETE', kubernetes.pathOf(unregistered.node))).status).toBe(200);
+
+  await registered.register();
+  await registered.deleteClaim();
+  await registered.deleteNode();
+  await registered.renewLease();
+  registered.terminateInstance();
+  await registered.releaseNode();
+  await registered.finalize();
+  await Promise.all([collected(unregistered.lease), collected(registered.lease)]);
+
+  const session = await open();
+  for (const life of [launching, unregistered, registered]) {
+    const diagnosis = await diagnose(session, await life.evidence());
+    expect(diagnosis).toMatchObject({
+      complete: true,
+      findings: [],
+      causes: [],
+      logs: [{ unreadableLines: 0 }, { unreadableLines: 0 }],
+    });
+  }
+  expect(new Set(session.lastScan?.report.resources.map(({ name }) => name))).toEqual(new Set(['aks-general-bound']));
+});
+
+test('a claim finalized during its launch leaks its VM, which Flotsam explains and sweeps', async () => {
+  const life = replay('raced-launch');
+  await life.createClaim();
+  await life.deleteClaim();
+  await life.finalize();
+  life.createInstance();
+  await life.recordLaunch(404);
+
+  const session = await open();
+  const { logs, auditLogs } = await life.evidence();
+  for (const evidence of [{ logs }, { auditLogs }]) {
+    const diagnosis = await diagnose(session, evidence);
+    expect(diagnosis.findings).toMatchObject([
+      { code: 'launch-terminate-race', confidence: 'proven', severity: 'error', object: { name: 'raced-launch' } },
+    ]);
+    expect(causeOf(diagnosis, life.vm.id)?.code).toBe('launch-terminate-race');
+  }
+  expect(outcomesOf(await sweep(session))).toEqual({ [life.name]: 'deleted' });
+  expect([sandbox.azure.names('vm'), sandbox.azure.names('nic')]).toEqual([
+    ['aks-general-bound'],
+    ['aks-general-bound'],
+  ]);
+});
+
+test('a Node deleted before it registered leaks its Lease, which the audit log explains and Flotsam sweeps', async () => {
+  const life = replay('raced-lease');
+  await life.createClaim();
+  life.createInstance();
+  await life.recordLaunch(200);
+  await life.join();
+  await life.deleteClaim();
+  await life.deleteNode();
+  await collected(life.lease);
+  await life.renewLease();
+
+  const session = await open();
+  expect(verdictsOf((await session.scan()).report, 'node-lease')[life.name]).toBe('in-use');
+  life.terminateInstance();
+  await life.finalize();
+
+  const leaked = (await kubernetes.request('GET', kubernetes.pathOf(life.lease))).body;
+  expect([leaked.kind, leaked.metadata.ownerReferences]).toEqual(['Lease', undefined]);
+  // An hour passes.
+  await kubernetes.putBackdated(
+    merge(leaked, {
+      metadata: { creationTimestamp: ago(hours(1)), resourceVersion: null },
+      spec: { renewTime: microTimeAgo(hours(1)) },
+    }),
+  );
+
+  const { auditLogs } = await life.evidence();
+  const diagnosis = await diagnose(session, { auditLogs, subject: life.name });
+  expect(diagnosis.findings).toMatchObject([
+    { code: 'node-deleted-before-registered', confidence: 'proven', timeline: 'raced-lease' },
+  ]);
+  expect(diagnosis.causes).toMatchObject([
+    { code: 'node-deleted-before-registered', resourceIds: [`leases/kube-node-lease/${life.name}`] },
+  ]);
+  expect(diagnosis.timelines[0]?.raceWindow).toBeDefined();
+  expect(outcomesOf(await sweep(session))).toEqual({ [life.name]: 'deleted' });
+  expect(await statusOf(life.lease)).toBe(404);
+});
+
+test('repairs restore a finalizer, and finish a claim without leaking its Lease', async () => {
+  const { pool, claim, node: registered, lease: heartbeat, vm, nic, name } = machine('general-abandoned');
+  const cordoned = merge(registered, {
+    metadata: { finalizers: null },
+    spec: { taints: [{ key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' }] },
+  });
+  sandbox.azure.put(nic, vm);
+  for (const object of [pool, claim, cordoned, heartbeat]) await kubernetes.putBackdated(object);
+  await kubernetes.putBackdated(...karpenterInstallation('1.8.0', { stoppedAgoMs: hours(1) }));
+  const session = await open();
+  const repair = async (subject: string) =>
+    outcomesOf(await session.apply(await planRepair(session, subject), { approval: {} }));
+
+  expect(await repair(name)).toEqual({ [name]: 'repaired' });
+  expect((await kubernetes.request('GET', kubernetes.pathOf(registered))).body.metadata.finalizers).toEqual([
+    FINALIZER,
+  ]);
+
+  await kubernetes.request('DELETE', kubernetes.pathOf(claim));
+  expect(await repair('general-abandoned')).toEqual({ 'general-abandoned': 'repaired' });
+  expect([await statusOf(claim), await statusOf(registered), sandbox.azure.has(vm.id)]).toEqual([404, 404, false]);
+  await collected(heartbeat);
+});
