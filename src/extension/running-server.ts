@@ -126,5 +126,9 @@ function errorOf(error: unknown): Error {
   if (code === LSPErrorCodes.RequestCancelled) return new vscode.CancellationError();
   if (data?.choice) return new ChoiceNeeded(data.message, data.fix, data.choice.option, data.choice.choices);
   if (data) return new UserError(data.kind, data.message, data.fix);
-  return new UserError('unavailable', `The server did not answer: ${messageOf(error)}.`, 'Run Flotsam: Restart Server.');
+  return new UserError(
+    'unavailable',
+    `The server did not answer: ${messageOf(error)}.`,
+    'Run Flotsam: Restart Server.',
+  );
 }

@@ -45,7 +45,11 @@ export function serve<M extends Method>(
   });
 }
 
-export function notify<N extends keyof Notifications>(connection: Connection, method: N, params: Notifications[N]): void {
+export function notify<N extends keyof Notifications>(
+  connection: Connection,
+  method: N,
+  params: Notifications[N],
+): void {
   try {
     connection.sendNotification(method, params).catch(() => undefined);
   } catch {
