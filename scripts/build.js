@@ -1,12 +1,14 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { thirdPartyNotices } from './notices.js';
 
-const shared = { bundle: true, minify: true, logLevel: 'warning', legalComments: 'none' };
+const debug = process.argv.includes('--debug');
+const shared = { bundle: true, minify: !debug, sourcemap: debug, logLevel: 'warning', legalComments: 'none', metafile: true };
 const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path)));
 
 rmSync('dist', { recursive: true, force: true });
 
-await Promise.all([
+const bundles = await Promise.all([
   // Split into chunks, so that a cloud's SDK is loaded only when a target needs it.
   build({
     ...shared,
@@ -43,3 +45,5 @@ await Promise.all([
     loader: { '.ttf': 'file' },
   }),
 ]);
+
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(bundles.map(({ metafile }) => metafile)));

@@ -1,12 +1,26 @@
 import type * as vscode from 'vscode';
+import { Connector } from './connector.ts';
+import { registerCommands } from './commands/table.ts';
 import { registerDocuments } from './documents.ts';
+import { Explorer } from './explorer/explorer.ts';
+import { refreshOnTimer } from './refresh.ts';
 import { createServices, type Services } from './services.ts';
+import { reportSweeps } from './sweep-progress.ts';
 
 let services: Services | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   services = createServices(context);
-  context.subscriptions.push(registerDocuments(services.server, services.log));
+  const connector = new Connector(services);
+  const explorer = new Explorer(services, connector);
+  context.subscriptions.push(
+    connector,
+    explorer,
+    registerCommands({ ...services, connector, explorer }),
+    registerDocuments(services.server, services.log),
+    reportSweeps(services),
+    refreshOnTimer(services),
+  );
 }
 
 export async function deactivate(): Promise<void> {

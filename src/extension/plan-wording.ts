@@ -1,15 +1,59 @@
-import { groupBy } from '../engine/collections.ts';
-import { counted } from '../engine/text.ts';
+import type { KindInfo } from '../engine/kind.ts';
+import type { Plan } from '../engine/plan.ts';
+import { holdingsOf } from '../engine/summary.ts';
+import { counted, listed } from '../engine/text.ts';
 import type { PreparedPlan, TargetInfo } from '../protocol/messages.ts';
+import { plainText } from '../report/escape.ts';
+import { countByKind, describeSavings, targetFacts } from '../report/wording.ts';
 
-export function describePlan(
-  target: TargetInfo,
-  { plan, kinds }: PreparedPlan,
-): { question: string; detail: string; verb: string } {
-  const what = [...groupBy(plan.items, (item) => item.kind)].map(([name, items]) => {
-    const kind = kinds.find((each) => each.name === name);
-    return counted(items.length, kind?.singular ?? name, kind?.plural);
-  });
-  const detail = `Cluster: ${target.label}\n${target.cloud?.accountNoun ?? 'Account'}: ${plan.target.cloud?.account ?? 'none'}`;
-  return { question: `Delete ${what.join(', ')}?`, detail, verb: 'Delete' };
+const NAMES_SHOWN = 5;
+
+export interface PlanWording {
+  verb: 'Delete' | 'Repair';
+  question: string;
+  detail: string;
+}
+
+export function isRepair(plan: Plan, kinds: readonly KindInfo[]): boolean {
+  return plan.items.every((item) => kinds.find((kind) => kind.name === item.kind)?.isRepair ?? !kinds.some((kind) => kind.name === item.kind));
+}
+
+/** What the confirmation says: how many of what, where, and everything that goes with them. */
+export function describePlan(target: TargetInfo, { plan, kinds, missingAccess }: PreparedPlan): PlanWording {
+  const { items } = plan;
+  const verb = isRepair(plan, kinds) ? 'Repair' : 'Delete';
+  const only = items.length === 1 ? items[0] : undefined;
+  const taken = items.flatMap((item) => item.takes);
+  const refused = plan.skipped.filter((result) => result.refused);
+  const reviewed = items.filter((item) => item.verdict === 'review').length;
+
+  const paragraphs = [
+    targetFacts(target.target, target.cloud).map(([label, value]) => `${label}: ${value}`),
+    only ? [`${only.name}: ${only.reason}`, ...only.notes] : [namesOf(items)],
+    taken.length > 0 ? [`Also deletes ${countByKind(taken, kinds)}: ${namesOf(taken)}.`] : [],
+    describeSavings(holdingsOf(items)),
+    refused.length > 0 ? [`Left alone, because it may not be deleted: ${namesOf(refused)}.`] : [],
+    missingAccess.map(({ check, found }) => `You may lack a permission. ${check}: ${found}`),
+    reviewed > 0 ? [`You will be asked to type the name of ${counted(reviewed, 'resource')} that may hold data or not be this cluster's.`] : [],
+    [
+      `${only ? 'It' : 'Each'} is checked again first. ` +
+        (target.demo ? 'This is the demo: nothing real changes.' : 'This cannot be undone.'),
+    ],
+  ];
+  const what = verb === 'Repair' ? namesOf(items) : countByKind(items, kinds);
+  return {
+    verb,
+    question: plainText(`${verb} ${what} in ${target.label}?`),
+    detail: paragraphs
+      .filter((lines) => lines.length > 0)
+      .map((lines) => lines.map(plainText).join('\n'))
+      .join('\n\n'),
+  };
+}
+
+function namesOf(resources: readonly { name: string }[]): string {
+  return listed(
+    resources.map(({ name }) => name),
+    NAMES_SHOWN,
+  );
 }

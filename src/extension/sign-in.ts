@@ -27,14 +27,18 @@ const SIGN_IN_FIX = 'Run Flotsam: Sign In, or set flotsam.azure.signIn to creden
 
 type TokenParams = ClientRequests['flotsam/token']['params'];
 
+/** Only the server knows a subscription's tenant, and it says so when it asks for a token. */
+let lastRequest: TokenParams = { side: 'azure', interactive: true };
+
 /** A Resource Manager token from VS Code's Microsoft account. It prompts only for work that the user asked for. */
 export function microsoftToken(request: TokenParams): Promise<string> {
+  lastRequest = request;
   return getToken(request, request.interactive ? { createIfNone: true } : { silent: true });
 }
 
 /** Asks which account to use, even if one was chosen before. */
-export async function chooseAccount(place: Pick<TokenParams, 'environment' | 'tenant'>): Promise<void> {
-  await getToken({ ...place, side: 'azure', interactive: true }, { createIfNone: true, clearSessionPreference: true });
+export async function chooseAccount(): Promise<void> {
+  await getToken({ ...lastRequest, challenge: undefined }, { createIfNone: true, clearSessionPreference: true });
 }
 
 async function getToken(request: TokenParams, options: vscode.AuthenticationGetSessionOptions): Promise<string> {

@@ -1,5 +1,6 @@
 import type { ObjectRef } from '../engine/finding.ts';
 import type { OfTarget } from './messages.ts';
+import type { ResourceAddress } from './resource-uri.ts';
 
 /** Scanned resources of one target. */
 export interface ResourceSelection extends OfTarget {
@@ -12,6 +13,8 @@ export interface CommandArguments {
   'flotsam.dryRun': ResourceSelection;
   'flotsam.delete': ResourceSelection;
   'flotsam.protect': ResourceSelection;
+  'flotsam.reveal': ResourceSelection;
+  'flotsam.openResource': ResourceAddress & { name?: string };
   'flotsam.repair': OfTarget & { object: ObjectRef };
   /** `claim` names a NodeClaim, or a Node that has none. */
   'flotsam.showTimeline': OfTarget & { claim: string };

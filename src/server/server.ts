@@ -8,13 +8,18 @@ import {
 import { messageOf, UserError } from '../engine/errors.ts';
 import { TRUST_GRANTED, type Failure, type InitializationOptions } from '../protocol/messages.ts';
 import { notify } from './calls.ts';
+import { servePlans } from './plans.ts';
 import { Sessions, type TokenPrompt } from './sessions.ts';
+import { serveTargets } from './targets.ts';
 
 /** Serves LSP on stdin and stdout until the client ends the process. */
 export function startServer(): void {
   const connection = createConnection(ProposedFeatures.all, process.stdin, process.stdout);
   const sessions = new Sessions(process.env, tokenPrompt(connection));
   const capabilities: ServerCapabilities = {};
+
+  serveTargets(connection, sessions);
+  servePlans(connection, sessions);
 
   connection.onInitialize(({ initializationOptions }) => {
     // An editor without workspace trust is as trusted as the command line.

@@ -3,6 +3,7 @@ import { Emitter } from 'vscode-languageserver/node.js';
 import { connect, type ConnectOptions, type Session } from '../app/index.ts';
 import type { Environment, TokenRequest } from '../engine/cloud.ts';
 import { UserError } from '../engine/errors.ts';
+import type { ScanReport } from '../engine/report.ts';
 import { listed } from '../engine/text.ts';
 import type { Diagnosis } from '../lifecycle/diagnosis.ts';
 import type { ConnectParams } from '../protocol/messages.ts';
@@ -12,10 +13,21 @@ export interface OpenTarget {
   readonly id: string;
   readonly label: string;
   readonly session: Session;
+  /** The last scan that the editor was sent. Plans are made from it, so that they hold what the user saw. */
+  shown?: ScanReport;
   diagnosis?: Diagnosis;
 }
 
 export type TokenPrompt = (request: TokenRequest & { interactive: boolean }) => Promise<string>;
+
+/** Work on one target. */
+interface Job {
+  targetId: string;
+  /** The user asked for it, so a sign-in may prompt. */
+  attended: boolean;
+  stop: AbortController;
+  done: Promise<unknown>;
+}
 
 /** The targets that the user has connected to. */
 export class Sessions {
@@ -24,8 +36,7 @@ export class Sessions {
 
   private readonly targets = new Map<string, OpenTarget>();
   private readonly changed = new Emitter<string>();
-  /** By target: how many requests that the user made are running. */
-  private readonly attended = new Map<string, number>();
+  private readonly jobs = new Set<Job>();
 
   /** Fires with a target's id when it is connected, scanned, diagnosed or disconnected. */
   readonly onDidChange = this.changed.event;
@@ -58,9 +69,9 @@ export class Sessions {
       ...(endpoints.gcp && { FLOTSAM_GCP_ENDPOINT: endpoints.gcp }),
     };
     const tokens = editorSignIn
-      ? (request: TokenRequest) => this.askForToken({ ...request, interactive: this.attended.has(id) })
+      ? (request: TokenRequest) => this.askForToken({ ...request, interactive: this.jobsOf(id).some((job) => job.attended) })
       : undefined;
-    const session = await this.attending(id, () => connect(options, { face: 'editor', env, tokens, signal }));
+    const session = await this.run(id, { signal }, () => connect(options, { face: 'editor', env, tokens, signal }));
     if (signal?.aborted) await session.close();
     signal?.throwIfAborted();
 
@@ -70,11 +81,15 @@ export class Sessions {
     return target;
   }
 
+  /** Stops the target's work first, and waits for a sweep to close its journal. */
   async close(id: string): Promise<void> {
     const target = this.find(id);
     if (!target) return;
     this.targets.delete(id);
     this.announce(id);
+    const jobs = this.jobsOf(id);
+    for (const job of jobs) job.stop.abort();
+    await Promise.allSettled(jobs.map((job) => job.done));
     await target.session.close();
   }
 
@@ -82,15 +97,22 @@ export class Sessions {
     this.changed.fire(id);
   }
 
-  /** Runs work that the user asked for, during which a sign-in may prompt. */
-  async attending<T>(id: string, work: () => Promise<T>): Promise<T> {
-    this.attended.set(id, (this.attended.get(id) ?? 0) + 1);
+  /** Runs work that is stopped by `signal` or by a disconnect. In the `background`, no sign-in prompts. */
+  async run<T>(
+    targetId: string,
+    { signal, background = false }: { signal?: AbortSignal; background?: boolean },
+    work: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    const stop = new AbortController();
+    if (signal?.aborted) stop.abort();
+    signal?.addEventListener('abort', () => stop.abort());
+    const done = Promise.resolve(stop.signal).then(work);
+    const job = { targetId, attended: !background, stop, done };
+    this.jobs.add(job);
     try {
-      return await work();
+      return await done;
     } finally {
-      const left = (this.attended.get(id) ?? 1) - 1;
-      if (left > 0) this.attended.set(id, left);
-      else this.attended.delete(id);
+      this.jobs.delete(job);
     }
   }
 
@@ -99,6 +121,10 @@ export class Sessions {
     if (this.isTrusted) return;
     const fix = 'Trust the workspace to connect. Snapshots and the demo work without that.';
     throw new UserError('refused', 'Flotsam uses no credentials in an untrusted workspace.', fix);
+  }
+
+  private jobsOf(targetId: string): Job[] {
+    return [...this.jobs].filter((job) => job.targetId === targetId);
   }
 }
 

@@ -1,0 +1,112 @@
+import * as vscode from 'vscode';
+import { UserError } from '../../engine/errors.ts';
+import type { ObjectRef } from '../../engine/finding.ts';
+import type { ResourceReport } from '../../engine/report.ts';
+import { counted } from '../../engine/text.ts';
+import type { PlanSubject, PreparedPlan } from '../../protocol/messages.ts';
+import { plainText } from '../../report/escape.ts';
+import type { Row } from '../explorer/rows.ts';
+import { withoutLinks } from '../failures.ts';
+import { withProgress } from '../progress.ts';
+import type { TargetState } from '../targets.ts';
+import { rescan, runDiagnosis } from './inspecting.ts';
+import { answered, resourcesOf, targetOf, type CommandContext, type Subject } from './subjects.ts';
+
+export async function dryRun(context: CommandContext, subject: Subject): Promise<void> {
+  const target = await liveTargetOf(context, subject);
+  const { ids, object } = subject;
+  if (object) await rehearse(context, await plan(context, target, { type: 'repair', object }));
+  else if (ids) await rehearse(context, await plan(context, target, { type: 'delete', ids }));
+  else await rehearse(context, await planSweep(context, target, subject));
+}
+
+export async function openPlan(context: CommandContext, subject: Subject): Promise<void> {
+  const target = await liveTargetOf(context, subject);
+  const [file] = answered(await vscode.window.showOpenDialog({ title: 'Open a saved plan', filters: { Plan: ['json'] } }));
+  await rehearse(context, await plan(context, target, { type: 'file', path: answered(file).fsPath }));
+}
+
+export async function sweep(context: CommandContext, subject: Subject): Promise<void> {
+  const target = await liveTargetOf(context, subject);
+  const prepared = await planSweep(context, target, subject);
+  if (prepared.plan.items.length > 0) return void (await context.sweeps.confirmAndApply(prepared));
+  const caveat = context.targets.get(target.id).scan?.complete ? '' : ' But some sources could not be read.';
+  void vscode.window.showInformationMessage(withoutLinks(`Found no orphans in ${target.label}.${caveat}`));
+}
+
+export async function deleteResources(context: CommandContext, subject: Subject): Promise<void> {
+  const { id: targetId } = await liveTargetOf(context, subject);
+  const isDeletable = ({ verdict }: ResourceReport): boolean => verdict === 'orphan' || verdict === 'review';
+  const { target, resources } = await resourcesOf(context, { ...subject, targetId }, isDeletable);
+  await apply(context, await plan(context, target, { type: 'delete', ids: resources.map(({ id }) => id) }));
+}
+
+export async function repair(context: CommandContext, subject: Subject): Promise<void> {
+  const target = await liveTargetOf(context, subject);
+  const object = subject.object ?? (await chooseRepair(context, target));
+  await apply(context, await plan(context, target, { type: 'repair', object }));
+}
+
+export async function protect(context: CommandContext, subject: Subject): Promise<void> {
+  const { target, resources } = await resourcesOf(context, subject, ({ verdict }) => verdict !== 'protected');
+  const ids = resources.map(({ id }) => id);
+  const { policyPath } = await context.server.request('flotsam/protect', { targetId: target.id, ids });
+  const what = resources.length === 1 ? resources[0].name : counted(resources.length, 'resource');
+  void vscode.window
+    .showInformationMessage(withoutLinks(`Protected ${what}. To undo that, remove the entry.`), 'Open Policy')
+    .then((answer) => answer && vscode.window.showTextDocument(vscode.Uri.file(policyPath)));
+  await rescan(context, target);
+}
+
+export function stop({ targets, sweeps }: CommandContext): void {
+  for (const { id } of targets.all()) sweeps.stop(id);
+}
+
+async function liveTargetOf(context: CommandContext, subject: Subject): Promise<TargetState> {
+  const target = await targetOf(context, subject);
+  if (target.target.mode !== 'files') return target;
+  throw new UserError('input', 'Nothing can be deleted from files.', 'Connect to the cluster, and do it there.');
+}
+
+function plan({ sweeps }: CommandContext, target: TargetState, of: PlanSubject): Promise<PreparedPlan> {
+  return withProgress('Planning', (options) => sweeps.plan(target.id, of, options));
+}
+
+/** Of the rows that it was run on, as they are shown. Otherwise of the whole target, as it is now. */
+async function planSweep(context: CommandContext, target: TargetState, { rows }: Subject): Promise<PreparedPlan> {
+  const isWhole = !rows || rows.some((row) => row.type === 'root');
+  if (isWhole) await rescan(context, target);
+  return plan(context, target, { type: 'sweep', ids: isWhole ? undefined : rows.flatMap(idsUnder) });
+}
+
+function idsUnder(row: Row): readonly string[] {
+  if (row.type === 'cause') return row.cause.resourceIds;
+  if (row.type === 'resource') return [row.resource.id];
+  return 'resources' in row ? row.resources.map(({ id }) => id) : [];
+}
+
+async function rehearse({ sweeps, panel }: CommandContext, prepared: PreparedPlan): Promise<void> {
+  const rehearsal = sweeps.dryRun(prepared);
+  if (sweeps.of(prepared.targetId)?.prepared === prepared) panel.open({ view: 'plan', targetId: prepared.targetId, prepared });
+  await rehearsal;
+}
+
+async function apply({ sweeps }: CommandContext, prepared: PreparedPlan): Promise<void> {
+  const { items, skipped } = prepared.plan;
+  const [refusal] = skipped;
+  if (items.length === 0 && refusal) {
+    throw new UserError('refused', `${refusal.name} is left alone. ${refusal.reason}`, refusal.fix ?? '');
+  }
+  await sweeps.confirmAndApply(prepared);
+}
+
+async function chooseRepair(context: CommandContext, target: TargetState): Promise<ObjectRef> {
+  const { findings } = target.diagnosis ?? (await runDiagnosis(context, target, {}));
+  const items = findings.flatMap(({ object, code, repair: detail }) =>
+    detail ? { object, label: plainText(`${object.kind} ${object.name}`), description: code, detail } : [],
+  );
+  if (items.length === 0) {
+    throw new UserError('input', `No finding in ${target.label} has a repair.`, 'Diagnose Lifecycle gives advice for the rest.');
+  }
+  return answered(await vscode.window.showQuickPick(items, { placeHolder: 'Which repair?' })).object;
+}

@@ -1,0 +1,172 @@
+import * as vscode from 'vscode';
+import type { Severity } from '../../engine/finding.ts';
+import type { ResourceReport } from '../../engine/report.ts';
+import { holdingsOf } from '../../engine/summary.ts';
+import { CLUSTER_SIDE } from '../../engine/target.ts';
+import { counted, formatNumber } from '../../engine/text.ts';
+import { formatDuration, parseTime } from '../../engine/time.ts';
+import type { Verdict } from '../../engine/verdict.ts';
+import { plainText } from '../../report/escape.ts';
+import { formatCost, formatTotalCost } from '../../report/wording.ts';
+import type { TargetState } from '../targets.ts';
+import { PAGE_ROWS } from './outline.ts';
+import type { Row } from './rows.ts';
+
+const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+
+type Icon = [id: string, color?: string];
+
+/** Each verdict has its own shape, so that none rests on colour alone. */
+const VERDICT_LOOKS: Record<Verdict, { title: string; icon: Icon }> = {
+  orphan: { title: 'Orphans', icon: ['warning', 'list.warningForeground'] },
+  review: { title: 'Needs review', icon: ['eye', 'charts.blue'] },
+  blocked: { title: 'Blocked', icon: ['circle-slash', 'charts.red'] },
+  'in-flight': { title: 'In flight', icon: ['watch'] },
+  unknown: { title: 'Unknown', icon: ['question', 'charts.purple'] },
+  protected: { title: 'Protected', icon: ['shield', 'charts.blue'] },
+  'in-use': { title: 'In use', icon: ['pass', 'testing.iconPassed'] },
+  foreign: { title: 'Foreign', icon: ['circle-large', 'disabledForeground'] },
+};
+
+const SEVERITY_ICONS: Record<Severity, Icon> = {
+  error: ['error', 'list.errorForeground'],
+  warning: ['warning', 'list.warningForeground'],
+  info: ['info'],
+};
+
+interface Look {
+  label: string;
+  details?: (string | false | undefined)[];
+  icon?: Icon;
+  state?: vscode.TreeItemCollapsibleState;
+  /** What the menus offer for it. */
+  traits?: (string | false | undefined)[];
+  onClick?: string;
+}
+
+export function itemOf(row: Row, target: TargetState, isFiltered: boolean): vscode.TreeItem {
+  const { label, details = [], icon, state = None, traits = [], onClick } = lookOf(row, target);
+  const opensForFilter = isFiltered && state === Collapsed && 'resources' in row;
+  const item = new vscode.TreeItem(plainText(label), opensForFilter ? Expanded : state);
+  // An id keeps a row as open as it was, so a row that should open by itself now needs a new one.
+  item.id = state === None ? row.key : `${row.key}#${item.collapsibleState ?? ''}`;
+  item.description = plainText(details.filter(Boolean).join(' · '));
+  item.iconPath = icon && new vscode.ThemeIcon(icon[0], icon[1] ? new vscode.ThemeColor(icon[1]) : undefined);
+  item.contextValue = [row.type, ...traits].filter(Boolean).join(' ');
+  item.command = onClick ? { command: onClick, title: '', arguments: [row] } : undefined;
+  const verdict = row.type === 'resource' && row.resource.verdict;
+  item.accessibilityInformation = { label: [plainText(label), verdict, item.description].filter(Boolean).join(', ') };
+  return item;
+}
+
+function lookOf(row: Row, target: TargetState): Look {
+  const canWrite = target.target.mode !== 'files';
+  switch (row.type) {
+    case 'root':
+      return { ...rootLook(row.side, target), state: Expanded, traits: [canWrite && 'live', target.demo && 'demo'] };
+    case 'kind':
+    case 'group': {
+      const orphans = row.resources.filter((resource) => resource.verdict === 'orphan');
+      const total = formatNumber(row.resources.length);
+      return {
+        label: row.type === 'kind' ? capitalized(row.kind.plural) : row.name,
+        details: [
+          orphans.length > 0 ? `${counted(orphans.length, 'orphan')} of ${total}` : total,
+          perMonth(formatTotalCost(holdingsOf(orphans))),
+        ],
+        icon: [row.type === 'kind' ? 'layers' : 'folder'],
+        state: orphans.length > 0 ? Expanded : Collapsed,
+        traits: [canWrite && orphans.length > 0 && 'sweepable'],
+      };
+    }
+    case 'verdict': {
+      const { title, icon } = VERDICT_LOOKS[row.verdict];
+      const cost = row.verdict === 'review' && perMonth(formatTotalCost(holdingsOf(row.resources)));
+      return { label: title, details: [formatNumber(row.resources.length), cost], icon, state: Collapsed };
+    }
+    case 'other-groups': {
+      const details = [row.resources.length > 0 && formatNumber(row.resources.length)];
+      return { label: 'Other resource groups', details, icon: ['folder-library'], state: Collapsed };
+    }
+    case 'resource':
+      return resourceLook(row.resource, row.parent?.type === 'group', target);
+    case 'more':
+      return {
+        label: `Show ${formatNumber(Math.min(row.hidden, PAGE_ROWS))} more`,
+        details: [row.hidden > PAGE_ROWS && `of ${formatNumber(row.hidden)}`],
+        icon: ['ellipsis'],
+        onClick: 'flotsam.showMore',
+      };
+    case 'causes':
+      return { label: 'Likely causes', details: [String(target.causes.length)], icon: ['lightbulb'], state: Collapsed };
+    case 'cause':
+      return {
+        label: row.cause.summary,
+        details: [row.cause.confidence],
+        icon: ['lightbulb'],
+        traits: [canWrite && 'sweepable'],
+        onClick: 'flotsam.explain',
+      };
+    case 'lifecycle': {
+      const { diagnosis, diagnosed } = target;
+      return {
+        label: 'Lifecycle',
+        details: [diagnosis ? counted(diagnosis.findings.length, 'finding') : 'open to diagnose', diagnosed?.subject],
+        icon: ['pulse'],
+        state: diagnosis ? Expanded : Collapsed,
+      };
+    }
+    case 'finding': {
+      const { code, object, confidence, severity, repair, timeline } = row.finding;
+      return {
+        label: code,
+        details: [`${object.kind} ${object.name}`, confidence],
+        icon: SEVERITY_ICONS[severity],
+        traits: [repair && 'repairable', object.id && 'openable', timeline && 'timeline'],
+        onClick: 'flotsam.explain',
+      };
+    }
+    case 'note':
+      return { label: row.text, icon: SEVERITY_ICONS[row.tone], traits: [row.signedOut && 'signedOut'] };
+  }
+}
+
+function rootLook(side: string, { label, target, cloud, scanning }: TargetState): Look {
+  const mode = { live: undefined, demo: 'demo', files: 'read-only' }[target.mode];
+  if (side === CLUSTER_SIDE) {
+    return { label: 'Cluster', details: [label, mode], icon: [scanning ? 'sync~spin' : 'server-environment'] };
+  }
+  const details = [target.cloud?.group, target.cloud?.account];
+  return { label: cloud?.accountNoun ?? 'Account', details, icon: ['cloud'] };
+}
+
+function resourceLook(resource: ResourceReport, namesKind: boolean, { scan, target }: TargetState): Look {
+  const { name, verdict, namespace, holds, cost, portalUrl } = resource;
+  const createdAt = parseTime(resource.createdAt);
+  const scannedAt = parseTime(scan?.scannedAt);
+  const addresses = holds.reduce((total, hold) => total + hold.addresses, 0);
+  const isDeletable = target.mode !== 'files' && (verdict === 'orphan' || verdict === 'review');
+  return {
+    label: name,
+    details: [
+      namesKind && scan?.kinds.find((kind) => kind.name === resource.kind)?.singular,
+      namespace !== 'kube-node-lease' && namespace,
+      createdAt !== undefined && scannedAt !== undefined && formatDuration(scannedAt - createdAt),
+      addresses > 0 && counted(addresses, 'IP'),
+      perMonth(formatCost(cost)),
+      resource.partOf && resource.group,
+    ],
+    icon: VERDICT_LOOKS[verdict].icon,
+    traits: ['openable', isDeletable && 'deletable', verdict !== 'protected' && 'protectable', portalUrl && 'portal'],
+    onClick: 'flotsam.explain',
+  };
+}
+
+function perMonth(cost: string): string {
+  if (cost === 'unknown') return 'cost unknown';
+  return cost && `${cost}/mo`;
+}
+
+function capitalized(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

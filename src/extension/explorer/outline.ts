@@ -1,0 +1,170 @@
+import { groupBy } from '../../engine/collections.ts';
+import { urgency, type ResourceReport, type ScanReport } from '../../engine/report.ts';
+import { idKey } from '../../engine/resource.ts';
+import { CLUSTER_SIDE } from '../../engine/target.ts';
+import { compareText } from '../../engine/text.ts';
+import { VERDICTS } from '../../engine/verdict.ts';
+import { byCost } from '../../report/order.ts';
+import { describeGaps } from '../../report/wording.ts';
+import type { SortOrder } from '../settings.ts';
+import type { TargetState } from '../targets.ts';
+import type { Row, RowContent } from './rows.ts';
+
+/** Short, so that hundreds of orphans of one kind do not push the other kinds out of sight. */
+const FIRST_PAGE_ROWS = 8;
+export const PAGE_ROWS = 100;
+
+/** The one cloud whose scans are confined to a group, and can be widened. */
+const GROUPED_SIDE = 'azure';
+
+/** How the user has set the view. */
+export interface Viewing {
+  filter: string;
+  sortBy: SortOrder;
+  /** By the key of a row: how many more of its resources to show than at first. */
+  extraRows: ReadonlyMap<string, number>;
+}
+
+type Keyed = [key: string, content: RowContent];
+
+export function rootsOf(target: TargetState, { filter }: Viewing): Row[] {
+  const { scan, id } = target;
+  const sideOf = new Map(scan?.kinds.map((kind) => [kind.name, kind.side]));
+  const words = wordsOf(filter);
+  const matching = (scan?.resources ?? []).filter((resource) => words.length === 0 || matches(resource, words));
+  const bySide = groupBy(matching, (resource) => sideOf.get(resource.kind));
+  const sides = [CLUSTER_SIDE, ...(target.cloud ? [target.cloud.side] : [])];
+  return sides.map((side) => ({ type: 'root', key: `${id}/${side}`, targetId: id, side, resources: bySide.get(side) ?? [] }));
+}
+
+export function childrenOf(parent: Row, target: TargetState, viewing: Viewing): Row[] {
+  return contentsOf(parent, target, viewing).map(([key, content]) => ({
+    ...content,
+    key: `${parent.key}/${key}`,
+    targetId: target.id,
+    parent,
+  }));
+}
+
+function contentsOf(row: Row, target: TargetState, viewing: Viewing): Keyed[] {
+  switch (row.type) {
+    case 'root':
+      return rootContents(row, target, viewing);
+    case 'kind': {
+      const byVerdict = groupBy(row.resources, (resource) => resource.verdict);
+      const spared = VERDICTS.filter((verdict) => verdict !== 'orphan' && byVerdict.has(verdict))
+        .sort((left, right) => urgency(right) - urgency(left))
+        .map((verdict): Keyed => [verdict, { type: 'verdict', verdict, resources: byVerdict.get(verdict) ?? [] }]);
+      return [...page(row, byVerdict.get('orphan') ?? [], FIRST_PAGE_ROWS, viewing), ...spared];
+    }
+    case 'verdict':
+    case 'group':
+      return page(row, row.resources, PAGE_ROWS, viewing);
+    case 'other-groups': {
+      const groups = [...groupBy(row.resources, (resource) => resource.group?.toLowerCase())];
+      if (groups.length === 0) return [note(target.wide ? 'Nothing found.' : 'Not read yet.')];
+      return groups.map(([key, resources]) => [key, { type: 'group', name: resources[0].group ?? key, resources }]);
+    }
+    case 'causes':
+      return target.causes.map((cause, index) => [`${cause.code}/${index}`, { type: 'cause', cause }]);
+    case 'lifecycle':
+      return lifecycleContents(row, target, viewing);
+    default:
+      return [];
+  }
+}
+
+function rootContents({ side, resources }: Row & { type: 'root' }, target: TargetState, viewing: Viewing): Keyed[] {
+  const { scan, failure } = target;
+  const isCluster = side === CLUSTER_SIDE;
+  const failed: Keyed[] =
+    failure && isCluster
+      ? [['failure', { type: 'note', tone: 'error', text: `The scan failed. ${failure.message}`, fix: failure.fix }]]
+      : [];
+  if (!scan) return failure ? failed : [note(target.scanning ? 'Scanning…' : 'Not scanned yet.')];
+
+  const home = side === GROUPED_SIDE ? target.target.cloud?.group?.toLowerCase() : undefined;
+  const isAway = ({ group }: ResourceReport): boolean => !!home && !!group && group.toLowerCase() !== home;
+  const away = resources.filter(isAway);
+  const byKind = groupBy(away.length > 0 ? resources.filter((each) => !isAway(each)) : resources, ({ kind }) => kind);
+  const kinds = scan.kinds.flatMap((kind): Keyed[] => {
+    const ofKind = byKind.get(kind.name);
+    return ofKind ? [[kind.name, { type: 'kind', kind, resources: ofKind }]] : [];
+  });
+
+  const isFiltered = viewing.filter !== '';
+  const canWiden = home !== undefined && target.target.mode !== 'files' && !isFiltered;
+  const rows = [...failed, ...gapsOf(scan, side)];
+  if (isCluster && !isFiltered) {
+    rows.push(...scan.notices.map((notice, index): Keyed => [`notice/${index}`, note(notice)[1]]));
+    if (target.causes.length > 0) rows.push(['causes', { type: 'causes' }]);
+  }
+  if (isCluster && (!isFiltered || target.diagnosis)) rows.push(['lifecycle', { type: 'lifecycle' }]);
+  rows.push(...kinds);
+  if (canWiden || away.length > 0) rows.push(['other-groups', { type: 'other-groups', resources: away }]);
+  return rows.length > 0 ? rows : [note(isFiltered ? 'Nothing matches the filter.' : 'Nothing found.')];
+}
+
+function lifecycleContents(row: Row, { diagnosis, diagnosing }: TargetState, viewing: Viewing): Keyed[] {
+  if (!diagnosis) return [note(diagnosing ? 'Diagnosing…' : 'Not diagnosed yet.')];
+  const words = wordsOf(viewing.filter);
+  const findings = diagnosis.findings.filter(({ code, object }) => hasAll(`${code} ${object.name}`, words));
+  const gaps = describeGaps(diagnosis.sources).map(
+    ({ problem, fix }, index): Keyed => [`gap/${index}`, { type: 'note', tone: 'warning', text: problem, fix }],
+  );
+  const alike = groupBy(findings, ({ code, object }) => `${code}/${object.kind}/${object.namespace ?? ''}/${object.name}`);
+  const rows = [...alike].flatMap(([key, same]) =>
+    same.map((finding, index): Keyed => [`${key}/${index}`, { type: 'finding', finding }]),
+  );
+  const shown = PAGE_ROWS + (viewing.extraRows.get(row.key) ?? 0);
+  return [...gaps, ...(rows.length > 0 ? cut(rows, rows.length, shown) : [note('No findings.')])];
+}
+
+function gapsOf({ sources }: ScanReport, side: string): Keyed[] {
+  const ofSide = sources.filter((source) => source.side === side);
+  const signedOut = ofSide.some((source) => source.signedOut);
+  return describeGaps(ofSide).map(({ problem, fix }, index) => [
+    `gap/${index}`,
+    { type: 'note', tone: 'warning', text: problem, fix, signedOut },
+  ]);
+}
+
+function page(row: Row, resources: readonly ResourceReport[], firstRows: number, viewing: Viewing): Keyed[] {
+  const shown = firstRows + (viewing.extraRows.get(row.key) ?? 0);
+  const rows = sorted(resources, viewing.sortBy)
+    .slice(0, shown + 1)
+    .map((resource): Keyed => [idKey(resource.id), { type: 'resource', resource }]);
+  return cut(rows, resources.length, shown);
+}
+
+/** A row that says "1 more" would take the place of that one. */
+function cut(rows: Keyed[], total: number, shown: number): Keyed[] {
+  return total <= shown + 1 ? rows : [...rows.slice(0, shown), ['more', { type: 'more', hidden: total - shown }]];
+}
+
+/** A scan comes sorted by verdict, kind and name. */
+function sorted(resources: readonly ResourceReport[], sortBy: SortOrder): readonly ResourceReport[] {
+  if (sortBy === 'cost') return resources.toSorted(byCost);
+  const undated = '9999';
+  if (sortBy === 'age') return resources.toSorted((a, b) => compareText(a.createdAt ?? undated, b.createdAt ?? undated));
+  return resources;
+}
+
+function note(text: string): Keyed {
+  return ['note', { type: 'note', tone: 'info', text }];
+}
+
+function wordsOf(filter: string): string[] {
+  return filter.toLowerCase().split(/\s+/).filter(Boolean);
+}
+
+function matches({ id, name, kind, verdict, namespace = '', holds }: ResourceReport, words: string[]): boolean {
+  // Ids share long prefixes, in which a short word would match everything.
+  const whole = words.some((word) => word.includes('/')) ? id : '';
+  return hasAll(`${name} ${kind} ${verdict} ${namespace} ${holds.map((hold) => hold.subnet).join(' ')} ${whole}`, words);
+}
+
+function hasAll(text: string, words: readonly string[]): boolean {
+  const lower = text.toLowerCase();
+  return words.every((word) => lower.includes(word));
+}

@@ -1,0 +1,28 @@
+import type { KindInfo } from '../../engine/kind.ts';
+import type { ResourceReport } from '../../engine/report.ts';
+import type { Verdict } from '../../engine/verdict.ts';
+import type { Cause, LifecycleFinding } from '../../lifecycle/diagnosis.ts';
+
+/** One row of the Orphan Explorer. */
+export type Row = RowContent & {
+  /** Stays the same from scan to scan, so that selection and expansion do too. */
+  key: string;
+  targetId: string;
+  parent?: Row;
+};
+
+export type RowContent =
+  | { type: 'root'; side: string; resources: readonly ResourceReport[] }
+  | { type: 'kind'; kind: KindInfo; resources: readonly ResourceReport[] }
+  | { type: 'verdict'; verdict: Verdict; resources: readonly ResourceReport[] }
+  /** The account's groups besides the cluster's own, which are read only once this row is opened. */
+  | { type: 'other-groups'; resources: readonly ResourceReport[] }
+  | { type: 'group'; name: string; resources: readonly ResourceReport[] }
+  | { type: 'resource'; resource: ResourceReport }
+  | { type: 'more'; hidden: number }
+  | { type: 'causes' }
+  | { type: 'cause'; cause: Cause }
+  /** Opening it runs the first diagnosis. */
+  | { type: 'lifecycle' }
+  | { type: 'finding'; finding: LifecycleFinding }
+  | { type: 'note'; tone: 'info' | 'warning' | 'error'; text: string; fix?: string; signedOut?: boolean };

@@ -1,0 +1,74 @@
+import * as vscode from 'vscode';
+import type { ResourceReport } from '../../engine/report.ts';
+import { holdingsOf } from '../../engine/summary.ts';
+import { formatDuration, parseTime } from '../../engine/time.ts';
+import type { Check } from '../../engine/verdict.ts';
+import { markdownText } from '../../report/escape.ts';
+import { countByKind, describeCost, describeHold, describeOrphans, targetFacts } from '../../report/wording.ts';
+import type { TargetState } from '../targets.ts';
+import type { Row } from './rows.ts';
+
+/** Markdown that is not trusted, so that no name can become a command link. */
+export function tooltipOf(row: Row, target: TargetState): vscode.MarkdownString | undefined {
+  const paragraphs = paragraphsOf(row, target).filter(Boolean);
+  return paragraphs.length > 0 ? new vscode.MarkdownString(paragraphs.join('\n\n')) : undefined;
+}
+
+export function describeAge(scannedAt: string): string {
+  const ms = Date.now() - (parseTime(scannedAt) ?? 0);
+  return ms < 90_000 ? 'just now' : `${formatDuration(ms)} ago`;
+}
+
+function paragraphsOf(row: Row, target: TargetState): (string | undefined)[] {
+  switch (row.type) {
+    case 'root': {
+      const facts = targetFacts(target.target, target.cloud).map(([label, value]) => fact(label, value));
+      return [
+        ...facts,
+        fact('API server', target.target.cluster?.server),
+        fact('Signed in as', target.identities[row.side]),
+        fact('Credentials from', target.target.mode === 'live' ? vscode.env.remoteName : undefined),
+        fact('Scanned', target.scan && describeAge(target.scan.scannedAt)),
+      ];
+    }
+    case 'kind':
+    case 'group':
+      return describeOrphans(holdingsOf(row.resources.filter(({ verdict }) => verdict === 'orphan'))).map(markdownText);
+    case 'resource':
+      return resourceParagraphs(row.resource, target);
+    case 'cause':
+      return [fact(row.cause.confidence, row.cause.summary), markdownText(row.cause.explanation), fact('Remedy', row.cause.remedy)];
+    case 'finding': {
+      const { summary, cause, remedy, repair, evidence } = row.finding;
+      return [markdownText(summary), fact('Cause', cause), checklist(evidence), fact('Remedy', remedy), fact('Repair', repair)];
+    }
+    case 'note':
+      return [markdownText(row.text), row.fix && markdownText(row.fix)];
+    default:
+      return [];
+  }
+}
+
+function resourceParagraphs(resource: ResourceReport, { scan, causes }: TargetState): (string | undefined)[] {
+  const { id, name, verdict, reason, evidence, holds, takes, notes } = resource;
+  return [
+    `**${markdownText(name)}** · ${verdict}`,
+    markdownText(reason),
+    checklist(evidence),
+    fact('Holds', holds.map(describeHold).join(', ')),
+    fact('Costs', describeCost(holdingsOf([resource]))),
+    fact('Takes along', takes.length > 0 ? countByKind(takes, scan?.kinds ?? []) : undefined),
+    fact('Likely cause', causes.find((cause) => cause.resourceIds.includes(id))?.summary),
+    ...notes.map(markdownText),
+  ];
+}
+
+function checklist(evidence: readonly Check[]): string {
+  return evidence
+    .map(({ check, found, verdict }) => `- ${verdict ? `**${markdownText(check)}**` : markdownText(check)}: ${markdownText(found)}`)
+    .join('\n');
+}
+
+function fact(label: string, value: string | undefined): string | undefined {
+  return value && `**${markdownText(label)}:** ${markdownText(value)}`;
+}

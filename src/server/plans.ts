@@ -1,0 +1,116 @@
+import type { Connection } from 'vscode-languageserver/node.js';
+import { planRepair, readPlan, writePlan } from '../app/index.ts';
+import { UserError } from '../engine/errors.ts';
+import { infoOf } from '../engine/kind.ts';
+import { planSweep, planTargeted, shrinkPlan, type Plan } from '../engine/plan.ts';
+import type { ResourceReport, ScanReport } from '../engine/report.ts';
+import { idKey } from '../engine/resource.ts';
+import { assertSameTarget } from '../engine/target.ts';
+import { listed } from '../engine/text.ts';
+import type { OfPlan, PlanSubject } from '../protocol/messages.ts';
+import { serve } from './calls.ts';
+import type { OpenTarget, Sessions } from './sessions.ts';
+
+/** More than an editor has open at once, and few enough that large ones do not pile up. */
+const MAX_KEPT_PLANS = 20;
+
+/** The requests that make plans and carry them out. */
+export function servePlans(connection: Connection, sessions: Sessions): void {
+  const plans = new Map<string, { targetId: string; plan: Plan }>();
+  const applying = new Set<string>();
+
+  function planFor({ targetId, planId, only }: OfPlan): Plan {
+    const kept = plans.get(planId);
+    if (kept?.targetId !== targetId) throw new UserError('input', 'That plan has expired.', 'Run Dry Run again.');
+    const wanted = new Set(only);
+    return only ? shrinkPlan(kept.plan, (item) => wanted.has(item.id)) : kept.plan;
+  }
+
+  serve(connection, 'flotsam/plan', ({ targetId, of }, call) =>
+    sessions.run(targetId, call, async (signal) => {
+      const target = sessions.get(targetId);
+      const { session } = target;
+      const plan = await makePlan(target, of, signal);
+      const planId = crypto.randomUUID();
+      plans.set(planId, { targetId, plan });
+      for (const old of [...plans.keys()].slice(0, -MAX_KEPT_PLANS)) plans.delete(old);
+
+      const missingAccess = await session.missingAccess(plan, signal);
+      const kinds = session.kinds.map(infoOf);
+      return { targetId, planId, purpose: of.type, plan, kinds, estimateMs: session.estimateMs(plan), missingAccess };
+    }),
+  );
+
+  serve(connection, 'flotsam/savePlan', async (params) => {
+    await writePlan(params.path, planFor(params));
+    return null;
+  });
+
+  serve(connection, 'flotsam/dryRun', (params, call) =>
+    sessions.run(params.targetId, call, (signal) => {
+      const plan = planFor(params);
+      // It shows what would happen once the user has typed what Apply will ask for.
+      const approval = { confirmedNames: plan.items.map((item) => item.name), maxMachines: plan.items.length };
+      return sessions.get(params.targetId).session.rehearse(plan, { approval, signal, onEvent: call.onEvent });
+    }),
+  );
+
+  serve(connection, 'flotsam/apply', (params, call) =>
+    sessions.run(params.targetId, call, async (signal) => {
+      const { targetId, approval, wait } = params;
+      const { session, label } = sessions.get(targetId);
+      const plan = planFor(params);
+      if (applying.has(targetId)) {
+        throw new UserError('refused', `A sweep of ${label} is running.`, 'Wait for it to end, or stop it.');
+      }
+      applying.add(targetId);
+      try {
+        return await session.apply(plan, { approval, wait, signal, onEvent: call.onEvent });
+      } finally {
+        applying.delete(targetId);
+      }
+    }),
+  );
+
+  serve(connection, 'flotsam/protect', async ({ targetId, ids }) => {
+    const target = sessions.get(targetId);
+    return { policyPath: await target.session.protect(pick(shownScan(target), ids)) };
+  });
+}
+
+async function makePlan(target: OpenTarget, subject: PlanSubject, signal: AbortSignal): Promise<Plan> {
+  switch (subject.type) {
+    case 'sweep': {
+      const scan = shownScan(target);
+      return planSweep(scan, subject.ids ? among(scan, subject.ids) : scan.resources);
+    }
+    case 'delete':
+      return planTargeted(shownScan(target), pick(shownScan(target), subject.ids));
+    case 'repair':
+      return planRepair(target.session, subject.object.id ?? subject.object.name, signal);
+    case 'file': {
+      const plan = await readPlan(subject.path);
+      assertSameTarget(plan.target, target.session.target);
+      return plan;
+    }
+  }
+}
+
+function shownScan({ shown, label }: OpenTarget): ScanReport {
+  if (!shown) throw new UserError('input', `${label} has not been scanned.`, 'Run Flotsam: Scan.');
+  return shown;
+}
+
+function among({ resources }: ScanReport, ids: readonly string[]): ResourceReport[] {
+  const keys = new Set(ids.map(idKey));
+  return resources.filter(({ id }) => keys.has(idKey(id)));
+}
+
+/** Each of the resources that the user picked, or an error. */
+function pick(scan: ScanReport, ids: readonly string[]): ResourceReport[] {
+  const found = among(scan, ids);
+  const keys = new Set(found.map(({ id }) => idKey(id)));
+  const lost = ids.filter((id) => !keys.has(idKey(id)));
+  if (lost.length > 0) throw new UserError('input', `The last scan did not find ${listed(lost)}.`, 'Scan again.');
+  return found;
+}

@@ -1,0 +1,83 @@
+import type { Connection } from 'vscode-languageserver/node.js';
+import { diagnose, doctor, exploreRaces, likelyCauses, listContexts, readHistory } from '../app/index.ts';
+import type { ScanProgress } from '../engine/scan.ts';
+import { formatNumber } from '../engine/text.ts';
+import type { TargetInfo } from '../protocol/messages.ts';
+import { serve } from './calls.ts';
+import type { OpenTarget, Sessions } from './sessions.ts';
+
+const BYTES_PER_MEGABYTE = 1e6;
+
+/** The requests that change nothing in any cluster or cloud. */
+export function serveTargets(connection: Connection, sessions: Sessions): void {
+  serve(connection, 'flotsam/contexts', (choice) => {
+    sessions.assertTrusted();
+    return listContexts(choice, sessions.env);
+  });
+
+  serve(connection, 'flotsam/connect', async (params, { signal }) => infoOf(await sessions.open(params, signal)));
+
+  serve(connection, 'flotsam/disconnect', async ({ targetId }) => {
+    await sessions.close(targetId);
+    return null;
+  });
+
+  serve(connection, 'flotsam/scan', ({ targetId, wide, background }, call) =>
+    sessions.run(targetId, { ...call, background }, async (signal) => {
+      const target = sessions.get(targetId);
+      const onProgress = (progress: ScanProgress): void => call.progress(describeProgress(progress));
+      const scanned = await target.session.scan({ wide, signal, onProgress });
+      // Asking who the user is would prompt again for a sign-in that they have just declined.
+      const isSignedOut = scanned.report.sources.some((source) => source.signedOut);
+      const identities = isSignedOut ? {} : await target.session.identities();
+      target.shown = scanned.report;
+      sessions.announce(targetId);
+      return { report: scanned.report, causes: likelyCauses(scanned), identities };
+    }),
+  );
+
+  serve(connection, 'flotsam/livePrices', async ({ targetId }) => {
+    const target = sessions.get(targetId);
+    const report = await target.session.withLivePrices();
+    if (!report || report.scannedAt !== target.shown?.scannedAt) return null;
+    target.shown = report;
+    return report;
+  });
+
+  serve(connection, 'flotsam/diagnose', ({ targetId, subject, logs = [], auditLogs = [] }, call) =>
+    sessions.run(targetId, call, async (signal) => {
+      const target = sessions.get(targetId);
+      target.diagnosis = await diagnose(target.session, {
+        subject,
+        logs: [...logs],
+        auditLogs: [...auditLogs],
+        signal,
+        onProgress: (progress) => call.progress(describeProgress(progress)),
+      });
+      sessions.announce(targetId);
+      return target.diagnosis;
+    }),
+  );
+
+  serve(connection, 'flotsam/doctor', ({ targetId }, call) =>
+    sessions.run(targetId, call, (signal) => doctor(sessions.get(targetId).session, signal)),
+  );
+
+  serve(connection, 'flotsam/fetch', ({ targetId, ...object }, call) =>
+    sessions.run(targetId, call, (signal) => sessions.get(targetId).session.fetch(object, signal)),
+  );
+
+  serve(connection, 'flotsam/races', ({ switches }) => exploreRaces(switches));
+  serve(connection, 'flotsam/history', (query) => readHistory(sessions.env, query));
+}
+
+function infoOf({ id, label, session }: OpenTarget): TargetInfo {
+  const { demo } = session.connection;
+  const { target, cloud } = session;
+  return { id, label, target, cloud, demo: demo && { contexts: demo.contexts, env: demo.env } };
+}
+
+function describeProgress({ source, done, total, unit }: ScanProgress & { unit?: string }): string {
+  if (unit === 'bytes') return `Reading ${source} (${formatNumber(Math.round(done / BYTES_PER_MEGABYTE))} MB)`;
+  return `Reading ${source} (${done + 1} of ${total})`;
+}
