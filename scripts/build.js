@@ -3,7 +3,14 @@ import { build } from 'esbuild';
 import { thirdPartyNotices } from './notices.js';
 
 const debug = process.argv.includes('--debug');
-const shared = { bundle: true, minify: !debug, sourcemap: debug, logLevel: 'warning', legalComments: 'none', metafile: true };
+const shared = {
+  bundle: true,
+  minify: !debug,
+  sourcemap: debug,
+  logLevel: 'warning',
+  legalComments: 'none',
+  metafile: true,
+};
 const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path)));
 
 rmSync('dist', { recursive: true, force: true });

@@ -10,8 +10,7 @@ import { connectParams } from './settings.ts';
 import type { TargetState } from './targets.ts';
 
 export type ConnectorState =
-  | { type: 'idle' | 'connecting' | 'crashed' }
-  | { type: 'failed'; failure: Failure; chosen: ConnectOptions };
+  { type: 'idle' | 'connecting' | 'crashed' } | { type: 'failed'; failure: Failure; chosen: ConnectOptions };
 
 /** Connects what the user chose and scans it, and remembers enough to do that again. */
 export class Connector implements vscode.Disposable {

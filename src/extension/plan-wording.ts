@@ -15,7 +15,9 @@ export interface PlanWording {
 }
 
 export function isRepair(plan: Plan, kinds: readonly KindInfo[]): boolean {
-  return plan.items.every((item) => kinds.find((kind) => kind.name === item.kind)?.isRepair ?? !kinds.some((kind) => kind.name === item.kind));
+  return plan.items.every(
+    (item) => kinds.find((kind) => kind.name === item.kind)?.isRepair ?? !kinds.some((kind) => kind.name === item.kind),
+  );
 }
 
 /** What the confirmation says: how many of what, where, and everything that goes with them. */
@@ -34,7 +36,11 @@ export function describePlan(target: TargetInfo, { plan, kinds, missingAccess }:
     describeSavings(holdingsOf(items)),
     refused.length > 0 ? [`Left alone, because it may not be deleted: ${namesOf(refused)}.`] : [],
     missingAccess.map(({ check, found }) => `You may lack a permission. ${check}: ${found}`),
-    reviewed > 0 ? [`You will be asked to type the name of ${counted(reviewed, 'resource')} that may hold data or not be this cluster's.`] : [],
+    reviewed > 0
+      ? [
+          `You will be asked to type the name of ${counted(reviewed, 'resource')} that may hold data or not be this cluster's.`,
+        ]
+      : [],
     [
       `${only ? 'It' : 'Each'} is checked again first. ` +
         (target.demo ? 'This is the demo: nothing real changes.' : 'This cannot be undone.'),

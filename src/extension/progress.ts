@@ -6,6 +6,7 @@ import type { CallOptions } from './server.ts';
 export async function withProgress<T>(title: string, work: (options: CallOptions) => Promise<T>): Promise<T> {
   return vscode.window.withProgress(
     { location: vscode.ProgressLocation.Notification, title: withoutLinks(title), cancellable: true },
-    (progress, cancel) => work({ cancel, onProgress: (message) => progress.report({ message: withoutLinks(message) }) }),
+    (progress, cancel) =>
+      work({ cancel, onProgress: (message) => progress.report({ message: withoutLinks(message) }) }),
   );
 }

@@ -32,7 +32,11 @@ export function pathSetting(key: 'kubeconfig' | 'policy'): string | undefined {
   const path = setting(key);
   if (path === undefined || isAbsolute(path)) return path;
   if (/^~[/\\]/.test(path)) return join(homedir(), path.slice(2));
-  throw new UserError('input', `The setting flotsam.${key} is "${path}".`, 'Give a full path, or one that starts with ~/.');
+  throw new UserError(
+    'input',
+    `The setting flotsam.${key} is "${path}".`,
+    'Give a full path, or one that starts with ~/.',
+  );
 }
 
 /** What the user chose, with their settings filled in. Files and the demo get nothing that leads to a real service. */

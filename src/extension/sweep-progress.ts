@@ -58,7 +58,12 @@ async function follow(services: Services, sweep: SweepState): Promise<void> {
   if (diagnosed) await withProgress(`Diagnosing ${label}`, (options) => targets.diagnose(targetId, again, options));
 }
 
-async function announce({ panel, log }: Services, sweep: SweepState, report: SweepReport, label: string): Promise<void> {
+async function announce(
+  { panel, log }: Services,
+  sweep: SweepState,
+  report: SweepReport,
+  label: string,
+): Promise<void> {
   const results = report.results.slice(0, sweep.plan.items.length);
   const leftOver = results.filter(({ outcome }) => ['failed', 'skipped', 'deferred'].includes(outcome));
   const example = leftOver.find(wentWrong) ?? (report.stopped ? undefined : leftOver[0]);

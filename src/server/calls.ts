@@ -37,7 +37,8 @@ export function serve<M extends Method>(
       return raw?.call === undefined ? answer : await sendChunks(connection, raw.call, answer);
     } catch (error) {
       updates.flush();
-      if (cancelled.signal.aborted || (error as Error).name === 'AbortError') return new ResponseError(LSPErrorCodes.RequestCancelled, 'Cancelled.');
+      if (cancelled.signal.aborted || (error as Error).name === 'AbortError')
+        return new ResponseError(LSPErrorCodes.RequestCancelled, 'Cancelled.');
       if (!(error instanceof UserError)) connection.console.error((error as Error).stack ?? messageOf(error));
       const failure = failureOf(error);
       return new ResponseError(LSPErrorCodes.RequestFailed, `${failure.message} ${failure.fix}`, failure);

@@ -33,7 +33,10 @@ const connectOptions = z
 const planSubject = z.discriminatedUnion('type', [
   z.object({ type: z.literal('sweep'), ids: texts.optional() }),
   z.object({ type: z.literal('delete'), ids: texts }),
-  z.object({ type: z.literal('repair'), object: z.object({ kind: text, name: text, namespace: text.optional(), id: text.optional() }) }),
+  z.object({
+    type: z.literal('repair'),
+    object: z.object({ kind: text, name: text, namespace: text.optional(), id: text.optional() }),
+  }),
   z.object({ type: z.literal('file'), path: text }),
 ]);
 

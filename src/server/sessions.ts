@@ -69,7 +69,8 @@ export class Sessions {
       ...(endpoints.gcp && { FLOTSAM_GCP_ENDPOINT: endpoints.gcp }),
     };
     const tokens = editorSignIn
-      ? (request: TokenRequest) => this.askForToken({ ...request, interactive: this.jobsOf(id).some((job) => job.attended) })
+      ? (request: TokenRequest) =>
+          this.askForToken({ ...request, interactive: this.jobsOf(id).some((job) => job.attended) })
       : undefined;
     const session = await this.run(id, { signal }, () => connect(options, { face: 'editor', env, tokens, signal }));
     if (signal?.aborted) await session.close();

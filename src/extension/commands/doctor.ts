@@ -30,6 +30,7 @@ export async function doctor(context: CommandContext, subject: Subject): Promise
   await vscode.commands.executeCommand('markdown.showPreview', uri);
 
   const unmet = data.checks.filter((check) => check.status !== 'ok').length;
-  const verdict = unmet > 0 ? `${unmet} of ${counted(data.checks.length, 'check')} need a look.` : 'every check passed.';
+  const verdict =
+    unmet > 0 ? `${unmet} of ${counted(data.checks.length, 'check')} need a look.` : 'every check passed.';
   void vscode.window.showInformationMessage(withoutLinks(`${label}: ${verdict}`));
 }

@@ -44,7 +44,9 @@ export async function diagnoseWithLogs(context: CommandContext, subject: Subject
     { label: "Karpenter's logs", param: 'logs' },
     { label: "The API server's audit logs", param: 'auditLogs' },
   ];
-  const { label, param } = answered(await vscode.window.showQuickPick(sorts, { placeHolder: 'What do the files hold?' }));
+  const { label, param } = answered(
+    await vscode.window.showQuickPick(sorts, { placeHolder: 'What do the files hold?' }),
+  );
   const files = answered(await vscode.window.showOpenDialog({ title: label, canSelectMany: true }));
   await runDiagnosis(context, target, { ...target.diagnosed, [param]: files.map((file) => file.fsPath) });
   context.panel.open({ view: 'lifecycle', targetId: target.id });
@@ -90,7 +92,8 @@ export async function openInPortal(context: CommandContext, subject: Subject): P
   const { target, resources } = await resourcesOf(context, subject, (resource) => resource.portalUrl !== undefined);
   const [{ name, portalUrl }] = resources;
   if (target.demo) throw new UserError('input', `${name} exists only in the demo.`, 'Open Resource shows it.');
-  if (!portalUrl?.startsWith('https://')) throw new UserError('input', `${name} has no web page.`, 'Open Resource shows it.');
+  if (!portalUrl?.startsWith('https://'))
+    throw new UserError('input', `${name} has no web page.`, 'Open Resource shows it.');
   await vscode.env.openExternal(vscode.Uri.parse(portalUrl));
 }
 

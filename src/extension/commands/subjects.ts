@@ -94,7 +94,11 @@ export async function resourcesOf(
   const items = all
     .filter(isOffered)
     .slice(0, MAX_PICKABLE)
-    .map((resource) => ({ resource, label: plainText(resource.name), description: `${resource.kind} · ${resource.verdict}` }));
+    .map((resource) => ({
+      resource,
+      label: plainText(resource.name),
+      description: `${resource.kind} · ${resource.verdict}`,
+    }));
   if (items.length === 0) throw new UserError('input', `${target.label} has no such resource.`, 'Scan again.');
   const options = { placeHolder: 'Which resource?', matchOnDescription: true };
   return { target, resources: [answered(await vscode.window.showQuickPick(items, options)).resource] };

@@ -22,7 +22,9 @@ export async function dryRun(context: CommandContext, subject: Subject): Promise
 
 export async function openPlan(context: CommandContext, subject: Subject): Promise<void> {
   const target = await liveTargetOf(context, subject);
-  const [file] = answered(await vscode.window.showOpenDialog({ title: 'Open a saved plan', filters: { Plan: ['json'] } }));
+  const [file] = answered(
+    await vscode.window.showOpenDialog({ title: 'Open a saved plan', filters: { Plan: ['json'] } }),
+  );
   await rehearse(context, await plan(context, target, { type: 'file', path: answered(file).fsPath }));
 }
 
@@ -87,7 +89,8 @@ function idsUnder(row: Row): readonly string[] {
 
 async function rehearse({ sweeps, panel }: CommandContext, prepared: PreparedPlan): Promise<void> {
   const rehearsal = sweeps.dryRun(prepared);
-  if (sweeps.of(prepared.targetId)?.prepared === prepared) panel.open({ view: 'plan', targetId: prepared.targetId, prepared });
+  if (sweeps.of(prepared.targetId)?.prepared === prepared)
+    panel.open({ view: 'plan', targetId: prepared.targetId, prepared });
   await rehearsal;
 }
 
@@ -106,7 +109,11 @@ async function chooseRepair(context: CommandContext, target: TargetState): Promi
     detail ? { object, label: plainText(`${object.kind} ${object.name}`), description: code, detail } : [],
   );
   if (items.length === 0) {
-    throw new UserError('input', `No finding in ${target.label} has a repair.`, 'Diagnose Lifecycle gives advice for the rest.');
+    throw new UserError(
+      'input',
+      `No finding in ${target.label} has a repair.`,
+      'Diagnose Lifecycle gives advice for the rest.',
+    );
   }
   return answered(await vscode.window.showQuickPick(items, { placeHolder: 'Which repair?' })).object;
 }

@@ -67,7 +67,9 @@ export function registerCommands(context: CommandContext): vscode.Disposable {
   return vscode.Disposable.from(
     ...Object.entries(COMMANDS).map(([id, run]) => register(id, (...args) => run(context, subjectOf(...args)))),
     ...Object.entries(FOR_THE_WHOLE_VIEW).map(([id, run]) => register(id, () => run(context, {}))),
-    register('flotsam.openSnapshot', (clicked, selection) => connecting.openSnapshot(context, filesIn(clicked, selection))),
+    register('flotsam.openSnapshot', (clicked, selection) =>
+      connecting.openSnapshot(context, filesIn(clicked, selection)),
+    ),
     registerDoctorReports(),
   );
 }

@@ -138,7 +138,9 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
     if (type === 'lifecycle' && target && !target.diagnosis && !target.diagnosing) {
       await withProgress(`Diagnosing ${target.label}`, (options) => targets.diagnose(targetId, {}, options));
     } else if (type === 'other-groups' && target && !target.wide && target.target.mode !== 'files') {
-      await withProgress('Listing other resource groups', (options) => targets.scan(targetId, { ...options, wide: true }));
+      await withProgress('Listing other resource groups', (options) =>
+        targets.scan(targetId, { ...options, wide: true }),
+      );
     }
   }
 

@@ -34,7 +34,13 @@ export function rootsOf(target: TargetState, { filter }: Viewing): Row[] {
   const matching = (scan?.resources ?? []).filter((resource) => words.length === 0 || matches(resource, words));
   const bySide = groupBy(matching, (resource) => sideOf.get(resource.kind));
   const sides = [CLUSTER_SIDE, ...(target.cloud ? [target.cloud.side] : [])];
-  return sides.map((side) => ({ type: 'root', key: `${id}/${side}`, targetId: id, side, resources: bySide.get(side) ?? [] }));
+  return sides.map((side) => ({
+    type: 'root',
+    key: `${id}/${side}`,
+    targetId: id,
+    side,
+    resources: bySide.get(side) ?? [],
+  }));
 }
 
 export function childrenOf(parent: Row, target: TargetState, viewing: Viewing): Row[] {
@@ -109,10 +115,14 @@ function lifecycleContents(row: Row, { diagnosis, diagnosing }: TargetState, vie
   if (!diagnosis) return [note(diagnosing ? 'Diagnosing…' : 'Not diagnosed yet.')];
   const words = wordsOf(viewing.filter);
   const findings = diagnosis.findings.filter(({ code, object }) => hasAll(`${code} ${object.name}`, words));
-  const gaps = describeGaps(diagnosis.sources).map(
-    ({ problem, fix }, index): Keyed => [`gap/${index}`, { type: 'note', tone: 'warning', text: problem, fix }],
+  const gaps = describeGaps(diagnosis.sources).map(({ problem, fix }, index): Keyed => [
+    `gap/${index}`,
+    { type: 'note', tone: 'warning', text: problem, fix },
+  ]);
+  const alike = groupBy(
+    findings,
+    ({ code, object }) => `${code}/${object.kind}/${object.namespace ?? ''}/${object.name}`,
   );
-  const alike = groupBy(findings, ({ code, object }) => `${code}/${object.kind}/${object.namespace ?? ''}/${object.name}`);
   const rows = [...alike].flatMap(([key, same]) =>
     same.map((finding, index): Keyed => [`${key}/${index}`, { type: 'finding', finding }]),
   );
@@ -146,7 +156,8 @@ function cut(rows: Keyed[], total: number, shown: number): Keyed[] {
 function sorted(resources: readonly ResourceReport[], sortBy: SortOrder): readonly ResourceReport[] {
   if (sortBy === 'cost') return resources.toSorted(byCost);
   const undated = '9999';
-  if (sortBy === 'age') return resources.toSorted((a, b) => compareText(a.createdAt ?? undated, b.createdAt ?? undated));
+  if (sortBy === 'age')
+    return resources.toSorted((a, b) => compareText(a.createdAt ?? undated, b.createdAt ?? undated));
   return resources;
 }
 
@@ -161,7 +172,10 @@ function wordsOf(filter: string): string[] {
 function matches({ id, name, kind, verdict, namespace = '', holds }: ResourceReport, words: string[]): boolean {
   // Ids share long prefixes, in which a short word would match everything.
   const whole = words.some((word) => word.includes('/')) ? id : '';
-  return hasAll(`${name} ${kind} ${verdict} ${namespace} ${holds.map((hold) => hold.subnet).join(' ')} ${whole}`, words);
+  return hasAll(
+    `${name} ${kind} ${verdict} ${namespace} ${holds.map((hold) => hold.subnet).join(' ')} ${whole}`,
+    words,
+  );
 }
 
 function hasAll(text: string, words: readonly string[]): boolean {

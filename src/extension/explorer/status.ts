@@ -21,7 +21,8 @@ export function emptyStateOf(targets: readonly TargetState[], connector: Connect
   if (targets.every(isSignedOut)) return 'signedOut';
   if (targets.every(({ scan, failure }) => failure && !scan)) return 'failed';
   // An incomplete scan, or one with a notice, has not shown that there is nothing.
-  const isClean = ({ scan, failure }: TargetState): boolean => !failure && !!scan?.complete && scan.notices.length === 0;
+  const isClean = ({ scan, failure }: TargetState): boolean =>
+    !failure && !!scan?.complete && scan.notices.length === 0;
   return targets.every(isClean) ? 'clean' : undefined;
 }
 

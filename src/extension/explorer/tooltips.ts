@@ -37,10 +37,20 @@ function paragraphsOf(row: Row, target: TargetState): (string | undefined)[] {
     case 'resource':
       return resourceParagraphs(row.resource, target);
     case 'cause':
-      return [fact(row.cause.confidence, row.cause.summary), markdownText(row.cause.explanation), fact('Remedy', row.cause.remedy)];
+      return [
+        fact(row.cause.confidence, row.cause.summary),
+        markdownText(row.cause.explanation),
+        fact('Remedy', row.cause.remedy),
+      ];
     case 'finding': {
       const { summary, cause, remedy, repair, evidence } = row.finding;
-      return [markdownText(summary), fact('Cause', cause), checklist(evidence), fact('Remedy', remedy), fact('Repair', repair)];
+      return [
+        markdownText(summary),
+        fact('Cause', cause),
+        checklist(evidence),
+        fact('Remedy', remedy),
+        fact('Repair', repair),
+      ];
     }
     case 'note':
       return [markdownText(row.text), row.fix && markdownText(row.fix)];
@@ -65,7 +75,10 @@ function resourceParagraphs(resource: ResourceReport, { scan, causes }: TargetSt
 
 function checklist(evidence: readonly Check[]): string {
   return evidence
-    .map(({ check, found, verdict }) => `- ${verdict ? `**${markdownText(check)}**` : markdownText(check)}: ${markdownText(found)}`)
+    .map(
+      ({ check, found, verdict }) =>
+        `- ${verdict ? `**${markdownText(check)}**` : markdownText(check)}: ${markdownText(found)}`,
+    )
     .join('\n');
 }
 

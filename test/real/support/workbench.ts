@@ -79,7 +79,11 @@ export async function startWorkbench(options: WorkbenchOptions = {}) {
     cleanups.push(server.stop);
     const browser = await chromium.launch({
       executablePath: await tool('chromium'),
-      args: ['--disable-background-networking', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+      args: [
+        '--disable-background-networking',
+        '--disable-quic',
+        '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+      ],
     });
     cleanups.push(() => browser.close());
     const page = await browser.newPage({
@@ -91,24 +95,36 @@ export async function startWorkbench(options: WorkbenchOptions = {}) {
     const query = new URLSearchParams({ folder });
     if (options.suite) {
       const remote = (path: string) => `vscode-remote://${server.host}${path}`;
-      const payload = { extensionDevelopmentPath: remote(server.extensionPath), extensionTestsPath: remote(options.suite) };
+      const payload = {
+        extensionDevelopmentPath: remote(server.extensionPath),
+        extensionTestsPath: remote(options.suite),
+      };
       query.set('payload', JSON.stringify(Object.entries(payload)));
     }
     await page.goto(`http://${server.host}/?${query}`);
-    const ready = () => page.getByRole('tab', { name: /^Flotsam/ }).first().waitFor();
+    const ready = () =>
+      page
+        .getByRole('tab', { name: /^Flotsam/ })
+        .first()
+        .waitFor();
     if (!options.suite) await ready();
 
     const quickInput = page.locator('.quick-input-widget');
     const dialog = page.locator('.monaco-dialog-box');
     const sidebar = page.locator('.part.sidebar');
     const quickRow = (label: string) =>
-      quickInput.locator('.monaco-list-row').filter({ has: page.locator('.label-name').getByText(label, { exact: true }) });
+      quickInput
+        .locator('.monaco-list-row')
+        .filter({ has: page.locator('.label-name').getByText(label, { exact: true }) });
 
     /** Runs a command by its full title in the palette, such as `Flotsam: Scan`. */
     async function command(title: string) {
       await waitUntil('the palette opens', async () => {
         await page.keyboard.press('F1');
-        return quickInput.waitFor({ timeout: 3000 }).then(() => true, () => false);
+        return quickInput.waitFor({ timeout: 3000 }).then(
+          () => true,
+          () => false,
+        );
       });
       await quickInput.locator('input').fill(`>${title}`);
       await quickRow(title).first().click();
@@ -139,7 +155,8 @@ export async function startWorkbench(options: WorkbenchOptions = {}) {
       close,
       /** A row of the tree. Its name is its label, a resource's verdict, and its description, joined by commas. */
       row: (name: string | RegExp) => sidebar.getByRole('treeitem', { name }),
-      notification: (text: string | RegExp) => page.locator('.notification-list-item').filter({ hasText: text }).first(),
+      notification: (text: string | RegExp) =>
+        page.locator('.notification-list-item').filter({ hasText: text }).first(),
       /** Chooses from an open quick pick. */
       pick: (label: string) => quickRow(label).first().click(),
       /** Answers an input box, or the file dialog with a full path. */
@@ -170,7 +187,10 @@ export async function startWorkbench(options: WorkbenchOptions = {}) {
         const find = async () => [...(await log()).matchAll(/To reach the sandbox of .*: export (.*)/g)].at(-1)?.[1];
         await waitUntil('the demo is logged', async () => (await find()) !== undefined);
         const pairs = [...((await find()) ?? '').matchAll(/(\w+)=(?:'([^']*)'|(\S*))/g)];
-        return Object.fromEntries(pairs.map(([, name, quoted, bare]) => [name, quoted ?? bare])) as Record<string, string>;
+        return Object.fromEntries(pairs.map(([, name, quoted, bare]) => [name, quoted ?? bare])) as Record<
+          string,
+          string
+        >;
       },
       async setTheme(theme: Theme) {
         await configure({ 'workbench.colorTheme': THEMES[theme].name });
@@ -217,7 +237,15 @@ async function startCodeServer(home: string, { env: extra, trusted = true }: Wor
   const installed = (await readdir(extensions)).find((name) => name.startsWith('flotsam.')) ?? '';
 
   const host = `127.0.0.1:${await freePort()}`;
-  const flags = ['--auth', 'none', '--bind-addr', host, '--disable-telemetry', '--disable-update-check', '--disable-proxy'];
+  const flags = [
+    '--auth',
+    'none',
+    '--bind-addr',
+    host,
+    '--disable-telemetry',
+    '--disable-update-check',
+    '--disable-proxy',
+  ];
   if (trusted) flags.push('--disable-workspace-trust');
   // Its launcher forks, so it gets a process group of its own to be ended by.
   const child = spawn(program, [...folders, ...flags], { env, detached: true, stdio: 'ignore' });
@@ -230,7 +258,10 @@ async function startCodeServer(home: string, { env: extra, trusted = true }: Wor
   process.once('exit', stop);
   await waitUntil('code-server answers', () => {
     if (child.exitCode !== null) throw new Error(`code-server exited with code ${child.exitCode}.`);
-    return fetch(`http://${host}/healthz`).then((reply) => reply.ok, () => false);
+    return fetch(`http://${host}/healthz`).then(
+      (reply) => reply.ok,
+      () => false,
+    );
   });
   return { host, env, pid, stop, extensionPath: join(extensions, installed) };
 }
