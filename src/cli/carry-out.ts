@@ -27,8 +27,21 @@ type JobOptions = WriteOptions & { wait?: boolean; every?: string };
 
 export async function carryOut(context: Context, session: Session, options: JobOptions, job: Job): Promise<ExitCode> {
   const outcome = await (options.dryRun ? rehearse(context, session, job) : apply(context, session, options, job));
+  const notesById = new Map(job.plan.items.map(({ id, notes }) => [id, notes]));
+  const results = outcome.results.map((result) => {
+    const notes = notesById.get(result.id) ?? [];
+    return notes.length > 0 ? { ...result, notes } : result;
+  });
   const { complete, sources, notices } = job.basis;
-  const report: RunReport = { missingAccess: [], ...outcome, complete, sources, notices, target: session.target };
+  const report: RunReport = {
+    missingAccess: [],
+    ...outcome,
+    results,
+    complete,
+    sources,
+    notices,
+    target: session.target,
+  };
 
   const draw = (page: Page): void => {
     drawResults(page, report, job, session.cloud);

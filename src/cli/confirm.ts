@@ -44,7 +44,7 @@ export async function confirm(context: Context, session: Session, proposal: Prop
   const { terminal, signal } = context;
   const { plan, kinds } = proposal;
   terminal.tell((page) => {
-    if (proposal.isRepair) for (const item of plan.items) page.text([item.reason, ...item.notes].join(' '));
+    if (proposal.isRepair) for (const item of plan.items) page.text(item.reason);
     else drawPlanItems(page, plan.items);
   });
   const approval = proposal.isTargeted ? await askAboutEach(context, proposal) : proposal.approval;

@@ -12,6 +12,7 @@ const EMPTY_DOCUMENTS: Record<string, (dryRun: boolean) => object> = {
   repair: (dryRun) => ({ dryRun, results: [] }),
   diagnose: () => ({ findings: [] }),
   doctor: () => ({ healthy: false, checks: [] }),
+  snapshot: () => ({ file: null }),
   history: () => ({ sweeps: [] }),
 };
 

@@ -4,6 +4,8 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { ConnectOptions, Narrowing } from '../app/index.ts';
 import type { ExportFormat } from '../report/export.ts';
 
+const SELECTION = 'What to look at:';
+
 export interface OutputOptions {
   output: 'table' | ExportFormat;
   rows?: number;
@@ -43,7 +45,7 @@ export function addConnectionOptions(command: Command): Command {
 
 export function addKindOption(command: Command): Command {
   return command
-    .optionsGroup('What to look at:')
+    .optionsGroup(SELECTION)
     .option('--kind <kind>', 'only this kind, such as azure-nic; repeatable', (value: string, previous?: string[]) => [
       ...(previous ?? []),
       ...value.split(','),
@@ -51,15 +53,18 @@ export function addKindOption(command: Command): Command {
 }
 
 export function addNamespaceOption(command: Command): Command {
+  return command.optionsGroup(SELECTION).option('-n, --namespace <name>', 'only what belongs to this namespace', once);
+}
+
+export function addWideOption(command: Command): Command {
   return command
-    .optionsGroup('What to look at:')
-    .option('-n, --namespace <name>', 'only what belongs to this namespace', once);
+    .optionsGroup(SELECTION)
+    .option('--whole-subscription', "also list the subscription's other resource groups");
 }
 
 export function addSelectionOptions(command: Command): Command {
-  return addNamespaceOption(addKindOption(command))
-    .option('--subnet <name>', 'only what holds addresses in this subnet', once)
-    .option('--whole-subscription', "also list the subscription's other resource groups");
+  addKindOption(command).option('--subnet <name>', 'only what holds addresses in this subnet', once);
+  return addWideOption(addNamespaceOption(command));
 }
 
 export function addOutputOptions(command: Command): Command {

@@ -9,6 +9,7 @@ import {
   addNamespaceOption,
   addOutputOptions,
   addSelectionOptions,
+  addWideOption,
   atLeast,
   once,
   repeated,
@@ -34,7 +35,7 @@ const CONNECTING = [addConnectionOptions, addOutputOptions];
 const DEFINITIONS: Definition[] = [
   {
     usage: 'scan',
-    summary: 'give every resource a verdict; changes nothing',
+    summary: 'give every resource a verdict',
     own: (command) =>
       command
         .option('--all', 'also list what is in use or foreign')
@@ -52,14 +53,14 @@ const DEFINITIONS: Definition[] = [
   },
   {
     usage: 'explain <name|id>',
-    summary: "show one resource's evidence and likely cause",
+    summary: "show a resource's evidence and likely cause",
     shared: SCANNING,
     examples: [['explain aks-batch-2cftz --demo', 'why a NIC is an orphan']],
     load: () => import('./commands/explain.ts'),
   },
   {
     usage: 'sweep',
-    summary: 'plan, confirm, re-check and delete the orphans',
+    summary: 'plan, confirm, re-check and delete orphans',
     own: (command) =>
       addDeleteOptions(command)
         .option('--save <file>', 'keep the plan', once)
@@ -117,7 +118,7 @@ const DEFINITIONS: Definition[] = [
   },
   {
     usage: 'races',
-    summary: 'show the shortest trace to each leak in a model',
+    summary: 'show the shortest interleaving to each leak',
     own: (command) =>
       command
         .option('--single-worker', 'fix: one worker launches and finalizes a claim')
@@ -133,6 +134,16 @@ const DEFINITIONS: Definition[] = [
       ['races --all-fixes', 'nothing leaks'],
     ],
     load: () => import('./commands/races.ts'),
+  },
+  {
+    usage: 'snapshot <file>',
+    summary: 'save what a scan reads, for --from',
+    shared: [addKindOption, addWideOption, ...CONNECTING],
+    examples: [
+      ['snapshot prod.json.gz', 'holds no secrets'],
+      ['diagnose --from prod.json.gz', 'anywhere, with no credentials'],
+    ],
+    load: () => import('./commands/snapshot.ts'),
   },
   {
     usage: 'history [sweep]',
@@ -165,6 +176,18 @@ const DEFINITIONS: Definition[] = [
     shared: [],
     examples: [['sandbox > sandbox.env', 'then, in another terminal: source sandbox.env']],
     load: () => import('./commands/sandbox.ts'),
+  },
+  {
+    usage: 'lsp',
+    summary: 'run the language server, for any editor',
+    own: (command) =>
+      command
+        .option('--stdio', 'speak over stdin and stdout, which is the only way')
+        // The protocol lets an editor add it, and the server's library reads it.
+        .addOption(command.createOption('--clientProcessId <pid>').hideHelp()),
+    shared: [],
+    examples: [['lsp --stdio', 'as an editor starts it']],
+    load: () => import('./commands/lsp.ts'),
   },
 ];
 

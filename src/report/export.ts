@@ -15,6 +15,8 @@ import {
   racesSheet,
   resultsSheet,
   scanSheet,
+  snapshotSheet,
+  type SavedSnapshot,
 } from './sheets.ts';
 import { toCsv, toMarkdown, type Sheet } from './table.ts';
 
@@ -25,6 +27,7 @@ export type Exportable =
   | { type: 'explanation'; data: Explanation }
   | { type: 'plan'; data: Plan }
   | { type: 'results'; data: SweepReport & { sources?: SourceReport[] } }
+  | { type: 'snapshot'; data: SavedSnapshot }
   | { type: 'history'; data: History }
   | { type: 'diagnosis'; data: Diagnosis }
   | { type: 'doctor'; data: DoctorReport }
@@ -46,6 +49,8 @@ function sheetOf({ type, data }: Exportable, nouns?: CloudInfo): Sheet {
       return planSheet(data, nouns);
     case 'results':
       return resultsSheet(data);
+    case 'snapshot':
+      return snapshotSheet(data, nouns);
     case 'history':
       return historySheet(data);
     case 'diagnosis':

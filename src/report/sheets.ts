@@ -26,6 +26,10 @@ export interface Explanation extends Pick<
   resources: (ResourceReport & { cause?: Omit<Cause, 'resourceIds'> })[];
 }
 
+export interface SavedSnapshot extends Pick<ScanReport, 'version' | 'complete' | 'target' | 'sources'> {
+  file: string;
+}
+
 const KIND_AND_NAME: Column<ResourceRef>[] = [
   { name: 'kind', cell: (row) => row.kind },
   { name: 'name', cell: (row) => row.name },
@@ -121,6 +125,19 @@ export function resultsSheet(report: SweepReport & { sources?: SourceReport[] })
     ],
     summary: [`${describeOutcomes(report.results)}.`],
     table: tableOf(report.results, ENDING),
+  };
+}
+
+export function snapshotSheet({ file, target, sources }: SavedSnapshot, nouns?: CloudInfo): Sheet {
+  return {
+    title: `Snapshot of ${describeTarget(target, nouns)}`,
+    warnings: gapWarnings(sources),
+    summary: [`Saved to ${file}.`],
+    table: tableOf(sources, [
+      { name: 'source', cell: (row) => row.name },
+      { name: 'status', cell: (row) => row.status },
+      { name: 'objects', cell: (row) => row.count },
+    ]),
   };
 }
 

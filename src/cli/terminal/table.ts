@@ -7,6 +7,7 @@ const GUTTER = 2;
 const MIN_REMARK_WIDTH = 50;
 const MIN_SQUEEZED_WIDTH = 12;
 const REMARK_INDENT = 2;
+const DITTO = '(the same)';
 
 export interface Table {
   headings: string[];
@@ -48,7 +49,9 @@ export function layOutTable(table: Table, width: number, paint: Paint): string[]
   for (const [index, { cells, remark }] of all.entries()) {
     const placed = placeCells(cells, columns, width, paint);
     if (isBeside) {
-      const [first = '', ...rest] = wrap(remark, width - remarkStart);
+      // On a pipe each line stands alone, for grep.
+      const isRepeat = width !== Infinity && remark !== '' && remark === all[index - 1]?.remark;
+      const [first = '', ...rest] = wrap(isRepeat ? paint(DITTO, 'dim') : remark, width - remarkStart);
       lines.push(...placed.earlier, (placed.line + spaces(remarkStart - placed.cursor) + first).trimEnd());
       lines.push(...rest.map((line) => spaces(remarkStart) + line));
     } else {

@@ -1,11 +1,13 @@
+import type { CloudInfo } from '../../engine/cloud.ts';
 import { groupBy } from '../../engine/collections.ts';
 import type { PastItem } from '../../engine/history.ts';
 import type { SourceReport } from '../../engine/report.ts';
 import type { AddressHold } from '../../engine/resource.ts';
+import type { Target } from '../../engine/target.ts';
 import { formatNumber } from '../../engine/text.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import type { Cause } from '../../lifecycle/diagnosis.ts';
-import { describeGaps } from '../../report/wording.ts';
+import { describeGaps, targetFacts } from '../../report/wording.ts';
 import type { Page } from '../terminal/page.ts';
 import type { Row } from '../terminal/table.ts';
 import type { Span, Tone } from '../terminal/text.ts';
@@ -33,6 +35,11 @@ const TONES: Record<Verdict | PastItem['outcome'], Tone> = {
 
 export function toned(state: keyof typeof TONES): Span {
   return { text: state, tone: TONES[state] };
+}
+
+export function drawHeading(page: Page, title: string, target: Target, nouns?: CloudInfo): void {
+  page.text(title + { live: '', demo: ' (demo)', files: ' (from files)' }[target.mode], { tone: 'bold' });
+  page.fields(targetFacts(target, nouns), 2);
 }
 
 export function drawGaps(page: Page, report: { sources?: SourceReport[]; notices?: string[] }): void {

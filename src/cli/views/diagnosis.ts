@@ -3,12 +3,11 @@ import { groupBy } from '../../engine/collections.ts';
 import type { Severity } from '../../engine/finding.ts';
 import { counted, formatNumber, listed } from '../../engine/text.ts';
 import type { Diagnosis, LifecycleFinding, LogReport } from '../../lifecycle/diagnosis.ts';
-import { describeTarget } from '../../report/wording.ts';
 import type { TargetOptions } from '../options.ts';
 import { commandFor } from '../suggest.ts';
 import type { Page } from '../terminal/page.ts';
 import type { Tone } from '../terminal/text.ts';
-import { drawCause, drawGaps } from './common.ts';
+import { drawCause, drawGaps, drawHeading } from './common.ts';
 import { drawTimeline } from './timeline.ts';
 
 const TONES: Record<Severity, Tone> = { error: 'red', warning: 'yellow', info: 'cyan' };
@@ -23,13 +22,16 @@ interface Question {
 export function drawDiagnosis(page: Page, diagnosis: Diagnosis, question: Question): void {
   const { findings, causes, timelines, versions, logs, complete } = diagnosis;
   const { subject, nouns } = question;
-  const target = diagnosis.sources.length === 0 ? 'log files alone' : describeTarget(diagnosis.target, nouns);
-  page.text(`Diagnosis of ${subject === undefined ? '' : `${subject} in `}${target}`, { tone: 'bold' });
-  page.fields([
-    ['Karpenter', versions.karpenter && `${versions.karpenter.version} (${versions.karpenter.foundIn})`],
-    ['Kubelets', versions.kubelets.join(', ')],
-    ['Logs', logs.map(({ name, lines }) => `${name} (${counted(lines, 'line')})`).join(', ')],
-  ]);
+  drawHeading(page, subject === undefined ? 'Diagnosis' : `Diagnosis of ${subject}`, diagnosis.target, nouns);
+  page.gap();
+  page.fields(
+    [
+      ['Karpenter', versions.karpenter && `${versions.karpenter.version} (${versions.karpenter.foundIn})`],
+      ['Kubelets', versions.kubelets.join(', ')],
+      ['Logs', logs.map(({ name, lines }) => `${name} (${counted(lines, 'line')})`).join(', ')],
+    ],
+    2,
+  );
 
   for (const [code, alike] of groupBy(findings, (finding) => finding.code)) {
     const shown = alike.slice(0, page.format.alikeRows);
@@ -83,7 +85,7 @@ function drawFinding(page: Page, finding: LifecycleFinding, inFull: boolean): vo
       ['Cause', inFull ? finding.cause : undefined],
       ...(inFull ? proof : []),
       ['Remedy', finding.remedy],
-      ['Repair', finding.repair],
+      ['Repair', inFull ? finding.repair : undefined],
       ['Heals by', finding.healsAt],
     ],
     2,

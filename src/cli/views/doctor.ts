@@ -2,14 +2,14 @@ import type { DoctorReport } from '../../app/index.ts';
 import type { AccessCheck, CloudInfo } from '../../engine/cloud.ts';
 import { groupBy } from '../../engine/collections.ts';
 import { counted } from '../../engine/text.ts';
-import { targetFacts } from '../../report/wording.ts';
 import type { Page } from '../terminal/page.ts';
 import type { Tone } from '../terminal/text.ts';
+import { drawHeading } from './common.ts';
 
 const TONES: Record<AccessCheck['status'], Tone> = { ok: 'green', denied: 'red', unknown: 'yellow' };
 
 export function drawDoctor(page: Page, { target, identities, checks }: DoctorReport, nouns?: CloudInfo): void {
-  page.fields([...targetFacts(target, nouns), ['API server', target.cluster?.server]]);
+  drawHeading(page, 'Access', target, nouns);
   for (const [side, ofSide] of groupBy(checks, (check) => check.side)) {
     const identity = identities[side];
     page.gap();

@@ -26,7 +26,7 @@ export function drawExplanation(page: Page, explanation: Explanation, options: T
   for (const { verdict, kind, name } of resources) {
     if (verdict !== 'orphan' && verdict !== 'review') continue;
     const narrowed = resources.length > 1 ? { ...options, kind: [kind] } : options;
-    page.suggestion('Delete it, after a question', narrowedCommandFor(narrowed, 'delete', name));
+    page.suggestion('Delete it (asks first)', narrowedCommandFor(narrowed, 'delete', name));
   }
 }
 

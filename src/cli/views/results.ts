@@ -4,14 +4,15 @@ import type { ScanReport } from '../../engine/report.ts';
 import type { Result, SweepReport } from '../../engine/result.ts';
 import { summarize } from '../../engine/summary.ts';
 import { listed } from '../../engine/text.ts';
-import { countByKind, describeOutcomes, describeTarget, describeVerdicts } from '../../report/wording.ts';
+import { countByKind, describeOutcomes, describeVerdicts } from '../../report/wording.ts';
 import type { Proposal } from '../confirm.ts';
 import type { Page } from '../terminal/page.ts';
-import { drawFoldHint, drawGaps, foldAlike, toned } from './common.ts';
+import { drawFoldHint, drawGaps, drawHeading, foldAlike, toned } from './common.ts';
 import { drawEffects } from './plan.ts';
 
 /** What `sweep`, `delete` and `repair` print as JSON. The sources are those of the scan behind the plan. */
 export interface RunReport extends SweepReport, Pick<ScanReport, 'complete' | 'sources' | 'notices' | 'target'> {
+  results: (Result & { notes?: string[] })[];
   /** The permissions that a real run would lack. Only a dry run looks. */
   missingAccess: AccessCheck[];
 }
@@ -36,7 +37,7 @@ export function drawResults(
   const spared = new Set(plan.skipped.filter((result) => !result.refused));
   const results = report.results.filter((result) => !spared.has(result));
 
-  page.text(`${report.dryRun ? 'Dry run' : 'Results'} for ${describeTarget(report.target, nouns)}`, { tone: 'bold' });
+  drawHeading(page, report.dryRun ? 'Dry run' : 'Results', report.target, nouns);
   page.gap();
   drawOutcomes(page, results);
   page.gap();

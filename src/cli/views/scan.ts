@@ -2,18 +2,11 @@ import type { CloudInfo } from '../../engine/cloud.ts';
 import type { ResourceReport, ScanReport } from '../../engine/report.ts';
 import { counted } from '../../engine/text.ts';
 import { formatDuration } from '../../engine/time.ts';
-import {
-  countByKind,
-  describeCost,
-  describeOrphans,
-  describeTarget,
-  describeVerdicts,
-  formatCost,
-} from '../../report/wording.ts';
+import { countByKind, describeCost, describeOrphans, describeVerdicts, formatCost } from '../../report/wording.ts';
 import type { TargetOptions } from '../options.ts';
 import { commandFor, narrowedCommandFor } from '../suggest.ts';
 import type { Page } from '../terminal/page.ts';
-import { drawFoldHint, drawGaps, foldAlike, formatHolds, toned } from './common.ts';
+import { drawFoldHint, drawGaps, drawHeading, foldAlike, formatHolds, toned } from './common.ts';
 
 /** The totals and the gaps come last, where the eye is when the output ends. */
 export function drawScan(
@@ -21,7 +14,7 @@ export function drawScan(
   report: ScanReport,
   { shown, options, nouns }: { shown: ResourceReport[]; options: TargetOptions & { all?: boolean }; nouns?: CloudInfo },
 ): void {
-  page.text(`Scan of ${describeTarget(report.target, nouns)}`, { tone: 'bold' });
+  drawHeading(page, 'Scan', report.target, nouns);
   page.gap();
   drawResources(page, report, shown, options.all ? (options.rows ?? Infinity) : page.format.alikeRows);
   page.gap();
@@ -35,7 +28,7 @@ function drawResources(page: Page, report: ScanReport, shown: ResourceReport[], 
   const rows = foldAlike(
     shown,
     limit,
-    ({ verdict, kind, name, createdAt, holds, cost, reason }) => ({
+    ({ verdict, kind, name, createdAt, holds, cost, reason, notes }) => ({
       cells: [
         toned(verdict),
         kind,
@@ -44,7 +37,7 @@ function drawResources(page: Page, report: ScanReport, shown: ResourceReport[], 
         formatHolds(holds),
         formatCost(cost),
       ],
-      remark: reason,
+      remark: [reason, ...notes].join(' '),
     }),
     // Keeps an order by cost intact.
     (resource) => formatCost(resource.cost),

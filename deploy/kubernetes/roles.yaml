@@ -1,0 +1,116 @@
+# scan, explain, diagnose, snapshot, doctor and dry runs. Allows no write, and no Secret.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: flotsam-scan
+rules:
+  # Which cluster this is, and what owns or uses each resource.
+  - apiGroups: ['']
+    resources: [namespaces, nodes, services, persistentvolumes]
+    verbs: [get, list]
+  - apiGroups: [karpenter.sh]
+    resources: [nodeclaims, nodepools]
+    verbs: [get, list]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, list]
+  # GKE only: which network endpoint groups are wanted.
+  - apiGroups: [networking.gke.io]
+    resources: [servicenetworkendpointgroups, networkendpointgroupbindings]
+    verbs: [get, list]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses]
+    verbs: [get, list]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [httproutes, grpcroutes, tcproutes, tlsroutes]
+    verbs: [get, list]
+  - apiGroups: ['']
+    resources: [configmaps]
+    resourceNames: [ingress-uid]
+    verbs: [get]
+  # Only diagnose, repair and snapshot need these.
+  - apiGroups: ['']
+    resources: [pods, events]
+    verbs: [list]
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [list]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [list]
+  - apiGroups: [storage.k8s.io]
+    resources: [volumeattachments]
+    verbs: [list]
+---
+# The same reads, and the writes of sweep, delete and repair.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: flotsam-sweep
+rules:
+  # Which cluster this is, and what owns or uses each resource.
+  - apiGroups: ['']
+    resources: [namespaces, nodes, services, persistentvolumes]
+    verbs: [get, list]
+  - apiGroups: [karpenter.sh]
+    resources: [nodeclaims, nodepools]
+    verbs: [get, list]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, list]
+  # GKE only: which network endpoint groups are wanted.
+  - apiGroups: [networking.gke.io]
+    resources: [servicenetworkendpointgroups, networkendpointgroupbindings]
+    verbs: [get, list]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses]
+    verbs: [get, list]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [httproutes, grpcroutes, tcproutes, tlsroutes]
+    verbs: [get, list]
+  - apiGroups: ['']
+    resources: [configmaps]
+    resourceNames: [ingress-uid]
+    verbs: [get]
+  # Only diagnose, repair and snapshot need these.
+  - apiGroups: ['']
+    resources: [pods, events]
+    verbs: [list]
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [list]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [list]
+  - apiGroups: [storage.k8s.io]
+    resources: [volumeattachments]
+    verbs: [list]
+  # Leaked node leases.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [delete]
+  # GKE only: release a record's finalizer, delete the record, and note a failure on it.
+  - apiGroups: [networking.gke.io]
+    resources: [servicenetworkendpointgroups]
+    verbs: [patch, delete]
+  - apiGroups: ['']
+    resources: [events]
+    verbs: [create]
+  # Only repair needs these.
+  - apiGroups: ['']
+    resources: [nodes]
+    verbs: [patch, delete]
+  - apiGroups: [karpenter.sh]
+    resources: [nodeclaims]
+    verbs: [patch, delete]
+---
+# Lets diagnose read Karpenter's log. Bind it with a RoleBinding in Karpenter's namespace only:
+# other pods' logs may hold secrets.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: flotsam-logs
+rules:
+  - apiGroups: ['']
+    resources: [pods/log]
+    verbs: [get]

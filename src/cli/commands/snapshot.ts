@@ -1,0 +1,31 @@
+import { writeSnapshot } from '../../app/index.ts';
+import { counted } from '../../engine/text.ts';
+import { EXIT, type ExitCode } from '../exit.ts';
+import type { TargetOptions } from '../options.ts';
+import { printReport } from '../output.ts';
+import type { Context } from '../run.ts';
+import { watchReading, withSession } from '../session.ts';
+import { commandFor } from '../suggest.ts';
+import { drawGaps, drawHeading } from '../views/common.ts';
+
+export default function snapshot(context: Context, options: TargetOptions, [file = '']: string[]): Promise<ExitCode> {
+  return withSession(context, options, async (session) => {
+    const report = await writeSnapshot(session, file, { wide: options.wholeSubscription, ...watchReading(context) });
+    const { version, complete, target, sources } = report;
+    const nouns = session.cloud;
+    printReport(
+      context,
+      options,
+      { type: 'snapshot', data: { version, complete, file, target, sources }, nouns },
+      (page) => {
+        const objects = sources.reduce((total, source) => total + source.count, 0);
+        drawHeading(page, 'Snapshot', target, nouns);
+        page.gap();
+        page.text(`Saved ${counted(objects, 'object')} from ${counted(sources.length, 'source')} to ${file}.`);
+        drawGaps(page, report);
+        page.suggestion('Read it anywhere', commandFor({ output: 'table', from: [file] }, 'scan'));
+      },
+    );
+    return complete ? EXIT.done : EXIT.failed;
+  });
+}
