@@ -106,7 +106,8 @@ export const resourceRow = ref.extend({
   cause: maybeText,
 });
 
-export const resourceDetail = resourceRow.extend({
+export const resourceDetail = z.object({
+ id: text,
   source: text,
   evidence: z.array(check),
   marks: z.array(z.tuple([text, text])),
@@ -137,8 +138,7 @@ export const itemState = z.object({
 
 export const planHeader = z.object({
   id: text,
-  title: text,
-  createdAt: text,
+  title: text, createdAt: text, isRepair: z.boolean(),
   phase: z.enum(['rehearsing', 'ready', 'confirming', 'applying', 'stopping', 'stopped', 'finished']),
   estimateMs: count.optional(),
   /** Such as a permission that the deletes need and the user lacks. */
@@ -167,7 +167,7 @@ export const switches = z.object({
 });
 
 export const diagnosisHeader = z.object({
-  diagnosedAt: text,
+  
   sources: z.array(source),
   versions: z.object({
     karpenter: z.object({ version: text, foundIn: text }).optional(),
@@ -185,7 +185,6 @@ export const causeRow = z.object({
   explanation: text,
   remedy: text,
   resources: count,
-  holdings,
 });
 
 export const findingRow = z.object({

@@ -8,7 +8,7 @@ export const view = z.enum(['overview', 'resources', 'plan', 'lifecycle', 'races
 const id = z.string().min(1);
 const ids = z.array(id);
 
-/** Where the page should go, and what it should select there. */
+/** Where the page should go, and what it should select there. `findingId` may also be a cause's id or a timeline's claim. */
 const destination = z.object({ view, resourceId: id.optional(), findingId: id.optional() });
 
 /** The small values that the page holds. Null takes one away. */
@@ -19,7 +19,7 @@ const values = z.object({
   plan: data.planHeader.nullable(),
   diagnosis: data.diagnosisHeader.nullable(),
   exploration: data.exploration.nullable(),
-  history: z.object({ unreadable: z.array(z.string()), error: z.string().optional() }).nullable(),
+  history: z.object({ unreadable: z.array(z.string()), isCutShort: z.boolean(), error: z.string().optional() }).nullable(),
   /** The sweep that `pastRows` belong to. */
   sweepId: id.nullable(),
   pastItem: data.pastDetail.nullable(),
@@ -57,35 +57,43 @@ const chunk = z.discriminatedUnion('list', [
 
 export const hostMessage = z.discriminatedUnion('type', [
   /** The page forgets what it held. What follows is about this target. */
-  z.object({ type: z.literal('target'), targetId: id.nullable() }),
+  z.object({ type: z.literal('target'), targetId: id.nullable(), targets: z.array(data.targetEntry) }),
   z.object({ type: z.literal('values'), values: values.partial() }),
   chunk,
   z.object({ type: z.literal('progress'), states: z.array(data.itemState) }),
   z.object({ type: z.literal('navigate'), to: destination }),
 ]);
 
-const request = z.discriminatedUnion('type', [
-  z.object({ type: z.literal(['ready', 'connect', 'open-demo', 'scan', 'diagnose', 'add-logs']) }),
-  z.object({ type: z.literal('select-target'), id }),
-  z.object({ type: z.literal(['inspect', 'reveal', 'open-portal', 'copy-id']), id }),
-  z.object({ type: z.literal('open-object'), object: data.objectAddress }),
-  z.object({ type: z.literal(['protect', 'delete']), ids: ids.min(1) }),
-  /** Without ids, of every orphan. */
-  z.object({ type: z.literal('dry-run'), ids: ids.min(1).optional() }),
-  z.object({ type: z.literal('open-plan') }),
-  z.object({ type: z.literal(['recheck', 'save-plan', 'stop']), planId: id }),
-  z.object({ type: z.literal('tick'), planId: id, ids, isTicked: z.boolean() }),
-  /** Asks the host to ask the user. The ids can only narrow the plan that the host holds. */
-  z.object({ type: z.literal('apply'), planId: id, ids: ids.min(1) }),
-  z.object({ type: z.literal('repair'), findingId: id }),
-  z.object({ type: z.literal('open-evidence'), findingId: id, index: z.number().int().nonnegative() }),
+const generalRequest = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('ready') }),
+  z.object({ type: z.literal(['connect', 'openDemo']) }),
+  z.object({ type: z.literal('reconnect') }),
+  z.object({ type: z.literal('selectTarget'), id }),
   z.object({ type: z.literal('explore'), switches: data.switches.partial() }),
-  z.object({ type: z.literal('load-history') }),
-  z.object({ type: z.literal('load-sweep'), sweepId: id }),
-  z.object({ type: z.literal('load-past-item'), sweepId: id, id }),
+  z.object({ type: z.literal('loadHistory') }),
+  z.object({ type: z.literal('loadSweep'), sweepId: id }),
+  z.object({ type: z.literal('loadPastItem'), sweepId: id, id }),
   /** `ids` are the resources that the filters leave. */
   z.object({ type: z.literal('export'), view, ids: ids.optional() }),
 ]);
+
+const targetRequest = z.discriminatedUnion('type', [
+  z.object({ type: z.literal(['scan', 'openPlan', 'diagnoseWithLogs', 'stop']) }),
+  z.object({ type: z.literal('diagnose'), isAgain: z.boolean() }),
+  z.object({ type: z.literal('inspect'), id }),
+  z.object({ type: z.literal('openResource'), object: data.objectAddress }),
+  z.object({ type: z.literal(['delete', 'protect', 'reveal', 'copyId', 'openInPortal']), ids: ids.min(1) }),
+  /** Without ids, of every orphan. */
+  z.object({ type: z.literal('dryRun'), ids: ids.min(1).optional() }),
+  z.object({ type: z.literal(['recheck', 'savePlan']), planId: id }),
+  z.object({ type: z.literal('tick'), planId: id, ids, isTicked: z.boolean() }),
+  /** Asks the host to ask the user. The ids can only narrow the plan that the host holds. */
+  z.object({ type: z.literal('apply'), planId: id, ids: ids.min(1) }),
+  z.object({ type: z.literal('repair'), findingId: id, isDryRun: z.boolean() }),
+  z.object({ type: z.literal('openEvidence'), findingId: id, index: z.int().nonnegative() }),
+]);
+
+const request = z.discriminatedUnion('type', [generalRequest, targetRequest]);
 
 /** A request names the target that the page was showing, so that a late click cannot reach another. */
 export const pageMessage = z.object({ targetId: id.nullable(), request });
@@ -98,3 +106,4 @@ export type Lists = { [Each in Chunk as Each['list']]: Each['items'] };
 export type HostMessage = z.infer<typeof hostMessage>;
 export type PageRequest = z.infer<typeof request>;
 export type PageMessage = z.infer<typeof pageMessage>;
+export type TargetRequest = z.infer<typeof targetRequest>;

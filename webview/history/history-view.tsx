@@ -14,7 +14,7 @@ import { SweepItems } from './sweep-items.tsx';
 export function HistoryView(): VNode {
   const store = useStore();
   const { history, sweeps, plan, scan } = store.data;
-  const load = (): void => store.send({ type: 'load-history' });
+  const load = (): void => store.send({ type: 'loadHistory' });
   // A terminal may have swept since, so the journal is read afresh whenever there is a hint of change.
   useEffect(load, [store, plan?.phase, scan?.scannedAt]);
 
@@ -35,7 +35,8 @@ export function HistoryView(): VNode {
           These journals could not be read, and were left as they are: {listed(history.unreadable)}
         </Banner>
       )}
-      {sweep ? (
+      {history.isCutShort && <Banner tone="info">These are the newest {sweeps.length} sweeps. The command line’s history has them all.</Banner>}
+{sweep ? (
         <>
           <div class="sweeps">
             <Table

@@ -18,7 +18,7 @@ interface Props {
 export function PastItemPane({ sweepId, row, onClose }: Props): VNode {
   const store = useStore();
   const { pastItem } = store.data;
-  useEffect(() => store.send({ type: 'load-past-item', sweepId, id: row.id }), [store, sweepId, row]);
+  useEffect(() => store.send({ type: 'loadPastItem', sweepId, id: row.id }), [store, sweepId, row]);
   const detail = pastItem?.sweepId === sweepId && pastItem.id === row.id ? pastItem : undefined;
   const look = STATUS_LOOKS[row.outcome];
   return (

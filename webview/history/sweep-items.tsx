@@ -14,7 +14,7 @@ export function SweepItems({ sweep }: { sweep: SweepRow }): VNode {
   const store = useStore();
   const { sweepId, pastRows, scan } = store.data;
   const choices = store.choices.pastRows;
-  useEffect(() => store.send({ type: 'load-sweep', sweepId: sweep.id }), [store, sweep]);
+  useEffect(() => store.send({ type: 'loadSweep', sweepId: sweep.id }), [store, sweep]);
   const columns = useMemo(() => pastColumns(scan?.kinds ?? []), [scan]);
   if (sweepId !== sweep.id || !pastRows) return <Loading label="Reading the sweep…" />;
 

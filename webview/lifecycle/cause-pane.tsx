@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { holdingsOf } from '../../src/engine/summary.ts';
 import { counted } from '../../src/engine/text.ts';
 import type { CauseRow } from '../../src/protocol/panel-data.ts';
 import { describeOrphans } from '../../src/report/wording.ts';
@@ -12,7 +13,8 @@ import { useStore } from '../state/use-store.ts';
 
 export function CausePane({ cause, onClose }: { cause: CauseRow; onClose: () => void }): VNode {
   const store = useStore();
-  const holdings = describeOrphans(cause.holdings);
+  const { resources = [] } = store.data;
+const holdings = describeOrphans(holdingsOf(resources.filter((row) => row.cause === cause.id)));
   return (
     <DetailPane
       wide

@@ -34,7 +34,7 @@ export function FindingPane({ finding, canRepair, onClose }: Props): VNode {
           <Status look={SEVERITY_LOOKS[finding.severity]} text={code} />
           <span class="quiet">{finding.confidence}</span>
           {source && id && (
-            <Link onClick={() => store.send({ type: 'open-object', object: { source, id } })}>Open Resource</Link>
+            <Link onClick={() => store.send({ type: 'openResource', object: { source, id } })}>Open Resource</Link>
           )}
           <RaceLink code={code} />
         </>
@@ -51,16 +51,16 @@ export function FindingPane({ finding, canRepair, onClose }: Props): VNode {
         {healsAt && <p>It should heal by itself by {formatTime(healsAt)}.</p>}
         {repair && canRepair && (
           <p class="repair">
-            <Button label="Repair…" appearance="primary" onClick={() => store.send({ type: 'repair', findingId })} />
-            <span>{repair}</span>
-          </p>
+            <Button label="Repair…" appearance="primary" onClick={() => store.send({ type: 'repair', findingId, isDryRun: false })} />
+<Button label="Dry Run" onClick={() => store.send({ type: 'repair', findingId, isDryRun: true })} />
+<span>{repair}</span></p>
         )}
       </Section>
       <Section title="Evidence">
         <EvidenceList
           evidence={finding.evidence}
           plain={{ icon: 'circle-small-filled', tone: 'quiet' }}
-          onOpen={(index) => store.send({ type: 'open-evidence', findingId, index })}
+          onOpen={(index) => store.send({ type: 'openEvidence', findingId, index })}
         />
       </Section>
       <ResourceLinks

@@ -4,22 +4,26 @@ import { counted, listed } from '../../src/engine/text.ts';
 import type { DiagnosisHeader, ScanHeader } from '../../src/protocol/panel-data.ts';
 import { Banner } from '../controls/banner.tsx';
 import { Button } from '../controls/button.tsx';
+import { DetailPane } from '../controls/detail-pane.tsx';
 import { Empty } from '../controls/empty.tsx';
 import { Loading } from '../controls/loading.tsx';
 import { Gaps } from '../shell/gaps.tsx';
+import { useDiagnosis } from '../state/use-diagnosis.ts';
 import { useStore } from '../state/use-store.ts';
 import { Table } from '../table/table.tsx';
 import { CausePane } from './cause-pane.tsx';
 import { ENTRY_COLUMNS, isFinding } from './columns.tsx';
 import { FindingPane } from './finding-pane.tsx';
+import { TimelineLanes } from './timeline-lanes.tsx';
 
 export function LifecycleView({ scan }: { scan: ScanHeader }): VNode {
   const store = useStore();
-  const { diagnosis, causes, findings, targets, targetId } = store.data;
+  const { diagnosis, causes, findings, timelines, targets, targetId } = store.data;
   const choices = store.choices.lifecycle;
   const entries = useMemo(() => [...(causes ?? []), ...(findings ?? [])], [causes, findings]);
   const activity = targets?.find(({ id }) => id === targetId)?.activity;
-  const diagnose = (): void => store.send({ type: 'diagnose' });
+  const diagnose = (): void => store.send({ type: 'diagnose', isAgain: true });
+useDiagnosis();
 
   if (!diagnosis && !activity) {
     return (
@@ -35,7 +39,9 @@ export function LifecycleView({ scan }: { scan: ScanHeader }): VNode {
   if (!diagnosis || !findings) return <Loading label={`${activity ?? 'Loading findings'}…`} />;
 
   const focused = entries.find(({ id }) => id === choices.focus);
-  const close = (): void => store.choose({ lifecycle: { ...choices, focus: undefined } });
+  // A healthy claim has a timeline only when it was asked about, and no row.
+const timeline = timelines?.find(({ claim }) => claim === choices.focus);
+const close = (): void => store.choose({ lifecycle: { ...choices, focus: undefined } });
   const isComplete = diagnosis.sources.every(({ error }) => error === undefined);
   return (
     <>
@@ -67,12 +73,12 @@ export function LifecycleView({ scan }: { scan: ScanHeader }): VNode {
           (isFinding(focused) ? (
             <FindingPane finding={focused} canRepair={scan.target.mode !== 'files'} onClose={close} />
           ) : (
-            <CausePane cause={focused} onClose={close} />
-          ))}
+            <CausePane cause={focused} onClose={close} />))}
+{timeline && <DetailPane wide title={timeline.claim} subtitle="No finding" onClose={close}><TimelineLanes timeline={timeline} /></DetailPane>}
       </div>
       <div class="footer">
         <span class="grow">{describeBasis(diagnosis)}</span>
-        <Button label="Add Logs…" disabled={activity !== undefined} onClick={() => store.send({ type: 'add-logs' })} />
+        <Button label="Add Logs…" disabled={activity !== undefined} onClick={() => store.send({ type: 'diagnoseWithLogs' })} />
         <Button label="Diagnose Again" disabled={activity !== undefined} onClick={diagnose} />
       </div>
     </>

@@ -38,7 +38,7 @@ export function Totals({ scan }: { scan: ScanHeader }): VNode {
             label="Dry Run"
             appearance="primary"
             hint="Re-check every orphan. Nothing is deleted."
-            onClick={() => store.send({ type: 'dry-run' })}
+            onClick={() => store.send({ type: 'dryRun' })}
           />
         )}
       </div>

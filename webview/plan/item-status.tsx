@@ -2,17 +2,20 @@ import type { VNode } from 'preact';
 import type { PlanRow } from '../../src/protocol/panel-data.ts';
 import { Status } from '../controls/status.tsx';
 import { STATUS_LOOKS, VERDICT_LOOKS } from '../looks.ts';
+import { useStore } from '../state/use-store.ts';
 import { Countdown } from './countdown.tsx';
 
 export function ItemStatus({ row: { state, isTicked, verdict } }: { row: PlanRow }): VNode {
-  if (state.isOpen && !isTicked) return <Status look={{ icon: 'dash', tone: 'quiet' }} text="left out" />;
+  const isRepair = useStore().data.plan?.isRepair;
+if (state.isOpen && !isTicked) return <Status look={{ icon: 'dash', tone: 'quiet' }} text="left out" />;
   if (state.status === 'would-delete' && verdict === 'review') {
     return <Status look={VERDICT_LOOKS.review} text="needs its name" />;
   }
   const look = STATUS_LOOKS[state.status];
+const text = isRepair && state.status === 'writing' ? 'repairing' : look.text;
   return (
     <>
-      <Status look={look} text={look.text} />
+      <Status look={look} text={text} />
       {state.until !== undefined && (
         <span class="quiet">
           , retry <Countdown until={state.until} />

@@ -23,7 +23,9 @@ export function PlanActions({ plan, rows }: { plan: PlanHeader; rows: readonly P
       onClick={() => store.send({ type: 'apply', planId, ids: some.map(({ id }) => id) })}
     />
   );
-  const verb = phase === 'stopped' ? 'Resume' : failed.length > 0 && failed.length === due.length ? 'Retry' : 'Delete';
+  const isRetry = due.every(({ state }) => state.status === 'failed' || state.status === 'deferred');
+const firstVerb = plan.isRepair ? 'Repair' : 'Delete';
+const verb = phase === 'stopped' ? 'Resume' : isRetry ? 'Retry' : firstVerb;
 
   return (
     <div class="footer">
@@ -40,14 +42,14 @@ export function PlanActions({ plan, rows }: { plan: PlanHeader; rows: readonly P
           icon="save"
           appearance="icon"
           disabled={isBusy || due.length === 0}
-          onClick={() => store.send({ type: 'save-plan', planId })}
+          onClick={() => store.send({ type: 'savePlan', planId })}
         />
         <Button
           label="Open Plan…"
           icon="folder-opened"
           appearance="icon"
           disabled={isBusy}
-          onClick={() => store.send({ type: 'open-plan' })}
+          onClick={() => store.send({ type: 'openPlan' })}
         />
       </span>
       {isRunning ? (
@@ -55,14 +57,14 @@ export function PlanActions({ plan, rows }: { plan: PlanHeader; rows: readonly P
           label="Stop"
           icon="debug-stop"
           disabled={phase === 'stopping'}
-          onClick={() => store.send({ type: 'stop', planId })}
+          onClick={() => store.send({ type: 'stop' })}
         />
       ) : (
         <>
-          <Button label="New Dry Run" disabled={isBusy} onClick={() => store.send({ type: 'dry-run' })} />
+          <Button label="New Dry Run" disabled={isBusy} onClick={() => store.send({ type: 'dryRun' })} />
           {selected.length > 0 && selected.length < due.length && apply('Delete', selected, ' Selected')}
           {failed.length > 0 && failed.length < due.length && apply('Retry', failed, ' Failed')}
-          {due.length > 0 && apply(verb, due, verb === 'Retry' ? ' Failed' : '')}
+          {due.length > 0 && apply(verb, due)}
         </>
       )}
     </div>

@@ -39,7 +39,7 @@ export function PlanSummary({ plan, rows, kinds }: Props): VNode {
     const due = rows.filter(isDue);
     return (
       <div class="plan-summary">
-        <h2 aria-live="polite">Would delete {countByKind(due, kinds)}</h2>
+        <h2 aria-live="polite">{plan.isRepair ? `Would make ${counted(due.length, 'repair')}` : `Would delete ${countByKind(due, kinds)}`}</h2>
         {due.length > 0 && (
           <p>{consequences(due, kinds, plan.estimateMs && (plan.estimateMs * due.length) / rows.length).join(' ')}</p>
         )}
@@ -49,7 +49,7 @@ export function PlanSummary({ plan, rows, kinds }: Props): VNode {
   }
 
   const isRehearsal = plan.phase === 'rehearsing';
-  const sent = rows.filter(({ isTicked, state }) => isRehearsal || (isTicked && state.status !== 'would-delete'));
+  const sent = rows.filter(({ isTicked, state }) => isRehearsal || (isTicked && !state.status.startsWith('would-')));
   const ended = sent.filter(({ state }) => !UNDER_WAY.includes(state.status));
   const deleted = sent.filter(({ state }) => state.status === 'deleted');
   const outcomes = describeOutcomes(sent.map(({ state }) => ({ outcome: STATUS_LOOKS[state.status].text })));

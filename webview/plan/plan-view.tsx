@@ -43,8 +43,8 @@ export function PlanView({ scan }: { scan: ScanHeader }): VNode {
         title="No dry run yet"
         text="A dry run re-checks every orphan and shows what a sweep would do. It deletes nothing."
       >
-        <Button label="Dry Run" appearance="primary" onClick={() => store.send({ type: 'dry-run' })} />
-        <Button label="Open Plan…" onClick={() => store.send({ type: 'open-plan' })} />
+        <Button label="Dry Run" appearance="primary" onClick={() => store.send({ type: 'dryRun' })} />
+        <Button label="Open Plan…" onClick={() => store.send({ type: 'openPlan' })} />
       </Empty>
     );
   }

@@ -4,6 +4,7 @@ import { counted } from '../../src/engine/text.ts';
 import { Empty } from '../controls/empty.tsx';
 import { Loading } from '../controls/loading.tsx';
 import { Segments } from '../controls/segments.tsx';
+import { useDiagnosis } from '../state/use-diagnosis.ts';
 import { useStore } from '../state/use-store.ts';
 import { SwitchList } from './switch-list.tsx';
 import { Trace } from './trace.tsx';
@@ -11,7 +12,8 @@ import { Trace } from './trace.tsx';
 export function RacesView(): VNode {
   const store = useStore();
   const { exploration, diagnosis } = store.data;
-  const switches = { ...diagnosis?.versions.fixes, ...store.choices.switches };
+  useDiagnosis();
+const switches = { ...diagnosis?.versions.fixes, ...store.choices.switches };
   useEffect(() => store.send({ type: 'explore', switches }), [store, JSON.stringify(switches)]);
   if (!exploration) return <Loading label="Exploring the model…" />;
 

@@ -22,7 +22,7 @@ export function Chain({ links }: { links: readonly ChainLink[] }): VNode {
             <Icon {...STATES[state]} />
             <strong>{type}</strong>
             <span class="clip" title={name}>
-              {object ? <Link onClick={() => store.send({ type: 'open-object', object })}>{name}</Link> : name}
+              {object ? <Link onClick={() => store.send({ type: 'openResource', object })}>{name}</Link> : name}
             </span>
             <span class="quiet">{STATES[state].text}</span>
           </li>

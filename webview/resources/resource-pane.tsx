@@ -49,14 +49,14 @@ export function ResourcePane({ row, scan, onClose }: Props): VNode {
             <p key={note}>{note}</p>
           ))}
           <div class="actions">
-            <Link onClick={() => store.send({ type: 'open-object', object: { source: detail.source, id: row.id } })}>
+            <Link onClick={() => store.send({ type: 'openResource', object: { source: detail.source, id: row.id } })}>
               Open Resource
             </Link>
             {detail.hasPortal && (
-              <Link onClick={() => store.send({ type: 'open-portal', id: row.id })}>Open in Portal</Link>
+              <Link onClick={() => store.send({ type: 'openInPortal', ids: [row.id] })}>Open in Portal</Link>
             )}
-            <Link onClick={() => store.send({ type: 'copy-id', id: row.id })}>Copy ID</Link>
-            <Link onClick={() => store.send({ type: 'reveal', id: row.id })}>Show in Tree</Link>
+            <Link onClick={() => store.send({ type: 'copyId', ids: [row.id] })}>Copy ID</Link>
+            <Link onClick={() => store.send({ type: 'reveal', ids: [row.id] })}>Show in Tree</Link>
           </div>
           {cause && (
             <Section title={`Cause (${cause.confidence})`}>

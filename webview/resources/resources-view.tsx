@@ -29,7 +29,7 @@ export function ResourcesView({ scan }: { scan: ScanHeader }): VNode {
   if (!all) return <Loading label="Loading resources…" />;
 
   const canDelete = scan.target.mode !== 'files' && selected.some(isDeletable);
-  const act = (type: 'dry-run' | 'delete' | 'protect'): void => store.send({ type, ids: selected.map(({ id }) => id) });
+  const act = (type: 'dryRun' | 'delete' | 'protect'): void => store.send({ type, ids: selected.map(({ id }) => id) });
   const total = counted(
     Object.values(scan.summary.verdicts).reduce((sum, count) => sum + count),
     'resource',
@@ -48,7 +48,7 @@ export function ResourcesView({ scan }: { scan: ScanHeader }): VNode {
             choices={choices}
             multiple
             onChange={(resources) => store.choose({ resources })}
-            keys={{ Enter: ({ id }) => store.send({ type: 'reveal', id }), Delete: () => canDelete && act('delete') }}
+            keys={{ Enter: ({ id }) => store.send({ type: 'reveal', ids: [id] }), Delete: () => canDelete && act('delete') }}
           />
         ) : all.length > 0 ? (
           <Empty icon="filter" title="No resource matches">
@@ -73,7 +73,7 @@ export function ResourcesView({ scan }: { scan: ScanHeader }): VNode {
         </span>
         <Button label="Protect" disabled={selected.length === 0} onClick={() => act('protect')} />
         <Button label="Delete…" disabled={!canDelete} onClick={() => act('delete')} />
-        <Button label="Dry Run" appearance="primary" disabled={!canDelete} onClick={() => act('dry-run')} />
+        <Button label="Dry Run" appearance="primary" disabled={!canDelete} onClick={() => act('dryRun')} />
       </div>
     </>
   );

@@ -40,7 +40,7 @@ export function Header({ target }: { target: TargetEntry | undefined }): VNode {
           label="Target"
           value={target.id}
           options={targets.map(({ id, label }) => [id, label])}
-          onChange={(id) => store.send({ type: 'select-target', id })}
+          onChange={(id) => store.send({ type: 'selectTarget', id })}
         />
       )}
       {mode && <span class="tag">{mode}</span>}

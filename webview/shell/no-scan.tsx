@@ -16,13 +16,13 @@ export function NoScan({ target }: { target: TargetEntry | undefined }): VNode {
         text="Flotsam reads a cluster and its cloud, and changes nothing until you confirm a delete."
       >
         <Button label="Connect to Cluster" appearance="primary" onClick={() => store.send({ type: 'connect' })} />
-        <Button label="Open Demo" onClick={() => store.send({ type: 'open-demo' })} />
+        <Button label="Open Demo" onClick={() => store.send({ type: 'openDemo' })} />
       </Empty>
     );
   }
   if (target.activity) return <Loading label={`${target.activity}…`} />;
 
-  const scan = (): void => store.send({ type: 'scan' });
+  const scan = (): void => store.send({ type: target.isConnected ? 'scan' : 'reconnect' });
   if (target.error) {
     return (
       <Empty icon="error" tone="error" title={`Could not scan ${target.label}`} text={target.error}>
@@ -33,10 +33,10 @@ export function NoScan({ target }: { target: TargetEntry | undefined }): VNode {
   return (
     <Empty
       icon="debug-disconnect"
-      title={`${target.label} is not connected`}
-      text="Flotsam connects only when you ask."
+      title={`${target.label} is not ${target.isConnected ? 'scanned' : 'connected'}`}
+      text="Flotsam reads nothing until you ask."
     >
-      <Button label="Connect and Scan" appearance="primary" onClick={scan} />
+      <Button label={target.isConnected ? 'Scan' : 'Connect and Scan'} appearance="primary" onClick={scan} />
     </Empty>
   );
 }

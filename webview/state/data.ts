@@ -14,7 +14,7 @@ export const NO_DATA: Data = { arriving: {} };
 export function withMessage(data: Data, message: Exclude<HostMessage, { type: 'navigate' }>): Data {
   switch (message.type) {
     case 'target':
-      return { ...NO_DATA, targetId: message.targetId, targets: data.targets };
+      return { ...NO_DATA, targetId: message.targetId, targets: message.targets };
     case 'values':
       return withValues(data, message.values);
     case 'chunk':
@@ -55,7 +55,7 @@ function withStates(data: Data, states: readonly ItemState[]): Data {
   const byId = new Map(states.map((state) => [state.id, state]));
   const planRows = data.planRows?.map((row) => {
     const state = byId.get(row.id);
-    return state ? { ...row, state } : row;
+    return state ? { ...row, state: { ...state, reason: state.reason ?? row.state.reason } } : row;
   });
   return { ...data, planRows };
 }

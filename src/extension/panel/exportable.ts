@@ -1,0 +1,41 @@
+import type { History } from '../../app/index.ts';
+import type { ScanReport } from '../../engine/report.ts';
+import { summarize } from '../../engine/summary.ts';
+import type { Exploration } from '../../lifecycle/diagnosis.ts';
+import type { View } from '../../protocol/panel.ts';
+import type { Exportable } from '../../report/export.ts';
+import type { TargetState } from '../targets.ts';
+import type { PlanBoard } from './plan-board.ts';
+
+interface Shown {
+  target?: Pick<TargetState, 'scan' | 'diagnosis'>;
+  board?: PlanBoard;
+  history?: History;
+  exploration?: Exploration;
+  /** The resources that the filters leave. */
+  ids?: readonly string[];
+}
+
+/** The report behind a view. Nothing if the view is empty. */
+export function exportableOf(view: View, { target, board, history, exploration, ids }: Shown): Exportable | undefined {
+  switch (view) {
+    case 'overview':
+    case 'resources':
+      return target?.scan && { type: 'scan', data: ids ? narrowed(target.scan, new Set(ids)) : target.scan };
+    case 'plan': {
+      const outcome = board?.outcome();
+      return outcome ? { type: 'results', data: outcome } : board && { type: 'plan', data: board.due() };
+    }
+    case 'lifecycle':
+      return target?.diagnosis && { type: 'diagnosis', data: target.diagnosis };
+    case 'races':
+      return exploration && { type: 'races', data: exploration };
+    case 'history':
+      return history && { type: 'history', data: history };
+  }
+}
+
+function narrowed(scan: ScanReport, ids: ReadonlySet<string>): ScanReport {
+  const resources = scan.resources.filter(({ id }) => ids.has(id));
+  return { ...scan, resources, summary: summarize(resources) };
+}

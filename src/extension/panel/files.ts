@@ -1,0 +1,34 @@
+import { homedir } from 'node:os';
+import * as vscode from 'vscode';
+import type { CloudInfo } from '../../engine/cloud.ts';
+import { messageOf, UserError } from '../../engine/errors.ts';
+import { exportReport, type Exportable } from '../../report/export.ts';
+
+const FORMATS = [
+  { label: 'Markdown', description: 'For a ticket or a review', format: 'markdown', extension: 'md' },
+  { label: 'CSV', description: 'For a spreadsheet', format: 'csv', extension: 'csv' },
+  { label: 'JSON', description: 'Everything, as the command line prints it', format: 'json', extension: 'json' },
+] as const;
+
+export async function chooseFileToSave(
+  title: string,
+  name: string,
+  filters: Record<string, string[]>,
+): Promise<vscode.Uri | undefined> {
+  const folder = vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(homedir());
+  return vscode.window.showSaveDialog({ title, filters, defaultUri: vscode.Uri.joinPath(folder, name) });
+}
+
+export async function exportToFile(report: Exportable, nouns: CloudInfo | undefined): Promise<void> {
+  const choice = await vscode.window.showQuickPick(FORMATS, { title: 'Export', placeHolder: 'Choose a format' });
+  if (!choice) return;
+  const { label, format, extension } = choice;
+  const file = await chooseFileToSave('Export', `flotsam-${report.type}.${extension}`, { [label]: [extension] });
+  if (!file) return;
+  try {
+    await vscode.workspace.fs.writeFile(file, Buffer.from(exportReport(report, format, nouns)));
+  } catch (error) {
+    throw new UserError('input', `Cannot write ${file.fsPath}: ${messageOf(error)}.`, 'Choose another path.');
+  }
+  void vscode.window.showInformationMessage(`Exported as ${label}.`, 'Open').then((answer) => answer && vscode.window.showTextDocument(file));
+}

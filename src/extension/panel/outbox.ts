@@ -1,0 +1,65 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Chunk, HostMessage, Lists, Values } from '../../protocol/panel.ts';
+
+/** A few hundred kilobytes, which take about a millisecond to serialise. */
+const CHUNK_ITEMS = 500;
+
+interface Job {
+  list?: keyof Lists;
+  messages: Iterator<HostMessage>;
+}
+
+/** Sends messages to the page in order, and gives way to other extensions between them. */
+export class Outbox {
+  private jobs: Job[] = [];
+  private isDraining = false;
+
+  constructor(private readonly post: (message: HostMessage) => PromiseLike<unknown>) {}
+
+  send(message: HostMessage): void {
+    this.add({ messages: [message].values() });
+  }
+
+  sendValues(values: Partial<Values>): void {
+    this.send({ type: 'values', values });
+  }
+
+  /** Each row is made only when its chunk leaves. What is left of an earlier version of the list is dropped. */
+  sendList<Name extends keyof Lists, Item>(
+    list: Name,
+    items: readonly Item[],
+    rowOf: (item: Item, index: number) => Lists[Name][number],
+  ): void {
+    function* chunks(): Generator<HostMessage> {
+      for (let offset = 0; offset === 0 || offset < items.length; offset += CHUNK_ITEMS) {
+        const rows = items.slice(offset, offset + CHUNK_ITEMS).map((item, index) => rowOf(item, offset + index));
+        yield { type: 'chunk', list, offset, total: items.length, items: rows } as Chunk;
+      }
+    }
+    this.jobs = this.jobs.filter((job) => job.list !== list);
+    this.add({ list, messages: chunks() });
+  }
+
+  /** For a page that has gone, or is starting afresh. */
+  clear(): void {
+    this.jobs = [];
+  }
+
+  private add(job: Job): void {
+    this.jobs.push(job);
+    if (!this.isDraining) void this.drain();
+  }
+
+  private async drain(): Promise<void> {
+    this.isDraining = true;
+    try {
+      for (let job = this.jobs[0]; job; job = this.jobs[0]) {
+        const next = job.messages.next();
+        if (next.done) this.jobs.shift();
+        else await Promise.allSettled([this.post(next.value), setImmediate()]);
+      }
+    } finally {
+      this.isDraining = false;
+    }
+  }
+}

@@ -1,0 +1,187 @@
+import * as vscode from 'vscode';
+import { UserError } from '../../engine/errors.ts';
+import type { Exploration } from '../../lifecycle/diagnosis.ts';
+import type { TargetEntry } from '../../protocol/panel-data.ts';
+import type { Destination, PageMessage, View } from '../../protocol/panel.ts';
+import type { Connector } from '../connector.ts';
+import { showFailure } from '../failures.ts';
+import type { PanelLocation } from '../panel-requests.ts';
+import type { Services } from '../services.ts';
+import type { TargetState } from '../targets.ts';
+import { destinationOf } from './destination.ts';
+import { exportableOf } from './exportable.ts';
+import { exportToFile } from './files.ts';
+import { Memory } from './memory.ts';
+import { PastSweeps } from './past-sweeps.ts';
+import type { PlanBoard } from './plan-board.ts';
+import { Plans, type PlanChange } from './plans.ts';
+import type { Remembered } from './remembered.ts';
+import { Tab } from './tab.ts';
+import { entryOf, keyOf, sendPlan, sendReports } from './target-messages.ts';
+import { serveTarget } from './target-requests.ts';
+
+/** The panel's host. It holds the state and the page only mirrors it, so the page can be lost at any time. */
+export class Panel {
+  private readonly tab: Tab;
+  private readonly plans: Plans;
+  private readonly pastSweeps: PastSweeps;
+  private readonly memory: Memory;
+  /** The target that is shown, as the page was last told of it. */
+  private shown: TargetState | undefined;
+  /** What was shown before the window was reloaded, until it has been connected and scanned again. */
+  private lost: Remembered | undefined;
+  /** Where to take the page once there is one. */
+  private destination: Destination | undefined;
+  private exploration: Exploration | undefined;
+
+  constructor(
+    private readonly services: Services,
+    private readonly connector: Connector,
+  ) {
+    const { context, server, targets, sweeps, log } = services;
+    this.tab = new Tab(services, (message) => {
+      this.serve(message).catch((error: unknown) => showFailure(error, log));
+    });
+    this.pastSweeps = new PastSweeps(server, this.tab);
+    this.memory = new Memory(services);
+    this.plans = new Plans(sweeps, (board, change) => this.onPlanChange(board, change));
+    for (const { id: targetId } of targets.all()) {
+      const sweep = sweeps.of(targetId);
+      if (sweep) this.plans.follow({ targetId, sweep, events: [] });
+    }
+    context.subscriptions.push(
+      targets.onDidChange((id) => this.onTargetChange(id)),
+      sweeps.onDidChange((change) => this.plans.follow(change)),
+      connector.onDidChange(() => this.tab.outbox?.sendValues({ targets: this.entries() })),
+    );
+  }
+
+  open(location: PanelLocation): void {
+    const { targets } = this.services;
+    const target = location.targetId === undefined ? (this.shown ?? targets.all()[0]) : targets.find(location.targetId);
+    if (target && target.id !== this.shown?.id) this.switchTo(target);
+    this.destination = destinationOf(location, target);
+    this.tab.show();
+    this.navigate();
+  }
+
+  /** VS Code brings the tab back after a reload. Nothing is connected until the user asks. */
+  revive(panel: vscode.WebviewPanel): void {
+    const { targets } = this.services;
+    if (!this.shown) {
+      this.lost = this.memory.recall();
+      this.switchTo(targets.all().find((each) => keyOf(each) === this.lost?.key) ?? targets.all()[0]);
+      this.restorePlan();
+    }
+    this.tab.adopt(panel);
+  }
+
+  private get shownKey(): string | null {
+    return this.shown ? keyOf(this.shown) : (this.lost?.key ?? null);
+  }
+
+  private async serve({ targetId, request }: PageMessage): Promise<void> {
+    const { server, targets } = this.services;
+    switch (request.type) {
+      case 'ready':
+        this.sendEverything();
+        return this.navigate();
+      case 'connect':
+      case 'openDemo':
+        return vscode.commands.executeCommand(`flotsam.${request.type}`);
+      case 'reconnect':
+        return void (this.lost && (await this.connector.connect(this.lost.choice)));
+      case 'selectTarget':
+        return this.switchTo(targets.all().find((each) => keyOf(each) === request.id) ?? this.shown);
+      case 'explore':
+        this.exploration = await server.request('flotsam/races', { switches: request.switches });
+        return this.tab.outbox?.sendValues({ exploration: this.exploration });
+      case 'loadHistory':
+        return this.pastSweeps.sendSweeps();
+      case 'loadSweep':
+        return this.pastSweeps.sendItems(request.sweepId);
+      case 'loadPastItem':
+        return this.pastSweeps.sendItem(request.sweepId, request.id);
+      case 'export':
+        return this.export(request.view, request.ids);
+      default:
+        if (!this.shown || targetId !== this.shownKey) return;
+        return serveTarget(request, { ...this.services, target: this.shown, plans: this.plans, outbox: this.tab.outbox });
+    }
+  }
+
+  private async export(view: View, ids: readonly string[] | undefined): Promise<void> {
+    const { shown: target, exploration } = this;
+    const board = target && this.plans.of(target.id);
+    const report = exportableOf(view, { target, board, history: this.pastSweeps.history, exploration, ids });
+    if (!report) throw new UserError('input', 'This view has nothing to export yet.', 'Wait for it to load.');
+    await exportToFile(report, target?.cloud);
+  }
+
+  private onTargetChange(id: string): void {
+    const { targets } = this.services;
+    const before = this.shown;
+    const now = targets.find(id);
+    if (!now) this.plans.forget(id);
+    if (before && now && id === before.id && keyOf(now) === keyOf(before)) {
+      this.shown = now;
+      if (this.tab.outbox) sendReports(this.tab.outbox, now, before);
+    } else if (!before || id === before.id) {
+      this.switchTo(now ?? targets.all()[0]);
+    }
+    this.tab.outbox?.sendValues({ targets: this.entries() });
+    this.restorePlan();
+  }
+
+  private onPlanChange(board: PlanBoard, change: PlanChange): void {
+    if (board.prepared.targetId !== this.shown?.id) return;
+    if (change === 'new' || change === 'ticks') this.memory.keep(this.shown, board);
+    if (this.tab.outbox) sendPlan(this.tab.outbox, board, change);
+  }
+
+  private switchTo(target: TargetState | undefined): void {
+    this.shown = target;
+    const isComingBack = target && keyOf(target) === this.lost?.key;
+    if (target && !isComingBack) {
+      this.lost = undefined;
+      this.memory.keep(target, this.plans.of(target.id));
+    }
+    this.sendEverything();
+  }
+
+  /** The plan comes back as a new dry run, since anything may have happened meanwhile. */
+  private restorePlan(): void {
+    const { shown, lost } = this;
+    if (!shown?.scan || !lost) return;
+    this.lost = undefined;
+    if (!lost.plan || this.plans.of(shown.id)) return;
+    this.plans
+      .restore(shown.id, this.memory.planPath, lost.plan.unticked)
+      .catch((error: unknown) => showFailure(error, this.services.log));
+  }
+
+  private sendEverything(): void {
+    const { outbox } = this.tab;
+    if (!outbox) return;
+    outbox.clear();
+    outbox.send({ type: 'target', targetId: this.shownKey, targets: this.entries() });
+    if (!this.shown) return;
+    const board = this.plans.of(this.shown.id);
+    if (board) sendPlan(outbox, board, 'new');
+    sendReports(outbox, this.shown);
+  }
+
+  private navigate(): void {
+    const { outbox } = this.tab;
+    if (!outbox || !this.destination) return;
+    outbox.send({ type: 'navigate', to: this.destination });
+    this.destination = undefined;
+  }
+
+  private entries(): TargetEntry[] {
+    const { lost, shown } = this;
+    if (shown || !lost) return this.services.targets.all().map(entryOf);
+    const activity = this.connector.state.type === 'connecting' ? 'Connecting' : undefined;
+    return [{ id: lost.key, label: lost.label, isConnected: false, activity }];
+  }
+}

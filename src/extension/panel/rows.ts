@@ -1,0 +1,58 @@
+import { groupBy } from '../../engine/collections.ts';
+import type { Finding } from '../../engine/finding.ts';
+import type { PastItem, PastSweep } from '../../engine/history.ts';
+import type { ResourceReport } from '../../engine/report.ts';
+import type { Cause } from '../../lifecycle/diagnosis.ts';
+import type { CauseRow, PastDetail, PastRow, ResourceDetail, ResourceRow, SweepRow } from '../../protocol/panel-data.ts';
+import { jsonText } from '../../report/escape.ts';
+
+// Reports cut down to what the page draws.
+
+export function resourceRow(resource: ResourceReport, cause?: string): ResourceRow {
+  const { id, kind, name, verdict, reason, namespace, group, createdAt, holds, cost } = resource;
+  return { id, kind, name, verdict, reason, namespace, group, createdAt, holds, cost, cause };
+}
+
+export function resourceDetail(resource: ResourceReport): ResourceDetail {
+  const { id, source, evidence, marks, ripensAt, takes, partOf, chain, notes, portalUrl } = resource;
+  return { id, source, evidence, marks: Object.entries(marks), ripensAt, takes, partOf, chain, notes, hasPortal: portalUrl !== undefined };
+}
+
+export function causeRow([id, cause]: readonly [string, Cause]): CauseRow {
+  const { code, confidence, summary, explanation, remedy, resourceIds } = cause;
+  return { id, code, confidence, summary, explanation, remedy, resources: resourceIds.length };
+}
+
+export function causesById(causes: readonly Cause[]): Map<string, Cause> {
+  return numbered(causes, ({ code }) => `cause/${code}`);
+}
+
+export function findingsById<Each extends Finding>(findings: readonly Each[]): Map<string, Each> {
+  return numbered(findings, ({ code, object }) => [code, object.kind, object.namespace, object.name].join('/'));
+}
+
+export function sweepRow({ items, ...sweep }: PastSweep): SweepRow {
+  const outcomes = [...groupBy(items, (item) => item.outcome).values()];
+  return { ...sweep, outcomes: outcomes.map((alike) => [alike[0].outcome, alike.length]) };
+}
+
+export function pastRow({ id, kind, name, outcome, reason, fix, at }: PastItem): PastRow {
+  return { id, kind, name, outcome, reason, fix, at };
+}
+
+export function pastDetail(sweepId: string, { id, evidence = [], lastState }: PastItem): PastDetail {
+  return { sweepId, id, evidence, lastState: lastState === undefined ? undefined : jsonText(lastState, 2) };
+}
+
+/** Ids that stay the same from one diagnosis to the next, so that a selection does. */
+function numbered<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item> {
+  const counts = new Map<string, number>();
+  return new Map(
+    items.map((item) => {
+      const key = keyOf(item);
+      const count = counts.get(key) ?? 0;
+      counts.set(key, count + 1);
+      return [`${key}/${count}`, item];
+    }),
+  );
+}

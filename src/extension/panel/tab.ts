@@ -1,0 +1,65 @@
+import * as vscode from 'vscode';
+import { describeMalformed } from '../../engine/parse.ts';
+import { pageMessage, type PageMessage } from '../../protocol/panel.ts';
+import type { Services } from '../services.ts';
+import { Outbox } from './outbox.ts';
+import { pageHtml } from './page-html.ts';
+import { PANEL_VIEW_TYPE } from './register.ts';
+
+/** The editor tab. Its page is thrown away whenever the tab is hidden, and says `ready` when it is back. */
+export class Tab {
+  private panel: vscode.WebviewPanel | undefined;
+  private isReady = false;
+  private readonly queue = new Outbox(async (message) => this.panel?.webview.postMessage(message));
+
+  constructor(
+    private readonly services: Pick<Services, 'context' | 'log'>,
+    private readonly onMessage: (message: PageMessage) => void,
+  ) {}
+
+  /** Nothing while no page is listening. */
+  get outbox(): Outbox | undefined {
+    return this.isReady ? this.queue : undefined;
+  }
+
+  show(): void {
+    if (this.panel) this.panel.reveal();
+    else this.adopt(vscode.window.createWebviewPanel(PANEL_VIEW_TYPE, 'Flotsam', vscode.ViewColumn.Active));
+  }
+
+  adopt(panel: vscode.WebviewPanel): void {
+    if (this.panel) {
+      panel.dispose();
+      return;
+    }
+    this.panel = panel;
+    const { webview } = panel;
+    const folder = vscode.Uri.joinPath(this.services.context.extensionUri, 'dist', 'webview');
+    const address = (file: string): string => webview.asWebviewUri(vscode.Uri.joinPath(folder, file)).toString();
+
+    // These listeners go with the tab.
+    webview.onDidReceiveMessage((raw) => this.receive(raw));
+    panel.onDidChangeViewState(() => panel.visible || this.forgetPage());
+    panel.onDidDispose(() => {
+      this.panel = undefined;
+      this.forgetPage();
+    });
+    webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [folder] };
+    webview.html = pageHtml({ cspSource: webview.cspSource, script: address('panel.js'), styles: address('panel.css') });
+  }
+
+  private receive(raw: unknown): void {
+    const { data: message, error } = pageMessage.safeParse(raw);
+    if (!message) {
+      this.services.log.error(`Ignored a malformed message from the panel (${describeMalformed(error)}).`);
+      return;
+    }
+    if (message.request.type === 'ready') this.isReady = true;
+    this.onMessage(message);
+  }
+
+  private forgetPage(): void {
+    this.isReady = false;
+    this.queue.clear();
+  }
+}

@@ -1,0 +1,52 @@
+import type { ScanReport } from '../../engine/report.ts';
+import type { Diagnosis } from '../../lifecycle/diagnosis.ts';
+import type { TargetInfo } from '../../protocol/messages.ts';
+import type { TargetEntry } from '../../protocol/panel-data.ts';
+import type { TargetState } from '../targets.ts';
+import type { Outbox } from './outbox.ts';
+import type { PlanBoard } from './plan-board.ts';
+import type { PlanChange } from './plans.ts';
+import { causeRow, causesById, findingsById, resourceRow } from './rows.ts';
+
+type Reports = Pick<TargetState, 'scan' | 'causes' | 'cloud' | 'identities' | 'diagnosis'>;
+
+/** The page's name for a target. Unlike the server's id, it is the same after a reload. */
+export function keyOf({ label, target: { mode, cluster, cloud } }: TargetInfo): string {
+  return JSON.stringify([mode, label, cluster?.uid, cloud?.account, cloud?.group]);
+}
+
+export function entryOf(state: TargetState): TargetEntry {
+  const { label, scanning, diagnosing, failure } = state;
+  const activity = scanning ? 'Scanning' : diagnosing ? 'Diagnosing' : undefined;
+  return { id: keyOf(state), label, isConnected: true, activity, error: failure && `${failure.message} ${failure.fix}` };
+}
+
+/** Sends the reports of `now` that differ from those of `before`. */
+export function sendReports(outbox: Outbox, now: Reports, before?: Reports): void {
+  if (now.scan && (now.scan !== before?.scan || now.causes !== before.causes)) sendScan(outbox, now.scan, now);
+  if (now.diagnosis && now.diagnosis !== before?.diagnosis) sendDiagnosis(outbox, now.diagnosis);
+}
+
+export function sendPlan(outbox: Outbox, board: PlanBoard, change: PlanChange): void {
+  if (change === 'ticks') return;
+  if (change === 'new') outbox.sendValues({ plan: board.header });
+  if (typeof change === 'string') outbox.sendList('planRows', board.entries, (entry, index) => board.rowOf(entry, index));
+  else if (change.length > 0) outbox.send({ type: 'progress', states: change });
+  // After the rows, so that the page never says that a sweep is over while they still show it running.
+  outbox.sendValues({ plan: board.header });
+}
+
+function sendScan(outbox: Outbox, { resources, ...header }: ScanReport, { causes, cloud, identities }: Reports): void {
+  const byId = causesById(causes);
+  const causeOf = new Map<string, string>();
+  for (const [id, { resourceIds }] of byId) for (const resourceId of resourceIds) causeOf.set(resourceId, id);
+  outbox.sendValues({ scan: { ...header, cloud, identities } });
+  outbox.sendList('causes', [...byId], causeRow);
+  outbox.sendList('resources', resources, (resource) => resourceRow(resource, causeOf.get(resource.id)));
+}
+
+function sendDiagnosis(outbox: Outbox, { sources, versions, logs, findings, timelines }: Diagnosis): void {
+  outbox.sendValues({ diagnosis: { sources, versions, logs } });
+  outbox.sendList('timelines', timelines, (timeline) => timeline);
+  outbox.sendList('findings', [...findingsById(findings)], ([id, finding]) => ({ ...finding, id }));
+}

@@ -1,0 +1,74 @@
+import * as vscode from 'vscode';
+import { UserError } from '../../engine/errors.ts';
+import type { Finding } from '../../engine/finding.ts';
+import type { TargetRequest } from '../../protocol/panel.ts';
+import type { Subject } from '../commands/subjects.ts';
+import type { Services } from '../services.ts';
+import type { TargetState } from '../targets.ts';
+import type { Outbox } from './outbox.ts';
+import type { Plans } from './plans.ts';
+import { findingsById, resourceDetail } from './rows.ts';
+
+interface Context extends Pick<Services, 'sweeps' | 'targets'> {
+  target: TargetState;
+  plans: Plans;
+  outbox: Outbox | undefined;
+}
+
+/** Most requests run the tree's own commands, so that both ask the same questions and stay in step. */
+export async function serveTarget(request: TargetRequest, context: Context): Promise<void> {
+  const { target, plans, sweeps, targets, outbox } = context;
+  const run = async (command: string, subject?: Subject): Promise<void> => {
+    await vscode.commands.executeCommand(`flotsam.${command}`, { targetId: target.id, ...subject });
+  };
+
+  switch (request.type) {
+    case 'scan':
+    case 'openPlan':
+    case 'diagnoseWithLogs':
+      return run(request.type);
+    case 'dryRun':
+    case 'delete':
+    case 'protect':
+    case 'reveal':
+    case 'copyId':
+    case 'openInPortal':
+      return run(request.type, { ids: request.ids });
+    case 'openResource':
+      return run(request.type, request.object);
+    case 'repair':
+      return run(request.isDryRun ? 'dryRun' : 'repair', { object: findingOf(target, request.findingId).object });
+    case 'diagnose':
+      if (target.diagnosing || (target.diagnosis && !request.isAgain)) return;
+await targets.diagnose(target.id, { ...target.diagnosed, subject: undefined });
+      return;
+    case 'inspect': {
+      const resource = target.scan?.resources.find(({ id }) => id === request.id);
+      return outbox?.sendValues({ resource: resource ? resourceDetail(resource) : null });
+    }
+    case 'openEvidence':
+      return openLine(findingOf(target, request.findingId).evidence[request.index]?.location);
+    case 'tick':
+      return plans.tick(plans.named(target.id, request.planId), request.ids, request.isTicked);
+    case 'apply':
+      return plans.apply(plans.named(target.id, request.planId), request.ids);
+    case 'recheck':
+      return plans.recheck(plans.named(target.id, request.planId));
+    case 'savePlan':
+      return plans.save(plans.named(target.id, request.planId));
+    case 'stop':
+      return sweeps.stop(target.id);
+  }
+}
+
+function findingOf({ diagnosis }: TargetState, id: string): Finding {
+  const finding = findingsById(diagnosis?.findings ?? []).get(id);
+  if (!finding) throw new UserError('input', 'The last diagnosis no longer has that finding.', 'Choose another.');
+  return finding;
+}
+
+async function openLine(location: { file: string; line: number } | undefined): Promise<void> {
+  if (!location) return;
+  const selection = new vscode.Range(location.line - 1, 0, location.line - 1, 0);
+  await vscode.window.showTextDocument(vscode.Uri.file(location.file), { selection });
+}
