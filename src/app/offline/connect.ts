@@ -4,7 +4,7 @@ import { idKey } from '../../engine/resource.ts';
 import { CLUSTER_SIDE } from '../../engine/target.ts';
 import { listed } from '../../engine/text.ts';
 import type { Listing } from '../../files/dumps/listing.ts';
-import { readDumpFiles } from '../../files/dumps/read-files.ts';
+import { readDumpFiles, type DumpFiles } from '../../files/dumps/read-files.ts';
 import { inSlices } from '../../files/dumps/slices.ts';
 import { isSnapshot, parseSnapshot } from '../../files/snapshot-file.ts';
 import { CLOUDS, kindsWith } from '../catalog.ts';
@@ -16,7 +16,8 @@ import { allSources } from './sources.ts';
 
 /** A target that is read from `options.from`. Nothing is contacted, and nothing can be deleted. */
 export async function connectFiles(options: ConnectOptions, { signal }: Host): Promise<Connection> {
-  const { inventory, capturedAt, ...capture } = retiring(await readCapture(options, signal), options.retiredCluster);
+  const read = await readDumpFiles(options.from ?? [], signal);
+  const { inventory, capturedAt, ...capture } = retiring(await captureOf(read, options, signal), options.retiredCluster);
   const { target, cloud } = capture;
   const gateway = fileGateway(inventory, target.cloud);
   const sides = [...(target.retiredCluster === undefined ? [CLUSTER_SIDE] : []), ...(cloud ? [cloud.side] : [])];
@@ -29,8 +30,7 @@ export async function connectFiles(options: ConnectOptions, { signal }: Host): P
   };
 }
 
-async function readCapture(options: ConnectOptions, signal?: AbortSignal): Promise<Capture> {
-  const read = await readDumpFiles(options.from ?? [], signal);
+export async function captureOf(read: DumpFiles, options: ConnectOptions, signal?: AbortSignal): Promise<Capture> {
   const listings = read.files.flatMap(({ path, listings }) => listings.map((listing) => ({ path, listing })));
   const snapshot = listings.find(({ listing }) => isSnapshot(listing));
   if (!snapshot) return captureOfDumps(read, options, signal);

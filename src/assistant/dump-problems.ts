@@ -1,0 +1,89 @@
+import type { Finding } from '../engine/finding.ts';
+import type { Judgement } from '../engine/judge.ts';
+import type { Json, Path } from '../files/dumps/section.ts';
+import type { Work } from '../files/dumps/slices.ts';
+import type { Entry, Inventory } from './inventory/inventory.ts';
+import { valueAt, type Locator } from './locator.ts';
+import { isWorthShowing, MAX_PROBLEMS, problemOfFinding, problemOfVerdict, type Problem } from './problem.ts';
+
+const NAME: Path[] = [['metadata', 'name'], ['name'], ['InstanceId'], ['NetworkInterfaceId'], ['VolumeId']];
+
+type Culprit = (object: Json) => Path[];
+
+const deletion: Culprit = () => [['metadata', 'deletionTimestamp']];
+const finalizers: Culprit = () => [['metadata', 'finalizers']];
+const providerId: Culprit = () => [
+  ['status', 'providerID'],
+  ['spec', 'providerID'],
+];
+const condition =
+  (type: string): Culprit =>
+  (object) => {
+    const conditions = valueAt(object, 'status', 'conditions');
+    const index = Array.isArray(conditions) ? conditions.findIndex((each) => valueAt(each, 'type') === type) : -1;
+    return [['status', 'conditions', index, 'type']];
+  };
+
+/** The field that shows each finding. Any other is shown on the object's name. */
+const CULPRITS: Readonly<Record<string, Culprit | undefined>> = {
+  'never-launched': condition('Launched'),
+  'never-registered': condition('Registered'),
+  'never-initialized': condition('Initialized'),
+  'initialized-before-registered': condition('Initialized'),
+  'drain-blocked': deletion,
+  'volume-wait': deletion,
+  'cloud-delete-failing': deletion,
+  'neg-finalizer-stuck': deletion,
+  'namespace-terminating': deletion,
+  'foreign-finalizer': finalizers,
+  'node-missing-finalizer': finalizers,
+  'neg-missing-finalizer': finalizers,
+  'claim-without-node': providerId,
+  'node-without-claim': providerId,
+  'duplicate-provider-id': providerId,
+  'instance-gone': providerId,
+  'vulnerable-version': () => [
+    ['status', 'nodeInfo', 'kubeletVersion'],
+    ['metadata', 'labels', 'app.kubernetes.io/version'],
+  ],
+  'neg-annotation-invalid': () => [['metadata', 'annotations', 'cloud.google.com/neg']],
+};
+
+export interface DumpResults {
+  inventory: Inventory;
+  findings: readonly Finding[];
+  judgements: readonly Judgement[];
+}
+
+/** Places what the rules found in a dump. `known` are the problems that the manifest checks have placed more exactly. */
+export function* dumpProblems(
+  { inventory, findings, judgements }: DumpResults,
+  known: readonly Problem[],
+  locator: Locator,
+): Work<Problem[]> {
+  const problems: Problem[] = [];
+  const sources = new Map(inventory.sources.map((source) => [source.name, source]));
+  for (const finding of findings.slice(0, MAX_PROBLEMS)) {
+    const source = sources.get(finding.object.source ?? '');
+    const entry = source && inventory.entry(source, finding.object.id ?? '');
+    if (!entry || !wasApplied(entry)) continue;
+    const { place, value } = entry;
+    if (known.some(({ code, span }) => code === finding.code && span.start >= place.start && span.end <= place.end)) continue;
+    problems.push(problemOfFinding(finding, locator.span(place, ...(CULPRITS[finding.code]?.(value) ?? []), ...NAME)));
+    yield;
+  }
+  for (const judgement of judgements) {
+    if (problems.length >= MAX_PROBLEMS) break;
+    const entry = isWorthShowing(judgement) && inventory.entry(judgement.kind.candidates, judgement.resource.id);
+    if (!entry || !wasApplied(entry)) continue;
+    problems.push(problemOfVerdict(judgement, locator.span(entry.place, ...NAME)));
+    yield;
+  }
+  return problems;
+}
+
+/** A manifest has no lifecycle yet: that it has no status is no finding. */
+function wasApplied({ value }: Entry): boolean {
+  const marks = [['status'], ['metadata', 'uid'], ['metadata', 'creationTimestamp']];
+  return !('metadata' in value) || marks.some((path) => valueAt(value, ...path));
+}

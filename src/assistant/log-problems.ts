@@ -1,0 +1,53 @@
+import type { Work } from '../files/dumps/slices.ts';
+import { auditLog } from '../files/logs/audit-log.ts';
+import { karpenterLog } from '../files/logs/karpenter-log.ts';
+import { LogParser } from '../files/logs/parser.ts';
+import { findingsInTrail } from '../lifecycle/findings.ts';
+import { Trail } from '../lifecycle/trail.ts';
+import { lineSpan, MAX_PROBLEMS, problemOfFinding, type Problem, type Span } from './problem.ts';
+
+const PHRASE = /\b(created|launched|registered|initialized|deleted) nodeclaim\b/;
+const FORMATS = [
+  { format: karpenterLog, telltales: ['launched nodeclaim', 'initialized nodeclaim'] },
+  { format: auditLog, telltales: ['objectRef'] },
+];
+const CHUNK_LENGTH = 128 * 1024;
+/** The message of a pretty-printed entry is among its first lines. */
+const ENTRY_HEAD_LENGTH = 400;
+
+/** The race signatures in a Karpenter log or an audit log. Nothing if the text is neither. */
+export function* logProblems(text: string): Work<Problem[] | undefined> {
+  const trail = new Trail();
+  let records = 0;
+  for (const { format, telltales } of FORMATS) {
+    if (!telltales.some((telltale) => text.includes(telltale))) continue;
+    const parser = new LogParser({ name: 'log', isFile: true }, format, (record) => {
+      records++;
+      trail.add(record);
+    });
+    for (let at = Number(text.startsWith('\uFEFF')); at < text.length; at += CHUNK_LENGTH, yield) {
+      parser.write(text.slice(at, at + CHUNK_LENGTH));
+    }
+    parser.end();
+  }
+  if (records === 0) return undefined;
+
+  const starts = [0];
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) starts.push(at + 1);
+  return findingsInTrail(trail)
+    .slice(0, MAX_PROBLEMS)
+    .flatMap((finding) => {
+      const [damage, ...related] = finding.evidence.flatMap(({ location, found }) =>
+        location ? [{ span: entrySpan(text, starts[location.line - 1] ?? 0), message: found }] : [],
+      );
+      return damage ? [{ ...problemOfFinding(finding, damage.span), related }] : [];
+    });
+}
+
+/** The entry's message, or else its first line. */
+function entrySpan(text: string, lineStart: number): Span {
+  const line = lineSpan(text, lineStart);
+  const end = text[line.end - 1] === '{' ? line.end + ENTRY_HEAD_LENGTH : line.end;
+  const phrase = PHRASE.exec(text.slice(line.start, end));
+  return phrase ? { start: line.start + phrase.index, end: line.start + phrase.index + phrase[0].length } : line;
+}

@@ -1,0 +1,42 @@
+import { isJson, type Json, type Path, type Placed } from '../../files/dumps/section.ts';
+import { missingKarpenterFixes, RELEASE, versionOfImage } from '../../lifecycle/versions.ts';
+import type { Locator } from '../locator.ts';
+import type { Problem } from '../problem.ts';
+
+const CODE = 'vulnerable-version';
+const REPOSITORY = 'karpenter/controller';
+const IMAGE = /(^|\/)karpenter\/controller:/;
+
+/** A Karpenter image from before the race fixes. No fix is offered: an upgrade also takes new CRDs. */
+export function checkKarpenterImage({ value, place }: Placed<Json>, locator: Locator): Problem[] {
+  if (!locator.text.slice(place.start, place.end).includes(REPOSITORY)) return [];
+  return [...imagesIn(value, [])].flatMap(({ image, path }): Problem[] => {
+    const version = IMAGE.test(image) ? versionOfImage(image) : undefined;
+    const missing = version ? missingKarpenterFixes(version, { isAzure: image.startsWith('mcr.microsoft.com/') }) : [];
+    if (!version || missing.length === 0) return [];
+    return [
+      {
+        code: CODE,
+        severity: 'warning',
+        span: locator.span(place, path),
+        message: `Karpenter ${version} leaks. ${missing.join(' ')}\nUpgrade to v${RELEASE.raceFixes} or later: the fixes were not backported.`,
+        docs: { page: 'findings.md', heading: CODE },
+      },
+    ];
+  });
+}
+
+/** As a container, Helm values and a kustomization each write one. */
+function* imagesIn(value: unknown, path: Path): Generator<{ image: string; path: Path }> {
+  if (isJson(value)) {
+    if (typeof value.image === 'string') yield { image: value.image, path: [...path, 'image'] };
+    const repository = value.repository ?? value.newName ?? value.name;
+    for (const key of ['tag', 'newTag']) {
+      const tag = value[key];
+      if (typeof repository === 'string' && typeof tag === 'string') yield { image: `${repository}:${tag}`, path: [...path, key] };
+    }
+  }
+  const children = Array.isArray(value) ? [...value.entries()] : Object.entries(isJson(value) ? value : {});
+  // A Pod's status repeats its spec.
+  for (const [key, child] of children) if (key !== 'status') yield* imagesIn(child, [...path, key]);
+}

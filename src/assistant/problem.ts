@@ -1,0 +1,65 @@
+import type { Finding, Severity } from '../engine/finding.ts';
+import type { Verdict } from '../engine/verdict.ts';
+
+/** Offsets into a document's text, in UTF-16 code units. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export interface Fix {
+  title: string;
+  span: Span;
+  text: string;
+  /** False when the user should look at the value that it writes. */
+  isCertain: boolean;
+}
+
+/** Something to underline. */
+export interface Problem {
+  span: Span;
+  /** A finding's code, or a verdict. */
+  code: string;
+  severity: Severity;
+  message: string;
+  /** Its entry in the manual: a file under docs/, and a heading. */
+  docs: { page: 'findings.md' | 'assistant.md'; heading: string };
+  related?: { span: Span; message: string }[];
+  fixes?: Fix[];
+}
+
+/** More than anyone reads. It bounds the work for a dump in which everything is wrong. */
+export const MAX_PROBLEMS = 500;
+
+export function problemOfFinding({ code, severity, confidence, summary, remedy }: Finding, span: Span): Problem {
+  const message = `${summary}${confidence === 'proven' ? '' : ` (${confidence})`}\n${remedy}`;
+  return { span, code, severity, message, docs: { page: 'findings.md', heading: code } };
+}
+
+interface Judged {
+  verdict: Verdict;
+  reason: string;
+}
+
+/** The verdicts that leave the user something to do. */
+export function isWorthShowing({ verdict }: Judged): boolean {
+  return verdict === 'orphan' || verdict === 'review' || verdict === 'blocked';
+}
+
+export function problemOfVerdict({ verdict, reason }: Judged, span: Span): Problem {
+  const severity = verdict === 'orphan' ? 'warning' : 'info';
+  return { span, code: verdict, severity, message: reason, docs: { page: 'assistant.md', heading: 'verdicts' } };
+}
+
+/** The line that an offset is in, without the white space around it. */
+export function lineSpan(text: string, offset: number): Span {
+  const start = offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
+  const end = text.indexOf('\n', offset);
+  return trimmed(text, { start, end: end < 0 ? text.length : end });
+}
+
+export function trimmed(text: string, { start, end }: Span): Span {
+  const content = text.slice(start, end);
+  const from = start + content.length - content.trimStart().length;
+  return { start: from, end: from + content.trim().length };
+}

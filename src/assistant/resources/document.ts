@@ -1,0 +1,75 @@
+import { stringify } from 'yaml';
+import type { Link } from '../../engine/kind.ts';
+import type { Fetched } from '../../engine/source.ts';
+import { isJson } from '../../files/dumps/section.ts';
+import { plainText } from '../../report/escape.ts';
+import { isWorthShowing, problemOfFinding, problemOfVerdict, type Problem, type Span } from '../problem.ts';
+import { findingsOn, type Sighting } from './view.ts';
+
+const WRAP = /\S.{0,99}(?=\s|$)|\S+/g;
+
+const LINK_STATES: Record<Link['state'], string> = {
+  present: '',
+  missing: ' (does not exist)',
+  unknown: ' (could not be read)',
+  named: ' (named by its marks)',
+};
+
+/** An object as YAML, under a comment that gives its verdict, findings and owners. */
+export function resourceText(title: string, sighting: Sighting | undefined, fetched: Fetched): string {
+  const header = sighting ? headerOf(sighting) : [[title]];
+  if (fetched.status !== 'found') {
+    const problem = fetched.status === 'missing' ? 'It no longer exists.' : `It could not be read. ${fetched.error} ${fetched.fix}`;
+    header.push([problem, ...(sighting ? ['Below are the fields that the last scan kept.'] : [])]);
+  }
+  const object = fetched.status === 'found' ? withoutBookkeeping(fetched.raw) : sighting?.known.item;
+  const comment = header.map((paragraph) => paragraph.flatMap(commentLines).join('\n')).join('\n#\n');
+  return `${comment}\n${object ? `\n${stringify(object, { lineWidth: 0, aliasDuplicateObjects: false })}` : ''}`;
+}
+
+/** Each is placed on the word in the header that stands for it. */
+export function resourceProblems(text: string, sighting: Sighting): Problem[] {
+  const spanOf = (before: string, word: string): Span[] => {
+    const at = text.indexOf(before + word);
+    return at < 0 ? [] : [{ start: at + before.length, end: at + before.length + word.length }];
+  };
+  const { resource } = sighting.known;
+  return [
+    ...(resource && isWorthShowing(resource)
+      ? spanOf('\n# Verdict: ', resource.verdict).map((span) => problemOfVerdict(resource, span))
+      : []),
+    ...findingsOn(sighting).flatMap((finding) =>
+      spanOf('\n# Finding: ', finding.code).map((span) => problemOfFinding(finding, span)),
+    ),
+  ];
+}
+
+function headerOf(sighting: Sighting): string[][] {
+  const { view, known } = sighting;
+  const { resource } = known;
+  const chain = view.directory.chainOf(known);
+  const section = (heading: string, lines: readonly string[]): string[][] =>
+    lines.length > 0 ? [[heading, ...lines.map((line) => `  ${line}`)]] : [];
+  return [
+    [`${known.type} ${known.name}`, `From ${view.label}, as scanned at ${view.directory.report.scannedAt}.`],
+    ...(resource ? section(`Verdict: ${resource.verdict}`, [resource.reason, ...resource.notes]) : []),
+    ...findingsOn(sighting).flatMap(({ code, confidence, summary, cause, remedy }) =>
+      section(`Finding: ${code} (${confidence})`, [summary, cause, remedy]),
+    ),
+    ...section('Owners:', chain.map(({ type, name, state }) => `${type} ${name}`.trim() + LINK_STATES[state])),
+    ...section('Goes with it:', resource?.takes.map(({ kind, name }) => `${kind} ${name}`) ?? []),
+    ...section('Evidence:', resource?.evidence.map(({ check, found }) => `${check}: ${found}`) ?? []),
+  ];
+}
+
+/** A name or a tag cannot end the comment, because no line break survives. */
+function commentLines(line: string): string[] {
+  const indent = line.startsWith(' ') ? '  ' : '';
+  return (plainText(line).match(WRAP) ?? []).map((part, index) => `# ${indent}${index > 0 ? indent : ''}${part}`);
+}
+
+/** As kubectl hides it. */
+function withoutBookkeeping(raw: unknown): unknown {
+  if (!isJson(raw) || !isJson(raw.metadata)) return raw;
+  return { ...raw, metadata: { ...raw.metadata, managedFields: undefined } };
+}

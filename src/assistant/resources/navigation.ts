@@ -1,0 +1,60 @@
+import { urgency } from '../../engine/report.ts';
+import { mentionAt } from './mention.ts';
+import type { Sighting, TargetView } from './view.ts';
+
+/** Editors filter the answer again as the user types, and ask anew. */
+const MAX_SYMBOLS = 200;
+
+export interface Cursor {
+  text: string;
+  offset: number;
+  /** The object whose own document this is. */
+  self?: Sighting;
+}
+
+/** What is named at the cursor. Anywhere else in an object's document, its nearest owner. */
+export function definitionsAt(cursor: Cursor, views: readonly TargetView[]): Sighting[] {
+  const { self } = cursor;
+  const named = namedAt(cursor, views);
+  if (!self) return named;
+  // A VM, its NIC, its Node and its Lease can share a name. The one that is meant is the one that it belongs to.
+  const owners = self.view.directory.ownersOf(self.known);
+  const others = named.filter(({ known }) => known !== self.known);
+  const namedOwners = others.filter(({ known }) => owners.includes(known));
+  if (others.length > 0) return namedOwners.length > 0 ? namedOwners : others;
+  return owners.slice(0, 1).map((known) => ({ view: self.view, known }));
+}
+
+/** The whole ownership chain of what is named at the cursor, or of the document's own object. */
+export function referencesAt(cursor: Cursor, views: readonly TargetView[]): Sighting[] {
+  const { self } = cursor;
+  const named = namedAt(cursor, views);
+  const isAboutSelf = self && (named.length === 0 || named.some(({ known }) => known === self.known));
+  const related = (isAboutSelf ? [self] : named).flatMap(({ view, known }) =>
+    [...view.directory.ownersOf(known), known, ...view.directory.dependentsOf(known)].map((each) => ({ view, known: each })),
+  );
+  return [...new Map(related.map((sighting) => [sighting.known, sighting])).values()];
+}
+
+/** Objects that have every word of the query in their name, type or verdict. Orphans first. */
+export function search(query: string, views: readonly TargetView[]): Sighting[] {
+  const words = query.toLowerCase().split(/\s+/);
+  const rank = ({ known: { resource } }: Sighting): number => (resource ? urgency(resource.verdict) : -1);
+  return views
+    .flatMap((view) =>
+      view.directory.listed
+        .filter(({ name, type, resource }) => {
+          const description = `${name} ${type} ${resource?.verdict ?? ''}`.toLowerCase();
+          return words.every((word) => description.includes(word));
+        })
+        .map((known) => ({ view, known })),
+    )
+    .sort((left, right) => rank(right) - rank(left))
+    .slice(0, MAX_SYMBOLS);
+}
+
+function namedAt({ text, offset, self }: Cursor, views: readonly TargetView[]): Sighting[] {
+  return (self ? [self.view] : views).flatMap((view) =>
+    (mentionAt(text, offset, view.directory)?.named ?? []).map((known) => ({ view, known })),
+  );
+}
