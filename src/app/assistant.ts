@@ -84,7 +84,10 @@ export class Assistant {
 
     const locator = new Locator(text, this.locators.get(handle));
     this.locators.set(handle, locator);
-    const policies = policiesFor({ folders: this.workspace.folders() }, { face: 'editor', env: this.workspace.env });
+    const policies = policiesFor(
+      { folders: this.workspace.folders(), policy: this.namedPolicies()[0] },
+      { face: 'editor', env: this.workspace.env },
+    );
     return objectProblems(locator, { path, signal, loadPolicy: () => policies.load() });
   }
 
@@ -105,7 +108,9 @@ export class Assistant {
   }
 
   completions(document: OpenDocument, offset: number): Completion[] {
-    return this.isPolicy(document) ? completePolicy(document.text, offset, this.kinds, this.scannedResources() ?? []) : [];
+    return this.isPolicy(document)
+      ? completePolicy(document.text, offset, this.kinds, this.scannedResources() ?? [])
+      : [];
   }
 
   lenses(document: OpenDocument): Lens[] {
@@ -131,15 +136,19 @@ export class Assistant {
   /** Reads the object afresh, and puts the last scan's verdict above it. */
   async resourceText({ session }: AssistedTarget, address: ObjectAddress, signal?: AbortSignal): Promise<string> {
     const source = allSources().find(({ name }) => name === address.source);
-    const gateway = source && session.connection.gateways.get(source.side);
-    const fetched = await gateway?.get(source, address.id, signal);
+    const gateway = session.connection.gateways.get(source?.side ?? '');
+    const fetched = source && (await gateway?.get(source, address.id, signal));
     return resourceText(address.id, this.sighting(address), fetched ?? { status: 'missing' });
   }
 
   /** Whether saving it can change the verdicts in other documents. */
   isPolicy({ path }: OpenDocument): boolean {
-    const named = this.workspace.targets().flatMap(({ session }) => session.options.policy ?? []);
+    const named = this.namedPolicies();
     return path !== undefined && (isPolicyPath(path) || named.some((policy) => resolve(policy) === resolve(path)));
+  }
+
+  private namedPolicies(): string[] {
+    return this.workspace.targets().flatMap(({ session }) => session.options.policy ?? []);
   }
 
   private cursor({ text, address }: OpenDocument, offset: number): Cursor {

@@ -68,7 +68,8 @@ export function* dumpProblems(
     const entry = source && inventory.entry(source, finding.object.id ?? '');
     if (!entry || !wasApplied(entry)) continue;
     const { place, value } = entry;
-    if (known.some(({ code, span }) => code === finding.code && span.start >= place.start && span.end <= place.end)) continue;
+    if (known.some(({ code, span }) => code === finding.code && span.start >= place.start && span.end <= place.end))
+      continue;
     problems.push(problemOfFinding(finding, locator.span(place, ...(CULPRITS[finding.code]?.(value) ?? []), ...NAME)));
     yield;
   }

@@ -30,10 +30,13 @@ export class Locator {
   field(place: Place, path: Path): Field | undefined {
     const source = this.text.slice(place.start, place.end);
     const tree =
-      this.trees.get(source) ?? this.earlierTrees?.get(source) ?? (place.syntax === 'json' ? jsonTree : yamlTree)(source);
+      this.trees.get(source) ??
+      this.earlierTrees?.get(source) ??
+      (place.syntax === 'json' ? jsonTree : yamlTree)(source);
     this.trees.set(source, tree);
     const field = tree([...place.path, ...path]);
-    const moved = ({ start, end }: Span): Span => trimmed(this.text, { start: place.start + start, end: place.start + end });
+    const moved = ({ start, end }: Span): Span =>
+      trimmed(this.text, { start: place.start + start, end: place.start + end });
     return field && { key: field.key && moved(field.key), value: moved(field.value) };
   }
 
@@ -52,7 +55,10 @@ export class Locator {
 
 function jsonTree(source: string): Tree {
   const root = parseTree(source);
-  const spanOf = ({ offset, length }: { offset: number; length: number }): Span => ({ start: offset, end: offset + length });
+  const spanOf = ({ offset, length }: { offset: number; length: number }): Span => ({
+    start: offset,
+    end: offset + length,
+  });
   return (path) => {
     const node = root && findNodeAtLocation(root, [...path]);
     const key = node?.parent?.type === 'property' ? node.parent.children?.[0] : undefined;
@@ -79,5 +85,8 @@ function yamlTree(source: string): Tree {
 
 /** The value at a path, in data of any shape. */
 export function valueAt(root: unknown, ...path: Path): unknown {
-  return path.reduce((value, step) => (value instanceof Object ? (value as Record<string, unknown>)[step] : undefined), root);
+  return path.reduce(
+    (value, step) => (value instanceof Object ? (value as Record<string, unknown>)[step] : undefined),
+    root,
+  );
 }

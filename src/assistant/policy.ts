@@ -51,7 +51,10 @@ export function policyCounts(
     if (!resources) return { span, title: 'Scan to see what this protects' };
     const protection = protectionOf(entry, '');
     const names = resources.filter((resource) => protection.covers(resource)).map(({ name }) => name);
-    const title = names.length > 0 ? `Protects ${counted(names.length, 'resource')}: ${listed(names, 2)}` : 'Protects nothing in the last scan';
+    const title =
+      names.length > 0
+        ? `Protects ${counted(names.length, 'resource')}: ${listed(names, 2)}`
+        : 'Protects nothing in the last scan';
     return { span, title };
   });
 }
@@ -78,7 +81,12 @@ export function completePolicy(
   return [...new Set(values)]
     .filter((each): each is string => each?.toLowerCase().includes(typed) ?? false)
     .slice(0, MAX_VALUES)
-    .map((label) => ({ label, span, isKey: false, text: /^[\w/][\w./=-]*$/.test(label) ? label : JSON.stringify(label) }));
+    .map((label) => ({
+      label,
+      span,
+      isKey: false,
+      text: /^[\w/][\w./=-]*$/.test(label) ? label : JSON.stringify(label),
+    }));
 }
 
 function keysOf(shape: Readonly<Record<string, z.ZodType>>, span: Span): Completion[] {

@@ -1,5 +1,12 @@
 /** A file with none of these has nothing for any check, and is not parsed. */
-const TELLTALES = ['karpenter', 'kubeletVersion', 'kube-node-lease', 'cloud.google.com/neg', 'networking.gke.io', 'flotsam-snapshot'];
+const TELLTALES = [
+  'karpenter',
+  'kubeletVersion',
+  'kube-node-lease',
+  'cloud.google.com/neg',
+  'networking.gke.io',
+  'flotsam-snapshot',
+];
 
 /** A Go or Jinja action. In JSON and YAML, two opening braces never meet outside a string. */
 const TEMPLATE_ACTION = /\{\{|\{%/;

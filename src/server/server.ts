@@ -1,13 +1,8 @@
-import {
-  createConnection,
-  ProposedFeatures,
-  ResponseError,
-  type Connection,
-  type ServerCapabilities,
-} from 'vscode-languageserver/node.js';
+import { createConnection, ProposedFeatures, ResponseError, type Connection } from 'vscode-languageserver/node.js';
 import { messageOf, UserError } from '../engine/errors.ts';
 import { TRUST_GRANTED, type Failure, type InitializationOptions } from '../protocol/messages.ts';
 import { notify } from './calls.ts';
+import { registerDocumentFeatures } from './documents/features.ts';
 import { servePlans } from './plans.ts';
 import { Sessions, type TokenPrompt } from './sessions.ts';
 import { serveTargets } from './targets.ts';
@@ -16,15 +11,15 @@ import { serveTargets } from './targets.ts';
 export function startServer(): void {
   const connection = createConnection(ProposedFeatures.all, process.stdin, process.stdout);
   const sessions = new Sessions(process.env, tokenPrompt(connection));
-  const capabilities: ServerCapabilities = {};
+  const initializeDocuments = registerDocumentFeatures(connection, sessions);
 
   serveTargets(connection, sessions);
   servePlans(connection, sessions);
 
-  connection.onInitialize(({ initializationOptions }) => {
+  connection.onInitialize((params) => {
     // An editor without workspace trust is as trusted as the command line.
-    sessions.isTrusted = (initializationOptions as InitializationOptions | null | undefined)?.isTrusted ?? true;
-    return { capabilities, serverInfo: { name: 'flotsam' } };
+    sessions.isTrusted = (params.initializationOptions as InitializationOptions | null | undefined)?.isTrusted ?? true;
+    return { capabilities: initializeDocuments(params), serverInfo: { name: 'flotsam' } };
   });
   connection.onNotification(TRUST_GRANTED, () => {
     sessions.isTrusted = true;

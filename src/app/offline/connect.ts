@@ -17,7 +17,10 @@ import { allSources } from './sources.ts';
 /** A target that is read from `options.from`. Nothing is contacted, and nothing can be deleted. */
 export async function connectFiles(options: ConnectOptions, { signal }: Host): Promise<Connection> {
   const read = await readDumpFiles(options.from ?? [], signal);
-  const { inventory, capturedAt, ...capture } = retiring(await captureOf(read, options, signal), options.retiredCluster);
+  const { inventory, capturedAt, ...capture } = retiring(
+    await captureOf(read, options, signal),
+    options.retiredCluster,
+  );
   const { target, cloud } = capture;
   const gateway = fileGateway(inventory, target.cloud);
   const sides = [...(target.retiredCluster === undefined ? [CLUSTER_SIDE] : []), ...(cloud ? [cloud.side] : [])];

@@ -33,7 +33,8 @@ function* imagesIn(value: unknown, path: Path): Generator<{ image: string; path:
     const repository = value.repository ?? value.newName ?? value.name;
     for (const key of ['tag', 'newTag']) {
       const tag = value[key];
-      if (typeof repository === 'string' && typeof tag === 'string') yield { image: `${repository}:${tag}`, path: [...path, key] };
+      if (typeof repository === 'string' && typeof tag === 'string')
+        yield { image: `${repository}:${tag}`, path: [...path, key] };
     }
   }
   const children = Array.isArray(value) ? [...value.entries()] : Object.entries(isJson(value) ? value : {});

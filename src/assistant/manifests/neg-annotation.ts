@@ -6,7 +6,8 @@ import type { Fix, Problem, Span } from '../problem.ts';
 
 const CODE = 'neg-annotation-invalid';
 const HEADING = { code: CODE, severity: 'error', docs: { page: 'findings.md', heading: CODE } } as const;
-const CONSEQUENCE = 'The NEG controller ignores every change to such a Service, and may delete its NEGs after a restart.';
+const CONSEQUENCE =
+  'The NEG controller ignores every change to such a Service, and may delete its NEGs after a restart.';
 const KNOWN_KEYS = ['ingress', 'exposed_ports', 'zones'];
 
 /** `${PORT}`, `$(PORT)`: something will fill it in before it is applied. */
@@ -24,7 +25,9 @@ export function checkNegAnnotation({ value: service, place }: Placed<Json>, loca
 
   const text = typeof written === 'string' ? written : JSON.stringify(written);
   const annotation = readNegAnnotation(text, numbers);
-  const faults = annotation.valid ? [] : annotation.problems.filter(({ cause }) => showsPorts || cause !== 'missing-port');
+  const faults = annotation.valid
+    ? []
+    : annotation.problems.filter(({ cause }) => showsPorts || cause !== 'missing-port');
   if (PLACEHOLDER.test(text) || (faults.length === 0 && typeof written === 'string')) return [];
 
   const whole = locator.field(place, path)?.value;
@@ -62,7 +65,13 @@ function mend(text: string): string | undefined {
 }
 
 /** The usual slip is to expose the targetPort. Failing that, a Service with one port leaves no choice. */
-function portFixes(fault: AnnotationProblem, ports: readonly Json[], annotation: string, key: Span, text: string): Fix[] {
+function portFixes(
+  fault: AnnotationProblem,
+  ports: readonly Json[],
+  annotation: string,
+  key: Span,
+  text: string,
+): Fix[] {
   const wrong = fault.path.at(-1) ?? '';
   const targeting = ports.filter(({ targetPort }) => targetPort === Number(wrong));
   const [meant, another] = targeting.length > 0 ? targeting : ports;
@@ -74,7 +83,12 @@ function portFixes(fault: AnnotationProblem, ports: readonly Json[], annotation:
 }
 
 /** Where a part of a string's value is written. Quoting and folding only add characters, and change white space. */
-function spanInScalar(text: string, scalar: Span, value: string, part: { offset: number; length: number }): Span | undefined {
+function spanInScalar(
+  text: string,
+  scalar: Span,
+  value: string,
+  part: { offset: number; length: number },
+): Span | undefined {
   const source = text.slice(0, scalar.end);
   // Past the opening quote, or the header of a block.
   let at = /[|>]/.test(text.charAt(scalar.start)) ? source.indexOf('\n', scalar.start) : scalar.start + 1;

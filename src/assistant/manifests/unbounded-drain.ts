@@ -35,11 +35,15 @@ function addPeriod({ place }: Placed<Json>, hasExpiry: boolean, locator: Locator
   const sibling = locator.field(place, [...SPEC, hasExpiry ? 'expireAfter' : 'nodeClassRef'])?.key;
   const parent = locator.field(place, SPEC)?.value;
   if (!sibling || !parent) return [];
-  const setting = place.syntax === 'json' ? `"terminationGracePeriod": "${SUGGESTED_PERIOD}"` : `terminationGracePeriod: ${SUGGESTED_PERIOD}`;
+  const setting =
+    place.syntax === 'json'
+      ? `"terminationGracePeriod": "${SUGGESTED_PERIOD}"`
+      : `terminationGracePeriod: ${SUGGESTED_PERIOD}`;
   const opensLine = lineSpan(text, sibling.start).start === sibling.start;
   const lineStart = text.lastIndexOf('\n', sibling.start) + 1;
   const newline = text[lineStart - 2] === '\r' ? '\r\n' : '\n';
-  const separator = (text[parent.start] === '{' ? ',' : '') + (opensLine ? newline + text.slice(lineStart, sibling.start) : ' ');
+  const separator =
+    (text[parent.start] === '{' ? ',' : '') + (opensLine ? newline + text.slice(lineStart, sibling.start) : ' ');
   return [
     {
       title: `Add terminationGracePeriod: ${SUGGESTED_PERIOD}, after which pods are deleted whatever their budgets`,

@@ -90,7 +90,7 @@ export class Directory {
     if (known.resource) return known.resource.chain;
     const chain: Link[] = [];
     const passed = new Set([known]);
-    for (let owned: Known | undefined = known; owned; ) {
+    for (let owned: Known | undefined = known; owned;) {
       const reference: Metadata['ownerReferences'][number] | undefined = metadataOf(owned.item)?.ownerReferences[0];
       const owner: Known | undefined = this.byUid.get(reference?.uid ?? '')?.[0];
       if (!reference || (owner && passed.has(owner))) break;
@@ -105,7 +105,12 @@ export class Directory {
   /** Those that exist, nearest first. */
   ownersOf(known: Known): Known[] {
     const whole = this.withId(known.resource?.partOf?.id ?? '');
-    const owners = [...whole, ...this.chainOf(known).toReversed().flatMap((link) => this.linked(link) ?? [])];
+    const owners = [
+      ...whole,
+      ...this.chainOf(known)
+        .toReversed()
+        .flatMap((link) => this.linked(link) ?? []),
+    ];
     return [...new Set(owners)].filter((owner) => owner !== known);
   }
 

@@ -19,7 +19,8 @@ const LINK_STATES: Record<Link['state'], string> = {
 export function resourceText(title: string, sighting: Sighting | undefined, fetched: Fetched): string {
   const header = sighting ? headerOf(sighting) : [[title]];
   if (fetched.status !== 'found') {
-    const problem = fetched.status === 'missing' ? 'It no longer exists.' : `It could not be read. ${fetched.error} ${fetched.fix}`;
+    const problem =
+      fetched.status === 'missing' ? 'It no longer exists.' : `It could not be read. ${fetched.error} ${fetched.fix}`;
     header.push([problem, ...(sighting ? ['Below are the fields that the last scan kept.'] : [])]);
   }
   const object = fetched.status === 'found' ? withoutBookkeeping(fetched.raw) : sighting?.known.item;
@@ -56,7 +57,10 @@ function headerOf(sighting: Sighting): string[][] {
     ...findingsOn(sighting).flatMap(({ code, confidence, summary, cause, remedy }) =>
       section(`Finding: ${code} (${confidence})`, [summary, cause, remedy]),
     ),
-    ...section('Owners:', chain.map(({ type, name, state }) => `${type} ${name}`.trim() + LINK_STATES[state])),
+    ...section(
+      'Owners:',
+      chain.map(({ type, name, state }) => `${type} ${name}`.trim() + LINK_STATES[state]),
+    ),
     ...section('Goes with it:', resource?.takes.map(({ kind, name }) => `${kind} ${name}`) ?? []),
     ...section('Evidence:', resource?.evidence.map(({ check, found }) => `${check}: ${found}`) ?? []),
   ];

@@ -31,7 +31,10 @@ export function referencesAt(cursor: Cursor, views: readonly TargetView[]): Sigh
   const named = namedAt(cursor, views);
   const isAboutSelf = self && (named.length === 0 || named.some(({ known }) => known === self.known));
   const related = (isAboutSelf ? [self] : named).flatMap(({ view, known }) =>
-    [...view.directory.ownersOf(known), known, ...view.directory.dependentsOf(known)].map((each) => ({ view, known: each })),
+    [...view.directory.ownersOf(known), known, ...view.directory.dependentsOf(known)].map((each) => ({
+      view,
+      known: each,
+    })),
   );
   return [...new Map(related.map((sighting) => [sighting.known, sighting])).values()];
 }

@@ -1,0 +1,81 @@
+import { setTimeout } from 'node:timers/promises';
+import { CodeActionKind, type CodeAction, type CodeActionParams, type Connection } from 'vscode-languageserver/node.js';
+import type { TextDocument } from 'vscode-languageserver-textdocument';
+import type { Assistant } from '../../app/assistant.ts';
+import type { Problem } from '../../assistant/problem.ts';
+import { messageOf } from '../../engine/errors.ts';
+import { diagnosticOf, openDocument, rangeOf } from './convert.ts';
+
+/** The pause before a check grows with its cost: none for a manifest, half a second for a 50 MB dump. */
+const CHARACTERS_PER_MS_OF_PAUSE = 100_000;
+
+interface Check {
+  cancel: AbortController;
+  /** Nothing if the document changed first. */
+  problems: Promise<Problem[] | undefined>;
+}
+
+/** Keeps each open document's diagnostics up to date, and offers their fixes. */
+export class Diagnostics {
+  private readonly checks = new Map<string, Check>();
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly assistant: Assistant,
+  ) {}
+
+  refresh(document: TextDocument): void {
+    this.checks.get(document.uri)?.cancel.abort();
+    const cancel = new AbortController();
+    this.checks.set(document.uri, { cancel, problems: this.check(document, cancel.signal) });
+  }
+
+  forget(document: TextDocument): void {
+    this.checks.get(document.uri)?.cancel.abort();
+    this.checks.delete(document.uri);
+    this.publish(document, []);
+  }
+
+  async fixes(document: TextDocument, { range, context }: CodeActionParams): Promise<CodeAction[]> {
+    if (context.only?.every((kind) => kind !== CodeActionKind.QuickFix && kind !== CodeActionKind.Empty)) return [];
+    const check = this.checks.get(document.uri);
+    const problems = await check?.problems;
+    // The offsets of an older text would edit the wrong place.
+    if (!problems || check?.cancel.signal.aborted) return [];
+    // Whole lines, because the cursor is seldom on the squiggle itself.
+    const start = document.offsetAt({ line: range.start.line, character: 0 });
+    const end = document.offsetAt({ line: range.end.line, character: Number.MAX_SAFE_INTEGER });
+    return problems
+      .filter(({ span }) => span.start <= end && span.end >= start)
+      .flatMap((problem) =>
+        (problem.fixes ?? []).map(({ title, span, text, isCertain }) => ({
+          title,
+          kind: CodeActionKind.QuickFix,
+          isPreferred: isCertain,
+          diagnostics: [diagnosticOf(document, problem)],
+          edit: { changes: { [document.uri]: [{ range: rangeOf(document, span), newText: text }] } },
+        })),
+      );
+  }
+
+  private async check(document: TextDocument, signal: AbortSignal): Promise<Problem[] | undefined> {
+    try {
+      await setTimeout(document.getText().length / CHARACTERS_PER_MS_OF_PAUSE, undefined, { signal });
+      const problems = await this.assistant.problems(openDocument(document), signal);
+      signal.throwIfAborted();
+      this.publish(document, problems);
+      return problems;
+    } catch (error) {
+      if (signal.aborted) return undefined;
+      this.connection.console.error(`Could not check ${document.uri}: ${(error as Error).stack ?? messageOf(error)}`);
+      this.publish(document, []);
+      return undefined;
+    }
+  }
+
+  private publish(document: TextDocument, problems: readonly Problem[]): void {
+    const { uri, version } = document;
+    const diagnostics = problems.map((problem) => diagnosticOf(document, problem));
+    this.connection.sendDiagnostics({ uri, version, diagnostics }).catch(() => undefined);
+  }
+}

@@ -1,0 +1,181 @@
+import {
+  CodeActionKind,
+  CodeLensRefreshRequest,
+  CompletionItemKind,
+  LSPErrorCodes,
+  MarkupKind,
+  ResponseError,
+  SymbolKind,
+  TextDocuments,
+  TextDocumentSyncKind,
+  type Connection,
+  type InitializeParams,
+  type ServerCapabilities,
+  type TextDocumentIdentifier,
+} from 'vscode-languageserver/node.js';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import { URI } from 'vscode-uri';
+import { Assistant } from '../../app/assistant.ts';
+import { explainError, UserError } from '../../engine/errors.ts';
+import type { InitializationOptions } from '../../protocol/messages.ts';
+import { parseResourceUri, RESOURCE_SCHEME } from '../../protocol/resource-uri.ts';
+import { plainText } from '../../report/escape.ts';
+import { serve } from '../calls.ts';
+import type { Sessions } from '../sessions.ts';
+import { CONNECT_COMMAND, lensCommand, runCommand, SERVER_COMMANDS } from './commands.ts';
+import { locationOf, openDocument, rangeOf } from './convert.ts';
+import { Diagnostics } from './diagnostics.ts';
+
+/** LSP 3.18's request for a document that only the server has. The library does not declare it yet. */
+const CONTENT_REQUEST = 'workspace/textDocumentContent';
+
+const CAPABILITIES: ServerCapabilities = {
+  textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
+  hoverProvider: true,
+  definitionProvider: true,
+  referencesProvider: true,
+  workspaceSymbolProvider: true,
+  codeLensProvider: {},
+  codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
+  completionProvider: {},
+};
+
+const FOR_OTHER_EDITORS = {
+  executeCommandProvider: { commands: SERVER_COMMANDS },
+  workspace: { textDocumentContent: { schemes: [RESOURCE_SCHEME] } } as ServerCapabilities['workspace'],
+};
+
+/** What the client said of itself. */
+interface Client {
+  isExtension: boolean;
+  folders: string[];
+  refreshesLenses: boolean;
+  /** The options of a target that its user has configured it to open at once. */
+  connect?: unknown;
+}
+
+/** Serves the features of documents. Call what it returns on `initialize`, for the capabilities to announce. */
+export function registerDocumentFeatures(
+  connection: Connection,
+  sessions: Sessions,
+): (params: InitializeParams) => ServerCapabilities {
+  let client: Client = { isExtension: false, folders: [], refreshesLenses: false };
+  const assistant = new Assistant({ env: sessions.env, folders: () => client.folders, targets: () => sessions.all() });
+  const documents = new TextDocuments(TextDocument);
+  const diagnostics = new Diagnostics(connection, assistant);
+
+  documents.onDidChangeContent(({ document }) => diagnostics.refresh(document));
+  documents.onDidClose(({ document }) => diagnostics.forget(document));
+  documents.onDidSave(({ document }) => {
+    if (assistant.isPolicy(openDocument(document))) documents.all().forEach((each) => diagnostics.refresh(each));
+  });
+  sessions.onDidChange((targetId) => {
+    for (const each of documents.all())
+      if (parseResourceUri(each.uri)?.targetId === targetId) diagnostics.refresh(each);
+    if (client.refreshesLenses) connection.sendRequest(CodeLensRefreshRequest.type).catch(() => undefined);
+  });
+  documents.listen(connection);
+
+  const inDocument =
+    <P extends { textDocument: TextDocumentIdentifier }, R>(answer: (document: TextDocument, params: P) => R) =>
+    (params: P): R | undefined => {
+      const document = documents.get(params.textDocument.uri);
+      return document && answer(document, params);
+    };
+
+  connection.onCodeAction((params) => {
+    const document = documents.get(params.textDocument.uri);
+    return document && diagnostics.fixes(document, params);
+  });
+  connection.onHover(
+    inDocument((document, { position }) => {
+      const hover = assistant.hover(openDocument(document), document.offsetAt(position));
+      return (
+        hover && {
+          range: rangeOf(document, hover.span),
+          contents: { kind: MarkupKind.Markdown, value: hover.markdown },
+        }
+      );
+    }),
+  );
+  connection.onDefinition(
+    inDocument((document, { position }) =>
+      assistant.definitions(openDocument(document), document.offsetAt(position)).map(locationOf),
+    ),
+  );
+  connection.onReferences(
+    inDocument((document, { position }) =>
+      assistant.references(openDocument(document), document.offsetAt(position)).map(locationOf),
+    ),
+  );
+  connection.onCodeLens(
+    inDocument((document) =>
+      assistant.lenses(openDocument(document)).map((lens) => ({
+        range: rangeOf(document, lens.span),
+        // An editor draws `$(name)` in a title as an icon.
+        command: lensCommand({ ...lens, title: plainText(lens.title).replaceAll('$(', '$ (') }, client.isExtension),
+      })),
+    ),
+  );
+  connection.onCompletion(
+    inDocument((document, { position }) => {
+      const completions = assistant.completions(openDocument(document), document.offsetAt(position));
+      const items = completions.map(({ label, text, span, isKey, documentation }) => ({
+        label,
+        documentation,
+        kind: isKey ? CompletionItemKind.Property : CompletionItemKind.Value,
+        textEdit: { range: rangeOf(document, span), newText: text },
+      }));
+      // Values are narrowed by what has been typed, so the editor must ask again.
+      return { isIncomplete: completions.some(({ isKey }) => !isKey), items };
+    }),
+  );
+  connection.onWorkspaceSymbol(({ query }) =>
+    assistant.search(query).map((sighting) => {
+      const { name, type, resource } = sighting.known;
+      const containerName = [resource?.verdict, type, 'in', sighting.view.label].filter(Boolean).join(' ');
+      return {
+        name: plainText(name),
+        kind: SymbolKind.Object,
+        containerName: plainText(containerName),
+        location: locationOf(sighting),
+      };
+    }),
+  );
+
+  serveResourceText(connection, sessions, assistant);
+  const run = (command: string, argument: unknown): Promise<void> =>
+    runCommand(connection, sessions, { command, argument, folders: client.folders });
+  connection.onExecuteCommand(({ command, arguments: given }) => run(command, given?.[0]));
+  connection.onInitialized(() => {
+    if (client.connect !== undefined) void run(CONNECT_COMMAND, client.connect);
+  });
+
+  return (params) => {
+    client = clientOf(params);
+    return client.isExtension ? CAPABILITIES : { ...CAPABILITIES, ...FOR_OTHER_EDITORS };
+  };
+}
+
+function serveResourceText(connection: Connection, sessions: Sessions, assistant: Assistant): void {
+  const textOf = async (uri: string, signal?: AbortSignal): Promise<{ text: string }> => {
+    const address = parseResourceUri(uri);
+    if (!address) throw new UserError('input', `${uri} is not the address of a resource.`, 'Open it from the list.');
+    return { text: await assistant.resourceText(sessions.get(address.targetId), address, signal) };
+  };
+  serve(connection, 'flotsam/documentContent', ({ uri }, { signal }) => textOf(uri, signal));
+  connection.onRequest(CONTENT_REQUEST, ({ uri }: { uri: string }) =>
+    textOf(uri).catch((error: unknown) => new ResponseError(LSPErrorCodes.RequestFailed, explainError(error))),
+  );
+}
+
+function clientOf({ initializationOptions, workspaceFolders, capabilities }: InitializeParams): Client {
+  const options = (initializationOptions ?? {}) as InitializationOptions & Pick<Client, 'connect'>;
+  return {
+    // Only the extension knows of workspace trust.
+    isExtension: options.isTrusted !== undefined,
+    folders: (workspaceFolders ?? []).map(({ uri }) => URI.parse(uri).fsPath),
+    refreshesLenses: capabilities.workspace?.codeLens?.refreshSupport === true,
+    connect: options.connect,
+  };
+}
