@@ -3,6 +3,7 @@ import { Connector } from './connector.ts';
 import { registerCommands } from './commands/table.ts';
 import { registerDocuments } from './documents.ts';
 import { Explorer } from './explorer/explorer.ts';
+import { registerPanel } from './panel/register.ts';
 import { refreshOnTimer } from './refresh.ts';
 import { createServices, type Services } from './services.ts';
 import { reportSweeps } from './sweep-progress.ts';
@@ -18,6 +19,7 @@ export function activate(context: vscode.ExtensionContext): void {
     explorer,
     registerCommands({ ...services, connector, explorer }),
     registerDocuments(services.server, services.log),
+    registerPanel(services, connector),
     reportSweeps(services),
     refreshOnTimer(services),
   );

@@ -107,7 +107,7 @@ export const resourceRow = ref.extend({
 });
 
 export const resourceDetail = z.object({
- id: text,
+  id: text,
   source: text,
   evidence: z.array(check),
   marks: z.array(z.tuple([text, text])),
@@ -138,7 +138,9 @@ export const itemState = z.object({
 
 export const planHeader = z.object({
   id: text,
-  title: text, createdAt: text, isRepair: z.boolean(),
+  title: text,
+  createdAt: text,
+  isRepair: z.boolean(),
   phase: z.enum(['rehearsing', 'ready', 'confirming', 'applying', 'stopping', 'stopped', 'finished']),
   estimateMs: count.optional(),
   /** Such as a permission that the deletes need and the user lacks. */
@@ -167,7 +169,6 @@ export const switches = z.object({
 });
 
 export const diagnosisHeader = z.object({
-  
   sources: z.array(source),
   versions: z.object({
     karpenter: z.object({ version: text, foundIn: text }).optional(),

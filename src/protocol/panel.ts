@@ -19,7 +19,9 @@ const values = z.object({
   plan: data.planHeader.nullable(),
   diagnosis: data.diagnosisHeader.nullable(),
   exploration: data.exploration.nullable(),
-  history: z.object({ unreadable: z.array(z.string()), isCutShort: z.boolean(), error: z.string().optional() }).nullable(),
+  history: z
+    .object({ unreadable: z.array(z.string()), isCutShort: z.boolean(), error: z.string().optional() })
+    .nullable(),
   /** The sweep that `pastRows` belong to. */
   sweepId: id.nullable(),
   pastItem: data.pastDetail.nullable(),

@@ -35,8 +35,12 @@ export function HistoryView(): VNode {
           These journals could not be read, and were left as they are: {listed(history.unreadable)}
         </Banner>
       )}
-      {history.isCutShort && <Banner tone="info">These are the newest {sweeps.length} sweeps. The command line’s history has them all.</Banner>}
-{sweep ? (
+      {history.isCutShort && (
+        <Banner tone="info">
+          These are the newest {sweeps.length} sweeps. The command line’s history has them all.
+        </Banner>
+      )}
+      {sweep ? (
         <>
           <div class="sweeps">
             <Table

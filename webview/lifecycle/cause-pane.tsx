@@ -14,7 +14,7 @@ import { useStore } from '../state/use-store.ts';
 export function CausePane({ cause, onClose }: { cause: CauseRow; onClose: () => void }): VNode {
   const store = useStore();
   const { resources = [] } = store.data;
-const holdings = describeOrphans(holdingsOf(resources.filter((row) => row.cause === cause.id)));
+  const holdings = describeOrphans(holdingsOf(resources.filter((row) => row.cause === cause.id)));
   return (
     <DetailPane
       wide

@@ -51,9 +51,14 @@ export function FindingPane({ finding, canRepair, onClose }: Props): VNode {
         {healsAt && <p>It should heal by itself by {formatTime(healsAt)}.</p>}
         {repair && canRepair && (
           <p class="repair">
-            <Button label="Repair…" appearance="primary" onClick={() => store.send({ type: 'repair', findingId, isDryRun: false })} />
-<Button label="Dry Run" onClick={() => store.send({ type: 'repair', findingId, isDryRun: true })} />
-<span>{repair}</span></p>
+            <Button
+              label="Repair…"
+              appearance="primary"
+              onClick={() => store.send({ type: 'repair', findingId, isDryRun: false })}
+            />
+            <Button label="Dry Run" onClick={() => store.send({ type: 'repair', findingId, isDryRun: true })} />
+            <span>{repair}</span>
+          </p>
         )}
       </Section>
       <Section title="Evidence">

@@ -23,7 +23,7 @@ export function LifecycleView({ scan }: { scan: ScanHeader }): VNode {
   const entries = useMemo(() => [...(causes ?? []), ...(findings ?? [])], [causes, findings]);
   const activity = targets?.find(({ id }) => id === targetId)?.activity;
   const diagnose = (): void => store.send({ type: 'diagnose', isAgain: true });
-useDiagnosis();
+  useDiagnosis();
 
   if (!diagnosis && !activity) {
     return (
@@ -40,8 +40,8 @@ useDiagnosis();
 
   const focused = entries.find(({ id }) => id === choices.focus);
   // A healthy claim has a timeline only when it was asked about, and no row.
-const timeline = timelines?.find(({ claim }) => claim === choices.focus);
-const close = (): void => store.choose({ lifecycle: { ...choices, focus: undefined } });
+  const timeline = timelines?.find(({ claim }) => claim === choices.focus);
+  const close = (): void => store.choose({ lifecycle: { ...choices, focus: undefined } });
   const isComplete = diagnosis.sources.every(({ error }) => error === undefined);
   return (
     <>
@@ -73,12 +73,21 @@ const close = (): void => store.choose({ lifecycle: { ...choices, focus: undefin
           (isFinding(focused) ? (
             <FindingPane finding={focused} canRepair={scan.target.mode !== 'files'} onClose={close} />
           ) : (
-            <CausePane cause={focused} onClose={close} />))}
-{timeline && <DetailPane wide title={timeline.claim} subtitle="No finding" onClose={close}><TimelineLanes timeline={timeline} /></DetailPane>}
+            <CausePane cause={focused} onClose={close} />
+          ))}
+        {timeline && (
+          <DetailPane wide title={timeline.claim} subtitle="No finding" onClose={close}>
+            <TimelineLanes timeline={timeline} />
+          </DetailPane>
+        )}
       </div>
       <div class="footer">
         <span class="grow">{describeBasis(diagnosis)}</span>
-        <Button label="Add Logs…" disabled={activity !== undefined} onClick={() => store.send({ type: 'diagnoseWithLogs' })} />
+        <Button
+          label="Add Logs…"
+          disabled={activity !== undefined}
+          onClick={() => store.send({ type: 'diagnoseWithLogs' })}
+        />
         <Button label="Diagnose Again" disabled={activity !== undefined} onClick={diagnose} />
       </div>
     </>

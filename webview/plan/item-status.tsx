@@ -7,12 +7,12 @@ import { Countdown } from './countdown.tsx';
 
 export function ItemStatus({ row: { state, isTicked, verdict } }: { row: PlanRow }): VNode {
   const isRepair = useStore().data.plan?.isRepair;
-if (state.isOpen && !isTicked) return <Status look={{ icon: 'dash', tone: 'quiet' }} text="left out" />;
+  if (state.isOpen && !isTicked) return <Status look={{ icon: 'dash', tone: 'quiet' }} text="left out" />;
   if (state.status === 'would-delete' && verdict === 'review') {
     return <Status look={VERDICT_LOOKS.review} text="needs its name" />;
   }
   const look = STATUS_LOOKS[state.status];
-const text = isRepair && state.status === 'writing' ? 'repairing' : look.text;
+  const text = isRepair && state.status === 'writing' ? 'repairing' : look.text;
   return (
     <>
       <Status look={look} text={text} />

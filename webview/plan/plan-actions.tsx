@@ -24,8 +24,8 @@ export function PlanActions({ plan, rows }: { plan: PlanHeader; rows: readonly P
     />
   );
   const isRetry = due.every(({ state }) => state.status === 'failed' || state.status === 'deferred');
-const firstVerb = plan.isRepair ? 'Repair' : 'Delete';
-const verb = phase === 'stopped' ? 'Resume' : isRetry ? 'Retry' : firstVerb;
+  const firstVerb = plan.isRepair ? 'Repair' : 'Delete';
+  const verb = phase === 'stopped' ? 'Resume' : isRetry ? 'Retry' : firstVerb;
 
   return (
     <div class="footer">

@@ -39,7 +39,9 @@ export function PlanSummary({ plan, rows, kinds }: Props): VNode {
     const due = rows.filter(isDue);
     return (
       <div class="plan-summary">
-        <h2 aria-live="polite">{plan.isRepair ? `Would make ${counted(due.length, 'repair')}` : `Would delete ${countByKind(due, kinds)}`}</h2>
+        <h2 aria-live="polite">
+          {plan.isRepair ? `Would make ${counted(due.length, 'repair')}` : `Would delete ${countByKind(due, kinds)}`}
+        </h2>
         {due.length > 0 && (
           <p>{consequences(due, kinds, plan.estimateMs && (plan.estimateMs * due.length) / rows.length).join(' ')}</p>
         )}

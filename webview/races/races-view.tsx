@@ -13,7 +13,7 @@ export function RacesView(): VNode {
   const store = useStore();
   const { exploration, diagnosis } = store.data;
   useDiagnosis();
-const switches = { ...diagnosis?.versions.fixes, ...store.choices.switches };
+  const switches = { ...diagnosis?.versions.fixes, ...store.choices.switches };
   useEffect(() => store.send({ type: 'explore', switches }), [store, JSON.stringify(switches)]);
   if (!exploration) return <Loading label="Exploring the model…" />;
 

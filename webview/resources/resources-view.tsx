@@ -48,7 +48,10 @@ export function ResourcesView({ scan }: { scan: ScanHeader }): VNode {
             choices={choices}
             multiple
             onChange={(resources) => store.choose({ resources })}
-            keys={{ Enter: ({ id }) => store.send({ type: 'reveal', ids: [id] }), Delete: () => canDelete && act('delete') }}
+            keys={{
+              Enter: ({ id }) => store.send({ type: 'reveal', ids: [id] }),
+              Delete: () => canDelete && act('delete'),
+            }}
           />
         ) : all.length > 0 ? (
           <Empty icon="filter" title="No resource matches">

@@ -30,5 +30,7 @@ export async function exportToFile(report: Exportable, nouns: CloudInfo | undefi
   } catch (error) {
     throw new UserError('input', `Cannot write ${file.fsPath}: ${messageOf(error)}.`, 'Choose another path.');
   }
-  void vscode.window.showInformationMessage(`Exported as ${label}.`, 'Open').then((answer) => answer && vscode.window.showTextDocument(file));
+  void vscode.window
+    .showInformationMessage(`Exported as ${label}.`, 'Open')
+    .then((answer) => answer && vscode.window.showTextDocument(file));
 }

@@ -61,7 +61,8 @@ export class Panel {
     const target = location.targetId === undefined ? (this.shown ?? targets.all()[0]) : targets.find(location.targetId);
     if (target && target.id !== this.shown?.id) this.switchTo(target);
     this.destination = destinationOf(location, target);
-    this.tab.show();
+    // Explain follows a click in the tree, which should keep the keyboard.
+    this.tab.show({ preserveFocus: (this.destination.resourceId ?? this.destination.findingId) !== undefined });
     this.navigate();
   }
 
@@ -106,7 +107,12 @@ export class Panel {
         return this.export(request.view, request.ids);
       default:
         if (!this.shown || targetId !== this.shownKey) return;
-        return serveTarget(request, { ...this.services, target: this.shown, plans: this.plans, outbox: this.tab.outbox });
+        return serveTarget(request, {
+          ...this.services,
+          target: this.shown,
+          plans: this.plans,
+          outbox: this.tab.outbox,
+        });
     }
   }
 

@@ -19,7 +19,9 @@ export class PastSweeps {
 
   async sendSweeps(): Promise<void> {
     try {
-      const { sweeps, unreadable } = (this.history = await this.server.request('flotsam/history', { limit: MAX_SWEEPS }));
+      const { sweeps, unreadable } = (this.history = await this.server.request('flotsam/history', {
+        limit: MAX_SWEEPS,
+      }));
       this.tab.outbox?.sendValues({ history: { unreadable, isCutShort: sweeps.length >= MAX_SWEEPS } });
       this.tab.outbox?.sendList('sweeps', sweeps, sweepRow);
     } catch (error) {

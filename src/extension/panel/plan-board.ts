@@ -37,7 +37,7 @@ export class PlanBoard {
       title: TITLES[purpose],
       createdAt: plan.createdAt,
       isRepair: kinds.some(({ name, isRepair }) => isRepair && name === plan.items[0]?.kind),
-phase: this.phase,
+      phase: this.phase,
       estimateMs,
       warnings,
       error: failure ? `${failure.message} ${failure.fix}` : report?.journalError,
@@ -58,7 +58,19 @@ phase: this.phase,
     const { takes, holds, notes, cost, reason } = entry;
     const state = this.states.get(id) ?? { id, status: 'skipped', reason: 'It was not checked.', isOpen: false };
     const isTicked = !this.unticked.has(id);
-    return { id, kind, name, verdict, order: index + 1, takes, holds, notes, cost, isTicked, state: { ...state, reason: state.reason ?? reason } };
+    return {
+      id,
+      kind,
+      name,
+      verdict,
+      order: index + 1,
+      takes,
+      holds,
+      notes,
+      cost,
+      isTicked,
+      state: { ...state, reason: state.reason ?? reason },
+    };
   }
 
   /** Returns the states that changed, or `all` when the sweep has begun or ended. */
@@ -167,12 +179,14 @@ phase: this.phase,
 }
 
 function isCleared({ outcome }: Pick<Result, 'outcome'>): boolean {
-return outcome === 'would-delete' || outcome === 'would-repair';
+  return outcome === 'would-delete' || outcome === 'would-repair';
 }
 
 function stateOf({ id, outcome, reason, fix, retryAt, verdict }: Result, dryRun: boolean): ItemState {
   // A skip with a verdict is a resource that turned out to be wanted. One with only a fix was stopped or refused.
   const isUndone =
-    outcome === 'failed' || outcome === 'deferred' || (outcome === 'skipped' && verdict === undefined && fix !== undefined);
+    outcome === 'failed' ||
+    outcome === 'deferred' ||
+    (outcome === 'skipped' && verdict === undefined && fix !== undefined);
   return { id, status: outcome, reason, fix, until: retryAt, isOpen: dryRun ? isCleared({ outcome }) : isUndone };
 }

@@ -1,4 +1,3 @@
-
 import { UserError } from '../../engine/errors.ts';
 import type { Plan } from '../../engine/plan.ts';
 
@@ -34,7 +33,7 @@ export class Plans {
 
   follow({ targetId, sweep, events }: SweepChange): void {
     const { planId, purpose } = sweep.prepared;
-    
+
     const board = this.of(targetId);
     if (board?.prepared.planId === planId) {
       this.onChange(board, board.follow(sweep, events));
@@ -54,14 +53,14 @@ export class Plans {
   }
 
   tick(board: PlanBoard, ids: readonly string[], isTicked: boolean): void {
-board.tick(ids, isTicked);
-this.onChange(board, 'ticks');
-}
+    board.tick(ids, isTicked);
+    this.onChange(board, 'ticks');
+  }
 
-async restore(targetId: string, path: string, unticked: readonly string[]): Promise<void> {
+  async restore(targetId: string, path: string, unticked: readonly string[]): Promise<void> {
     for (const id of unticked) this.untickedOf(targetId).add(id);
     const prepared = await this.sweeps.plan(targetId, { type: 'file', path });
-if (!this.of(targetId)) await this.sweeps.dryRun(prepared);
+    if (!this.of(targetId)) await this.sweeps.dryRun(prepared);
   }
 
   async recheck(board: PlanBoard): Promise<void> {
@@ -84,8 +83,6 @@ if (!this.of(targetId)) await this.sweeps.dryRun(prepared);
     const file = await chooseFileToSave('Save Plan', 'flotsam-plan.json', { Plan: ['json'] });
     if (file) await this.sweeps.save(board.prepared, file.fsPath, idsOf(board.due()));
   }
-
-  
 
   private untickedOf(targetId: string): Set<string> {
     const unticked = this.unticked.get(targetId) ?? new Set();

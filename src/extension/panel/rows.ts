@@ -3,7 +3,14 @@ import type { Finding } from '../../engine/finding.ts';
 import type { PastItem, PastSweep } from '../../engine/history.ts';
 import type { ResourceReport } from '../../engine/report.ts';
 import type { Cause } from '../../lifecycle/diagnosis.ts';
-import type { CauseRow, PastDetail, PastRow, ResourceDetail, ResourceRow, SweepRow } from '../../protocol/panel-data.ts';
+import type {
+  CauseRow,
+  PastDetail,
+  PastRow,
+  ResourceDetail,
+  ResourceRow,
+  SweepRow,
+} from '../../protocol/panel-data.ts';
 import { jsonText } from '../../report/escape.ts';
 
 // Reports cut down to what the page draws.
@@ -15,7 +22,18 @@ export function resourceRow(resource: ResourceReport, cause?: string): ResourceR
 
 export function resourceDetail(resource: ResourceReport): ResourceDetail {
   const { id, source, evidence, marks, ripensAt, takes, partOf, chain, notes, portalUrl } = resource;
-  return { id, source, evidence, marks: Object.entries(marks), ripensAt, takes, partOf, chain, notes, hasPortal: portalUrl !== undefined };
+  return {
+    id,
+    source,
+    evidence,
+    marks: Object.entries(marks),
+    ripensAt,
+    takes,
+    partOf,
+    chain,
+    notes,
+    hasPortal: portalUrl !== undefined,
+  };
 }
 
 export function causeRow([id, cause]: readonly [string, Cause]): CauseRow {

@@ -22,9 +22,15 @@ export class Tab {
     return this.isReady ? this.queue : undefined;
   }
 
-  show(): void {
-    if (this.panel) this.panel.reveal();
-    else this.adopt(vscode.window.createWebviewPanel(PANEL_VIEW_TYPE, 'Flotsam', vscode.ViewColumn.Active));
+  show({ preserveFocus }: { preserveFocus: boolean }): void {
+    if (this.panel) this.panel.reveal(undefined, preserveFocus);
+    else
+      this.adopt(
+        vscode.window.createWebviewPanel(PANEL_VIEW_TYPE, 'Flotsam', {
+          viewColumn: vscode.ViewColumn.Active,
+          preserveFocus,
+        }),
+      );
   }
 
   adopt(panel: vscode.WebviewPanel): void {
@@ -45,7 +51,11 @@ export class Tab {
       this.forgetPage();
     });
     webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [folder] };
-    webview.html = pageHtml({ cspSource: webview.cspSource, script: address('panel.js'), styles: address('panel.css') });
+    webview.html = pageHtml({
+      cspSource: webview.cspSource,
+      script: address('panel.js'),
+      styles: address('panel.css'),
+    });
   }
 
   private receive(raw: unknown): void {

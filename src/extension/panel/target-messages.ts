@@ -18,7 +18,13 @@ export function keyOf({ label, target: { mode, cluster, cloud } }: TargetInfo): 
 export function entryOf(state: TargetState): TargetEntry {
   const { label, scanning, diagnosing, failure } = state;
   const activity = scanning ? 'Scanning' : diagnosing ? 'Diagnosing' : undefined;
-  return { id: keyOf(state), label, isConnected: true, activity, error: failure && `${failure.message} ${failure.fix}` };
+  return {
+    id: keyOf(state),
+    label,
+    isConnected: true,
+    activity,
+    error: failure && `${failure.message} ${failure.fix}`,
+  };
 }
 
 /** Sends the reports of `now` that differ from those of `before`. */
@@ -30,7 +36,8 @@ export function sendReports(outbox: Outbox, now: Reports, before?: Reports): voi
 export function sendPlan(outbox: Outbox, board: PlanBoard, change: PlanChange): void {
   if (change === 'ticks') return;
   if (change === 'new') outbox.sendValues({ plan: board.header });
-  if (typeof change === 'string') outbox.sendList('planRows', board.entries, (entry, index) => board.rowOf(entry, index));
+  if (typeof change === 'string')
+    outbox.sendList('planRows', board.entries, (entry, index) => board.rowOf(entry, index));
   else if (change.length > 0) outbox.send({ type: 'progress', states: change });
   // After the rows, so that the page never says that a sweep is over while they still show it running.
   outbox.sendValues({ plan: board.header });

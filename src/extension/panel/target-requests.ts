@@ -40,7 +40,7 @@ export async function serveTarget(request: TargetRequest, context: Context): Pro
       return run(request.isDryRun ? 'dryRun' : 'repair', { object: findingOf(target, request.findingId).object });
     case 'diagnose':
       if (target.diagnosing || (target.diagnosis && !request.isAgain)) return;
-await targets.diagnose(target.id, { ...target.diagnosed, subject: undefined });
+      await targets.diagnose(target.id, { ...target.diagnosed, subject: undefined });
       return;
     case 'inspect': {
       const resource = target.scan?.resources.find(({ id }) => id === request.id);

@@ -1,0 +1,45 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import type { AxeResults } from 'axe-core';
+import type { Workbench } from './support/workbench.ts';
+
+const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
+
+/** The panel's parts, found as a user finds them: by role and name. */
+export function panelOf(workbench: Workbench) {
+  const { webview } = workbench;
+  const tab = (name: string) => webview.getByRole('tab', { name });
+  const grid = (name: string) => webview.getByRole('grid', { name, exact: true });
+  return {
+    tab,
+    grid,
+    details: webview.getByRole('region', { name: 'Details' }),
+    search: webview.getByRole('textbox', { name: 'Search names and reasons' }),
+    button: (name: string | RegExp) => webview.getByRole('button', { name, exact: true }),
+    heading: (name: string | RegExp) => webview.getByRole('heading', { name, exact: true }),
+    text: (text: string | RegExp) => webview.getByText(text).first(),
+    rows: (name: string) => grid(name).locator('[role=row][aria-selected]'),
+    row: (name: string, text: string | RegExp) =>
+      grid(name).locator('[role=row][aria-selected]').filter({ hasText: text }).first(),
+    async choose(dropdown: string, option: string) {
+      await webview.getByRole('combobox', { name: dropdown }).click();
+      await webview.getByRole('option', { name: option, exact: true }).click();
+    },
+    /** What axe rates serious or critical. */
+    async violations() {
+      const frame = await (await webview.locator('body').elementHandle())?.ownerFrame();
+      if (!frame) throw new Error('The panel is not open.');
+      await frame.evaluate(`window.axe || ${`function () { ${AXE}\n}`}()`);
+      const { violations } = await frame.evaluate<AxeResults>('axe.run({ resultTypes: ["violations"] })');
+      return violations
+        .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+        .flatMap(({ id, nodes }) => nodes.slice(0, 3).map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+    },
+  };
+}
+
+export type Panel = ReturnType<typeof panelOf>;
+
+export function clearNotifications(workbench: Workbench) {
+  return workbench.command('Notifications: Clear All Notifications');
+}
