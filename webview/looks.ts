@@ -3,7 +3,7 @@ import { VERDICTS, type Verdict } from '../src/engine/verdict.ts';
 import type { FindingRow, ItemState, PastRow, SweepRow } from '../src/protocol/panel-data.ts';
 import type { Look } from './controls/icon.tsx';
 
-const SPINNER: Look = { icon: 'loading codicon-modifier-spin' };
+export const SPINNER: Look = { icon: 'loading codicon-modifier-spin' };
 
 export const VERDICTS_BY_URGENCY = VERDICTS.toSorted((left, right) => urgency(right) - urgency(left));
 

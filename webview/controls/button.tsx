@@ -21,7 +21,7 @@ export function Button({ label, icon, appearance = 'secondary', hint, disabled =
       onClick={disabled ? undefined : onClick}
     >
       {icon && <Icon icon={icon} slot={isIcon ? undefined : 'start'} />}
-      <span class={isIcon ? 'unseen' : undefined}>{label}</span>
+      {isIcon ? <span class="unseen">{label}</span> : label}
     </vscode-button>
   );
 }

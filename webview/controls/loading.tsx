@@ -1,9 +1,11 @@
 import type { VNode } from 'preact';
+import { SPINNER } from '../looks.ts';
+import { Icon } from './icon.tsx';
 
 export function Loading({ label }: { label: string }): VNode {
   return (
     <div class="placeholder">
-      <vscode-progress-ring aria-hidden="true" />
+      <Icon {...SPINNER} tone="quiet" />
       <p role="status">{label}</p>
     </div>
   );

@@ -25,9 +25,8 @@ export function Tabs<Id extends string>({ tabs, active, children, onChange }: Pr
       }}
     >
       {tabs.map(({ id, title, count }) => (
-        <vscode-panel-tab key={id} id={id}>
-          {title}
-          {count ? <vscode-badge>{formatNumber(count)}</vscode-badge> : null}
+        <vscode-panel-tab key={id} id={id} aria-label={count ? `${title} ${formatNumber(count)}` : title}>
+          {title} {count ? <vscode-badge>{formatNumber(count)}</vscode-badge> : null}
         </vscode-panel-tab>
       ))}
       {tabs.map(({ id }) => (

@@ -8,7 +8,6 @@ import {
   vsCodePanels,
   vsCodePanelTab,
   vsCodePanelView,
-  vsCodeProgressRing,
   vsCodeTextField,
 } from '@vscode/webview-ui-toolkit';
 import type { HTMLAttributes } from 'preact';
@@ -25,7 +24,7 @@ export function registerToolkit(): void {
     vsCodePanels(),
     vsCodePanelTab(),
     vsCodePanelView(),
-    vsCodeProgressRing(),
+
     vsCodeTextField(),
   );
 }
@@ -44,7 +43,7 @@ declare module 'preact' {
       'vscode-panels': Tag<{ activeid: string }>;
       'vscode-panel-tab': Tag;
       'vscode-panel-view': Tag;
-      'vscode-progress-ring': Tag;
+
       'vscode-text-field': Tag<{ value: string; placeholder: string }>;
     }
   }

@@ -11,7 +11,7 @@ export function isFinding(entry: Entry): entry is FindingRow {
 }
 
 function subjectOf(entry: Entry): string {
-  return isFinding(entry) ? `${entry.object.kind} ${entry.object.name}` : counted(entry.resources, 'orphan');
+  return isFinding(entry) ? `${entry.object.kind} ${entry.object.name}` : counted(entry.resources, 'resource');
 }
 
 export const ENTRY_COLUMNS: Column<Entry>[] = [

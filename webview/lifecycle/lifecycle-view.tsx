@@ -82,13 +82,13 @@ export function LifecycleView({ scan }: { scan: ScanHeader }): VNode {
         )}
       </div>
       <div class="footer">
-        <span class="grow">{describeBasis(diagnosis)}</span>
         <Button
           label="Add Logs…"
           disabled={activity !== undefined}
           onClick={() => store.send({ type: 'diagnoseWithLogs' })}
         />
         <Button label="Diagnose Again" disabled={activity !== undefined} onClick={diagnose} />
+        <span>{describeBasis(diagnosis)}</span>
       </div>
     </>
   );

@@ -24,7 +24,9 @@ export function TimelineLanes({ timeline: { claim, events, raceWindow } }: { tim
         <table class="timeline" aria-label={`Timeline of ${claim}`}>
           <thead>
             <tr>
-              <th scope="col">Time</th>
+              <th scope="col" class="offset">
+                Time
+              </th>
               {LANES.map(([lane, title]) => (
                 <th key={lane} scope="col" class="lane">
                   <span>{title}</span>
@@ -53,7 +55,10 @@ export function TimelineLanes({ timeline: { claim, events, raceWindow } }: { tim
                     </td>
                   ))}
                   <td>
-                    {label} <span class="quiet small">{source}</span>
+                    {label}
+                    <div class="quiet small clip" title={source}>
+                      {source}
+                    </div>
                   </td>
                 </tr>
               </Fragment>

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { CLUSTER_SIDE } from '../../src/engine/target.ts';
 import type { ScanHeader } from '../../src/protocol/panel-data.ts';
-import { targetFacts } from '../../src/report/wording.ts';
+import { describeCost, targetFacts } from '../../src/report/wording.ts';
 import { Banner } from '../controls/banner.tsx';
 import { Facts } from '../controls/facts.tsx';
 import { Section } from '../controls/section.tsx';
@@ -18,6 +18,7 @@ export function OverviewView({ scan }: { scan: ScanHeader }): VNode {
     ([side, identity]) =>
       [`${side === CLUSTER_SIDE ? 'Cluster' : (scan.cloud?.title ?? side)} identity`, identity] as const,
   );
+  const cost = describeCost(scan.summary.orphans);
   return (
     <div class="scroll">
       <Gaps sources={scan.sources} />
@@ -28,15 +29,24 @@ export function OverviewView({ scan }: { scan: ScanHeader }): VNode {
       ))}
       <div class="overview">
         <Totals scan={scan} />
-        <VerdictMatrix scan={scan} />
-        <LeakChart />
-        <SubnetBars subnets={scan.summary.orphans.subnets} />
-        <CauseLinks />
-        <Section title="Target">
-          <Facts
-            facts={[...targetFacts(scan.target, scan.cloud), ...identities, ['Scanned', formatTime(scan.scannedAt)]]}
-          />
-        </Section>
+        <div class="column">
+          <VerdictMatrix scan={scan} />
+          <SubnetBars subnets={scan.summary.orphans.subnets} />
+          <Section title="Target">
+            <Facts
+              facts={[...targetFacts(scan.target, scan.cloud), ...identities, ['Scanned', formatTime(scan.scannedAt)]]}
+            />
+          </Section>
+        </div>
+        <div class="column">
+          <LeakChart />
+          <CauseLinks />
+          {cost && (
+            <Section title="Cost">
+              <p class="quiet small">Orphans cost {cost}.</p>
+            </Section>
+          )}
+        </div>
       </div>
     </div>
   );

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { counted, formatNumber } from '../../src/engine/text.ts';
 import type { ScanHeader } from '../../src/protocol/panel-data.ts';
-import { describeCost, formatTotalCost } from '../../src/report/wording.ts';
+import { formatTotalCost } from '../../src/report/wording.ts';
 import { Button } from '../controls/button.tsx';
 import { useStore } from '../state/use-store.ts';
 import { addressesIn } from '../table/shared-columns.ts';
@@ -9,8 +9,8 @@ import { addressesIn } from '../table/shared-columns.ts';
 export function Totals({ scan }: { scan: ScanHeader }): VNode {
   const store = useStore();
   const { verdicts, orphans, review } = scan.summary;
-  const cost = describeCost(orphans);
-  const reviewCost = describeCost(review);
+  const cost = formatTotalCost(orphans);
+  const reviewCost = formatTotalCost(review);
   const isComplete = scan.sources.every(({ error }) => error === undefined);
   const totals = [
     [
@@ -21,32 +21,27 @@ export function Totals({ scan }: { scan: ScanHeader }): VNode {
       formatNumber(addressesIn(orphans.subnets)),
       `addresses held in ${counted(orphans.subnets.length, 'subnet')}`,
     ],
-    cost !== undefined && [formatTotalCost(orphans), 'a month, estimated'],
-    verdicts.review > 0 && [formatNumber(verdicts.review), 'to review'],
+    cost !== '' && [cost, 'a month, estimated'],
+    verdicts.review > 0 && [
+      formatNumber(verdicts.review),
+      reviewCost ? `to review (est. a month: ${reviewCost})` : 'to review',
+    ],
   ].filter((total) => total !== false);
 
   return (
-    <div class="totals full">
-      <div class="totals-row">
-        {totals.map(([value, label]) => (
-          <p key={label} class="total">
-            <strong>{value}</strong> <span class="quiet">{label}</span>
-          </p>
-        ))}
-        {verdicts.orphan > 0 && scan.target.mode !== 'files' && (
-          <Button
-            label="Dry Run"
-            appearance="primary"
-            hint="Re-check every orphan. Nothing is deleted."
-            onClick={() => store.send({ type: 'dryRun' })}
-          />
-        )}
-      </div>
-      {(cost ?? reviewCost) && (
-        <p class="quiet small">
-          {cost && `Orphans cost ${cost}. `}
-          {reviewCost && `What needs review costs ${reviewCost}.`}
+    <div class="totals">
+      {totals.map(([value, label]) => (
+        <p key={label} class="total">
+          <strong>{value}</strong> <span class="quiet">{label}</span>
         </p>
+      ))}
+      {verdicts.orphan > 0 && scan.target.mode !== 'files' && (
+        <Button
+          label="Dry Run"
+          appearance="primary"
+          hint="Re-check every orphan. Nothing is deleted."
+          onClick={() => store.send({ type: 'dryRun' })}
+        />
       )}
     </div>
   );

@@ -39,7 +39,7 @@ export function VerdictMatrix({ scan: { summary, kinds } }: { scan: ScanHeader }
                 <td key={kind}>
                   {count > 0 ? (
                     <Link
-                      label={`${title}: ${count} ${verdict}`}
+                      label={`${title}: ${formatNumber(count)} ${verdict}`}
                       onClick={() => store.showResources({ verdict, kind })}
                     >
                       {formatNumber(count)}

@@ -28,30 +28,29 @@ export function PlanActions({ plan, rows }: { plan: PlanHeader; rows: readonly P
   const verb = phase === 'stopped' ? 'Resume' : isRetry ? 'Retry' : firstVerb;
 
   return (
-    <div class="footer">
-      <span class="grow actions">
-        <Button
-          label="Re-check this plan"
-          icon="debug-restart"
-          appearance="icon"
-          disabled={isBusy}
-          onClick={() => store.send({ type: 'recheck', planId })}
-        />
-        <Button
-          label="Save Plan…"
-          icon="save"
-          appearance="icon"
-          disabled={isBusy || due.length === 0}
-          onClick={() => store.send({ type: 'savePlan', planId })}
-        />
-        <Button
-          label="Open Plan…"
-          icon="folder-opened"
-          appearance="icon"
-          disabled={isBusy}
-          onClick={() => store.send({ type: 'openPlan' })}
-        />
-      </span>
+    <div class="actions plan-actions">
+      <Button
+        label="Re-check this plan"
+        icon="debug-restart"
+        appearance="icon"
+        disabled={isBusy}
+        onClick={() => store.send({ type: 'recheck', planId })}
+      />
+      <Button
+        label="Save Plan…"
+        icon="save"
+        appearance="icon"
+        disabled={isBusy || due.length === 0}
+        onClick={() => store.send({ type: 'savePlan', planId })}
+      />
+      <Button
+        label="Open Plan…"
+        icon="folder-opened"
+        appearance="icon"
+        disabled={isBusy}
+        onClick={() => store.send({ type: 'openPlan' })}
+      />
+
       {isRunning ? (
         <Button
           label="Stop"

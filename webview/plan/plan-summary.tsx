@@ -2,10 +2,10 @@ import type { VNode } from 'preact';
 import { DEFAULT_MAX_MACHINES } from '../../src/engine/approval.ts';
 import type { KindInfo } from '../../src/engine/kind.ts';
 import { holdingsOf } from '../../src/engine/summary.ts';
-import { counted } from '../../src/engine/text.ts';
+import { counted, listed } from '../../src/engine/text.ts';
 import { formatDuration, SECOND } from '../../src/engine/time.ts';
 import type { PlanHeader, PlanRow } from '../../src/protocol/panel-data.ts';
-import { countByKind, describeOutcomes, describeSavings } from '../../src/report/wording.ts';
+import { countByKind, describeHold, describeOutcomes, formatTotalCost } from '../../src/report/wording.ts';
 import { Bar } from '../controls/bar.tsx';
 import { formatTime } from '../format.ts';
 import { STATUS_LOOKS } from '../looks.ts';
@@ -29,9 +29,12 @@ const HEADINGS = {
 };
 
 export function PlanSummary({ plan, rows, kinds }: Props): VNode {
+  const { sources } = holdingsOf(rows).cost;
+  const prices = sources.length > 0 ? ` Prices: ${sources.join('; ')}.` : '';
+  const basis = `${plan.title}, from the scan of ${formatTime(plan.createdAt)}.${prices}`;
   const origin = (
-    <p class="quiet small">
-      {plan.title}, from the scan of {formatTime(plan.createdAt)}.
+    <p class="quiet small clip" title={basis}>
+      {basis}
     </p>
   );
 
@@ -59,11 +62,21 @@ export function PlanSummary({ plan, rows, kinds }: Props): VNode {
     <div class="plan-summary">
       <h2 aria-live="polite">{HEADINGS[plan.phase]}</h2>
       <p>
-        {outcomes}. {isRehearsal ? 'A dry run deletes nothing.' : describeSavings(holdingsOf(deleted)).join(' ')}
+        {outcomes}. {isRehearsal ? 'A dry run deletes nothing.' : gains(deleted).join(' ')}
       </p>
       {ended.length < sent.length ? <Bar share={ended.length / sent.length} /> : origin}
     </div>
   );
+}
+
+function gains(rows: readonly PlanRow[]): string[] {
+  const holdings = holdingsOf(rows);
+  const cost = formatTotalCost(holdings);
+  const saving = holdings.cost.priced > 0 ? `an estimated ${cost} a month` : 'an unknown amount';
+  return [
+    holdings.subnets.length > 0 && `Frees ${listed(holdings.subnets.map(describeHold))}.`,
+    cost !== '' && `Saves ${saving}.`,
+  ].filter((line) => line !== false);
 }
 
 function consequences(due: readonly PlanRow[], kinds: readonly KindInfo[], estimateMs: number | undefined): string[] {
@@ -72,7 +85,7 @@ function consequences(due: readonly PlanRow[], kinds: readonly KindInfo[], estim
   const reviews = due.filter((row) => row.verdict === 'review').length;
   return [
     taken.length > 0 && `Takes along ${countByKind(taken, kinds)}.`,
-    ...describeSavings(holdingsOf(due)),
+    ...gains(due),
     estimateMs !== undefined && `Should take about ${formatDuration(Math.max(SECOND, estimateMs))}.`,
     machines > DEFAULT_MAX_MACHINES && 'You will be asked to type the number of machines.',
     reviews > 0 && `You will be asked to type ${counted(reviews, 'name')}.`,

@@ -81,6 +81,7 @@ export function PlanView({ scan }: { scan: ScanHeader }): VNode {
           ]}
           onChange={(planGroup) => store.choose({ planGroup })}
         />
+        <PlanActions plan={plan} rows={groups.planned} />
       </div>
       <div class="split">
         {rows.length > 0 ? (
@@ -99,7 +100,6 @@ export function PlanView({ scan }: { scan: ScanHeader }): VNode {
         )}
         {focused && <ItemPane row={focused} onClose={() => store.choose({ plan: { ...choices, focus: undefined } })} />}
       </div>
-      <PlanActions plan={plan} rows={groups.planned} />
     </>
   );
 }

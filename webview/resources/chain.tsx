@@ -12,7 +12,13 @@ const STATES: Record<ChainLink['state'], Look & { text: string }> = {
   named: { icon: 'tag', tone: 'quiet', text: 'named by its marks' },
 };
 
-export function Chain({ links }: { links: readonly ChainLink[] }): VNode {
+interface Props {
+  /** Its owners, from the top down. */
+  links: readonly ChainLink[];
+  own: Pick<ChainLink, 'type' | 'name'>;
+}
+
+export function Chain({ links, own }: Props): VNode {
   const store = useStore();
   return (
     <Section title="Ownership">
@@ -27,6 +33,12 @@ export function Chain({ links }: { links: readonly ChainLink[] }): VNode {
             <span class="quiet">{STATES[state].text}</span>
           </li>
         ))}
+        <li>
+          <Icon icon="circle-large-filled" tone="info" />
+          <strong>{own.type}</strong>
+          <span class="clip">{own.name}</span>
+          <span class="quiet">this resource</span>
+        </li>
       </ol>
     </Section>
   );

@@ -63,7 +63,9 @@ export function ResourcePane({ row, scan, onClose }: Props): VNode {
               <Link onClick={() => store.goTo({ view: 'lifecycle', findingId: cause.id })}>{cause.summary}</Link>
             </Section>
           )}
-          {detail.chain.length > 0 && <Chain links={detail.chain} />}
+          {detail.chain.length > 0 && (
+            <Chain links={detail.chain} own={{ type: kindTitle(scan.kinds, row.kind), name: row.name }} />
+          )}
           <Section title="Checks">
             <EvidenceList evidence={detail.evidence} />
           </Section>

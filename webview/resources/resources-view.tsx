@@ -69,14 +69,14 @@ export function ResourcesView({ scan }: { scan: ScanHeader }): VNode {
         )}
       </div>
       <div class="footer">
-        <span class="grow" role="status">
+        <Button label="Dry Run" appearance="primary" disabled={!canDelete} onClick={() => act('dryRun')} />
+        <Button label="Delete…" disabled={!canDelete} onClick={() => act('delete')} />
+        <Button label="Protect" disabled={selected.length === 0} onClick={() => act('protect')} />
+        <span role="status">
           {formatNumber(rows.length)} of {total}
           {selected.length > 0 && `, ${formatNumber(selected.length)} selected`}
           {cost && ` (est. a month: ${cost})`}
         </span>
-        <Button label="Protect" disabled={selected.length === 0} onClick={() => act('protect')} />
-        <Button label="Delete…" disabled={!canDelete} onClick={() => act('delete')} />
-        <Button label="Dry Run" appearance="primary" disabled={!canDelete} onClick={() => act('dryRun')} />
       </div>
     </>
   );
