@@ -74,6 +74,11 @@ export class Session {
     return kinds.filter((kind) => families.includes(kind.partOfKind ?? kind.name));
   }
 
+  /** Every kind that a plan for this target can hold, repairs included. */
+  get plannableKinds(): Kind[] {
+    return [...this.kinds, ...repairsFor(this.connection.cloud, this.target)];
+  }
+
   /** Changes nothing in any cluster or cloud. */
   async scan({ kinds, ...options }: ScanOptions = {}): Promise<Scanned> {
     const { target, gateways, clock, live } = this.connection;
@@ -206,9 +211,7 @@ export class Session {
   /** A scan that has bound every kind of the plan. A saved plan or a repair may need a new one. */
   private async scanCovering(plan: Plan, signal?: AbortSignal): Promise<Scan> {
     const planned = new Set(plan.items.map((item) => item.kind));
-    const kinds = [...this.kinds, ...repairsFor(this.connection.cloud, this.target)].filter((kind) =>
-      planned.has(kind.name),
-    );
+    const kinds = this.plannableKinds.filter((kind) => planned.has(kind.name));
     const last = this.lastScan?.scan;
     if (last && kinds.every((kind) => last.kinds.includes(kind))) return last;
     return (await this.scan({ kinds, signal })).scan;

@@ -20,10 +20,10 @@ const VM_USD_AN_HOUR = {
 
 export const AZURE_PRICES: readonly PriceTable[] = [
   priceTable(
-    'Azure list prices, East US, Linux on demand, 2026-06-18 (from karpenter-provider-azure)',
+    'East US Linux VM list prices of 2026-06-18, from karpenter-provider-azure',
     Object.entries(VM_USD_AN_HOUR).map(([size, usd]) => [size, usd * HOURS_A_MONTH]),
   ),
-  priceTable('Azure disk and address list prices, collected 2026-12 (from undated public tables, mainly Infracost)', [
+  priceTable('disk and address list prices collected 2026-12 from undated tables, mainly Infracost', [
     [STATIC_IP_SKU, 3.65],
     [DYNAMIC_IP_SKU, 2.92],
     ['S4_LRS', 1.54],
