@@ -12,9 +12,7 @@ const WITHOUT_SNAPSHOT = 'Delete Without a Snapshot';
 /** Asks for everything that the plan needs confirmed. Backing out of any step approves nothing. */
 export async function confirmPlan(target: TargetInfo, prepared: PreparedPlan): Promise<Approval | undefined> {
   const { plan, kinds } = prepared;
-  if (target.target.mode === 'files') {
-    throw new UserError('input', 'Nothing can be deleted from files.', 'Connect to the cluster, and do it there.');
-  }
+  assertWritable(target);
   if (plan.items.length === 0) return undefined;
 
   const { question, detail, verb } = describePlan(target, prepared);
@@ -40,6 +38,11 @@ export async function confirmPlan(target: TargetInfo, prepared: PreparedPlan): P
     maxMachines: isBraked ? machines : undefined,
     backUpFirst: answer === SNAPSHOT_FIRST,
   };
+}
+
+export function assertWritable({ target }: TargetInfo): void {
+  if (target.mode !== 'files') return;
+  throw new UserError('input', 'Nothing can be deleted from files.', 'Connect to the cluster, and do it there.');
 }
 
 async function isTyped(expected: string, title: string, prompt: string): Promise<boolean> {

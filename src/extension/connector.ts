@@ -3,7 +3,9 @@ import type { ConnectOptions } from '../app/index.ts';
 import { ChoiceNeeded, UserError } from '../engine/errors.ts';
 import { shellWord } from '../engine/text.ts';
 import type { Failure } from '../protocol/messages.ts';
-import { failureOf } from './failures.ts';
+import { SWEEP_RUNNING, UNTRUSTED } from '../protocol/refusals.ts';
+import { describeGaps } from '../report/wording.ts';
+import { failureOf, withoutLinks } from './failures.ts';
 import { withProgress } from './progress.ts';
 import type { Services } from './services.ts';
 import { connectParams } from './settings.ts';
@@ -29,19 +31,19 @@ export class Connector implements vscode.Disposable {
     });
   }
 
-  /** Choosing what is already connected scans it again. */
-  async connect(chosen: ConnectOptions): Promise<TargetState> {
+  /** Choosing what is already connected replaces it, so that a renewed login or a changed file is read. */
+  async connect(chosen: ConnectOptions): Promise<void> {
     const { targets } = this.services;
-    const isSame = ({ id }: TargetState): boolean => JSON.stringify(this.choices.get(id)) === JSON.stringify(chosen);
-    const { id, label } = targets.all().find(isSame) ?? (await this.open(chosen));
-    await withProgress(`Scanning ${label}`, (options) => targets.scan(id, options));
-    return targets.get(id);
+    const same = targets.all().find(({ id }) => JSON.stringify(this.choices.get(id)) === JSON.stringify(chosen));
+    if (same) await this.disconnect(same);
+    const { id, label } = await this.open(chosen);
+    const { sources } = await withProgress(`Scanning ${label}`, (options) => targets.scan(id, options));
+    const [gap] = describeGaps(sources.filter((source) => source.signedOut));
+    if (gap) void vscode.window.showWarningMessage(withoutLinks(`${gap.problem} ${gap.fix ?? ''}`));
   }
 
-  async disconnect({ id, label }: TargetState): Promise<void> {
-    if (this.services.sweeps.isApplying(id)) {
-      throw new UserError('refused', `A sweep of ${label} is running.`, 'Wait for it to end, or stop it.');
-    }
+  async disconnect({ id }: TargetState): Promise<void> {
+    if (this.services.sweeps.isApplying(id)) throw new UserError(...SWEEP_RUNNING);
     this.choices.delete(id);
     await this.services.targets.disconnect(id);
   }
@@ -116,7 +118,5 @@ export class Connector implements vscode.Disposable {
 
 /** A command that is hidden can still be run, so hiding it is not enough. */
 export function assertTrusted(): void {
-  if (vscode.workspace.isTrusted) return;
-  const fix = 'Trust the workspace to connect. Snapshots and the demo work without that.';
-  throw new UserError('refused', 'Flotsam uses no credentials in an untrusted workspace.', fix);
+  if (!vscode.workspace.isTrusted) throw new UserError(...UNTRUSTED);
 }

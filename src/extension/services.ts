@@ -18,7 +18,7 @@ export interface Services {
 export function createServices(context: vscode.ExtensionContext): Services {
   const log = vscode.window.createOutputChannel('Flotsam', { log: true });
   const server = new Server(context, log);
-  const targets = new Targets(server);
+  const targets = new Targets(server, log);
   const sweeps = new Sweeps(server, targets);
   const panel = new PanelRequests();
   context.subscriptions.push(log, server, targets, sweeps, panel);

@@ -51,7 +51,7 @@ async function follow(services: Services, sweep: SweepState): Promise<void> {
   void announce(services, sweep, sweep.report, label);
   const target = targets.find(targetId);
   if (!target) return;
-  await targets.scan(targetId);
+  await targets.scan(targetId, { background: true });
   const { diagnosed } = target;
   // A subject that has just been removed could no longer be diagnosed.
   const again = { ...diagnosed, subject: undefined };

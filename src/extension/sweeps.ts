@@ -3,6 +3,7 @@ import { UserError } from '../engine/errors.ts';
 import { shrinkPlan, type Plan } from '../engine/plan.ts';
 import type { SweepEvent, SweepReport } from '../engine/result.ts';
 import type { Failure, OfPlan, PlanSubject, PreparedPlan } from '../protocol/messages.ts';
+import { SWEEP_RUNNING } from '../protocol/refusals.ts';
 import { confirmPlan } from './confirm.ts';
 import { failureOf } from './failures.ts';
 import type { CallOptions, Server } from './server.ts';
@@ -126,9 +127,7 @@ export class Sweeps implements vscode.Disposable {
   }
 
   private assertIdle(targetId: string): void {
-    if (!this.isApplying(targetId)) return;
-    const { label } = this.targets.get(targetId);
-    throw new UserError('refused', `A sweep of ${label} is running.`, 'Wait for it to end, or stop it.');
+    if (this.isApplying(targetId)) throw new UserError(...SWEEP_RUNNING);
   }
 }
 

@@ -3,6 +3,8 @@ import type { ScanReport } from '../engine/report.ts';
 import { UserError } from '../engine/errors.ts';
 import type { Cause, Diagnosis } from '../lifecycle/diagnosis.ts';
 import type { ConnectParams, DiagnoseParams, Failure, TargetInfo } from '../protocol/messages.ts';
+import { NOT_CONNECTED } from '../protocol/refusals.ts';
+import { describeGaps, describeVerdicts } from '../report/wording.ts';
 import { failureOf } from './failures.ts';
 import type { CallOptions, Server } from './server.ts';
 
@@ -40,7 +42,7 @@ export class Targets implements vscode.Disposable {
   /** Fires with the id of a target that was added, replaced or removed. */
   readonly onDidChange = this.changed.event;
 
-  constructor(private readonly server: Server) {
+  constructor(private readonly server: Server, private readonly log: vscode.LogOutputChannel) {
     this.stopListener = server.onDidStop(() => this.all().forEach(({ id }) => this.remove(id)));
   }
 
@@ -55,7 +57,7 @@ export class Targets implements vscode.Disposable {
 
   get(id: string): TargetState {
     const state = this.find(id);
-    if (!state) throw new UserError('input', 'That cluster is no longer connected.', 'Connect to it again.');
+    if (!state) throw new UserError(...NOT_CONNECTED);
     return state;
   }
 
@@ -98,11 +100,14 @@ export class Targets implements vscode.Disposable {
   }
 
   private async scanNow(targetId: string, options: ScanOptions): Promise<ScanReport> {
-    const { wide = this.get(targetId).wide, background } = options;
+    const { label, wide: wasWide } = this.get(targetId);
+    const { wide = wasWide, background } = options;
     this.update(targetId, { scanning: true });
     try {
       const { report, ...rest } = await this.server.request('flotsam/scan', { targetId, wide, background }, options);
       this.update(targetId, { ...rest, scan: report, wide, failure: undefined, scanning: false });
+      this.log.info(`Scanned ${label}: ${describeVerdicts(report.summary.verdicts)}.`);
+      for (const { problem, fix = '' } of describeGaps(report.sources)) this.log.warn(`${label}: ${problem} ${fix}`);
       if (this.find(targetId)?.params.options.livePrices) void this.reprice(targetId, report);
       return report;
     } catch (error) {

@@ -37,6 +37,7 @@ export interface Requests {
   'flotsam/races': { params: { switches: Partial<Switches> }; result: Exploration };
   /** The newest sweeps of the journal, the command line's too. */
   'flotsam/history': { params: { limit?: number }; result: History };
+  'flotsam/saveSnapshot': { params: OfTarget & { path: string; wide?: boolean }; result: { complete: boolean } };
   'flotsam/doctor': { params: OfTarget; result: DoctorReport };
   'flotsam/fetch': { params: OfTarget & { source: string; id: string }; result: Fetched };
   /** The text of a `flotsam:` document. */

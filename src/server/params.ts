@@ -75,6 +75,7 @@ export const PARAMS: { [M in Method]: z.ZodType<Params<M>> } = {
   }),
   'flotsam/races': z.object({ switches }),
   'flotsam/history': z.object({ limit: z.int().positive().optional() }),
+  'flotsam/saveSnapshot': ofTarget.extend({ path: text, wide: flag.optional() }),
   'flotsam/doctor': ofTarget,
   'flotsam/fetch': ofTarget.extend({ source: text, id: text }),
   'flotsam/documentContent': z.object({ uri: text }),

@@ -8,6 +8,7 @@ import { idKey } from '../engine/resource.ts';
 import { assertSameTarget } from '../engine/target.ts';
 import { listed } from '../engine/text.ts';
 import type { OfPlan, PlanSubject } from '../protocol/messages.ts';
+import { SWEEP_RUNNING } from '../protocol/refusals.ts';
 import { serve } from './calls.ts';
 import type { OpenTarget, Sessions } from './sessions.ts';
 
@@ -58,11 +59,9 @@ export function servePlans(connection: Connection, sessions: Sessions): void {
   serve(connection, 'flotsam/apply', (params, call) =>
     sessions.run(params.targetId, call, async (signal) => {
       const { targetId, approval, wait } = params;
-      const { session, label } = sessions.get(targetId);
+      const { session } = sessions.get(targetId);
       const plan = planFor(params);
-      if (applying.has(targetId)) {
-        throw new UserError('refused', `A sweep of ${label} is running.`, 'Wait for it to end, or stop it.');
-      }
+      if (applying.has(targetId)) throw new UserError(...SWEEP_RUNNING);
       applying.add(targetId);
       try {
         return await session.apply(plan, { approval, wait, signal, onEvent: call.onEvent });

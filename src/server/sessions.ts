@@ -7,6 +7,7 @@ import type { ScanReport } from '../engine/report.ts';
 import { listed } from '../engine/text.ts';
 import type { Diagnosis } from '../lifecycle/diagnosis.ts';
 import type { ConnectParams } from '../protocol/messages.ts';
+import { NOT_CONNECTED, UNTRUSTED } from '../protocol/refusals.ts';
 
 /** One connected target. Its last scan is `session.lastScan`. */
 export interface OpenTarget {
@@ -56,7 +57,7 @@ export class Sessions {
 
   get(id: string): OpenTarget {
     const target = this.find(id);
-    if (!target) throw new UserError('input', 'That cluster is no longer connected.', 'Connect to it again.');
+    if (!target) throw new UserError(...NOT_CONNECTED);
     return target;
   }
 
@@ -68,10 +69,7 @@ export class Sessions {
       ...(endpoints.azure && { FLOTSAM_AZURE_ENDPOINT: endpoints.azure }),
       ...(endpoints.gcp && { FLOTSAM_GCP_ENDPOINT: endpoints.gcp }),
     };
-    const tokens = editorSignIn
-      ? (request: TokenRequest) =>
-          this.askForToken({ ...request, interactive: this.jobsOf(id).some((job) => job.attended) })
-      : undefined;
+    const tokens = editorSignIn ? (request: TokenRequest) => this.tokenFor(id, request) : undefined;
     const session = await this.run(id, { signal }, () => connect(options, { face: 'editor', env, tokens, signal }));
     if (signal?.aborted) await session.close();
     signal?.throwIfAborted();
@@ -119,9 +117,18 @@ export class Sessions {
 
   /** A kubeconfig can run programs, so none is read for a workspace that the user does not trust. */
   assertTrusted(): void {
-    if (this.isTrusted) return;
-    const fix = 'Trust the workspace to connect. Snapshots and the demo work without that.';
-    throw new UserError('refused', 'Flotsam uses no credentials in an untrusted workspace.', fix);
+    if (!this.isTrusted) throw new UserError(...UNTRUSTED);
+  }
+
+  private async tokenFor(targetId: string, request: TokenRequest): Promise<string> {
+    const attended = this.jobsOf(targetId).filter((job) => job.attended);
+    try {
+      return await this.askForToken({ ...request, interactive: attended.length > 0 });
+    } catch (error) {
+      // The user has declined, and the scan's next source must not ask again.
+      for (const job of attended) job.attended = false;
+      throw error;
+    }
   }
 
   private jobsOf(targetId: string): Job[] {

@@ -1,5 +1,5 @@
 import type { Connection } from 'vscode-languageserver/node.js';
-import { diagnose, doctor, exploreRaces, likelyCauses, listContexts, readHistory } from '../app/index.ts';
+import { diagnose, doctor, exploreRaces, likelyCauses, listContexts, readHistory, writeSnapshot } from '../app/index.ts';
 import type { ScanProgress } from '../engine/scan.ts';
 import { formatNumber } from '../engine/text.ts';
 import type { TargetInfo } from '../protocol/messages.ts';
@@ -27,9 +27,7 @@ export function serveTargets(connection: Connection, sessions: Sessions): void {
       const target = sessions.get(targetId);
       const onProgress = (progress: ScanProgress): void => call.progress(describeProgress(progress));
       const scanned = await target.session.scan({ wide, signal, onProgress });
-      // Asking who the user is would prompt again for a sign-in that they have just declined.
-      const isSignedOut = scanned.report.sources.some((source) => source.signedOut);
-      const identities = isSignedOut ? {} : await target.session.identities();
+      const identities = await target.session.identities();
       target.shown = scanned.report;
       sessions.announce(targetId);
       return { report: scanned.report, causes: likelyCauses(scanned), identities };
@@ -65,6 +63,14 @@ export function serveTargets(connection: Connection, sessions: Sessions): void {
 
   serve(connection, 'flotsam/fetch', ({ targetId, ...object }, call) =>
     sessions.run(targetId, call, (signal) => sessions.get(targetId).session.fetch(object, signal)),
+  );
+
+  serve(connection, 'flotsam/saveSnapshot', ({ targetId, path, wide }, call) =>
+    sessions.run(targetId, call, async (signal) => {
+      const onProgress = (progress: ScanProgress): void => call.progress(describeProgress(progress));
+      const { complete } = await writeSnapshot(sessions.get(targetId).session, path, { wide, signal, onProgress });
+      return { complete };
+    }),
   );
 
   serve(connection, 'flotsam/races', ({ switches }) => exploreRaces(switches));

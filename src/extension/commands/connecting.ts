@@ -29,9 +29,11 @@ export async function openDemo(context: CommandContext): Promise<void> {
   await connectAndShow(context, { demo: true, context: name });
 }
 
-export async function connect(context: CommandContext): Promise<void> {
+/** A keybinding can name the context. */
+export async function connect(context: CommandContext, { name }: Subject = {}): Promise<void> {
   assertTrusted();
-  await connectAndShow(context, await chooseContext(context, pathSetting('kubeconfig')));
+  const kubeconfig = pathSetting('kubeconfig');
+  await connectAndShow(context, name === undefined ? await chooseContext(context, kubeconfig) : { kubeconfig, context: name });
 }
 
 /** From the palette it asks for the files. The file explorer passes its selection. */
@@ -61,9 +63,6 @@ export async function signIn(context: CommandContext, { targetId }: Subject): Pr
 
   if (concerned.some(usesMicrosoftAccount)) await chooseAccount();
   for (const target of concerned) await connector.reconnect(target);
-  // Any other login is renewed outside the editor, and the gap says how.
-  const gap = targets.all().flatMap(({ scan }) => scan?.sources.find((source) => source.signedOut) ?? [])[0];
-  if (gap) throw new UserError('signed-out', gap.error ?? '', gap.fix ?? '');
 }
 
 export async function chooseTenant(context: CommandContext, subject: Subject): Promise<void> {

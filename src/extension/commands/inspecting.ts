@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { UserError } from '../../engine/errors.ts';
 import type { DiagnoseParams } from '../../protocol/messages.ts';
 import { resourceUri } from '../../protocol/resource-uri.ts';
+import { withoutLinks } from '../failures.ts';
 import { withProgress } from '../progress.ts';
 import type { TargetState } from '../targets.ts';
 import { answered, resourcesOf, targetOf, type CommandContext, type Subject } from './subjects.ts';
@@ -100,6 +101,17 @@ export async function openInPortal(context: CommandContext, subject: Subject): P
 export async function copyId(context: CommandContext, subject: Subject): Promise<void> {
   const { resources } = await resourcesOf(context, subject);
   await vscode.env.clipboard.writeText(resources.map(({ id }) => id).join('\n'));
+}
+
+export async function saveSnapshot(context: CommandContext, subject: Subject): Promise<void> {
+  const { id: targetId, label, wide } = await targetOf(context, subject);
+  const filters = { Snapshot: ['json', 'gz'] };
+  const { fsPath: path } = answered(await vscode.window.showSaveDialog({ title: 'Save a snapshot', filters }));
+  const { complete } = await withProgress(`Reading ${label}`, (options) =>
+    context.server.request('flotsam/saveSnapshot', { targetId, path, wide }, options),
+  );
+  if (complete) void vscode.window.showInformationMessage(withoutLinks(`Saved ${path}.`));
+  else void vscode.window.showWarningMessage(withoutLinks(`Saved ${path}, but some sources could not be read.`));
 }
 
 export async function reveal(context: CommandContext, subject: Subject): Promise<void> {

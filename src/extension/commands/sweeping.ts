@@ -5,6 +5,7 @@ import type { ResourceReport } from '../../engine/report.ts';
 import { counted } from '../../engine/text.ts';
 import type { PlanSubject, PreparedPlan } from '../../protocol/messages.ts';
 import { plainText } from '../../report/escape.ts';
+import { assertWritable } from '../confirm.ts';
 import type { Row } from '../explorer/rows.ts';
 import { withoutLinks } from '../failures.ts';
 import { withProgress } from '../progress.ts';
@@ -66,8 +67,8 @@ export function stop({ targets, sweeps }: CommandContext): void {
 
 async function liveTargetOf(context: CommandContext, subject: Subject): Promise<TargetState> {
   const target = await targetOf(context, subject);
-  if (target.target.mode !== 'files') return target;
-  throw new UserError('input', 'Nothing can be deleted from files.', 'Connect to the cluster, and do it there.');
+  assertWritable(target);
+  return target;
 }
 
 function plan({ sweeps }: CommandContext, target: TargetState, of: PlanSubject): Promise<PreparedPlan> {

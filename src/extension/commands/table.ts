@@ -25,6 +25,7 @@ const COMMANDS: Record<string, Command> = {
   'flotsam.openResource': inspecting.openResource,
   'flotsam.openInPortal': inspecting.openInPortal,
   'flotsam.copyId': inspecting.copyId,
+  'flotsam.saveSnapshot': inspecting.saveSnapshot,
   'flotsam.doctor': doctor,
 
   'flotsam.dryRun': sweeping.dryRun,

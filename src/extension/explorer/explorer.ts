@@ -10,7 +10,7 @@ import { setting } from '../settings.ts';
 import { itemOf } from './items.ts';
 import { childrenOf, PAGE_ROWS, rootsOf, type Viewing } from './outline.ts';
 import type { Row } from './rows.ts';
-import { emptyStateOf, headline, orphanCount, scanAge, type EmptyState } from './status.ts';
+import { emptyStateOf, headline, orphanCount, type EmptyState } from './status.ts';
 import { tooltipOf } from './tooltips.ts';
 
 export const EXPLORER_VIEW = 'flotsam.explorer';
@@ -154,7 +154,6 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
     const { emptyState } = this;
     const orphans = orphanCount(targets);
     this.view.badge = orphans > 0 ? { value: orphans, tooltip: counted(orphans, 'orphan') } : undefined;
-    this.view.description = scanAge(targets);
     // A message would hide the welcome text.
     this.view.message = emptyState ? undefined : headline(targets, this.filter);
     const contexts = { emptyState, connected: targets.length > 0, filtered: this.filter !== '' };

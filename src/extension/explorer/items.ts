@@ -136,7 +136,8 @@ function rootLook(side: string, { label, target, cloud, scanning }: TargetState)
   if (side === CLUSTER_SIDE) {
     return { label: 'Cluster', details: [label, mode], icon: [scanning ? 'sync~spin' : 'server-environment'] };
   }
-  const details = [target.cloud?.group, target.cloud?.account];
+  // The start of a subscription's id tells it apart, and the tooltip has all of it.
+  const details = [target.cloud?.account.replace(/^([\da-f]{8})-[\da-f-]{27}$/i, '$1…'), target.cloud?.group];
   return { label: cloud?.accountNoun ?? 'Account', details, icon: ['cloud'] };
 }
 

@@ -11,7 +11,7 @@ import type { TargetState } from '../targets.ts';
 import type { Row, RowContent } from './rows.ts';
 
 /** Short, so that hundreds of orphans of one kind do not push the other kinds out of sight. */
-const FIRST_PAGE_ROWS = 8;
+const FIRST_PAGE_ROWS = 5;
 export const PAGE_ROWS = 100;
 
 /** The one cloud whose scans are confined to a group, and can be widened. */

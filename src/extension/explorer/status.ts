@@ -1,7 +1,7 @@
 import type { ScanReport } from '../../engine/report.ts';
-import { counted, formatNumber, listed } from '../../engine/text.ts';
+import { counted, listed } from '../../engine/text.ts';
 import { plainText } from '../../report/escape.ts';
-import { describeSubnets, formatTotalCost } from '../../report/wording.ts';
+import { formatUsd } from '../../report/wording.ts';
 import type { ConnectorState } from '../connector.ts';
 import type { TargetState } from '../targets.ts';
 import { describeAge } from './tooltips.ts';
@@ -34,27 +34,31 @@ export function orphanCount(targets: readonly TargetState[]): number {
   return targets.reduce((total, { scan }) => total + (scan?.summary.verdicts.orphan ?? 0), 0);
 }
 
-/** The age of the oldest scan. */
-export function scanAge(targets: readonly TargetState[]): string | undefined {
-  const [oldest] = targets.flatMap(({ scan }) => scan?.scannedAt ?? []).sort();
-  return oldest && `scanned ${describeAge(oldest)}`;
-}
-
-/** What stands above the tree: the gaps first, then what the orphans hold. */
+/** What stands above the tree: the gaps first, then what the orphans hold, and the age of the oldest scan. */
 export function headline(targets: readonly TargetState[], filter: string): string | undefined {
   const scans = targets.flatMap(({ scan }) => scan ?? []);
+  const [oldest] = scans.map(({ scannedAt }) => scannedAt).sort();
+  if (oldest === undefined) return undefined;
+
   const unread = new Set(scans.flatMap(({ sources }) => sources.filter((each) => each.error).map(({ name }) => name)));
-  const [only] = scans.length === 1 ? scans : [];
-  const orphans = orphanCount(targets);
-  const cost = only?.summary.orphans.cost.priced ? formatTotalCost(only.summary.orphans) : undefined;
+  const held = scans.map(({ summary }) => summary.orphans);
+  const usd = held.reduce((total, { cost }) => total + cost.monthlyUsd, 0);
+  const subnets = held
+    .flatMap((holdings) => holdings.subnets)
+    .map(({ subnet, addresses }) => `${counted(addresses, 'IP')} in ${subnet}`);
+  const isPartlyPriced = held.some(({ cost }) => cost.unpriced > 0);
+  const totals = [
+    counted(orphanCount(targets), 'orphan'),
+    usd > 0 && `about ${formatUsd(usd)}${isPartlyPriced ? '+' : ''} a month`,
+    listed(subnets, SUBNETS_SHOWN),
+  ];
   const sentences = [
     unread.size > 0 && `Incomplete: could not read ${listed([...unread])}`,
     filter && `Showing only "${filter}"`,
-    orphans > 0 && !only && `${counted(orphans, 'orphan')} in ${formatNumber(scans.length)} clusters`,
-    orphans > 0 && only && counted(orphans, 'orphan') + (cost ? `, an estimated ${cost} a month` : ''),
-    ...(only ? describeSubnets(only.summary.orphans).slice(0, SUBNETS_SHOWN) : []),
-  ].filter((sentence) => typeof sentence === 'string' && sentence !== '');
-  return sentences.length > 0 ? plainText(`${sentences.join('. ')}.`) : undefined;
+    totals.filter(Boolean).join(', '),
+    `Scanned ${describeAge(oldest)}`,
+  ];
+  return plainText(`${sentences.filter(Boolean).join('. ')}.`);
 }
 
 function isFlagged({ summary: { verdicts } }: ScanReport): boolean {
