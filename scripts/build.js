@@ -13,6 +13,14 @@ const shared = {
 };
 const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path)));
 
+/** Bundled CommonJS packages still call `require` for Node's own modules, and some read their own path. */
+const COMMONJS_GLOBALS = [
+  "import{createRequire as __createRequire}from'node:module';",
+  "import{fileURLToPath as __fileURLToPath}from'node:url';",
+  'const require=__createRequire(import.meta.url),__filename=__fileURLToPath(import.meta.url),',
+  "__dirname=__fileURLToPath(new URL('.',import.meta.url));",
+].join('');
+
 rmSync('dist', { recursive: true, force: true });
 
 const bundles = await Promise.all([
@@ -27,10 +35,7 @@ const bundles = await Promise.all([
     format: 'esm',
     splitting: true,
     mainFields: ['module', 'main'],
-    // Bundled CommonJS packages still call `require` for Node's own modules.
-    banner: {
-      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
-    },
+    banner: { js: COMMONJS_GLOBALS },
   }),
   build({
     ...shared,
