@@ -42,7 +42,10 @@ export class Targets implements vscode.Disposable {
   /** Fires with the id of a target that was added, replaced or removed. */
   readonly onDidChange = this.changed.event;
 
-  constructor(private readonly server: Server, private readonly log: vscode.LogOutputChannel) {
+  constructor(
+    private readonly server: Server,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
     this.stopListener = server.onDidStop(() => this.all().forEach(({ id }) => this.remove(id)));
   }
 

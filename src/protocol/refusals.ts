@@ -2,7 +2,11 @@
 
 export const NOT_CONNECTED = ['input', 'That cluster is no longer connected.', 'Connect to it again.'] as const;
 
-export const SWEEP_RUNNING = ['refused', 'A sweep of that cluster is running.', 'Wait for it to end, or stop it.'] as const;
+export const SWEEP_RUNNING = [
+  'refused',
+  'A sweep of that cluster is running.',
+  'Wait for it to end, or stop it.',
+] as const;
 
 export const UNTRUSTED = [
   'refused',

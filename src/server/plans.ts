@@ -48,23 +48,26 @@ export function servePlans(connection: Connection, sessions: Sessions): void {
   });
 
   serve(connection, 'flotsam/dryRun', (params, call) =>
-    sessions.run(params.targetId, call, (signal) => {
+    sessions.run(params.targetId, call, async (signal) => {
+      const target = sessions.get(params.targetId);
       const plan = planFor(params);
+      await widenFor(plan, target, signal);
       // It shows what would happen once the user has typed what Apply will ask for.
       const approval = { confirmedNames: plan.items.map((item) => item.name), maxMachines: plan.items.length };
-      return sessions.get(params.targetId).session.rehearse(plan, { approval, signal, onEvent: call.onEvent });
+      return target.session.rehearse(plan, { approval, signal, onEvent: call.onEvent });
     }),
   );
 
   serve(connection, 'flotsam/apply', (params, call) =>
     sessions.run(params.targetId, call, async (signal) => {
       const { targetId, approval, wait } = params;
-      const { session } = sessions.get(targetId);
+      const target = sessions.get(targetId);
       const plan = planFor(params);
       if (applying.has(targetId)) throw new UserError(...SWEEP_RUNNING);
       applying.add(targetId);
       try {
-        return await session.apply(plan, { approval, wait, signal, onEvent: call.onEvent });
+        await widenFor(plan, target, signal);
+        return await target.session.apply(plan, { approval, wait, signal, onEvent: call.onEvent });
       } finally {
         applying.delete(targetId);
       }
@@ -93,6 +96,12 @@ async function makePlan(target: OpenTarget, subject: PlanSubject, signal: AbortS
       return plan;
     }
   }
+}
+
+/** A re-check takes ages from the last scan, and a diagnosis may since have scanned without the other groups. */
+async function widenFor({ items }: Plan, { session, shown }: OpenTarget, signal: AbortSignal): Promise<void> {
+  const lost = items.map(({ id }) => id).filter((id) => !session.lastScan?.scan.judgements.has(idKey(id)));
+  if (shown && among(shown, lost).length > 0) await session.scan({ wide: true, signal });
 }
 
 function shownScan({ shown, label }: OpenTarget): ScanReport {

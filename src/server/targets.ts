@@ -1,5 +1,13 @@
 import type { Connection } from 'vscode-languageserver/node.js';
-import { diagnose, doctor, exploreRaces, likelyCauses, listContexts, readHistory, writeSnapshot } from '../app/index.ts';
+import {
+  diagnose,
+  doctor,
+  exploreRaces,
+  likelyCauses,
+  listContexts,
+  readHistory,
+  writeSnapshot,
+} from '../app/index.ts';
 import type { ScanProgress } from '../engine/scan.ts';
 import { formatNumber } from '../engine/text.ts';
 import type { TargetInfo } from '../protocol/messages.ts';

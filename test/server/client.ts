@@ -18,7 +18,10 @@ interface ClientOptions {
 }
 
 /** The built server in a process of its own, spoken to over JSON-RPC as the extension does. */
-export async function startClient(env: Record<string, string | undefined>, { isTrusted = true, token }: ClientOptions = {}) {
+export async function startClient(
+  env: Record<string, string | undefined>,
+  { isTrusted = true, token }: ClientOptions = {},
+) {
   const child = spawn(process.execPath, [SERVER], { env: isolatedEnv(env), stdio: ['pipe', 'pipe', 'inherit'] });
   const exited = once(child, 'exit');
   const rpc = createMessageConnection(child.stdout, child.stdin);
@@ -41,14 +44,22 @@ export async function startClient(env: Record<string, string | undefined>, { isT
   rpc.onNotification('flotsam/sweepEvents', (params) => void events.push(...params.events));
   rpc.onNotification('flotsam/progress', ({ message }) => void progress.push(message));
   rpc.listen();
-  await rpc.sendRequest('initialize', { processId: null, rootUri: null, capabilities: {}, initializationOptions: { isTrusted } });
+  await rpc.sendRequest('initialize', {
+    processId: null,
+    rootUri: null,
+    capabilities: {},
+    initializationOptions: { isTrusted },
+  });
   await rpc.sendNotification('initialized', {});
 
   let calls = 0;
   async function request<M extends Method>(method: M, params: Params<M>, cancel = CancellationToken.None) {
     const call = ++calls;
     const rest = await rpc.sendRequest<Answer<M>>(method, { ...params, call }, cancel);
-    return joinAnswer(rest, chunks.filter((chunk) => chunk.call === call));
+    return joinAnswer(
+      rest,
+      chunks.filter((chunk) => chunk.call === call),
+    );
   }
 
   /** Connects and scans. */

@@ -24,5 +24,9 @@ test("a resource's address survives an editor's escaping, whatever its name", ()
     }),
     { seed: 1 },
   );
-  expect(['file:///a.yaml?abc', 'flotsam:/a.yaml', 'flotsam:/a.yaml?e30'].map(parseResourceUri)).toEqual([undefined, undefined, undefined]);
+  expect(['file:///a.yaml?abc', 'flotsam:/a.yaml', 'flotsam:/a.yaml?e30'].map(parseResourceUri)).toEqual([
+    undefined,
+    undefined,
+    undefined,
+  ]);
 });

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { CancellationTokenSource, LSPErrorCodes } from 'vscode-languageserver/node.js';
+import { parse } from 'yaml';
 import { addLeakedNic, addLeakedVm, addMachine, AKS, azureId, plainNic, startDemo } from '../../src/sandbox/index.ts';
 import { emptySandbox, outcomesOf, scratchFolder, verdictsOf } from '../support/session.ts';
 import { startClient } from './client.ts';
@@ -38,7 +39,9 @@ describe('sweeping', () => {
 
     client.events.length = 0;
     const only = [plan.items[0].id, nicId(LIVE)];
-    expect(outcomesOf(await client.request('flotsam/apply', { ...ref, only, approval: {} }))).toEqual({ [LEAKS[0]]: 'deleted' });
+    expect(outcomesOf(await client.request('flotsam/apply', { ...ref, only, approval: {} }))).toEqual({
+      [LEAKS[0]]: 'deleted',
+    });
     expect(sandbox.azure.names('nic')).toEqual([LIVE, LEAKS[1]]);
     expect(client.events.map(({ type }) => type)).toEqual(['re-checking', 'writing', 'finished']);
 
@@ -60,7 +63,9 @@ describe('sweeping', () => {
     const client = await startClient(sandbox.env);
     const { targetId } = await client.open();
     const { ref } = await client.plan(targetId, { type: 'delete', ids: [nicId('jumpbox'), ...vms] });
-    const outcomes = (report: { results: { outcome: string }[] }) => [...new Set(report.results.map((each) => each.outcome))];
+    const outcomes = (report: { results: { outcome: string }[] }) => [
+      ...new Set(report.results.map((each) => each.outcome)),
+    ];
 
     expect(outcomes(await client.request('flotsam/dryRun', ref))).toEqual(['would-delete']);
     expect(outcomes(await client.request('flotsam/apply', { ...ref, approval: {} }))).toEqual(['skipped']);
@@ -132,7 +137,8 @@ describe('sweeping', () => {
     await client.request('flotsam/scan', { targetId, wide: true });
     await client.request('flotsam/diagnose', { targetId });
     const { ref } = await client.plan(targetId, { type: 'delete', ids: [stray.id] });
-    await client.request('flotsam/apply', { ...ref, approval: { confirmedNames: ['stray'] } });
+    const report = await client.request('flotsam/apply', { ...ref, approval: { confirmedNames: ['stray'] } });
+    expect(report.results).toMatchObject([{ outcome: 'deleted' }]);
     expect(sandbox.azure.has(stray.id)).toBe(false);
   });
 });
@@ -185,8 +191,12 @@ describe('trust', () => {
       status: { token: sandbox.cluster.token },
     });
     const script = `require('fs').writeFileSync(process.argv[1], ''); console.log(process.argv[2])`;
-    const exec = { apiVersion: 'client.authentication.k8s.io/v1', command: process.execPath, args: ['-e', script, ran, credential] };
-    const config = (await import('yaml')).parse(readFileSync(sandbox.kubeconfigPath, 'utf8'));
+    const exec = {
+      apiVersion: 'client.authentication.k8s.io/v1',
+      command: process.execPath,
+      args: ['-e', script, ran, credential],
+    };
+    const config = parse(readFileSync(sandbox.kubeconfigPath, 'utf8'));
     config.users[0].user = { exec };
     writeFileSync(kubeconfig, JSON.stringify(config));
 
@@ -207,7 +217,11 @@ describe('trust', () => {
   test("the demo needs no trust, and touches neither the user's cluster nor their sign-in", async () => {
     const own = await leakySandbox();
     const client = await startClient(own.env, { isTrusted: false });
-    const { info } = await client.open({ options: { demo: true }, editorSignIn: true, endpoints: { azure: own.azure.url } });
+    const { info } = await client.open({
+      options: { demo: true },
+      editorSignIn: true,
+      endpoints: { azure: own.azure.url },
+    });
     expect(info).toMatchObject({ label: 'demo-aks', target: { mode: 'demo' } });
     expect([...own.cluster.traffic.requests(), ...own.azure.traffic.requests(), ...client.tokenRequests]).toEqual([]);
 
@@ -221,7 +235,10 @@ describe('trust', () => {
 describe("the editor's sign-in", () => {
   async function signingIn(token?: Parameters<typeof startClient>[1]) {
     const sandbox = await leakySandbox();
-    const client = await startClient({ KUBECONFIG: sandbox.kubeconfigPath, FLOTSAM_AZURE_ENDPOINT: sandbox.azure.url }, token);
+    const client = await startClient(
+      { KUBECONFIG: sandbox.kubeconfigPath, FLOTSAM_AZURE_ENDPOINT: sandbox.azure.url },
+      token,
+    );
     return { sandbox, client };
   }
 
@@ -231,17 +248,22 @@ describe("the editor's sign-in", () => {
     });
     sandbox.azure.requireMfa();
     const { targetId } = await client.open({ editorSignIn: true });
-    expect(client.tokenRequests).toEqual([{ side: 'azure', environment: 'AzureCloud', tenant: AKS.tenantId, interactive: true }]);
+    expect(client.tokenRequests).toEqual([
+      { side: 'azure', environment: 'AzureCloud', tenant: AKS.tenantId, interactive: true },
+    ]);
 
     await client.request('flotsam/apply', { ...(await client.plan(targetId)).ref, approval: {} });
-    expect(client.tokenRequests.at(-1)).toMatchObject({ challenge: expect.stringContaining('claims='), interactive: true });
+    expect(client.tokenRequests.at(-1)).toMatchObject({
+      challenge: expect.stringContaining('claims='),
+      interactive: true,
+    });
     expect(sandbox.azure.names('nic')).toEqual([LIVE]);
   });
 
   test('prompts once when the user declines, and never for a timer', async () => {
     const { client } = await signingIn();
     const { targetId, report } = await client.open({ editorSignIn: true });
-    expect(report.sources.filter(({ side }) => side === 'azure').map((source) => source.signedOut)).not.toContain(undefined);
+    expect(report.sources).toContainEqual(expect.objectContaining({ name: 'azure-nics', signedOut: true }));
     expect(client.tokenRequests.filter(({ interactive }) => interactive)).toHaveLength(1);
 
     client.tokenRequests.length = 0;

@@ -33,7 +33,10 @@ export async function openDemo(context: CommandContext): Promise<void> {
 export async function connect(context: CommandContext, { name }: Subject = {}): Promise<void> {
   assertTrusted();
   const kubeconfig = pathSetting('kubeconfig');
-  await connectAndShow(context, name === undefined ? await chooseContext(context, kubeconfig) : { kubeconfig, context: name });
+  await connectAndShow(
+    context,
+    name === undefined ? await chooseContext(context, kubeconfig) : { kubeconfig, context: name },
+  );
 }
 
 /** From the palette it asks for the files. The file explorer passes its selection. */

@@ -1,0 +1,156 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { connect, writeSnapshot } from '../../src/app/index.ts';
+import { addLeakedNic, addMachine, startSandbox, type Sandbox } from '../../src/sandbox/index.ts';
+import { startWorkbench, type Workbench } from './support/workbench.ts';
+
+let sandbox: Sandbox;
+let workbench: Workbench;
+
+const sees = (text: string | RegExp) => workbench.sidebar.getByText(text).first().waitFor();
+const press = (button: string) => workbench.sidebar.getByRole('button', { name: button, exact: true }).last().click();
+const openView = () => workbench.page.getByRole('tab', { name: /^Flotsam/ }).click();
+
+/** The language servers among the processes that this workbench started. */
+function serverPids() {
+  const rows = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,args='], { encoding: 'utf8' }).split('\n');
+  const own = rows.filter((row) => row.includes(join(workbench.env.HOME, 'extensions')) && row.endsWith('server.js'));
+  return own.map((row) => Number.parseInt(row));
+}
+
+async function start(options: (sandbox: Sandbox) => Parameters<typeof startWorkbench>[0]) {
+  sandbox = await startSandbox({ throttle: false });
+  addMachine(sandbox, 'general-alive');
+  workbench = await startWorkbench(options(sandbox));
+  await openView();
+}
+
+async function stop() {
+  await workbench?.close();
+  await sandbox.close();
+}
+
+afterEach(async ({ task }) => {
+  await workbench.screenshot(`state-${task.name.replace(/\W+/g, '-').slice(0, 40)}`);
+});
+
+describe('a trusted workspace', () => {
+  beforeAll(() => start(({ env }) => ({ env, files: { 'compose.yaml': 'services: {}\n' } })));
+  afterAll(stop);
+
+  test('not connected: no server runs, even with an unrelated document open', async () => {
+    await sees('Nothing is contacted until you connect');
+    await workbench.openFile('compose.yaml');
+    await workbench.page.getByRole('tab', { name: /compose.yaml/ }).waitFor();
+    await workbench.command('Flotsam: Scan');
+    await workbench.notification('Nothing is connected').waitFor();
+    expect(serverPids()).toEqual([]);
+  });
+
+  test('failed: names the cause, and can be tried again', async () => {
+    sandbox.cluster.traffic.fail({}, 500);
+    await press('Connect to Cluster');
+    await workbench.pick('demo-aks');
+    await sees('The cluster could not be read');
+    await workbench.notification(/500/).waitFor();
+    sandbox.cluster.traffic.heal();
+  });
+
+  test("signed out: the cluster's login has expired", async () => {
+    const renew = sandbox.cluster.expireToken();
+    await press('Try Again');
+    await sees('You are signed out');
+    renew();
+  });
+
+  test('clean: says so, and shows what is in use on request', async () => {
+    await press('Sign In');
+    await sees('No orphans. Every source was read');
+    await workbench.screenshot('state-clean');
+    await workbench.sidebar.getByText('Show all resources').click();
+    await workbench.row('NICs, 1').waitFor();
+  });
+
+  test('incomplete: an unreadable source is never shown as clean', async () => {
+    addLeakedNic(sandbox, 'general-leak1');
+    const allow = sandbox.cluster.forbid('nodeclaims');
+    await workbench.connect('demo-aks');
+    await sees(/^Incomplete: could not read nodeclaims/);
+    await workbench.row(/^Could not read nodeclaims/).waitFor();
+    allow();
+  });
+
+  test('crashed: is reported, and a restart brings the cluster back', async () => {
+    const [pid, ...others] = serverPids();
+    expect(others).toEqual([]);
+    process.kill(pid, 'SIGKILL');
+    await workbench.notification('stopped unexpectedly').waitFor();
+    await sees('The Flotsam server stopped unexpectedly');
+    await workbench.screenshot('state-crashed');
+    expect(serverPids()).toEqual([]);
+
+    await press('Restart Server');
+    await workbench.row('aks-general-leak1, orphan').waitFor();
+    expect(serverPids()).toHaveLength(1);
+  });
+
+  test('a choice of resource groups becomes a quick pick', async () => {
+    addMachine(sandbox, 'general-other', { resourceGroup: 'second-group' });
+    await workbench.connect('demo-aks');
+    await workbench.pick('second-group');
+    await workbench.row(/^Subscription.*second-group/).waitFor();
+    expect([...sandbox.azure.traffic.writes(), ...sandbox.cluster.traffic.requests({ method: 'DELETE' })]).toEqual([]);
+  });
+});
+
+describe("VS Code's Microsoft account", () => {
+  beforeAll(() =>
+    start(({ kubeconfigPath, azure }) => ({
+      theme: 'light',
+      settings: { 'flotsam.kubeconfig': kubeconfigPath, 'flotsam.azure.endpoint': azure.url },
+    })),
+  );
+  afterAll(stop);
+
+  test('signed out: the user is asked once, and declines', async () => {
+    await workbench.connect('demo-aks');
+    expect(await workbench.dialog.innerText()).toMatch(/Flotsam.*wants to sign in using Microsoft/);
+    await workbench.answer('Cancel');
+    await sees('You are signed out');
+    expect(await workbench.dialog.count()).toBe(0);
+  });
+
+  test('the walkthrough opens', async () => {
+    await workbench.command('Welcome: Open Walkthrough...');
+    await workbench.pick('Get Started with Flotsam');
+    await workbench.page.getByText('Rehearse a sweep').waitFor();
+    await workbench.webview.getByText('435 orphans').waitFor();
+  });
+});
+
+describe('an untrusted workspace', () => {
+  beforeAll(() => start(({ env }) => ({ env, trusted: false })));
+  afterAll(stop);
+
+  test('untrusted: refuses to connect', async () => {
+    await sees('This workspace is not trusted');
+    await workbench.command('Flotsam: Connect to Cluster');
+    await workbench.notification('no credentials in an untrusted workspace').waitFor();
+    expect(sandbox.cluster.traffic.requests()).toEqual([]);
+  });
+
+  test('a snapshot opens, and offers no delete', async () => {
+    addLeakedNic(sandbox, 'general-leak1');
+    const path = join(workbench.folder, 'monday.json');
+    const session = await connect({}, { face: 'cli', env: workbench.env });
+    await writeSnapshot(session, path);
+    await session.close();
+
+    await workbench.command('Flotsam: Open Snapshot');
+    await workbench.type(path);
+    await workbench.row('aks-general-leak1, orphan').click({ button: 'right' });
+    await workbench.page.getByRole('menuitem', { name: 'Explain' }).waitFor();
+    expect(await workbench.page.getByRole('menuitem', { name: 'Delete…' }).count()).toBe(0);
+  });
+});
