@@ -15,9 +15,7 @@ export interface PlanWording {
 }
 
 export function isRepair(plan: Plan, kinds: readonly KindInfo[]): boolean {
-  return plan.items.every(
-    (item) => kinds.find((kind) => kind.name === item.kind)?.isRepair ?? !kinds.some((kind) => kind.name === item.kind),
-  );
+  return plan.items.every((item) => kinds.some((kind) => kind.name === item.kind && kind.isRepair));
 }
 
 /** What the confirmation says: how many of what, where, and everything that goes with them. */

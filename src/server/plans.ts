@@ -37,7 +37,7 @@ export function servePlans(connection: Connection, sessions: Sessions): void {
       for (const old of [...plans.keys()].slice(0, -MAX_KEPT_PLANS)) plans.delete(old);
 
       const missingAccess = await session.missingAccess(plan, signal);
-      const kinds = session.kinds.map(infoOf);
+      const kinds = session.plannableKinds.map(infoOf);
       return { targetId, planId, purpose: of.type, plan, kinds, estimateMs: session.estimateMs(plan), missingAccess };
     }),
   );

@@ -96,7 +96,7 @@ describe('the demo', () => {
     expect(await nics()).toEqual(before.filter((name) => !twin.planted.fleet.leakedNics.includes(name)));
   });
 
-  test("the GKE cluster is added beside it, and its leaked NEGs are swept", async () => {
+  test('the GKE cluster is added beside it, and its leaked NEGs are swept', async () => {
     await workbench.command('Flotsam: Open Demo');
     await workbench.pick('demo-gke');
     await workbench.row(/^NEGs, \d+ orphans/).waitFor();
@@ -155,7 +155,9 @@ describe('a connected cluster', () => {
     await workbench.contextMenu(selected, 'Copy ID');
     const copied = [third, fourth].map((name) => azureId('nic', name).toLowerCase()).join('\n');
     await expect
-      .poll(async () => (await workbench.page.evaluate('navigator.clipboard.readText()') as string).toLowerCase(), { timeout: 30_000 })
+      .poll(async () => ((await workbench.page.evaluate('navigator.clipboard.readText()')) as string).toLowerCase(), {
+        timeout: 30_000,
+      })
       .toBe(copied);
 
     await workbench.contextMenu(selected, 'Delete…');
@@ -186,7 +188,10 @@ describe('a connected cluster', () => {
   });
 
   test('the brake asks for the number of machines', async () => {
-    const names = Array.from({ length: 11 }, (_, index) => addLeakedVm(demo, `brake-vm${100 + index}`, { ageMs: 2e9 }).name);
+    const names = Array.from(
+      { length: 11 },
+      (_, index) => addLeakedVm(demo, `brake-vm${100 + index}`, { ageMs: 2e9 }).name,
+    );
     const left = () => demo.azure.names('vm').filter((name) => names.includes(name));
     await workbench.command('Flotsam: Scan');
     await filter('aks-brake azure-vm');
@@ -254,11 +259,16 @@ describe('a connected cluster', () => {
     await workbench.command('Flotsam: Sweep Orphans');
     await workbench.answer('Delete');
     await waitUntil('a delete has left', () => demo.azure.traffic.writes().length > 0);
-    await workbench.notification(/Deleting in demo-aks/).getByRole('button', { name: 'Cancel' }).click();
+    await workbench
+      .notification(/Deleting in demo-aks/)
+      .getByRole('button', { name: 'Cancel' })
+      .click();
     await workbench.notification(/Stopped/).waitFor();
 
     const deleted = Number(/Stopped.*?(\d+) deleted/.exec(await workbench.log())?.[1]);
-    expect(deleted).toBe(demo.azure.traffic.writes().length + demo.cluster.traffic.requests({ method: 'DELETE' }).length);
+    expect(deleted).toBe(
+      demo.azure.traffic.writes().length + demo.cluster.traffic.requests({ method: 'DELETE' }).length,
+    );
     expect(demo.planted.fleet.leakedNics.filter(hasNic).length).toBeGreaterThan(2);
   });
 });
