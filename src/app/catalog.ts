@@ -1,10 +1,11 @@
+import { aws } from '../aws/cloud.ts';
 import { azure } from '../azure/cloud.ts';
 import type { Cloud, CloudInfo } from '../engine/cloud.ts';
 import { infoOf, type Kind, type KindInfo } from '../engine/kind.ts';
 import { gcp } from '../gcp/cloud.ts';
 import { nodeLease } from '../kubernetes/kinds/node-lease.ts';
 
-export const CLOUDS: readonly Cloud[] = [azure, gcp];
+export const CLOUDS: readonly Cloud[] = [azure, gcp, aws];
 
 /** The kinds that any cluster can have, whatever its cloud. */
 const CLUSTER_KINDS: readonly Kind[] = [nodeLease];

@@ -1,3 +1,4 @@
+import { plantEks } from './aws/scenario.ts';
 import type { SandboxOptions } from './cloud.ts';
 import { plantGke } from './gcp/scenario.ts';
 import { startSandbox, type Sandbox } from './sandbox.ts';
@@ -13,6 +14,7 @@ const SCENARIOS = {
   storageAndAddresses: plantStorageAndAddresses,
   lifecycle: plantLifecycle,
   gke: plantGke,
+  eks: plantEks,
 } satisfies Record<string, (sandbox: Sandbox) => unknown>;
 
 type Planted = { readonly [Name in keyof typeof SCENARIOS]: Awaited<ReturnType<(typeof SCENARIOS)[Name]>> };

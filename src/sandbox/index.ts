@@ -22,3 +22,9 @@ export * from './gcp/builders.ts';
 export { computeError } from './gcp/errors.ts';
 export * from './gcp/gke.ts';
 export { GKE, type ComputeResource } from './gcp/resources.ts';
+
+export * from './aws/builders.ts';
+export type { Ec2 } from './aws/ec2.ts';
+export * from './aws/machines.ts';
+export { ec2Id, EKS, type Ec2Resource } from './aws/resources.ts';
+export { ec2Error, type Ec2ErrorCode } from './aws/xml.ts';

@@ -1,6 +1,7 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Ec2 } from './aws/ec2.ts';
 import { Azure } from './azure/azure.ts';
 import { AKS } from './azure/resources.ts';
 import type { Cloud, SandboxOptions } from './cloud.ts';
@@ -13,6 +14,7 @@ import { kubeconfigText } from './kubernetes/kubeconfig.ts';
 const CLOUDS = {
   azure: (options: SandboxOptions) => Azure.start(options),
   gcp: (options: SandboxOptions) => ComputeEngine.start(options),
+  aws: (options: SandboxOptions) => Ec2.start(options),
 } satisfies Record<string, (options: SandboxOptions) => Promise<Cloud>>;
 
 const DEFAULT_SEED = 'flotsam';

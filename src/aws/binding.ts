@@ -1,0 +1,157 @@
+import { unreadable, type Facts } from '../engine/facts.ts';
+import type { Binding } from '../engine/kind.ts';
+import { gapOf, seenItems, type Source } from '../engine/source.ts';
+import { listed } from '../engine/text.ts';
+import { clear, objection, type Answer, type Check } from '../engine/verdict.ts';
+import { providerIdsSeen } from '../kubernetes/lookups.ts';
+import { nodeClaims, nodes } from '../kubernetes/sources.ts';
+import { clusterNamesOf } from './marks.ts';
+import { instanceIdOf, regionsOfNodes } from './scope.ts';
+import { accountOf, instances, isGone, type Ec2Resource, type Eni, type Instance, type Volume } from './sources.ts';
+
+/** What the cluster's own instances prove: its account, its VPCs and the name that its controllers tag with. */
+export interface AwsBinding {
+  region: string;
+  /** Set for a cluster that the user declared gone. Its name is then all there is to go by. */
+  retired?: string;
+  /** The listed instances that its Nodes and NodeClaims name. */
+  ownInstanceIds: ReadonlySet<string>;
+  accounts: ReadonlySet<string | undefined>;
+  vpcs: ReadonlySet<string | undefined>;
+  /** Every cluster name on those instances. It is proven only when there is just one. */
+  names: readonly string[];
+  /** The other clusters that have instances in the region, and those of this name in another VPC. */
+  neighbours: readonly string[];
+  namesakeVpcs: readonly string[];
+  /** Set when a list that could have shown more was unreadable. */
+  gap?: Check;
+  otherRegions: readonly string[];
+}
+
+const SOURCES: readonly Source[] = [instances, nodes, nodeClaims];
+
+export const awsBinding: Binding<AwsBinding> = {
+  sources: SOURCES,
+
+  bind(facts, { cloud, retiredCluster }) {
+    const region = cloud?.group ?? '';
+    const providerIds = providerIdsSeen(facts);
+    const named = new Set(providerIds.map(instanceIdOf));
+    const existing = seenItems(facts.read(instances)).filter((instance) => !isGone(instance));
+    const own = existing.filter(({ id }) => named.has(id));
+    const names = retiredCluster === undefined ? namesOn(own) : [retiredCluster];
+    const vpcs = new Set(own.map((instance) => instance.VpcId));
+    const namesakes = existing.filter(
+      (instance) => !vpcs.has(instance.VpcId) && clusterNamesOf(instance).some((name) => names.includes(name)),
+    );
+    return {
+      region,
+      retired: retiredCluster,
+      ownInstanceIds: new Set(own.map(({ id }) => id)),
+      accounts: new Set(own.map(accountOf)),
+      vpcs,
+      names,
+      neighbours: namesOn(existing).filter((name) => !names.includes(name)),
+      namesakeVpcs: [...new Set(namesakes.flatMap(({ VpcId }) => VpcId ?? []))],
+      gap: firstGap(facts),
+      otherRegions: regionsOfNodes(providerIds).filter((other) => other !== region),
+    };
+  },
+
+  notices(binding) {
+    const { retired, gap, ownInstanceIds, otherRegions, names } = binding;
+    if (retired !== undefined) return [];
+    const unbound = `${describeUnbound(binding)} Nothing there can be an orphan. Check that AWS_PROFILE is the cluster's account.`;
+    return [
+      ...(ownInstanceIds.size === 0 && !gap ? [unbound] : []),
+      ...(names.length > 1 ? [`${describeNames(binding)} Nothing in AWS can be more than a review.`] : []),
+      ...(otherRegions.length > 0 ? [`Nodes run in ${listed(otherRegions)}. Scan each with --region.`] : []),
+    ];
+  },
+};
+
+/** Ownership of what lives in a VPC needs both: this cluster's tag, and a VPC that its Nodes use. */
+export function checkOwnership(resource: Instance | Eni, binding: AwsBinding): Check[] {
+  return checkBound(binding, answerName(resource, binding), { check: 'VPC', ...answerVpc(resource, binding) });
+}
+
+/** A volume has no VPC. It is bound by its region and its tag, and only while no other cluster there could own it. */
+export function checkVolumeOwnership(volume: Volume, binding: AwsBinding): Check[] {
+  const isNamed = clusterNamesOf(volume).length > 0;
+  const checks = checkBound(binding, answerName(volume, binding), {
+    check: 'Region',
+    ...answerNeighbours(isNamed, binding),
+  });
+  // That no other cluster shows can be told only from whole lists.
+  return binding.gap && !checks.includes(binding.gap) ? [...checks, binding.gap] : checks;
+}
+
+function checkBound(binding: AwsBinding, name: Answer, place: Omit<Check, 'source'>): Check[] {
+  const source = instances.name;
+  const nameCheck = { check: 'Cluster tag', source, ...name };
+  if (binding.retired !== undefined) return [nameCheck];
+  const checks =
+    binding.ownInstanceIds.size > 0
+      ? [nameCheck, { source, ...place }]
+      : [{ check: 'Region', source, ...objection('foreign', describeUnbound(binding)) }];
+  return binding.gap && checks.some((check) => check.verdict) ? [binding.gap] : checks;
+}
+
+function answerName(resource: Ec2Resource, binding: AwsBinding): Answer {
+  const { names, retired } = binding;
+  const tagged = clusterNamesOf(resource);
+  if (tagged.length === 0) {
+    const verdict = retired === undefined ? 'review' : 'foreign';
+    return objection(verdict, "Its tags name no cluster, so nothing proves it to be this one's.");
+  }
+  const found = `It is tagged for cluster ${listed(tagged)}`;
+  if (names.length === 0) return objection('foreign', `${found}, and this cluster's own instances carry no name.`);
+  if (!tagged.some((name) => names.includes(name))) {
+    return objection('foreign', `${found}, and this cluster is ${listed(names)}.`);
+  }
+  if (names.length > 1) return objection('review', `${found}. ${describeNames(binding)}`);
+  if (tagged.length > 1) return objection('review', `${found}, so it may be another cluster's.`);
+  return clear(retired === undefined ? `${found}, like the instances of this cluster's Nodes.` : `${found}.`);
+}
+
+function answerVpc(resource: Instance | Eni, { vpcs, accounts }: AwsBinding): Answer {
+  const { VpcId: vpc } = resource;
+  if (!vpc || !vpcs.has(vpc)) return objection('foreign', `No Node of this cluster runs in its VPC ${vpc ?? ''}.`);
+  // In a shared VPC, another account's interfaces are listed while its instances are not.
+  const account = accountOf(resource);
+  if (account && !accounts.has(account)) return objection('foreign', `It belongs to account ${account}.`);
+  return clear(`This cluster's Nodes run in its VPC ${vpc}.`);
+}
+
+function answerNeighbours(isNamed: boolean, { region, neighbours, namesakeVpcs }: AwsBinding): Answer {
+  if (namesakeVpcs.length > 0) {
+    return objection(
+      'foreign',
+      `A cluster of the same name runs in ${listed(namesakeVpcs)}, and it may be that one's.`,
+    );
+  }
+  if (!isNamed && neighbours.length > 0) {
+    return objection('foreign', `Its tags name no cluster, and it may belong to ${listed(neighbours)} in this region.`);
+  }
+  return clear(`This cluster's Nodes run in ${region}.`);
+}
+
+function describeUnbound({ region }: AwsBinding): string {
+  return `No Node or NodeClaim of this cluster runs on an instance that these credentials see in ${region}.`;
+}
+
+function describeNames({ names }: AwsBinding): string {
+  return `This cluster's own instances carry several cluster names (${listed(names)}), so none is proven.`;
+}
+
+export function namesOn(resources: readonly Ec2Resource[]): string[] {
+  return [...new Set(resources.flatMap(clusterNamesOf))];
+}
+
+function firstGap(facts: Facts): Check | undefined {
+  for (const source of SOURCES) {
+    const gap = gapOf(facts.read(source));
+    if (gap) return unreadable('Ownership', source.name, gap);
+  }
+  return undefined;
+}

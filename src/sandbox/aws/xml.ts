@@ -1,0 +1,73 @@
+import type { Reply } from '../http/messages.ts';
+
+const REQUEST_ID = '7a62c49f-347e-4fc4-9331-6e8eexample';
+
+/** An element is named like its field with a small first letter, except for these. */
+const ELEMENTS: Record<string, string | undefined> = {
+  Attachments: 'attachmentSet',
+  BlockDeviceMappings: 'blockDeviceMapping',
+  Instances: 'instancesSet',
+  Ipv4Prefixes: 'ipv4PrefixSet',
+  NetworkInterfaces: 'networkInterfaceSet',
+  PrivateIpAddresses: 'privateIpAddressesSet',
+  Reservations: 'reservationSet',
+  StateTransitionReason: 'reason',
+  Tags: 'tagSet',
+  Volumes: 'volumeSet',
+};
+
+const ERRORS = {
+  AuthFailure: [401, 'AWS was not able to validate the provided access credentials'],
+  DryRunOperation: [412, 'Request would have succeeded, but DryRun flag is set.'],
+  InternalError: [500, 'An internal error has occurred'],
+  InvalidAction: [400, 'The action is not valid for this web service.'],
+  'InvalidInstanceID.NotFound': [400, 'The instance ID does not exist'],
+  'InvalidNetworkInterface.InUse': [400, 'The network interface is currently in use.'],
+  'InvalidNetworkInterfaceID.NotFound': [400, 'The networkInterface ID does not exist'],
+  InvalidParameterCombination: [400, 'A list of ids cannot be used with the parameter maxResults'],
+  InvalidParameterValue: [400, 'Network interface is currently in use.'],
+  'InvalidVolume.NotFound': [400, 'The volume does not exist.'],
+  OperationNotPermitted: [400, "The instance may not be terminated. Modify its 'disableApiTermination' attribute."],
+  RequestExpired: [400, 'Request has expired.'],
+  RequestLimitExceeded: [503, 'Request limit exceeded.'],
+  UnauthorizedOperation: [
+    403,
+    'You are not authorized to perform this operation. Encoded authorization failure message: c2FuZGJveA',
+  ],
+  VolumeInUse: [400, 'The volume is currently attached'],
+} as const;
+
+export type Ec2ErrorCode = keyof typeof ERRORS;
+
+export function ec2Error(code: Ec2ErrorCode, message: string = ERRORS[code][1]): Reply {
+  const error = `<Error><Code>${code}</Code><Message>${escape(message)}</Message></Error>`;
+  return xml(ERRORS[code][0], `<Response><Errors>${error}</Errors><RequestID>${REQUEST_ID}</RequestID></Response>`);
+}
+
+export function ec2Reply(action: string, fields: object): Reply {
+  const content = contentOf({ RequestId: REQUEST_ID, ...fields });
+  return xml(200, `<${action}Response xmlns="http://ec2.amazonaws.com/doc/2016-11-15/">${content}</${action}Response>`);
+}
+
+function xml(status: number, root: string): Reply {
+  const headers = { 'content-type': 'text/xml;charset=UTF-8' };
+  return { status, headers, body: `<?xml version="1.0" encoding="UTF-8"?>\n${root}` };
+}
+
+function contentOf(value: unknown): string {
+  if (Array.isArray(value)) return value.map((item) => `<item>${contentOf(item)}</item>`).join('');
+  if (!(value instanceof Object)) return escape(String(value));
+  return Object.entries(value)
+    .filter(([, inner]) => inner !== undefined)
+    .map(([field, inner]) => `<${elementOf(field, inner)}>${contentOf(inner)}</${elementOf(field, inner)}>`)
+    .join('');
+}
+
+function elementOf(field: string, value: unknown): string {
+  if (field === 'State') return typeof value === 'string' ? 'status' : 'instanceState';
+  return ELEMENTS[field] ?? field.charAt(0).toLowerCase() + field.slice(1);
+}
+
+function escape(text: string): string {
+  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+}
