@@ -1,0 +1,129 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { diagnose, writeSnapshot } from '../../src/app/index.ts';
+import { addLeakedNic, addMachine, ago, hours, kubeObject, service, startDemo, type Demo } from '../../src/sandbox/index.ts';
+import { pod } from '../../src/sandbox/scenarios/lifecycle-builders.ts';
+import { emptySandbox, openSession, scratchFolder, sweep } from '../support/session.ts';
+import { json, list, refusalOf, scanFiles, scanPaths, sourceOf, verdicts } from './support.ts';
+
+const FIXTURE = 'test/fixtures/formats/snapshot-v1.json';
+
+async function snapshotOf(env: Record<string, string | undefined>, options = {}, name = 'snapshot.json') {
+  const session = await openSession(env, options);
+  const path = join(scratchFolder(), name);
+  return { session, path, live: await writeSnapshot(session, path) };
+}
+
+describe('of the demo', () => {
+  let demo: Demo;
+  beforeAll(async () => void (demo = await startDemo({ throttle: false })));
+  afterAll(() => demo.close());
+
+  it('gives every cluster’s live verdicts, evidence and findings', async () => {
+    expect(demo.contexts.length).toBeGreaterThan(1);
+    for (const context of demo.contexts) {
+      const { session, path, live } = await snapshotOf(demo.env, { context }, 'snapshot.json.gz');
+      const offline = await openSession({}, { from: [path] });
+      const { report } = await offline.scan();
+      expect(live.summary.verdicts.orphan).toBeGreaterThan(0);
+      expect(report.resources).toEqual(live.resources);
+      expect(report).toMatchObject({ complete: true, scannedAt: live.scannedAt, target: { ...live.target, mode: 'files' } });
+
+      // Logs are not part of a snapshot.
+      const empty = join(scratchFolder(), 'empty.log');
+      writeFileSync(empty, '');
+      const codes = async (of: typeof session) =>
+        (await diagnose(of, { logs: [empty] })).findings.map(({ code, object }) => `${code} ${object.name}`).sort();
+      expect(await codes(offline)).toEqual(await codes(session));
+    }
+  });
+});
+
+it('keeps a source unreadable, and one that was absent', async () => {
+  const sandbox = await emptySandbox();
+  addMachine(sandbox, 'general-aaaaa');
+  addLeakedNic(sandbox, 'general-leak1');
+  sandbox.azure.forbid('Microsoft.Compute/virtualMachines/read');
+  sandbox.cluster.serveKarpenter([]);
+  const { path, live } = await snapshotOf(sandbox.env);
+  const report = await scanPaths([path]);
+  expect(verdicts(report)['azure-nic aks-general-leak1']).toBe('unknown');
+  expect(sourceOf(report, 'azure-vms')).toEqual({ ...sourceOf(live, 'azure-vms'), status: 'forbidden' });
+  expect(sourceOf(report, 'nodeclaims')?.status).toBe('absent');
+});
+
+it('carries the time that an undated resource was first seen', async () => {
+  const sandbox = await emptySandbox();
+  addMachine(sandbox, 'general-aaaaa');
+  const nic = addLeakedNic(sandbox, 'general-leak1');
+  sandbox.azure.traffic.fail({ path: /\/resources\b/ }, 403);
+  const state = join(scratchFolder(), 'state');
+  mkdirSync(state);
+  writeFileSync(join(state, 'first-seen.json'), json({ version: 1, firstSeen: { [String(nic.properties.resourceGuid)]: ago(hours(1)) } }));
+  const { path, live } = await snapshotOf({ ...sandbox.env, FLOTSAM_STATE_DIR: state });
+  expect(live.resources[0]).toMatchObject({ verdict: 'orphan', createdAt: undefined });
+  expect((await scanPaths([path])).resources).toEqual(live.resources);
+});
+
+it('hides what the live scan hid because the journal records it as deleted', async () => {
+  const sandbox = await emptySandbox();
+  addMachine(sandbox, 'general-aaaaa');
+  const nic = addLeakedNic(sandbox, 'general-leak1');
+  const session = await openSession(sandbox.env);
+  await sweep(session);
+  sandbox.azure.put(nic);
+  const { path, live } = await snapshotOf(session.host.env);
+  expect(readFileSync(path, 'utf8')).toContain(nic.name);
+  expect(verdicts(live)).not.toHaveProperty([`azure-nic ${nic.name}`]);
+  expect(verdicts(await scanPaths([path]))).toEqual(verdicts(live));
+});
+
+it('holds no secret, no pod environment and no token', async () => {
+  const sandbox = await emptySandbox();
+  const { name, vm } = addMachine(sandbox, 'general-aaaaa');
+  const secret = 'hunter2';
+  const annotations = { 'ad.example.com/check': secret, 'kubectl.kubernetes.io/last-applied-configuration': secret };
+  const containers = [{ name: 'app', image: 'app', args: [secret], env: [{ name: 'PASSWORD', value: secret }] }];
+  sandbox.cluster.put(
+    pod('web', { node: name, annotations, overrides: { spec: { containers } } }),
+    service('web', { annotations }),
+    kubeObject('v1', 'Event', 'web.1', { involvedObject: { kind: 'Pod', name: 'web' }, message: secret }, { namespace: 'default' }),
+  );
+  sandbox.azure.put({ ...vm, properties: { ...vm.properties, userData: secret, osProfile: { customData: secret } } });
+  const text = readFileSync((await snapshotOf(sandbox.env)).path, 'utf8');
+  expect(text).toContain('"id":"pods/');
+  expect(text).toContain('"id":"services/default/web"');
+  const kubeToken = /token"?: *"?([^"\s]+)/.exec(readFileSync(sandbox.kubeconfigPath, 'utf8'))?.[1];
+  for (const each of [secret, 'PASSWORD', sandbox.env.FLOTSAM_AZURE_TOKEN, kubeToken]) {
+    expect(each).toBeTruthy();
+    expect(text).not.toContain(each);
+  }
+});
+
+describe('version 1', () => {
+  const text = readFileSync(FIXTURE, 'utf8');
+
+  it('is still read', async () => {
+    expect(verdicts(await scanPaths([FIXTURE]))).toEqual({
+      'azure-nic aks-general-leak1': 'orphan',
+      'node-lease aks-general-gone1': 'orphan',
+      'azure-nic aks-general-aaaaa': 'in-use',
+      'azure-vm aks-general-aaaaa': 'in-use',
+      'node-lease aks-general-aaaaa': 'in-use',
+    });
+  });
+
+  it('is read after a formatter has been over it', async () => {
+    expect(verdicts(await scanFiles({ s: json(JSON.parse(text)) }))).toEqual(verdicts(await scanPaths([FIXTURE])));
+  });
+
+  it.each([
+    ['a later version', { s: text.replace('"version": 1', '"version": 2') }, /reads only version 1/],
+    ['one that lost an object', { s: text.replace(/.*"source":"nodes".*\n/, '') }, /saved with 1 nodes and now holds 0/],
+    ['one that is cut short', { s: text.slice(0, -200) }, /line \d+: .*cut short/],
+    ['one beside a dump', { s: text, dump: json(list([service('web')])) }, /cannot be mixed/],
+  ])('refuses %s', async (_, files, message) => {
+    expect(await refusalOf(scanFiles(files))).toMatch(message);
+  });
+});
