@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { diagnose, writeSnapshot } from '../../src/app/index.ts';
@@ -35,7 +35,9 @@ describe('of the demo', () => {
       writeFileSync(empty, '');
       const codes = async (of: typeof session) =>
         (await diagnose(of, { logs: [empty] })).findings.map(({ code, object }) => `${code} ${object.name}`).sort();
-      expect(await codes(offline)).toEqual(await codes(session));
+      // Nor is the direct read that proves an instance gone, so a Node without one can raise a finding more.
+      const ofGone = `node-without-claim ${demo.planted.lifecycle.stuck.instanceGone}`;
+      expect((await codes(offline)).filter((each) => each !== ofGone)).toEqual(await codes(session));
     }
   });
 });
@@ -72,7 +74,14 @@ it('hides what the live scan hid because the journal records it as deleted', asy
   const nic = addLeakedNic(sandbox, 'general-leak1');
   const session = await openSession(sandbox.env);
   await sweep(session);
+  // A list that lags shows the deleted unique id again. The sandbox never reuses one, so the journal is made to match.
   sandbox.azure.put(nic);
+  const listedUid = String(sandbox.azure.list('nic').find(({ id }) => id === nic.id)?.properties.resourceGuid);
+  const state = String(session.host.env.FLOTSAM_STATE_DIR);
+  for (const name of readdirSync(state, { recursive: true, encoding: 'utf8' }).filter((each) => each.endsWith('.jsonl'))) {
+    const journal = readFileSync(join(state, name), 'utf8');
+    writeFileSync(join(state, name), journal.replaceAll(String(nic.properties.resourceGuid), listedUid));
+  }
   const { path, live } = await snapshotOf(session.host.env);
   expect(readFileSync(path, 'utf8')).toContain(nic.name);
   expect(verdicts(live)).not.toHaveProperty([`azure-nic ${nic.name}`]);

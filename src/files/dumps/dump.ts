@@ -44,6 +44,8 @@ export function* readDump(text: string): Work<Dump> {
       !OPENS_OBJECT.test(line) &&
       (syntax === 'yaml' || isInsideYaml(line, isIndented))
     ) {
+      // The list before it then only seemed to be cut short.
+      if (dump.damage?.offset === interruption - 1) dump.damage = undefined;
       dump.damage ??= { offset: interruption, cause: 'this line is not YAML, and stands in the middle of the data' };
     }
     if (syntax) {
