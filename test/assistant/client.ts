@@ -28,7 +28,10 @@ export type Client = Awaited<ReturnType<typeof startClient>>;
 
 /** A client that knows nothing but standard LSP, talking to the built `flotsam lsp --stdio`. */
 export async function startClient({ env, folder, initializationOptions }: ClientOptions) {
-  const server = spawn(process.execPath, ['dist/cli.js', 'lsp', '--stdio'], { env, stdio: ['pipe', 'pipe', 'inherit'] });
+  const server = spawn(process.execPath, ['dist/cli.js', 'lsp', '--stdio'], {
+    env,
+    stdio: ['pipe', 'pipe', 'inherit'],
+  });
   const rpc = createMessageConnection(new StreamMessageReader(server.stdout), new StreamMessageWriter(server.stdin));
   const waiting = new Map<string, (diagnostics: Diagnostic[]) => void>();
   const messages: string[] = [];
@@ -70,12 +73,16 @@ export async function startClient({ env, folder, initializationOptions }: Client
       return { start: document.positionAt(start), end: document.positionAt(start + part.length) };
     };
     const inside = (part: string): Position => document.positionAt(document.offsetAt(rangeOf(part).end) - 1);
-    const ask = <T>(method: string, params: object) => rpc.sendRequest<T>(`textDocument/${method}`, { textDocument, ...params });
+    const ask = <T>(method: string, params: object) =>
+      rpc.sendRequest<T>(`textDocument/${method}`, { textDocument, ...params });
     const edit = (range: Range, newText: string) => {
       const contentChanges = [{ range, text: newText }];
       TextDocument.update(document, contentChanges, document.version + 1);
       diagnostics = published();
-      void rpc.sendNotification('textDocument/didChange', { textDocument: { uri, version: document.version }, contentChanges });
+      void rpc.sendNotification('textDocument/didChange', {
+        textDocument: { uri, version: document.version },
+        contentChanges,
+      });
     };
     const fixes = (range: Range) => ask<CodeAction[]>('codeAction', { range, context: { diagnostics: [] } });
     return {
@@ -88,10 +95,13 @@ export async function startClient({ env, folder, initializationOptions }: Client
       apply(fix: CodeAction | undefined) {
         for (const { range, newText } of fix?.edit?.changes?.[uri] ?? []) edit(range, newText);
       },
-      hover: (part: string) => ask<{ range: Range; contents: { value: string } } | null>('hover', { position: inside(part) }),
+      hover: (part: string) =>
+        ask<{ range: Range; contents: { value: string } } | null>('hover', { position: inside(part) }),
       definition: (part: string) => ask<Location[]>('definition', { position: inside(part) }),
-      references: (part: string) => ask<Location[]>('references', { position: inside(part), context: { includeDeclaration: true } }),
-      completionAfter: async (part: string) => (await ask<CompletionList>('completion', { position: rangeOf(part).end })).items,
+      references: (part: string) =>
+        ask<Location[]>('references', { position: inside(part), context: { includeDeclaration: true } }),
+      completionAfter: async (part: string) =>
+        (await ask<CompletionList>('completion', { position: rangeOf(part).end })).items,
       lenses: () => ask<CodeLens[]>('codeLens', {}),
     };
   }

@@ -11,6 +11,7 @@ import { deploymentWith, nodePoolWith, serviceWith } from './samples.ts';
 
 const NEG = 'neg-annotation-invalid';
 const OLD_IMAGE = 'public.ecr.aws/karpenter/controller:1.0.8';
+const live = machine('general-aaaaa');
 const folder = mkdtempSync(join(tmpdir(), 'flotsam-test-'));
 let client: Client;
 let opened = 0;
@@ -37,7 +38,9 @@ describe('a NEG annotation', () => {
     expect(fix).toMatchObject({ title: "Expose the Service's port 80 instead of 8080", isPreferred: true });
     document.apply(fix);
     expect(await document.squiggles()).toEqual([]);
-    expect(JSON.parse(parse(document.text()).metadata.annotations['cloud.google.com/neg']).exposed_ports).toEqual({ 80: {} });
+    expect(JSON.parse(parse(document.text()).metadata.annotations['cloud.google.com/neg']).exposed_ports).toEqual({
+      80: {},
+    });
   });
 
   it('is placed in UTF-16 code units', async () => {
@@ -45,24 +48,32 @@ describe('a NEG annotation', () => {
     expect(diagnostic?.range).toEqual({ start: { line: 6, character: 53 }, end: { line: 6, character: 57 } });
   });
 
-  it.each([`"{'ingress': true}"`, `'{"ingress": true,}'`, `'{"ingress": "true"}'`, '{"ingress": true}', '\n      ingress: true'])(
-    'written as %j is mended',
-    async (annotation) => {
-      const document = open(serviceWith(annotation));
-      document.apply((await document.fixes())[0]);
-      expect(parse(document.text()).metadata.annotations).toEqual({ 'cloud.google.com/neg': '{"ingress":true}' });
-      expect(await document.squiggles()).toEqual([]);
-    },
-  );
+  it.each([
+    `"{'ingress': true}"`,
+    `'{"ingress": true,}'`,
+    `'{"ingress": "true"}'`,
+    '{"ingress": true}',
+    '\n      ingress: true',
+  ])('written as %j is mended', async (annotation) => {
+    const document = open(serviceWith(annotation));
+    document.apply((await document.fixes())[0]);
+    expect(parse(document.text()).metadata.annotations).toEqual({ 'cloud.google.com/neg': '{"ingress":true}' });
+    expect(await document.squiggles()).toEqual([]);
+  });
 
   it('is mended in JSON', async () => {
     const document = open(json(parse(serviceWith(`'{"exposed_ports":{"8080":{}}}'`))), 'json');
     document.apply((await document.fixes())[0]);
-    expect(JSON.parse(document.text()).metadata.annotations['cloud.google.com/neg']).toBe('{"exposed_ports":{"80":{}}}');
+    expect(JSON.parse(document.text()).metadata.annotations['cloud.google.com/neg']).toBe(
+      '{"exposed_ports":{"80":{}}}',
+    );
   });
 
   it.each([
-    ['either of two ports could be meant', serviceWith(`'{"exposed_ports":{"81":{}}}'`, '    - port: 80\n    - port: 443\n')],
+    [
+      'either of two ports could be meant',
+      serviceWith(`'{"exposed_ports":{"81":{}}}'`, '    - port: 80\n    - port: 443\n'),
+    ],
     ['the only port is exposed already', serviceWith(`'{"exposed_ports":{"80":{},"81":{}}}'`)],
     ['a name clashes with ingress', serviceWith(`'{"ingress":true,"exposed_ports":{"80":{"name":"a"}}}'`)],
     ['it is cut short', serviceWith(`'{"ingress":'`)],
@@ -79,12 +90,19 @@ describe('a NodePool whose nodes expire', () => {
     ['YAML that relies on the default', nodePoolWith(''), 'spec'],
     ['JSON', json(parse(nodePoolWith())), '"168h"'],
     ['one line of JSON', JSON.stringify(parse(nodePoolWith())), '"168h"'],
-    ['flow YAML', 'apiVersion: karpenter.sh/v1\nkind: NodePool\nspec: {template: {spec: {nodeClassRef: {name: a}, expireAfter: 1h}}}\n', '1h'],
+    [
+      'flow YAML',
+      'apiVersion: karpenter.sh/v1\nkind: NodePool\nspec: {template: {spec: {nodeClassRef: {name: a}, expireAfter: 1h}}}\n',
+      '1h',
+    ],
   ])('is given a grace period in %s', async (_, text, marked) => {
     const document = open(text);
     expect(await document.squiggles()).toEqual([['unbounded-drain', marked]]);
     document.apply((await document.fixes())[0]);
-    expect(parse(document.text()).spec.template.spec).toEqual({ ...parse(text).spec.template.spec, terminationGracePeriod: '24h' });
+    expect(parse(document.text()).spec.template.spec).toEqual({
+      ...parse(text).spec.template.spec,
+      terminationGracePeriod: '24h',
+    });
     expect(await document.squiggles()).toEqual([]);
   });
 });
@@ -92,7 +110,11 @@ describe('a NodePool whose nodes expire', () => {
 it.each([
   ['a Deployment', deploymentWith(`${OLD_IMAGE}@sha256:ab`), `${OLD_IMAGE}@sha256:ab`],
   ['a dumped Deployment, once', `${deploymentWith(OLD_IMAGE)}status: {readyReplicas: 1}\n`, OLD_IMAGE],
-  ['Helm values', 'controller:\n  image:\n    repository: public.ecr.aws/karpenter/controller\n    tag: 0.37.0\n', '0.37.0'],
+  [
+    'Helm values',
+    'controller:\n  image:\n    repository: public.ecr.aws/karpenter/controller\n    tag: 0.37.0\n',
+    '0.37.0',
+  ],
   ['a kustomization', 'images:\n- name: public.ecr.aws/karpenter/controller\n  newTag: v0.36.2\n', 'v0.36.2'],
 ])('marks an old Karpenter image in %s', async (_, text, marked) => {
   expect(await open(text).squiggles()).toEqual([['vulnerable-version', marked]]);
@@ -111,7 +133,7 @@ it.each([
   ['another controller', deploymentWith('example.com/not-karpenter/controller:0.1.0')],
   ['a NodeClaim that was never applied', 'apiVersion: karpenter.sh/v1\nkind: NodeClaim\nmetadata:\n  name: a\n'],
   ['an unrelated file', 'services:\n  web: [\n'],
-  ['a healthy dump', kubeYaml(list(Object.values(machine('general-aaaaa')).filter((each) => each?.kind)))],
+  ['a healthy dump', kubeYaml(list([live.claim, live.node, live.lease]))],
 ])('is silent about %s', async (_, text) => {
   expect(await open(text).squiggles()).toEqual([]);
 });
@@ -127,8 +149,12 @@ it('keeps marking one document while another is half typed', async () => {
 });
 
 describe('a dump', () => {
-  const live = machine('general-aaaaa');
-  const stuck = nodeClaim('general-bbbbb', { providerID: 'azure:///x', stage: 'registered', ageMs: hours(3), annotations: { note: '😀' } });
+  const stuck = nodeClaim('general-bbbbb', {
+    providerID: 'azure:///x',
+    stage: 'registered',
+    ageMs: hours(3),
+    annotations: { note: '😀' },
+  });
   const dump = list([live.node, live.claim, live.lease, stuck, lease('gone')]);
 
   it.each([
@@ -167,7 +193,9 @@ it('shows both races in a log, each with its other half', async () => {
   const document = open(lines.map((line) => `[pod/größe-😀] ${line}\r\n`).join(''), 'log');
   const shown = (await document.diagnostics()).map(({ code, range, relatedInformation = [] }) => [
     code,
-    ...[range, ...relatedInformation.map(({ location }) => location.range)].map((at) => `${at.start.line} ${document.text(at)}`),
+    ...[range, ...relatedInformation.map(({ location }) => location.range)].map(
+      (at) => `${at.start.line} ${document.text(at)}`,
+    ),
   ]);
   expect(shown).toEqual([
     ['launch-terminate-race', '1 deleted nodeclaim', '2 launched nodeclaim'],
@@ -176,7 +204,12 @@ it('shows both races in a log, each with its other half', async () => {
 });
 
 it('links each code to a heading of the manual', async () => {
-  const texts = [serviceWith(`'{'`), nodePoolWith(), deploymentWith(OLD_IMAGE), kubeYaml(list([machine('a-b').node, lease('gone')]))];
+  const texts = [
+    serviceWith(`'{'`),
+    nodePoolWith(),
+    deploymentWith(OLD_IMAGE),
+    kubeYaml(list([machine('a-b').node, lease('gone')])),
+  ];
   for (const document of [...texts.map((text) => open(text)), client.open('a/.flotsam.yaml', 'x: 1')]) {
     const [diagnostic] = await document.diagnostics();
     const link = new URL(diagnostic?.codeDescription?.href ?? '');

@@ -72,7 +72,9 @@ it('keeps a tag as text, in a hover and in a document', async () => {
 });
 
 it('searches resources by name, type and verdict', async () => {
-  expect(await client.symbols('orphan nic')).toMatchObject([{ name: LEAKED, containerName: expect.stringMatching(/^orphan NIC in /) }]);
+  expect(await client.symbols('orphan nic')).toMatchObject([
+    { name: LEAKED, containerName: expect.stringMatching(/^orphan NIC in /) },
+  ]);
   expect((await client.symbols('GENERAL'))[0]?.name).toBe(LEAKED);
   expect(await client.symbols('nothing-like-it')).toEqual([]);
 });
@@ -117,9 +119,9 @@ describe('a resource’s document', () => {
   });
 
   it('says so when the resource has gone since the scan', async () => {
-    const { name } = addLeakedNic(sandbox, 'general-brief');
+    const { id, name } = addLeakedNic(sandbox, 'general-brief');
     await client.run('flotsam.server.scan');
-    sandbox.azure.remove('nic', name);
+    sandbox.azure.remove(id);
     expect((await openResource(name)).text()).toContain('# It no longer exists.');
     await client.run('flotsam.server.scan');
   });
@@ -128,7 +130,8 @@ describe('a resource’s document', () => {
 describe('the policy file', () => {
   it('counts what each entry protects, as it is typed', async () => {
     const document = client.open('.flotsam.yaml', '# 😀\nprotect:\n  - name: "*-leak1"\n  - kind: azure-disk\n');
-    const counts = async () => (await document.lenses()).map(({ range, command }) => `${range.start.line} ${command?.title}`);
+    const counts = async () =>
+      (await document.lenses()).map(({ range, command }) => `${range.start.line} ${command?.title}`);
     expect(await counts()).toEqual([`2 Protects 1 resource: ${LEAKED}`, '3 Protects nothing in the last scan']);
     document.replace('azure-disk', 'azure-nic');
     expect((await counts())[1]).toMatch(/^3 Protects 3 resources/);

@@ -2,7 +2,19 @@ import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { planSweep } from '../../src/engine/plan.ts';
-import { days, graphRow, karpenterNic, karpenterVm, lease, machine, minutes, namespace, negGroup, service, type ArmResource } from '../../src/sandbox/index.ts';
+import {
+  days,
+  graphRow,
+  karpenterNic,
+  karpenterVm,
+  lease,
+  machine,
+  minutes,
+  namespace,
+  negGroup,
+  service,
+  type ArmResource,
+} from '../../src/sandbox/index.ts';
 import { openSession } from '../support/session.ts';
 import { folderOf, json, list, refusalOf, scanFiles, scanPaths, sourceOf, verdicts, type Files } from './support.ts';
 
@@ -11,28 +23,62 @@ const leaked = karpenterNic('aks-general-leak1');
 const LEAKED = 'azure-nic aks-general-leak1';
 const cluster = json(list([live.node, live.claim, live.lease]));
 const page = (resources: ArmResource[], more = {}) =>
-  json({ count: resources.length, data: resources.map(graphRow), skip_token: null, total_records: resources.length, ...more });
+  json({
+    count: resources.length,
+    data: resources.map(graphRow),
+    skip_token: null,
+    total_records: resources.length,
+    ...more,
+  });
 /** As the Azure CLI prints it: the properties at the top, and no creation time. */
 const flat = ({ properties, createdTime: _, ...rest }: ArmResource) => ({ ...rest, ...properties });
 const whole = { 'cluster.json': cluster, 'nics.json': json([live.nic, leaked]), 'vms.json': json([live.vm]) };
 
 describe('what files prove', () => {
   it('finds an orphan when they hold everything that its rule reads', async () => {
-    expect(verdicts(await scanFiles(whole))).toMatchObject({ [LEAKED]: 'orphan', 'azure-nic aks-general-aaaaa': 'in-use' });
+    expect(verdicts(await scanFiles(whole))).toMatchObject({
+      [LEAKED]: 'orphan',
+      'azure-nic aks-general-aaaaa': 'in-use',
+    });
   });
 
   const others = json(list([live.node, live.lease]));
   it.each<[string, Files, string, RegExp]>([
-    ['a kind is missing', { 'cluster.json': others }, 'nodeclaims', /No file has them.*kubectl get nodeclaims\.karpenter\.sh .*> all-nodeclaims\.json/],
+    [
+      'a kind is missing',
+      { 'cluster.json': others },
+      'nodeclaims',
+      /No file has them.*kubectl get nodeclaims\.karpenter\.sh .*> all-nodeclaims\.json/,
+    ],
     ['an empty list names no kind', { 'cluster.json': others, 'claims.json': json(list([])) }, 'nodeclaims', /No file/],
     ['there is one object', { 'cluster.json': others, 'claim.json': json(live.claim) }, 'nodeclaims', /single object/],
-    ['a page has a continue token', { 'cluster.json': others, 'claims.json': json(list([live.claim], { continue: 'x' })) }, 'nodeclaims', /only one page/],
+    [
+      'a page has a continue token',
+      { 'cluster.json': others, 'claims.json': json(list([live.claim], { continue: 'x' })) },
+      'nodeclaims',
+      /only one page/,
+    ],
     ['an empty array names no kind', { 'vms.json': '[]' }, 'azure-vms', /az vm list --subscription \S+ -g MC_/i],
-    ['a page has a skip token', { 'vms.json': page([live.vm], { skip_token: 'x', total_records: 2 }) }, 'azure-vms', /1 of 2/],
+    [
+      'a page has a skip token',
+      { 'vms.json': page([live.vm], { skip_token: 'x', total_records: 2 }) },
+      'azure-vms',
+      /1 of 2/,
+    ],
     ['a last page stands alone', { 'vms.json': page([live.vm], { total_records: 1001 }) }, 'azure-vms', /1 of 1,001/],
     ['a page has a next link', { 'vms.json': json({ value: [live.vm], nextLink: 'x' }) }, 'azure-vms', /only one page/],
-    ['a query left out the properties', { 'vms.json': json([{ id: live.vm.id, name: live.name }]) }, 'azure-vms', /unexpected shape/],
-    ['a list is of another group', { 'vms.json': json([karpenterVm('aks-x', { resourceGroup: 'other' })]) }, 'azure-vms', /None of those/],
+    [
+      'a query left out the properties',
+      { 'vms.json': json([{ id: live.vm.id, name: live.name }]) },
+      'azure-vms',
+      /unexpected shape/,
+    ],
+    [
+      'a list is of another group',
+      { 'vms.json': json([karpenterVm('aks-x', { resourceGroup: 'other' })]) },
+      'azure-vms',
+      /None of those/,
+    ],
   ])('gives unknown when %s', async (_, files, source, gap) => {
     const report = await scanFiles({ ...whole, ...files });
     expect(verdicts(report)[LEAKED]).toBe('unknown');
@@ -43,13 +89,46 @@ describe('what files prove', () => {
   const other = machine('general-bbbbb');
   it.each<[string, Files, string, string]>([
     ['the suggested name', { 'all-azure-disks.json': '[]' }, 'azure-disks', 'ok'],
-    ['a typed list', { 'pv.json': json({ apiVersion: 'v1', kind: 'PersistentVolumeList', items: [] }) }, 'persistentvolumes', 'ok'],
-    ['kubectl’s error', { 'cluster.json': others, x: 'error: the server doesn\'t have a resource type "nodeclaims"\n' }, 'nodeclaims', 'absent'],
-    ['pages in a row', { 'cluster.json': json(list([live.claim], { continue: 'x' })) + json(list([other.claim])) }, 'nodeclaims', 'ok'],
-    ['pages that add up', { 'vms.json': page([live.vm], { skip_token: 'x', total_records: 2 }), '2.json': page([other.vm], { total_records: 2 }) }, 'azure-vms', 'ok'],
+    [
+      'a typed list',
+      { 'pv.json': json({ apiVersion: 'v1', kind: 'PersistentVolumeList', items: [] }) },
+      'persistentvolumes',
+      'ok',
+    ],
+    [
+      'kubectl’s error',
+      { 'cluster.json': others, x: 'error: the server doesn\'t have a resource type "nodeclaims"\n' },
+      'nodeclaims',
+      'absent',
+    ],
+    [
+      'pages in a row',
+      { 'cluster.json': json(list([live.claim], { continue: 'x' })) + json(list([other.claim])) },
+      'nodeclaims',
+      'ok',
+    ],
+    [
+      'pages that add up',
+      {
+        'vms.json': page([live.vm], { skip_token: 'x', total_records: 2 }),
+        '2.json': page([other.vm], { total_records: 2 }),
+      },
+      'azure-vms',
+      'ok',
+    ],
     ['one namespace', { 'services.json': json(list([service('web')])) }, 'services', 'partial'],
-    ['an empty namespace', { 'services.json': json({ apiVersion: 'v1', kind: 'ServiceList', items: [] }) }, 'services', 'failed'],
-    ['two namespaces', { 'services.json': json(list([service('a'), service('b', { namespace: 'shop' })])) }, 'services', 'ok'],
+    [
+      'an empty namespace',
+      { 'services.json': json({ apiVersion: 'v1', kind: 'ServiceList', items: [] }) },
+      'services',
+      'failed',
+    ],
+    [
+      'two namespaces',
+      { 'services.json': json(list([service('a'), service('b', { namespace: 'shop' })])) },
+      'services',
+      'ok',
+    ],
     ['one namespace under the suggested name', { 'all-services.json': json(list([service('web')])) }, 'services', 'ok'],
     ['no file', {}, 'azure-resource-group', 'ok'],
   ])('reads %s', async (_, files, source, status) => {
@@ -87,7 +166,11 @@ describe('ages', () => {
   });
 
   it('of NICs come from az resource list', async () => {
-    const files = { 'cluster.json': cluster, 'nics.json': json([live.nic, leaked].map(flat)), 'vms.json': json([flat(live.vm)]) };
+    const files = {
+      'cluster.json': cluster,
+      'nics.json': json([live.nic, leaked].map(flat)),
+      'vms.json': json([flat(live.vm)]),
+    };
     const undated = await scanFiles(files);
     expect(verdicts(undated)[LEAKED]).toBe('in-flight');
     expect(undated.notices.join()).toContain('az resource list');

@@ -102,14 +102,27 @@ items:
 });
 
 const aliasBomb = `kind: Node\nl0: &l0 [a, a, a, a, a, a, a, a, a]\n${[1, 2, 3, 4, 5, 6, 7, 8, 9]
-  .map((level) => `l${level}: &l${level} [${Array(9).fill(`*l${level - 1}`).join(', ')}]\n`)
+  .map(
+    (level) =>
+      `l${level}: &l${level} [${Array(9)
+        .fill(`*l${level - 1}`)
+        .join(', ')}]\n`,
+  )
   .join('')}`;
 
 it.each<[string, string | Buffer, RegExp]>([
-  ['describe text', 'Name:         n1\nLabels:       a=b\nAnnotations:  x:\n    {"a":\nCapacity:\n  cpu:  2\n', /kubectl describe.*kubectl get .* -o yaml/],
+  [
+    'describe text',
+    'Name:         n1\nLabels:       a=b\nAnnotations:  x:\n    {"a":\nCapacity:\n  cpu:  2\n',
+    /kubectl describe.*kubectl get .* -o yaml/,
+  ],
   ['a kubectl table', '$ kubectl get nodes\nNAME   STATUS   AGE\nn1     Ready    2d\n', /table from kubectl.*-o yaml/],
   ['an az table', 'Location    Name\n----------  ------\nwesteurope  nic\n', /table from az.*-o json/],
-  ['a gcloud table', 'NAME  LOCATION       ENDPOINT_TYPE   SIZE\nneg   us-central1-a  GCE_VM_IP_PORT  0\n', /--format=json/],
+  [
+    'a gcloud table',
+    'NAME  LOCATION       ENDPOINT_TYPE   SIZE\nneg   us-central1-a  GCE_VM_IP_PORT  0\n',
+    /--format=json/,
+  ],
   ['an aws table', '---------------------\n|  DescribeVolumes  |\n', /--output json/],
   ['an empty file', '\n', /dump is empty/],
   ['an error', 'Error from server (Forbidden): nodes is forbidden\n', /error instead of data: .*Forbidden/],

@@ -2,7 +2,16 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { diagnose, writeSnapshot } from '../../src/app/index.ts';
-import { addLeakedNic, addMachine, ago, hours, kubeObject, service, startDemo, type Demo } from '../../src/sandbox/index.ts';
+import {
+  addLeakedNic,
+  addMachine,
+  ago,
+  hours,
+  kubeObject,
+  service,
+  startDemo,
+  type Demo,
+} from '../../src/sandbox/index.ts';
 import { pod } from '../../src/sandbox/scenarios/lifecycle-builders.ts';
 import { emptySandbox, openSession, scratchFolder, sweep } from '../support/session.ts';
 import { json, list, refusalOf, scanFiles, scanPaths, sourceOf, verdicts } from './support.ts';
@@ -28,7 +37,11 @@ describe('of the demo', () => {
       const { report } = await offline.scan();
       expect(live.summary.verdicts.orphan).toBeGreaterThan(0);
       expect(report.resources).toEqual(live.resources);
-      expect(report).toMatchObject({ complete: true, scannedAt: live.scannedAt, target: { ...live.target, mode: 'files' } });
+      expect(report).toMatchObject({
+        complete: true,
+        scannedAt: live.scannedAt,
+        target: { ...live.target, mode: 'files' },
+      });
 
       // Logs are not part of a snapshot.
       const empty = join(scratchFolder(), 'empty.log');
@@ -62,7 +75,10 @@ it('carries the time that an undated resource was first seen', async () => {
   sandbox.azure.traffic.fail({ path: /\/resources\b/ }, 403);
   const state = join(scratchFolder(), 'state');
   mkdirSync(state);
-  writeFileSync(join(state, 'first-seen.json'), json({ version: 1, firstSeen: { [String(nic.properties.resourceGuid)]: ago(hours(1)) } }));
+  writeFileSync(
+    join(state, 'first-seen.json'),
+    json({ version: 1, firstSeen: { [String(nic.properties.resourceGuid)]: ago(hours(1)) } }),
+  );
   const { path, live } = await snapshotOf({ ...sandbox.env, FLOTSAM_STATE_DIR: state });
   expect(live.resources[0]).toMatchObject({ verdict: 'orphan', createdAt: undefined });
   expect((await scanPaths([path])).resources).toEqual(live.resources);
@@ -78,7 +94,9 @@ it('hides what the live scan hid because the journal records it as deleted', asy
   sandbox.azure.put(nic);
   const listedUid = String(sandbox.azure.list('nic').find(({ id }) => id === nic.id)?.properties.resourceGuid);
   const state = String(session.host.env.FLOTSAM_STATE_DIR);
-  for (const name of readdirSync(state, { recursive: true, encoding: 'utf8' }).filter((each) => each.endsWith('.jsonl'))) {
+  for (const name of readdirSync(state, { recursive: true, encoding: 'utf8' }).filter((each) =>
+    each.endsWith('.jsonl'),
+  )) {
     const journal = readFileSync(join(state, name), 'utf8');
     writeFileSync(join(state, name), journal.replaceAll(String(nic.properties.resourceGuid), listedUid));
   }
@@ -97,7 +115,13 @@ it('holds no secret, no pod environment and no token', async () => {
   sandbox.cluster.put(
     pod('web', { node: name, annotations, overrides: { spec: { containers } } }),
     service('web', { annotations }),
-    kubeObject('v1', 'Event', 'web.1', { involvedObject: { kind: 'Pod', name: 'web' }, message: secret }, { namespace: 'default' }),
+    kubeObject(
+      'v1',
+      'Event',
+      'web.1',
+      { involvedObject: { kind: 'Pod', name: 'web' }, message: secret },
+      { namespace: 'default' },
+    ),
   );
   sandbox.azure.put({ ...vm, properties: { ...vm.properties, userData: secret, osProfile: { customData: secret } } });
   const text = readFileSync((await snapshotOf(sandbox.env)).path, 'utf8');
@@ -129,7 +153,11 @@ describe('version 1', () => {
 
   it.each([
     ['a later version', { s: text.replace('"version": 1', '"version": 2') }, /reads only version 1/],
-    ['one that lost an object', { s: text.replace(/.*"source":"nodes".*\n/, '') }, /saved with 1 nodes and now holds 0/],
+    [
+      'one that lost an object',
+      { s: text.replace(/.*"source":"nodes".*\n/, '') },
+      /saved with 1 nodes and now holds 0/,
+    ],
     ['one that is cut short', { s: text.slice(0, -200) }, /line \d+: .*cut short/],
     ['one beside a dump', { s: text, dump: json(list([service('web')])) }, /cannot be mixed/],
   ])('refuses %s', async (_, files, message) => {

@@ -30,11 +30,17 @@ export async function scanPaths(from: string[], options: ConnectOptions = {}) {
 /** Names each file, as a shell's `*` would. */
 export function scanFiles(files: Files, options: ConnectOptions = {}) {
   const folder = folderOf(files);
-  return scanPaths(Object.keys(files).map((name) => join(folder, name)), options);
+  return scanPaths(
+    Object.keys(files).map((name) => join(folder, name)),
+    options,
+  );
 }
 
 export async function refusalOf(work: Promise<unknown>) {
-  const error = await work.then(() => 'it was accepted', (thrown: unknown) => thrown);
+  const error = await work.then(
+    () => 'it was accepted',
+    (thrown: unknown) => thrown,
+  );
   if (!(error instanceof UserError)) throw new Error(`Expected a UserError, but: ${String(error)}`);
   return explainError(error);
 }
