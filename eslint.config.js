@@ -26,7 +26,7 @@ const LAYERS = {
 const SDKS = {
   azure: ['@azure/*'],
   gcp: ['google-auth-library'],
-  aws: ['@aws-sdk/*'],
+  aws: ['@aws-sdk/*', '@smithy/*'],
   kubernetes: ['@kubernetes/*'],
   extension: ['vscode'],
 };
@@ -43,7 +43,7 @@ function importDirections(layer, { code, types = [] }) {
     }));
   for (const [owner, group] of Object.entries(SDKS)) {
     if (owner !== layer)
-      patterns.push({ regex: `^(${group.join('|').replace('*', '.*')})$`, message: `Only src/${owner} uses it.` });
+      patterns.push({ regex: `^(${group.join('|').replaceAll('*', '.*')})$`, message: `Only src/${owner} uses it.` });
   }
   if (layer !== 'app' && layer !== 'sandbox') {
     patterns.push({
