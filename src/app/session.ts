@@ -99,6 +99,7 @@ export class Session {
       clock,
       standards,
       deletedUids,
+      readClusterUid: live?.cluster?.readUid.bind(live.cluster),
     });
 
     const report = reportScan(result, this.prices(policy));
@@ -213,7 +214,7 @@ export class Session {
     const planned = new Set(plan.items.map((item) => item.kind));
     const kinds = this.plannableKinds.filter((kind) => planned.has(kind.name));
     const last = this.lastScan?.scan;
-    if (last && kinds.every((kind) => last.kinds.includes(kind))) return last;
+    if (last && !last.isUnconfirmed && kinds.every((kind) => last.kinds.includes(kind))) return last;
     return (await this.scan({ kinds, signal })).scan;
   }
 

@@ -10,6 +10,7 @@ import { idKey } from './resource.ts';
 import type { Ending } from './result.ts';
 import type { Scan } from './scan.ts';
 import type { Fetched, Item } from './source.ts';
+import { anotherClusterAnswers } from './target.ts';
 import { isoTime, SECOND } from './time.ts';
 import type { Check } from './verdict.ts';
 
@@ -74,9 +75,12 @@ export async function recheck<S extends Subject>(
 ): Promise<[S, Recheck][]> {
   const gateway = gatewayFor(kind.candidates.side, context.gateways);
   const gatheredAt = context.clock.now();
-  const candidates = await Promise.all(
-    batch.map(async (subject) => ({ subject, fetched: await gateway.get(kind.candidates, subject.item.id, signal) })),
-  );
+  const [candidates] = await Promise.all([
+    Promise.all(
+      batch.map(async (subject) => ({ subject, fetched: await gateway.get(kind.candidates, subject.item.id, signal) })),
+    ),
+    assertSameCluster(context, signal),
+  ]);
   const items = candidates.flatMap(({ fetched }) => (fetched.status === 'found' ? [fetched.item] : []));
   const facts = await readWitnesses(kind, items, context, signal);
   const [standards] = await Promise.all([context.loadStandards(), assertSameCluster(context, signal)]);
@@ -104,11 +108,14 @@ function readWitnesses(kind: Kind, items: Item[], context: RecheckContext, signa
   });
 }
 
-/** A port-forward or a proxy can come to lead to another cluster, where every owner would look gone. */
+/** In another cluster every owner would look gone. Asked before and after the owners are read. */
 async function assertSameCluster(context: RecheckContext, signal?: AbortSignal): Promise<void> {
   const { cluster, retiredCluster } = context.scan.target;
-  if (retiredCluster !== undefined || (await context.readClusterUid(signal)) === cluster?.uid) return;
-  throw new UserError('refused', 'Another cluster now answers at this address.', 'Connect again and make a new plan.');
+  if (retiredCluster !== undefined) return;
+  if (context.scan.isUnconfirmed) {
+    throw new UserError('refused', 'The scan could not confirm which cluster answered it.', 'Scan again.');
+  }
+  if ((await context.readClusterUid(signal)) !== cluster?.uid) throw anotherClusterAnswers();
 }
 
 interface Gathered {

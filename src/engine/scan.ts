@@ -5,7 +5,7 @@ import type { Clock, Gateways, ListOptions } from './ports.ts';
 import { judgingTime, readInOrder } from './read.ts';
 import { idKey } from './resource.ts';
 import { seenItems, type Source } from './source.ts';
-import type { Target } from './target.ts';
+import { anotherClusterAnswers, type Target } from './target.ts';
 
 export interface ScanRequest extends ListOptions {
   target: Target;
@@ -17,6 +17,8 @@ export interface ScanRequest extends ListOptions {
   standards: Standards;
   /** Unique ids that the journal records as deleted. An index may go on listing them for a while. */
   deletedUids: ReadonlySet<string>;
+  /** The UID of the cluster that answers now. Left out where no cluster is connected. */
+  readClusterUid?: (signal?: AbortSignal) => Promise<string>;
   onProgress?: (progress: ScanProgress) => void;
 }
 
@@ -36,12 +38,15 @@ export interface Scan {
   bindings: ReadonlyMap<Kind, unknown>;
   /** By `idKey`. */
   judgements: ReadonlyMap<string, Judgement>;
+  /** It could not be told which cluster answered, so no delete may rest on its bindings. */
+  isUnconfirmed?: boolean;
 }
 
 export async function scan(request: ScanRequest): Promise<Scan> {
   const { signal, wide } = request;
   const sources = [...new Set([...sourcesOf(request.kinds), ...(request.extraSources ?? [])])];
   const startedAt = request.clock.now();
+  const wasConfirmed = await confirmCluster(request);
   let done = 0;
   const facts = await readInOrder(sources, request, async (gateway, source) => {
     signal?.throwIfAborted();
@@ -50,8 +55,17 @@ export async function scan(request: ScanRequest): Promise<Scan> {
     done++;
     return { reading };
   });
+  const isConfirmed = (await confirmCluster(request)) && wasConfirmed;
   signal?.throwIfAborted();
-  return judgeAll(facts, judgingTime(startedAt, facts), request);
+  return { ...judgeAll(facts, judgingTime(startedAt, facts), request), isUnconfirmed: !isConfirmed };
+}
+
+/** Re-checks reuse a scan's bindings. Made from another cluster's Nodes, they would pass its resources for ours. */
+async function confirmCluster({ target, readClusterUid, signal }: ScanRequest): Promise<boolean> {
+  if (!readClusterUid || target.cluster?.uid === undefined) return true;
+  const uid = await readClusterUid(signal).catch(() => undefined);
+  if (uid !== undefined && uid !== target.cluster.uid) throw anotherClusterAnswers();
+  return uid !== undefined;
 }
 
 /** The pure half of a scan. */

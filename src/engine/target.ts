@@ -41,6 +41,11 @@ export function assertSameTarget(planned: Target, connected: Target): void {
   }
 }
 
+/** A port-forward or a proxy can come to lead to another cluster. */
+export function anotherClusterAnswers(): UserError {
+  return new UserError('refused', 'Another cluster now answers at this address.', 'Connect again and make a new plan.');
+}
+
 function clusterPin({ cluster, retiredCluster }: Target): string {
   return retiredCluster === undefined ? `live ${cluster?.uid ?? ''}` : `retired ${retiredCluster}`;
 }
