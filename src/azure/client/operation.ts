@@ -3,7 +3,7 @@ import type { WriteResult } from '../../engine/ports.ts';
 import { formatDuration, MINUTE, SECOND } from '../../engine/time.ts';
 import { isTransient, requestedWaitMs, type Arm } from './arm.ts';
 import { outcomeOf, RETRY_WAIT_MS } from './outcomes.ts';
-import { errorOf, isSuccess, type Reply } from './reply.ts';
+import { errorOf, isSuccess, ReadRefused, type Reply } from './reply.ts';
 import { isOn } from './transport.ts';
 
 const MAX_POLL_INTERVAL_MS = 15 * SECOND;
@@ -40,6 +40,11 @@ export async function follow(arm: Arm, accepted: Reply, watch: Watch, stop: Abor
     if (stop.aborted) return stillRunning('when the sweep was stopped');
 
     last = url ? await arm.read(arm.sdk.url(url), { signal: stop }).catch(() => undefined) : undefined;
+    // A read has already tried a new token, so no later poll would fare better.
+    if (last?.status === 401) {
+      const reason = 'Azure accepted the request, and the sign-in expired before it had finished.';
+      return { status: 'failed', reason, fix: new ReadRefused(last).fix, stopsSide: true };
+    }
     const state = last && stateOf(last, 'azure-asyncoperation' in accepted.headers, clock.now());
     if (typeof state === 'object') return state;
     if (state === 'succeeded' && !watch.mustShow) return { status: 'done' };
