@@ -1,9 +1,8 @@
-import { priceTable, type PriceTable } from '../engine/cost.ts';
+import { HOURS_A_MONTH, priceTable, type PriceTable } from '../engine/cost.ts';
 import type { Billing } from '../engine/resource.ts';
 import { sameName } from './id.ts';
 import type { Disk, PublicIp, Vm } from './sources.ts';
 
-export const HOURS_A_MONTH = 730;
 export const STATIC_IP_SKU = 'public-ip-static';
 const DYNAMIC_IP_SKU = 'public-ip-dynamic';
 

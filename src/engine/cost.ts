@@ -1,5 +1,7 @@
 import type { Billing } from './resource.ts';
 
+export const HOURS_A_MONTH = 730;
+
 export interface PriceTable {
   /** Where the prices come from and how old they are, such as `Azure list prices, East US, 2026-06-18`. */
   source: string;

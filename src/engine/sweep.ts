@@ -2,12 +2,13 @@ import { unapproved, type Approval } from './approval.ts';
 import { Door } from './door.ts';
 import { explainError, UserError } from './errors.ts';
 import type { Actor, Journal } from './journal.ts';
+import { sourcesOf } from './kind.ts';
 import type { Plan, PlanItem } from './plan.ts';
 import type { RecheckContext } from './recheck.ts';
 import { idKey, refOf } from './resource.ts';
 import type { Ending, Result, SweepEvent, SweepReport } from './result.ts';
 import { Halt, Run, type RunContext } from './run.ts';
-import { assertSameTarget } from './target.ts';
+import { assertSameTarget, CLUSTER_SIDE } from './target.ts';
 import type { Task } from './task.ts';
 import { isoTime, parseTime, SECOND } from './time.ts';
 
@@ -89,7 +90,9 @@ export async function apply(plan: Plan, context: ApplyContext, options: ApplyOpt
 }
 
 function assertApplicable(plan: Plan, { scan }: RecheckContext): void {
-  assertSameTarget(plan.target, scan.target);
+  const planned = scan.kinds.filter((kind) => plan.items.some((item) => item.kind === kind.name));
+  const needsCloud = sourcesOf(planned).some((source) => source.side !== CLUSTER_SIDE);
+  assertSameTarget(plan.target, scan.target, { needsCloud });
   if (new Set(plan.items.map((item) => idKey(item.id))).size < plan.items.length) {
     throw new UserError('input', 'The plan lists a resource twice.', 'Make a new plan.');
   }

@@ -31,12 +31,15 @@ export interface Target {
   retiredCluster?: string;
 }
 
-/** Refuses a plan that was made for another cluster or another cloud scope. */
-export function assertSameTarget(planned: Target, connected: Target): void {
+/**
+ * Refuses a plan that was made for another cluster or another cloud scope. Work on the cluster
+ * alone connects to no cloud, so a scope may be missing on one side unless the plan `needsCloud`.
+ */
+export function assertSameTarget(planned: Target, connected: Target, { needsCloud = false } = {}): void {
   if (clusterPin(planned) !== clusterPin(connected)) {
     throw wrongTarget(`${describeCluster(planned)}, but this is ${describeCluster(connected)}`);
   }
-  if (scopePin(planned) !== scopePin(connected)) {
+  if ((needsCloud || (planned.cloud && connected.cloud)) && scopePin(planned) !== scopePin(connected)) {
     throw wrongTarget(`${describeScope(planned)}, but this is ${describeScope(connected)}`);
   }
 }

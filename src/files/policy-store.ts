@@ -73,6 +73,14 @@ export class PolicyStore {
         'Nothing is deleted without it. Check the path.',
       );
     }
+    // A failed export or a torn save leaves an empty file.
+    if (this.paths.named.includes(path) && !text?.trim()) {
+      throw new UserError(
+        'input',
+        `The policy ${path} is empty.`,
+        'If it is meant to protect nothing, write "protect: []" in it.',
+      );
+    }
     if (text !== undefined) this.required.add(path);
     return text ?? '';
   }

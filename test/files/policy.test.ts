@@ -49,6 +49,11 @@ test('a policy that vanishes after a scan stops deleting until the next scan', a
   expect((await store.load()).protections).toEqual([]);
 });
 
+test.each([undefined, ''])('a named policy may not be %j', async (text) => {
+  const store = new PolicyStore({ user: storeWith().user, named: [storeWith(text).user], optional: [] }, []);
+  await expect(store.load()).rejects.toThrow(/does not exist|is empty/);
+});
+
 test('Protect keeps comments, adds each id once and loses no concurrent entry', async () => {
   const { store, user, entries } = storeWith('# mine\nprotect:\n  - name: a # why\n');
   await Promise.all(['x', 'y', 'x', '*: #z'].map((id) => store.protect([{ id }])));

@@ -2,12 +2,12 @@ import { createDefaultHttpClient, createPipelineRequest } from '@azure/core-rest
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import type { Environment } from '../../engine/cloud.ts';
-import type { PriceTable } from '../../engine/cost.ts';
+import { HOURS_A_MONTH, type PriceTable } from '../../engine/cost.ts';
 import { UserError } from '../../engine/errors.ts';
 import type { Billing } from '../../engine/resource.ts';
 import { isoTime } from '../../engine/time.ts';
 import { parseEndpoint, requestTimeoutMs } from '../../net/http.ts';
-import { HOURS_A_MONTH, STATIC_IP_SKU } from '../prices.ts';
+import { STATIC_IP_SKU } from '../prices.ts';
 import { NoReply } from './arm.ts';
 import { pipelineTo } from './transport.ts';
 
