@@ -9,13 +9,13 @@ export const VERDICTS_BY_URGENCY = VERDICTS.toSorted((left, right) => urgency(ri
 
 export const VERDICT_LOOKS: Record<Verdict, Look> = {
   orphan: { icon: 'warning', tone: 'warning' },
-  review: { icon: 'eye', tone: 'accent' },
+  review: { icon: 'eye', tone: 'info' },
   blocked: { icon: 'circle-slash', tone: 'error' },
-  'in-flight': { icon: 'watch', tone: 'info' },
-  unknown: { icon: 'question', tone: 'error' },
+  'in-flight': { icon: 'watch' },
+  unknown: { icon: 'question', tone: 'accent' },
   protected: { icon: 'shield', tone: 'info' },
   'in-use': { icon: 'pass', tone: 'good' },
-  foreign: { icon: 'globe', tone: 'quiet' },
+  foreign: { icon: 'circle-large', tone: 'quiet' },
 };
 
 export const SEVERITY_LOOKS: Record<FindingRow['severity'], Look> = {
@@ -24,7 +24,7 @@ export const SEVERITY_LOOKS: Record<FindingRow['severity'], Look> = {
   info: { icon: 'info', tone: 'info' },
 };
 
-export const CAUSE_LOOK: Look = { icon: 'type-hierarchy-sub', tone: 'accent' };
+export const CAUSE_LOOK: Look = { icon: 'lightbulb', tone: 'quiet' };
 
 export const STATUS_LOOKS: Record<ItemState['status'] | PastRow['outcome'], Look & { text: string }> = {
   queued: { icon: 'circle-large', tone: 'quiet', text: 'queued' },

@@ -17,6 +17,8 @@ export function Button({ label, icon, appearance = 'secondary', hint, disabled =
     <vscode-button
       appearance={appearance}
       disabled={disabled}
+      // Without one, the toolkit names it "Icon Button".
+      aria-label={isIcon ? label : undefined}
       title={hint ?? (isIcon ? label : undefined)}
       onClick={disabled ? undefined : onClick}
     >

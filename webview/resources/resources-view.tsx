@@ -10,6 +10,7 @@ import { Loading } from '../controls/loading.tsx';
 import { Gaps } from '../shell/gaps.tsx';
 import { NO_FILTERS } from '../state/choices.ts';
 import { useStore } from '../state/use-store.ts';
+import { sortRows } from '../table/column.ts';
 import { selectedAmong } from '../table/selection.ts';
 import { Table } from '../table/table.tsx';
 import { resourceColumns } from './columns.tsx';
@@ -21,8 +22,11 @@ export function ResourcesView({ scan }: { scan: ScanHeader }): VNode {
   const store = useStore();
   const all = store.data.resources;
   const { filters, resources: choices } = store.choices;
-  const rows = useMemo(() => filterRows(all ?? [], filters), [all, filters]);
+
   const columns = useMemo(() => resourceColumns(scan), [scan]);
+  // Sorted first, so that typing in the search does not sort again.
+  const sorted = useMemo(() => sortRows(all ?? [], columns, choices.sort), [all, columns, choices.sort]);
+  const rows = useMemo(() => filterRows(sorted, filters), [sorted, filters]);
   const selected = useMemo(() => selectedAmong(rows, choices.selected), [rows, choices.selected]);
   const focused = useMemo(() => rows.find(({ id }) => id === choices.focus), [rows, choices.focus]);
   const cost = useMemo(() => (selected.length > 0 ? formatTotalCost(holdingsOf(selected)) : ''), [selected]);
@@ -44,6 +48,7 @@ export function ResourcesView({ scan }: { scan: ScanHeader }): VNode {
           <Table
             label="Resources"
             rows={rows}
+            isSorted
             columns={columns}
             choices={choices}
             multiple

@@ -11,6 +11,8 @@ import { useWidth } from './use-width.ts';
 interface Props<Row> {
   label: string;
   rows: readonly Row[];
+  /** Set when the caller has already put them in the chosen order. */
+  isSorted?: boolean;
   columns: readonly Column<Row>[];
   choices: TableChoices;
   multiple?: boolean;
@@ -28,8 +30,8 @@ export function Table<Row extends { id: string }>(props: Props<Row>): VNode {
   const width = useWidth(scroller);
   const columns = props.columns.filter(({ needs = 0 }) => width >= needs);
   const rows = useMemo(
-    () => sortRows(props.rows, props.columns, choices.sort),
-    [props.rows, props.columns, choices.sort],
+    () => (props.isSorted ? props.rows : sortRows(props.rows, props.columns, choices.sort)),
+    [props.rows, props.isSorted, props.columns, choices.sort],
   );
   const selected = useMemo(() => new Set(choices.selected), [choices.selected]);
   const focusIndex = useMemo(() => rows.findIndex(({ id }) => id === choices.focus), [rows, choices.focus]);

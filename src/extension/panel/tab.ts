@@ -40,7 +40,8 @@ export class Tab {
     }
     this.panel = panel;
     const { webview } = panel;
-    const folder = vscode.Uri.joinPath(this.services.context.extensionUri, 'dist', 'webview');
+    const { extensionUri } = this.services.context;
+    const folder = vscode.Uri.joinPath(extensionUri, 'dist', 'webview');
     const address = (file: string): string => webview.asWebviewUri(vscode.Uri.joinPath(folder, file)).toString();
 
     // These listeners go with the tab.
@@ -50,6 +51,7 @@ export class Tab {
       this.panel = undefined;
       this.forgetPage();
     });
+    panel.iconPath = vscode.Uri.joinPath(extensionUri, 'media', 'icon.png');
     webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [folder] };
     webview.html = pageHtml({
       cspSource: webview.cspSource,
