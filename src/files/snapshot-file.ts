@@ -10,17 +10,19 @@ import { targetSchema } from './stored-shapes.ts';
 
 const FORMAT = 'flotsam-snapshot';
 
+// PowerShell's ConvertTo-Json rewrites times in its own zone.
+const time = z.iso.datetime({ offset: true });
 const source = { name: z.string(), count: z.number() };
 
 const headerSchema = z.object({
   version: z.literal(1, 'this release reads only version 1'),
-  capturedAt: z.iso.datetime(),
+  capturedAt: time,
   target: targetSchema,
   /** The kinds that were judged. */
   kinds: z.array(z.string()),
   notices: z.array(z.string()),
   /** By unique id, for the resources whose grace ran from it. */
-  firstSeen: z.record(z.string(), z.iso.datetime()),
+  firstSeen: z.record(z.string(), time),
   /** Unique ids that an index still listed although the journal recorded them as deleted. */
   deleted: z.array(z.string()),
   sources: z.array(

@@ -4,6 +4,8 @@ import { describe, expect, it } from 'vitest';
 import { planSweep } from '../../src/engine/plan.ts';
 import {
   days,
+  EKS,
+  eksMachine,
   graphRow,
   karpenterNic,
   karpenterVm,
@@ -16,7 +18,18 @@ import {
   type ArmResource,
 } from '../../src/sandbox/index.ts';
 import { openSession } from '../support/session.ts';
-import { folderOf, json, list, refusalOf, scanFiles, scanPaths, sourceOf, verdicts, type Files } from './support.ts';
+import {
+  folderOf,
+  json,
+  kubeYaml,
+  list,
+  refusalOf,
+  scanFiles,
+  scanPaths,
+  sourceOf,
+  verdicts,
+  type Files,
+} from './support.ts';
 
 const live = machine('general-aaaaa');
 const leaked = karpenterNic('aks-general-leak1');
@@ -57,6 +70,12 @@ describe('what files prove', () => {
       { 'cluster.json': others, 'claims.json': json(list([live.claim], { continue: 'x' })) },
       'nodeclaims',
       /only one page/,
+    ],
+    [
+      'an object has lost its kind',
+      { 'cluster.json': json(list([live.node, live.lease, live.claim, { ...live.claim, kind: 'nodeclaim' }])) },
+      'nodeclaims',
+      /without a valid kind/,
     ],
     ['an empty array names no kind', { 'vms.json': '[]' }, 'azure-vms', /az vm list --subscription \S+ -g MC_/i],
     [
@@ -187,6 +206,27 @@ it('reads gcloud lists, of a retired cluster too', async () => {
   const verdictsWith = async (options = {}) => new Set(Object.values(verdicts(await scanFiles(files, options))));
   expect(await verdictsWith()).toEqual(new Set(['unknown']));
   expect(await verdictsWith({ retiredCluster: uid })).toEqual(new Set(['review']));
+});
+
+it.each([
+  ['JSON', json],
+  ['YAML', kubeYaml],
+])('reads the %s of aws ec2 describe, whose empty lists name their kind', async (_, write) => {
+  const [claimed, lost] = [eksMachine('general-aaaaa'), eksMachine('general-bbbbb')];
+  const Reservations = [claimed, lost].map(({ instance }) => ({ OwnerId: EKS.account, Instances: [instance] }));
+  const files = {
+    cluster: json(list([claimed.node, claimed.claim, claimed.lease])),
+    instances: write({ Reservations }),
+    enis: write({ NetworkInterfaces: [claimed.eni, lost.eni] }),
+    volumes: write({ Volumes: [] }),
+  };
+  const report = await scanFiles(files);
+  const verdictOf = (of: typeof report, id: string) => of.resources.find((each) => each.id === id)?.verdict;
+  expect([claimed, lost].map(({ id }) => verdictOf(report, id))).toEqual(['in-use', 'orphan']);
+  expect(report.target.cloud?.account).toBe(EKS.account);
+  expect(['aws-enis', 'aws-volumes'].map((name) => sourceOf(report, name)?.status)).toEqual(['ok', 'ok']);
+  const paged = await scanFiles({ ...files, instances: write({ Reservations, NextToken: 'x' }) });
+  expect(sourceOf(paged, 'aws-instances')?.status).toBe('partial');
 });
 
 it('deletes nothing', async () => {

@@ -49,8 +49,11 @@ describe('of the demo', () => {
       const codes = async (of: typeof session) =>
         (await diagnose(of, { logs: [empty] })).findings.map(({ code, object }) => `${code} ${object.name}`).sort();
       // Nor is the direct read that proves an instance gone, so a Node without one can raise a finding more.
-      const ofGone = `node-without-claim ${demo.planted.lifecycle.stuck.instanceGone}`;
-      expect((await codes(offline)).filter((each) => each !== ofGone)).toEqual(await codes(session));
+      const found = await codes(offline);
+      const ofGone = found
+        .flatMap((each) => /^instance-gone (.*)/.exec(each)?.[1] ?? [])
+        .map((node) => `node-without-claim ${node}`);
+      expect(found.filter((each) => !ofGone.includes(each))).toEqual(await codes(session));
     }
   });
 });
@@ -148,7 +151,9 @@ describe('version 1', () => {
   });
 
   it('is read after a formatter has been over it', async () => {
-    expect(verdicts(await scanFiles({ s: json(JSON.parse(text)) }))).toEqual(verdicts(await scanPaths([FIXTURE])));
+    expect(verdicts(await scanFiles({ s: json(JSON.parse(text)).replaceAll('Z"', '+00:00"') }))).toEqual(
+      verdicts(await scanPaths([FIXTURE])),
+    );
   });
 
   it.each([

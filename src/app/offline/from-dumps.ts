@@ -1,6 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { heartbeatTime } from '../../assistant/inventory/capture-time.ts';
 import { inventoryOfDumps, type Inventory } from '../../assistant/inventory/inventory.ts';
+import { UNKNOWN_ACCOUNT } from '../../aws/scope.ts';
 import { nics, publicIps, resourceGroups } from '../../azure/sources.ts';
 import type { Cloud, ScopeHints } from '../../engine/cloud.ts';
 import { explainError, UserError } from '../../engine/errors.ts';
@@ -90,16 +91,17 @@ function ownSources(cloud: Cloud): Source[] {
 
 /** The cloud that the cluster or the user names. Its lists are then missed even if no file has them. */
 function chooseCloud(inventory: Inventory, hints: ScopeHints): Cloud | undefined {
+  const chosen = CLOUDS.find((cloud) => cloud.recognises({ ...hints, providerIds: [] }));
   const named = CLOUDS.filter((cloud) => cloud.recognises(hints));
   const inFiles = CLOUDS.filter((cloud) => cloud.kinds.some((kind) => inventory.entries(kind.candidates).length > 0));
   const witnessed = CLOUDS.filter((cloud) => ownSources(cloud).some((source) => inventory.entries(source).length > 0));
-  return inFiles.find((cloud) => named.includes(cloud)) ?? inFiles[0] ?? named[0] ?? witnessed[0];
+  return chosen ?? inFiles.find((cloud) => named.includes(cloud)) ?? inFiles[0] ?? named[0] ?? witnessed[0];
 }
 
 /** A list of another group's VMs says nothing about this group's. */
 function doubtListsFromElsewhere(inventory: Inventory, cloud: Cloud, scope: CloudScope): void {
   const agrees = (part: string | undefined, chosen: string | undefined): boolean =>
-    !part || !chosen || idKey(part) === idKey(chosen);
+    !part || !chosen || [part, chosen].includes(UNKNOWN_ACCOUNT) || idKey(part) === idKey(chosen);
   for (const source of ownSources(cloud)) {
     const isInScope = (item: Item): boolean => {
       const only = <T extends Item>(asked: Source<T>): Reading<T> => ({

@@ -24,6 +24,8 @@ export function coverageOf(source: Source, lists: readonly FileList[]): Coverage
   if (holding.length > 0 && (type?.objectName ?? type?.fieldSelector ?? type?.labelSelector)) return WHOLE;
 
   const relevant = lists.filter((list) => list.counts.has(source) || provesNone(list, source));
+  const garbled = type && relevant.find(({ objects }) => objects.some(({ value }) => lacksType(value)));
+  if (garbled) return { isWhole: false, why: `${garbled.path} has an object without a valid kind and apiVersion.` };
   const isCut = (list: FileList): boolean => isCutShort(list, lists);
   if (relevant.some((list) => isNamedWhole(list.path, source) && !isCut(list))) return WHOLE;
   // Its last page would pass for a whole list, so one cut list outweighs the rest.
@@ -42,6 +44,12 @@ export function coverageOf(source: Source, lists: readonly FileList[]): Coverage
     return { isWhole: false, why: `${narrow.path} shows only namespace ${[...namespacesIn(narrow)].join()}.` };
   const [single] = relevant;
   return { isWhole: false, why: single ? `${single.path} holds a single object, not the list.` : 'No file has them.' };
+}
+
+/** Such an object could be of any source, and its list would seem whole without it. */
+function lacksType({ apiVersion, kind, metadata }: Json): boolean {
+  const isValid = typeof apiVersion === 'string' && typeof kind === 'string' && /^[A-Z][A-Za-z\d]*$/.test(kind);
+  return isJson(metadata) && !isValid;
 }
 
 function isCutShort({ hasMore, total }: FileList, lists: readonly FileList[]): boolean {

@@ -1,7 +1,7 @@
 import { readJsonSection } from './json-section.ts';
 import { listingsOf, type Listing } from './listing.ts';
 import { absentTypeIn, isBoundary, isNoise, isToolError, proseOf, YAML_KEY, type Prose } from './noise.ts';
-import { endOfLine, LIST_KEYS, type Damage } from './section.ts';
+import { endOfLine, LIST_KEYS, PAGE_TOKENS, type Damage } from './section.ts';
 import type { Work } from './slices.ts';
 import { readYamlSection } from './yaml-section.ts';
 
@@ -77,7 +77,9 @@ function syntaxAt(text: string, offset: number, line: string, isIndented: boolea
   if (isIndented || isNoise(line)) return undefined;
   const key = YAML_KEY.exec(line.replace(/^- +/, ''))?.[1];
   // Prose and `kubectl describe` capitalise the word before a colon. Of the tools, only the AWS CLI does.
-  return key !== undefined && (/^[a-z$]/.test(key) || LIST_KEYS.includes(key)) && !line.startsWith('"')
+  return key !== undefined &&
+    (/^[a-z$]/.test(key) || [...LIST_KEYS, ...PAGE_TOKENS].includes(key)) &&
+    !line.startsWith('"')
     ? 'yaml'
     : undefined;
 }

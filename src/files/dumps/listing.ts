@@ -1,4 +1,4 @@
-import { isJson, LIST_KEYS, type Damage, type Json, type Placed, type Section } from './section.ts';
+import { isJson, LIST_KEYS, PAGE_TOKENS, type Damage, type Json, type Placed, type Section } from './section.ts';
 
 /** The objects that one command printed, and what it says about their being all there are. */
 export interface Listing {
@@ -17,8 +17,6 @@ export interface Listing {
   total?: number;
   damage?: Damage;
 }
-
-const PAGE_TOKENS = ['skip_token', 'skipToken', '$skipToken', 'nextLink', 'nextPageToken', 'NextToken'];
 
 export function listingsOf({ value, place, elements, damage }: Section): Listing[] {
   // What is left of a damaged list is not all of it.

@@ -34,6 +34,9 @@ export interface Section extends Placed {
 /** Where kubectl, Resource Graph, Resource Manager and the AWS CLI put their lists. */
 export const LIST_KEYS = ['items', 'data', 'value', 'Reservations', 'NetworkInterfaces', 'Volumes'];
 
+/** Where they say that another page follows. */
+export const PAGE_TOKENS = ['skip_token', 'skipToken', '$skipToken', 'nextLink', 'nextPageToken', 'NextToken'];
+
 export function isJson(value: unknown): value is Json {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
