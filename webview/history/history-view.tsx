@@ -18,6 +18,11 @@ export function HistoryView(): VNode {
   // A terminal may have swept since, so the journal is read afresh whenever there is a hint of change.
   useEffect(load, [store, plan?.phase, scan?.scannedAt]);
 
+  useEffect(() => {
+    window.addEventListener('focus', load);
+    return () => window.removeEventListener('focus', load);
+  }, [store]);
+
   if (history?.error) {
     return (
       <Empty icon="error" tone="error" title="Could not read the journal" text={history.error}>

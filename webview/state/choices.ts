@@ -2,6 +2,8 @@ import * as z from 'zod';
 import { switches } from '../../src/protocol/panel-data.ts';
 import { view, type Destination } from '../../src/protocol/panel.ts';
 
+const MAX_SAVED_SELECTION = 2000;
+
 const text = z.string().default('');
 
 const filters = z.object({ search: text, verdict: text, kind: text, subnet: text, namespace: text, cause: text });
@@ -42,6 +44,13 @@ export const NO_FILTERS = DEFAULTS.filters;
 
 export function restoreChoices(saved: unknown): Choices {
   return choices.safeParse(saved).data ?? DEFAULTS;
+}
+
+/** The choices without a selection so large that saving it at every key would slow typing. */
+export function toSave(current: Choices): Choices {
+  const bounded = (each: TableChoices): TableChoices =>
+    each.selected.length > MAX_SAVED_SELECTION ? { ...each, selected: [] } : each;
+  return { ...current, resources: bounded(current.resources), plan: bounded(current.plan) };
 }
 
 /** One cluster's filters and selections mean nothing in another. */

@@ -1,5 +1,5 @@
 import { hostMessage, type Destination, type PageMessage, type PageRequest } from '../../src/protocol/panel.ts';
-import { at, forTarget, NO_FILTERS, restoreChoices, type Choices, type Filters } from './choices.ts';
+import { at, forTarget, NO_FILTERS, restoreChoices, toSave, type Choices, type Filters } from './choices.ts';
 import { NO_DATA, withMessage, withTicks, type Data } from './data.ts';
 
 /** Everything that the page knows, and its only line to the host. */
@@ -47,7 +47,7 @@ export class Store {
 
   private save(choices: Choices): void {
     this.choices = choices;
-    this.api.setState(choices);
+    this.api.setState(toSave(choices));
     this.onChange?.();
   }
 }

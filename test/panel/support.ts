@@ -1,0 +1,40 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Session } from '../../src/app/index.ts';
+import type { Plan } from '../../src/engine/plan.ts';
+import type { SweepEvent } from '../../src/engine/result.ts';
+import { Outbox } from '../../src/extension/panel/outbox.ts';
+import type { SweepState } from '../../src/extension/sweeps.ts';
+import type { PreparedPlan } from '../../src/protocol/messages.ts';
+import type { HostMessage } from '../../src/protocol/panel.ts';
+import { Store } from '../../webview/state/store.ts';
+
+/** The host's outbox joined to the page's store, through JSON as in VS Code. */
+export function linkedPage(saved?: unknown) {
+  const page = { saved, sent: [] as unknown[], received: [] as HostMessage[] };
+  const store = new Store({
+    getState: () => page.saved,
+    setState: (state) => (page.saved = JSON.parse(JSON.stringify(state))),
+    postMessage: (message) => page.sent.push(message),
+  });
+  const outbox = new Outbox((message) => {
+    page.received.push(message);
+    store.receive(JSON.parse(JSON.stringify(message)));
+    return Promise.resolve();
+  });
+  /** Waits until the outbox has nothing more to send. */
+  async function settle() {
+    for (let seen = -1; seen < page.received.length;) {
+      seen = page.received.length;
+      for (let turn = 0; turn < 3; turn++) await setImmediate();
+    }
+  }
+  return { page, store, outbox, settle };
+}
+
+export function prepare(session: Session, plan: Plan): PreparedPlan {
+  return { targetId: 't', planId: 'p', purpose: 'sweep', plan, kinds: session.kinds, estimateMs: 0, missingAccess: [] };
+}
+
+export function running(prepared: PreparedPlan, plan: Plan, dryRun: boolean): SweepState {
+  return { prepared, plan, dryRun, status: 'running', events: new Map<string, SweepEvent>(), finished: 0 };
+}
