@@ -2,7 +2,7 @@ import type { LogRecord, Step } from './records.ts';
 import { initializedEarly, launchRace, leaseRace } from './signatures.ts';
 
 /** A gigabyte of logs can name half a million claims. Both halves of a race lie far closer together than this. */
-const MAX_ORDINARY_STORIES = 10_000;
+const MAX_ORDINARY_STORIES = 4_000;
 /** A name that is reused, or a Lease that two parties fight over, must not grow without end. */
 const MAX_RECORDS_PER_STORY = 64;
 

@@ -53,10 +53,10 @@ describe('in Karpenter’s log', () => {
   });
 
   test('a race is still known after more ordinary claims than are remembered', () => {
-    const others = Array.from({ length: 25_000 }, (_, index) => log(['launched'], `other-${index}`)).flat();
+    const others = Array.from({ length: 10_000 }, (_, index) => log(['launched'], `other-${index}`)).flat();
     const trail = trailOf([...log(['launched', 'deletedEmpty']), ...others]);
     expect(findingsInTrail(trail).map(({ object }) => object.name)).toEqual([CLAIM]);
-    expect(trail.claims.names().length).toBeLessThan(11_000);
+    expect(trail.claims.names().length).toBeLessThan(5000);
   });
 });
 

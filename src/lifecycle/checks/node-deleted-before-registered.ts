@@ -29,10 +29,12 @@ function fromAuditLog(world: World): [string, Proof][] {
     const race = leaseRace(world.trail.nodes.of(node));
     if (!race?.deleted.byKarpenter) return [];
     const { deleted, recreated, collected, wasPatched, sawCreation } = race;
+    const sawReply = deleted.wasHeld !== undefined;
     // Registration is a patch, so where the reply was not logged, any patch may have added the finalizer.
-    if (deleted.wasHeld ?? wasPatched) return [];
+    const mayHaveBeenHeld = deleted.wasHeld === true || (wasPatched && !sawReply);
+    if (mayHaveBeenHeld) return [];
     const records = collected ? [recreated, deleted, collected] : [recreated, deleted];
-    const confidence = sawCreation ? 'proven' : deleted.wasHeld === false ? 'likely' : 'possible';
+    const confidence = sawCreation ? 'proven' : sawReply ? 'likely' : 'possible';
     return [[node, { confidence, evidence: records.map(recordEvidence), raceWindow: windowOf(records, WINDOW) }]];
   });
 }
