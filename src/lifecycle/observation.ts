@@ -23,7 +23,7 @@ export interface Observation extends Omit<LifecycleFinding, 'repair'> {
 
 export type LifecycleCheck = (world: World) => Observation[];
 
-export const STEP_LABELS: Readonly<Record<Step, string>> = {
+const STEP_LABELS: Readonly<Record<Step, string>> = {
   created: 'Karpenter created the claim',
   launched: 'Karpenter launched the instance',
   'launch-failed': 'The launch failed',

@@ -1,5 +1,5 @@
 import type { LogRecord, Step } from './records.ts';
-import { initializedEarly, launchRace, leaseRace } from './signatures.ts';
+import { firstOf, initializedEarly, launchRace, leaseRace } from './signatures.ts';
 
 /** A gigabyte of logs can name half a million claims. Both halves of a race lie far closer together than this. */
 const MAX_ORDINARY_STORIES = 4_000;
@@ -28,6 +28,12 @@ class Stories {
     if (repeats && NEWEST_WINS.has(record.step)) records[records.length - 1] = record;
     else if (!repeats) records.push(record);
     if (records.length > MAX_RECORDS_PER_STORY) records.splice(MAX_RECORDS_PER_STORY / 2, 1);
+  }
+
+  /** Forgets at once a story that has ended well. Most do, and memory that is freed young costs far less. */
+  conclude(name: string): void {
+    const records = this.recent.get(name);
+    if (records && !this.mustKeep(name, inOrder(records))) this.recent.delete(name);
   }
 
   /** Oldest first, in whichever order the logs were given. */
@@ -59,7 +65,10 @@ export class Trail {
   /** `wanted` names the claims and Nodes whose stories are kept even if nothing went wrong in them. */
   constructor(wanted: ReadonlySet<string> = new Set()) {
     this.claims = new Stories(
-      (name, records) => wanted.has(name) || (launchRace(records) ?? initializedEarly(records)) !== undefined,
+      (name, records) =>
+        wanted.has(name) ||
+        records.some(({ node = '' }) => wanted.has(node)) ||
+        (launchRace(records) ?? initializedEarly(records)) !== undefined,
     );
     this.nodes = new Stories((name, records) => wanted.has(name) || leaseRace(records) !== undefined);
   }
@@ -70,6 +79,9 @@ export class Trail {
     if (!record.step) return;
     if (record.claim) this.claims.add(record.claim, record);
     else if (record.node) this.nodes.add(record.node, record);
+    if (record.claim && record.step === 'finalized' && firstOf(this.claims.of(record.claim), 'registered')) {
+      this.claims.conclude(record.claim);
+    }
   }
 }
 

@@ -185,3 +185,15 @@ test('log files are diagnosed with no cluster', async () => {
   expect((await diagnoseLogs({ auditLogs: [path] })).complete).toBe(false);
   await expect(diagnoseLogs({ logs: [path], subject: 'other' })).rejects.toMatchObject({ kind: 'input' });
 });
+
+test('a claim that ended well has a timeline in the logs, under its own name or its Node’s', async () => {
+  const fields = { 'provider-id': 'aws:///z/i-1', Node: { name: 'ip-10-0-0-1' } };
+  const steps = ['launched', 'registered', 'initialized', 'deleted'];
+  const logs = [
+    logFile(...steps.map((step, index) => logLine(minutes(9 - index), `${step} nodeclaim`, 'general-bbbbb', fields))),
+  ];
+  for (const subject of ['general-bbbbb', 'ip-10-0-0-1']) {
+    const { findings, timelines } = await diagnoseLogs({ logs, subject });
+    expect([findings, timelines[0]?.claim, timelines[0]?.events.length]).toEqual([[], 'general-bbbbb', 4]);
+  }
+});

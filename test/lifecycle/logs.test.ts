@@ -144,6 +144,16 @@ test('gzip that is cut short keeps what came before, and says so', async () => {
   expect(report.error).toContain('cut short');
 });
 
+test('a gzipped file of many chunks is read whole', async () => {
+  const path = join(scratchFolder(), 'karpenter.log.gz');
+  writeFileSync(path, gzipSync(`${line}\n`.repeat(5000), { level: 0 }));
+  expect(await readLogFile(path, karpenterLog, () => undefined)).toEqual({
+    name: path,
+    lines: 5000,
+    unreadableLines: 0,
+  });
+});
+
 test('a file reports progress up to its size, can be cancelled, and must exist', async () => {
   const folder = scratchFolder();
   const path = join(folder, 'karpenter.log');
