@@ -1,6 +1,7 @@
 import { groupBy } from '../engine/collections.ts';
 import { valueOf } from '../engine/facts.ts';
 import type { Judgement } from '../engine/judge.ts';
+import { idKey } from '../engine/resource.ts';
 import { claimNamed, nodeNamed } from '../kubernetes/lookups.ts';
 import type { World } from './world.ts';
 
@@ -8,6 +9,8 @@ import type { World } from './world.ts';
 interface Relations {
   resourcesByClaim: ReadonlyMap<string, readonly Judgement[]>;
   claimsByNode: ReadonlyMap<string, string>;
+  /** By `idKey`. */
+  claimsByMachine: ReadonlyMap<string, readonly string[]>;
 }
 
 const relationsOfWorld = new WeakMap<World, Relations>();
@@ -47,12 +50,18 @@ export function claimNameOfNode(world: World, name: string): string | undefined 
   return (node && world.claimOf(node)?.metadata.name) ?? relationsOf(world).claimsByNode.get(name);
 }
 
+/** An EC2 instance that never registered has no mark of its claim, so only a log can name it. */
+export function claimNameOfResource(world: World, judgement: Judgement): string | undefined {
+  return linkedName(judgement, 'NodeClaim') ?? relationsOf(world).claimsByMachine.get(idKey(judgement.resource.id))?.[0];
+}
+
 function relationsOf(world: World): Relations {
   const known = relationsOfWorld.get(world);
   if (known) return known;
   const claims = [...world.trail.claims.names(), ...world.claims.map((claim) => claim.metadata.name)];
   const relations = {
     resourcesByClaim: groupBy(world.judgements.values(), (judgement) => linkedName(judgement, 'NodeClaim')),
+    claimsByMachine: groupBy(claims, (claim) => idKey(world.machineId(providerIdOfClaim(world, claim)) ?? '')),
     claimsByNode: new Map(
       claims.flatMap((claim) => nodeNamesOfClaim(world, claim).map((node) => [node, claim] as const)),
     ),

@@ -2,7 +2,7 @@ import { seenItems } from '../engine/source.ts';
 import { claimNamed, leaseNamed, nodeNamed } from '../kubernetes/lookups.ts';
 import type { Observation } from './observation.ts';
 import { pods } from './sources.ts';
-import { claimNameOfNode, linkedName, resourcesOfClaim } from './story.ts';
+import { claimNameOfNode, claimNameOfResource, resourcesOfClaim } from './story.ts';
 import type { World } from './world.ts';
 
 /** The timeline that a claim, a Node or one of their resources belongs to. Nothing if no such thing is known. */
@@ -17,7 +17,7 @@ export function timelineNameOf(world: World, subject: string): string | undefine
   const namesakes = [...judgements.values()].filter(
     ({ resource }) => resource.name === subject || resource.id === subject,
   );
-  const claim = claimNameOfNode(world, subject) ?? namesakes.map((each) => linkedName(each, 'NodeClaim')).find(Boolean);
+  const claim = claimNameOfNode(world, subject) ?? namesakes.map((each) => claimNameOfResource(world, each)).find(Boolean);
   const isNode =
     nodeNamed(facts, subject).state === 'found' ||
     leaseNamed(facts, subject).state === 'found' ||

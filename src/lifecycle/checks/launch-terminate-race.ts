@@ -11,6 +11,9 @@ import type { World } from '../world.ts';
 
 const CODE = 'launch-terminate-race';
 
+/** On AWS, Karpenter adds it to an instance only at registration. */
+const REGISTERED_TAG = 'karpenter.sh/nodeclaim';
+
 const LAUNCH_RACE_CAUSE =
   'Before Karpenter v1.1, one controller launched a claim while another finalized it. The second saw no providerID, ' +
   'skipped the cloud delete and let the claim go; the launch then had nothing to record its instance on.';
@@ -75,7 +78,7 @@ function fitsTheRace(world: World, judgement: Judgement): boolean {
   const wasRecorded = story.some(
     ({ step, providerId }) => step === 'registered' || (step === 'finalized' && providerId),
   );
-  return !wasRecorded && !(node && hasFinalizer(node));
+  return !wasRecorded && !(REGISTERED_TAG in judgement.resource.marks) && !(node && hasFinalizer(node));
 }
 
 function fromSnapshot(judgement: Judgement): Observation {
