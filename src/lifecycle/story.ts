@@ -52,7 +52,9 @@ export function claimNameOfNode(world: World, name: string): string | undefined 
 
 /** An EC2 instance that never registered has no mark of its claim, so only a log can name it. */
 export function claimNameOfResource(world: World, judgement: Judgement): string | undefined {
-  return linkedName(judgement, 'NodeClaim') ?? relationsOf(world).claimsByMachine.get(idKey(judgement.resource.id))?.[0];
+  return (
+    linkedName(judgement, 'NodeClaim') ?? relationsOf(world).claimsByMachine.get(idKey(judgement.resource.id))?.[0]
+  );
 }
 
 function relationsOf(world: World): Relations {

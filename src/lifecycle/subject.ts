@@ -17,7 +17,8 @@ export function timelineNameOf(world: World, subject: string): string | undefine
   const namesakes = [...judgements.values()].filter(
     ({ resource }) => resource.name === subject || resource.id === subject,
   );
-  const claim = claimNameOfNode(world, subject) ?? namesakes.map((each) => claimNameOfResource(world, each)).find(Boolean);
+  const claim =
+    claimNameOfNode(world, subject) ?? namesakes.map((each) => claimNameOfResource(world, each)).find(Boolean);
   const isNode =
     nodeNamed(facts, subject).state === 'found' ||
     leaseNamed(facts, subject).state === 'found' ||

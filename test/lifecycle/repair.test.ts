@@ -192,6 +192,7 @@ describe('finishing a claim for an absent controller', () => {
       'csi-1',
     ],
     ['a protected VM', KEEP, () => {}, 'flotsam-keep'],
+    ['a protected NIC', {}, ({ azure, built }) => azure.patch(built.nic.id, KEEP), 'flotsam-keep'],
     [
       'a protected Node',
       {},

@@ -1,5 +1,5 @@
 import type { Cloud, MachineCatalog } from '../../engine/cloud.ts';
-import { ask, valueOf } from '../../engine/facts.ts';
+import { ask, Facts, valueOf, type SourceFacts } from '../../engine/facts.ts';
 import type { Binding, Kind, Progress, RuleContext, Witness, Write } from '../../engine/kind.ts';
 import type { Resource } from '../../engine/resource.ts';
 import type { Source } from '../../engine/source.ts';
@@ -8,7 +8,6 @@ import { clear, objection, type Check } from '../../engine/verdict.ts';
 import { MACHINE_WITNESSES } from '../../kubernetes/machine.ts';
 
 const CHECK = 'Instance';
-const OWNER_SOURCES = new Set(MACHINE_WITNESSES.map(({ source }) => source.name));
 
 /** What ending a machine would mean. */
 export interface Termination {
@@ -56,7 +55,7 @@ export class Machines {
     });
   }
 
-  /** Passes on every objection of the machine's own rule, except that the cluster objects under repair own it. */
+  /** Judges the machine by its own rule, as it would be once its claim and Node are gone, and passes on every objection. */
   assessTermination(providerId: string | undefined, context: RuleContext): Termination {
     const id = this.idOf(providerId) ?? '';
     const machine = valueOf(this.catalog.find(context.facts, id));
@@ -69,11 +68,9 @@ export class Machines {
       const unknown = `${machine.name} is not a machine that Flotsam can judge. Remove it yourself first.`;
       return { checks: [{ ...heading, ...objection('blocked', unknown) }], takes: [] };
     }
-    const { checks, takes = [] } = this.kind.judge(item, context);
-    const objections = checks.filter(
-      ({ verdict, source }) =>
-        verdict && !(OWNER_SOURCES.has(source) && (verdict === 'in-use' || verdict === 'in-flight')),
-    );
+    const ownerless = { ...context, facts: context.facts.derive(withoutOwners) };
+    const { checks, takes = [] } = this.kind.judge(item, ownerless);
+    const objections = checks.filter(({ verdict }) => verdict);
     const state =
       machine.state === 'terminating'
         ? objection('in-flight', `${machine.name} is being terminated: run this again when it is gone.`)
@@ -86,7 +83,7 @@ export class Machines {
       takes: [resource, ...takes],
       nextWrite: ({ done, backUpFirst }) => {
         const own = done.filter(({ side }) => side === this.kind.side);
-        return { ...this.kind.nextWrite(item, context, { done: own, backUpFirst }), last: false };
+        return { ...this.kind.nextWrite(item, ownerless, { done: own, backUpFirst }), last: false };
       },
     };
   }
@@ -101,4 +98,10 @@ export class Machines {
       : 'It has no providerID, so an instance may still be launching for it, or may exist unrecorded.';
     return { check: CHECK, source: this.catalog.source.name, ...objection('unknown', found) };
   }
+}
+
+/** A rule need not look at what goes with a machine that is in use, so it must not see the owners under repair. */
+function withoutOwners({ bySource }: Facts): Facts {
+  const none: SourceFacts = { reading: { status: 'ok', items: [] } };
+  return new Facts(new Map([...bySource, ...MACHINE_WITNESSES.map(({ source }) => [source, none] as const)]));
 }
