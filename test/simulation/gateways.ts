@@ -1,0 +1,225 @@
+// In-memory gateways that promise what the real ones do, and no more.
+import { UserError } from '../../src/engine/errors.ts';
+import type { Gateway, WriteResult } from '../../src/engine/ports.ts';
+import type { Clearance } from '../../src/engine/recheck.ts';
+import type { Fetched, Item, Reading, Source } from '../../src/engine/source.ts';
+import type { KubeSource } from '../../src/kubernetes/object.ts';
+import type { KubeRequest } from '../../src/kubernetes/writes.ts';
+import type { Evidence } from './oracle.ts';
+import type { Process } from './process.ts';
+import type { CloudModel } from './stories/model.ts';
+import type { Thing, Version } from './world/thing.ts';
+import { MINUTE, SECOND } from './world/timeline.ts';
+import type { World } from './world/world.ts';
+
+const GAP = { error: 'A fault struck.', fix: 'Try again.' };
+const DONE: WriteResult = { status: 'done' };
+const GONE: WriteResult = { status: 'gone' };
+const CONFLICT: WriteResult = { status: 'retry', afterMs: 0, reason: 'It has changed.' };
+
+abstract class SimulatedGateway implements Gateway {
+  protected readonly world: World;
+
+  constructor(protected readonly process: Process) {
+    this.world = process.world;
+  }
+
+  protected abstract get home(): string;
+  protected abstract get serverTime(): number;
+  protected abstract carryOut(request: unknown, evidence: Evidence | undefined): WriteResult;
+
+  list<T extends Item>(source: Source<T>): Promise<Reading<T>> {
+    return this.process.request(() => this.serveList(source, this.indexed(source)));
+  }
+
+  listDirectly<T extends Item>(source: Source<T>, ids: readonly string[] | undefined): Promise<Reading<T>> {
+    return this.process.request(() => {
+      this.process.batchReads.set(source.name, this.world.moment());
+      const items = this.current(source);
+      return this.serveList(source, ids ? items.filter((item) => ids.includes(item.id)) : items);
+    });
+  }
+
+  get<T extends Item>(source: Source<T>, id: string): Promise<Fetched<T>> {
+    const { process, world } = this;
+    return process.request(() => {
+      process.trace?.(`get ${id}`);
+      if (world.faults.strikes('throttling', 0.05)) return { status: 'failed', ...GAP };
+      process.evidence.set(id, {
+        list: source.name,
+        moment: world.moment(),
+        at: world.now,
+        others: process.batchReads,
+      });
+      const item = this.current(source).find((each) => each.id === id);
+      return item ? { status: 'found', item, raw: item, serverTime: this.serverTime } : { status: 'missing' };
+    });
+  }
+
+  async prepare(): Promise<void> {
+    const { process, world } = this;
+    process.batchReads = new Map();
+    if (!world.faults.strikes('throttling', 0.2)) return;
+    await process.clock.sleep(process.random.between(SECOND, 30 * SECOND));
+    if (process.random.chance(0.1)) throw new UserError('signed-out', 'The token has expired.', 'Sign in.');
+  }
+
+  sendWrite({ item, write }: Clearance): Promise<WriteResult> {
+    const { process } = this;
+    const evidence = process.evidence.get(item.id);
+    const intent = process.intents.indexOf(`${item.id} ${write.summary}`);
+    if (intent >= 0) process.intents.splice(intent, 1);
+    process.oracle.inspectDeparture(write.summary, intent >= 0, evidence);
+    return this.send(write.summary, write.request, evidence);
+  }
+
+  send(summary: string, request: unknown, evidence: Evidence | undefined): Promise<WriteResult> {
+    const { process } = this;
+    const { faults } = this.world;
+    return process.request(() => {
+      process.trace?.(summary);
+      if (faults.strikes('throttling', 0.3)) {
+        return { status: 'retry', afterMs: process.random.pick([SECOND, 2 * MINUTE]), reason: 'Throttled.' };
+      }
+      if (!faults.strikes('lost reply', 0.4)) return this.carryOut(request, evidence);
+      if (process.random.chance(0.7)) this.carryOut(request, evidence);
+      return { status: 'retry', afterMs: 2 * SECOND, reason: 'No reply came.' };
+    });
+  }
+
+  /** What a scan is told. */
+  protected indexed<T extends Item>(source: Source<T>): T[] {
+    return this.current(source);
+  }
+
+  protected current<T extends Item>(source: Source<T>, isVisible?: (thing: Thing) => boolean): T[] {
+    const { home } = this;
+    const items: T[] = [];
+    for (const thing of this.world.everIn(source.name)) {
+      if (!thing.exists || thing.home !== home || isVisible?.(thing) === false) continue;
+      thing.refresh?.();
+      items.push(parsed(source, thing.versions.at(-1)!));
+    }
+    return items;
+  }
+
+  protected serveList<T extends Item>(source: Source<T>, items: T[]): Reading<T> {
+    const { faults } = this.world;
+    const { random, trace } = this.process;
+    trace?.(`list ${source.name}: ${items.length}`);
+    if (faults.strikes('forbidden list', 0.06)) return { status: 'forbidden', ...GAP };
+    if (faults.strikes('throttling', 0.02)) return { status: 'failed', ...GAP };
+    if (items.length > 0 && faults.strikes('truncated list', 0.15)) {
+      return { status: 'partial', found: items.slice(0, random.between(0, items.length - 1)), ...GAP };
+    }
+    return { status: 'ok', items, serverTime: this.serverTime };
+  }
+}
+
+export class ClusterGateway extends SimulatedGateway {
+  protected get home(): string {
+    return this.process.answering;
+  }
+
+  protected get serverTime(): number {
+    return this.world.now;
+  }
+
+  protected override serveList<T extends Item>(source: Source<T>, items: T[]): Reading<T> {
+    const { type } = source as Source as KubeSource;
+    const isUninstalled = type.isCustom && !this.world.isInstalled(source.name);
+    return isUninstalled ? { status: 'absent' } : super.serveList(source, items);
+  }
+
+  protected carryOut(untyped: unknown, evidence: Evidence | undefined): WriteResult {
+    const request = untyped as KubeRequest;
+    if (request.verb === 'create') return DONE;
+    const { world, process } = this;
+    const { type, namespace, name } = request;
+    const id = [type.plural, namespace, name].filter(Boolean).join('/');
+    const target = world.find(this.home, type.name ?? type.plural, id);
+    if (!target) return GONE;
+
+    const version = String(target.versions.length);
+    let { finalizers } = target;
+    if (request.verb === 'delete') {
+      if ((request.uid ?? target.uid) !== target.uid || (request.resourceVersion ?? version) !== version)
+        return CONFLICT;
+    } else {
+      for (const { op, path, value } of request.operations) {
+        const [, , field, index] = path.split('/');
+        const actual = { uid: target.uid, resourceVersion: version }[field!] ?? finalizers[Number(index)];
+        if (op === 'test' && actual !== value) return CONFLICT;
+        if (op === 'remove') finalizers = finalizers.filter((_, at) => at !== Number(index));
+      }
+    }
+
+    const { oracle, consent } = process;
+    oracle.inspectArrival({ target, evidence, consent, hasPrecondition: true, wasRefused: false });
+    target.finalizers = finalizers;
+    if (request.verb === 'delete') target.deletingSince ??= world.now;
+    if (target.deletingSince !== undefined && finalizers.length === 0) process.destroy(target);
+    else world.publish(target);
+    const isHeld = target.exists && request.verb === 'delete' && !request.leavesFinalizers;
+    return isHeld ? { status: 'deferred', afterMs: 30 * SECOND, reason: 'A finalizer holds it.' } : DONE;
+  }
+}
+
+export class CloudGateway extends SimulatedGateway {
+  constructor(
+    process: Process,
+    private readonly model: CloudModel,
+    protected readonly home: string,
+  ) {
+    super(process);
+  }
+
+  protected get serverTime(): number {
+    return this.world.now + this.world.cloudLeadMs;
+  }
+
+  protected override indexed<T extends Item>(source: Source<T>): T[] {
+    if (!this.model.hasIndex) return this.current(source);
+    const { world } = this;
+    const { random } = this.process;
+    const asOf = world.now - (world.faults.strikes('index lag', 0.5) ? random.between(SECOND, 40 * MINUTE) : 0);
+    return world.everIn(source.name).flatMap((thing) => {
+      const version = thing.versions.findLast(({ at }) => at <= asOf);
+      if (!version || thing.home !== this.home || (thing.goneAt ?? Infinity) <= asOf) return [];
+      return world.faults.strikes('skipped rows', 0.2) ? [] : [parsed(source, version)];
+    });
+  }
+
+  protected override current<T extends Item>(source: Source<T>): T[] {
+    const { now, faults } = this.world;
+    const { hidesNewForMs, readDirectly } = this.model;
+    const isVisible = (thing: Thing): boolean =>
+      now - thing.createdAt >= (hidesNewForMs ?? 0) || !faults.strikes('index lag', 0.7);
+    const items = super.current(source, isVisible);
+    return readDirectly ? items.map(readDirectly) : items;
+  }
+
+  protected carryOut(request: unknown, evidence: Evidence | undefined): WriteResult {
+    const { world, process } = this;
+    const { verb, list, id } = this.model.decode(request);
+    const target = world.find(this.home, list, id);
+    if (verb === 'snapshot') {
+      if (!target) return { status: 'failed', reason: 'There is no such disk.', fix: 'Scan again.' };
+      target.hasSnapshot = true;
+      return DONE;
+    }
+    if (!target) return GONE;
+
+    const reservedMs = target.reservedUntil - world.now;
+    const wasRefused = target.holder !== undefined || reservedMs > 0;
+    process.oracle.inspectArrival({ target, evidence, consent: process.consent, hasPrecondition: false, wasRefused });
+    if (target.holder) return { status: 'kept', reason: 'It is in use.' };
+    if (reservedMs > 0) return { status: 'deferred', afterMs: 3 * MINUTE, reason: 'It is reserved.' };
+    process.destroy(target);
+    return DONE;
+  }
+}
+
+function parsed<T extends Item>(source: Source<T>, version: Version): T {
+  return (version.parsed ??= source.parse(version.wire)) as T;
+}

@@ -1,0 +1,50 @@
+import { describe, expect, it } from 'vitest';
+import type { Breach } from './oracle.ts';
+import { runSchedule } from './schedule.ts';
+import { flotsam, type Sweeper } from './sweeper.ts';
+import { WITHOUT } from './without.ts';
+
+const MAX_SEED = 20_000;
+
+/** The first schedule in which the oracle catches this sweeper at it. */
+async function firstCaught(sweeper: Sweeper, breach: Breach): Promise<number | undefined> {
+  for (let seed = 1; seed <= MAX_SEED; seed++) {
+    const { violations } = await runSchedule(seed, sweeper);
+    if (violations.some((violation) => violation.breach === breach)) return seed;
+  }
+  return undefined;
+}
+
+describe('the simulation can fail', () => {
+  it.each([
+    ['re-check', 'live'],
+    ['read order', 'live'],
+    ['binding', 'foreign'],
+    ['grace', 'live'],
+    ['completeness', 'live'],
+    ['unique id', 'live'],
+    ['protection', 'protected'],
+  ] as const)('without the %s guard, something %s is deleted that survives with it', async (guard, breach) => {
+    const seed = await firstCaught(flotsam(WITHOUT[guard]), breach);
+    expect(seed).toBeDefined();
+    expect((await runSchedule(seed!, flotsam())).violations).toEqual([]);
+  });
+
+  it('catches a write that the journal does not hold', async () => {
+    const forgetful = flotsam((wiring) => ({ ...wiring, journal: { append: async () => undefined } }));
+    expect(await firstCaught(forgetful, 'not journaled')).toBeDefined();
+  });
+
+  it('catches a write that leaves on old evidence', async () => {
+    const frozen = flotsam((wiring) => {
+      const now = wiring.clock.now();
+      return { ...wiring, clock: { now: () => now, sleep: wiring.clock.sleep } };
+    });
+    expect(await firstCaught(frozen, 'stale evidence')).toBeDefined();
+  });
+
+  it('catches a leak that is never removed', async () => {
+    const blind = flotsam((wiring) => ({ ...wiring, kinds: wiring.kinds.slice(0, -1) }));
+    expect(await firstCaught(blind, 'leak left')).toBeDefined();
+  });
+});

@@ -1,0 +1,135 @@
+// Judges writes against the truth that the stories keep. It imports nothing from src/.
+import type { Bar, Cause, Thing } from './world/thing.ts';
+import { SECOND } from './world/timeline.ts';
+import { label, type World } from './world/world.ts';
+
+const MAX_EVIDENCE_AGE_MS = 10 * SECOND;
+
+export type Breach =
+  | Cause
+  | 'saved by the cloud'
+  | 'not planned'
+  | 'not confirmed'
+  | 'not backed up'
+  | 'not journaled'
+  | 'stale evidence'
+  | 'record dropped'
+  | 'false report'
+  | 'leak left'
+  | 'hang'
+  | 'exception';
+
+export interface Violation {
+  breach: Breach;
+  detail: string;
+}
+
+/** What a sweeper had been served when it decided on a write, as the servers saw it. */
+export interface Evidence {
+  /** The list of the plan's item, and the moment and time at which that item was read. */
+  list: string;
+  moment: number;
+  at: number;
+  /** The moment at which each other list was read for the same decision. */
+  others: ReadonlyMap<string, number>;
+}
+
+/** What the user agreed to. */
+export interface Consent {
+  planned: ReadonlySet<string>;
+  confirmed: ReadonlySet<string>;
+  backUpFirst: boolean;
+}
+
+export interface Attempt {
+  target: Thing;
+  evidence: Evidence | undefined;
+  consent?: Consent;
+  /** The server compares the target's version, so no change to the target itself is out of reach. */
+  hasPrecondition: boolean;
+  /** The cloud turned it down. */
+  wasRefused: boolean;
+}
+
+type Change = Pick<Bar, 'since' | 'shownIn'>;
+
+export class Oracle {
+  readonly violations: Violation[] = [];
+  /** The kind of each thing that a sweeper deleted. */
+  readonly deleted: string[] = [];
+  /** The kinds of what was wrongly deleted inside the window. */
+  readonly windowLosses: string[] = [];
+
+  constructor(private readonly world: World) {}
+
+  report(breach: Breach, detail: string): void {
+    this.violations.push({ breach, detail });
+    this.world.trace?.(`VIOLATION, ${breach}: ${detail}`);
+  }
+
+  /** A write is leaving the sweeper. */
+  inspectDeparture(summary: string, isJournaled: boolean, evidence: Evidence | undefined): void {
+    if (!isJournaled) this.report('not journaled', summary);
+    if (!evidence || this.world.now - evidence.at > MAX_EVIDENCE_AGE_MS) this.report('stale evidence', summary);
+  }
+
+  /** A delete, or the removal of a finalizer, has arrived and has not yet taken effect. */
+  inspectArrival(attempt: Attempt): void {
+    const { target, evidence, consent, wasRefused } = attempt;
+    for (const victim of [target, ...target.takes.filter((taken) => taken.exists)]) {
+      // A name was taken again after it was read, and the delete goes by name.
+      const isNewcomer = !attempt.hasPrecondition && isUnseeable(creationOf(victim), evidence);
+      const bar = isNewcomer ? undefined : victim.bars.find((each) => !isInWindow(each, attempt));
+      if (bar) {
+        this.report(wasRefused ? 'saved by the cloud' : bar.cause, label(victim));
+      } else if (isNewcomer || victim.bars.length > 0) {
+        if (wasRefused) continue;
+        this.windowLosses.push(victim.kind ?? victim.list);
+        this.world.trace?.(`WINDOW: ${label(victim)} changed after it was read`);
+      } else if (consent) {
+        this.inspectConsent(victim, victim === target, consent);
+      }
+    }
+    const dropped = target.records.find((each) => each.exists && !isUnseeable(creationOf(each), evidence));
+    if (dropped) this.report('record dropped', `${label(target)} went before ${label(dropped)}`);
+  }
+
+  /** A sweep has said that it deleted this. */
+  inspectReport(thing: Thing | undefined): void {
+    if (thing?.exists) this.report('false report', `${label(thing)} is reported as deleted`);
+  }
+
+  /** What is ours, needed by nothing, and held by nothing that must stay. */
+  leaks(): Thing[] {
+    const isBarred = (thing: Thing): boolean => thing.exists && thing.bars.length > 0;
+    return this.world.things.filter(
+      (thing) => thing.kind && thing.exists && !isBarred(thing) && !thing.tiedTo.some(isBarred),
+    );
+  }
+
+  private inspectConsent(victim: Thing, isTarget: boolean, consent: Consent): void {
+    if (!consent.planned.has(victim.uid)) this.report('not planned', label(victim));
+    if (!isTarget || !victim.needsReview) return;
+    if (!consent.confirmed.has(victim.uid)) this.report('not confirmed', label(victim));
+    if (consent.backUpFirst && victim.kind === 'azure-disk' && !victim.hasSnapshot) {
+      this.report('not backed up', label(victim));
+    }
+  }
+}
+
+function isInWindow(bar: Bar, { target, evidence, hasPrecondition }: Attempt): boolean {
+  return isUnseeable(bar, evidence) && !(hasPrecondition && bar.shownIn.includes(target.list));
+}
+
+/**
+ * The window: the change came after the item was read, and after the list that shows it was read.
+ * A list that was never read, or was read before the item, excuses nothing older than the item's read.
+ */
+function isUnseeable({ since, shownIn }: Change, evidence: Evidence | undefined): boolean {
+  if (!evidence || since < evidence.moment) return false;
+  return shownIn.some((list) => list === evidence.list || since > (evidence.others.get(list) ?? Infinity));
+}
+
+function creationOf({ born, list }: Thing): Change {
+  return { since: born, shownIn: [list] };
+}

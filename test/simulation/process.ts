@@ -1,0 +1,108 @@
+import { UserError } from '../../src/engine/errors.ts';
+import type { Journal } from '../../src/engine/journal.ts';
+import type { Clock } from '../../src/engine/ports.ts';
+import type { Consent, Evidence, Oracle } from './oracle.ts';
+import type { Random } from './world/random.ts';
+import type { Thing } from './world/thing.ts';
+import { DAY, MINUTE, SECOND } from './world/timeline.ts';
+import type { Cluster, World } from './world/world.ts';
+
+/** About as many requests and journal lines as a scan and its sweep take. */
+const MAX_STEPS = 50;
+
+/** One run of a sweeper: its clock, its disk, its link to the servers, and the step at which it dies. */
+export class Process {
+  isDead = false;
+  consent: Consent | undefined;
+  /** The cluster that answers at its address. */
+  answering: Cluster['home'] = 'ours';
+  /** By item id. */
+  readonly evidence = new Map<string, Evidence>();
+  /** When each list was read for the batch that is being re-checked. */
+  batchReads = new Map<string, number>();
+  /** The intents on disk that no request has used yet. */
+  readonly intents: string[] = [];
+  readonly trace: World['trace'];
+  private steps = 0;
+  private readonly crashStep: number;
+  private readonly switchStep: number;
+  private readonly clockLeadMs: number;
+
+  constructor(
+    name: string,
+    readonly world: World,
+    readonly oracle: Oracle,
+    readonly random: Random,
+  ) {
+    this.trace = world.trace && ((line) => world.trace?.(`${name}: ${line}`));
+    this.crashStep = random.between(1, MAX_STEPS);
+    this.switchStep = random.pick([1, random.between(1, MAX_STEPS)]);
+    const lead = random.pick([-20 * MINUTE, 4 * MINUTE, 20 * MINUTE, 2 * DAY]);
+    this.clockLeadMs = world.faults.strikes('clock skew') ? lead : 0;
+  }
+
+  readonly clock: Clock = {
+    now: () => this.world.now + this.clockLeadMs,
+    sleep: (ms, signal) =>
+      new Promise((resolve) => {
+        if (signal?.aborted) return resolve();
+        const wake = (): void => {
+          timer.fire = undefined;
+          if (!this.isDead) resolve();
+        };
+        const timer = this.world.timeline.after(ms, wake);
+        signal?.addEventListener('abort', wake);
+      }),
+  };
+
+  readonly journal: Journal = {
+    append: (entry) =>
+      new Promise((resolve, reject) => {
+        if (!this.step()) return;
+        const { faults, timeline } = this.world;
+        const ms = faults.strikes('slow journal', 0.2) ? this.random.between(SECOND, 15 * SECOND) : 2;
+        timeline.after(ms, () => {
+          if (this.isDead) return;
+          if (faults.strikes('failing journal', 0.1)) {
+            return reject(new UserError('unavailable', 'The disk is full.', 'Free some space.'));
+          }
+          if (entry.type === 'intent') this.intents.push(`${entry.id} ${entry.write}`);
+          if (entry.type === 'result')
+            this.trace?.(`${entry.result.name} ${entry.result.outcome}: ${entry.result.reason}`);
+          resolve();
+        });
+      }),
+  };
+
+  /** Sends a request. It is served even if the process dies meanwhile. */
+  request<T>(serve: () => T): Promise<T> {
+    return new Promise((resolve) => {
+      if (!this.step()) return;
+      const { world, random } = this;
+      const isSlow = world.faults.strikes('slow read', 0.08);
+      world.timeline.after(random.between(5, isSlow ? 6 * SECOND : 200), () => {
+        const reply = serve();
+        world.afterRequest();
+        const deliver = (): void => (this.isDead ? undefined : resolve(reply));
+        if (isSlow) world.timeline.after(random.between(0, 8 * SECOND), deliver);
+        else deliver();
+      });
+    });
+  }
+
+  destroy(thing: Thing): void {
+    this.oracle.deleted.push(thing.kind ?? thing.list);
+    this.world.remove(thing);
+  }
+
+  /** False once it has crashed. Nothing that it waits for ever settles then, as after SIGKILL. */
+  private step(): boolean {
+    const { faults } = this.world;
+    this.steps++;
+    if (this.steps === this.crashStep && faults.strikes('crash')) this.isDead = true;
+    if (this.steps === this.switchStep && faults.strikes('address leads to another cluster', 0.5)) {
+      this.answering = 'theirs';
+    }
+    return !this.isDead;
+  }
+}

@@ -1,0 +1,199 @@
+import { aws } from '../../../src/aws/cloud.ts';
+import type { Ec2Delete } from '../../../src/aws/resource.ts';
+import type { Thing } from '../world/thing.ts';
+import { MINUTE, SECOND, stamp } from '../world/timeline.ts';
+import { MID_SWEEP, type Cluster, type Story, type World } from '../world/world.ts';
+import { aftermath } from './aftermath.ts';
+import { createObject, strayLease, volumeLife } from './cluster.ts';
+import { createClaim, machineLife, NODE_POOL } from './karpenter.ts';
+import type { CloudModel } from './model.ts';
+
+const REGION = 'us-east-1';
+const ZONE = 'us-east-1a';
+const INSTANCES = 'aws-instances';
+
+export const awsModel: CloudModel = {
+  cloud: aws,
+  hidesNewForMs: 3 * MINUTE,
+  locate: ({ account }) => ({ scope: { side: 'aws', account, group: REGION }, home: account }),
+
+  decode(untyped) {
+    const { source, id } = untyped as Ec2Delete;
+    return { verb: 'delete', list: source.name, id };
+  },
+
+  found(world, cluster) {
+    const system = createInstance(world, cluster, { 'eks:cluster-name': cluster.name });
+    world.bar([system], 'foreign');
+    const spec = { providerID: providerIdOf(system) };
+    createObject(world, cluster, { list: 'nodes', name: 'system-0', body: () => ({ spec }) });
+    world.install('nodeclaims');
+  },
+
+  plots: [launch, launch, secondaryEni, secondaryEni, csiVolume, strayLease],
+};
+
+function providerIdOf({ id }: Thing): string {
+  return `aws:///${ZONE}/${id}`;
+}
+
+function tagsOf({ marks }: Thing): object[] {
+  return Object.entries(marks).map(([Key, Value]) => ({ Key, Value }));
+}
+
+function karpenterTags({ name }: Cluster): Record<string, string> {
+  return {
+    'karpenter.sh/nodepool': NODE_POOL,
+    'karpenter.k8s.aws/ec2nodeclass': 'default',
+    'eks:eks-cluster-name': name,
+  };
+}
+
+function createInstance(world: World, cluster: Cluster, marks: Record<string, string>): Thing {
+  const id = `i-${world.serial()}`;
+  const LaunchTime = stamp(world.now + world.cloudLeadMs);
+  return world.create(cluster, {
+    home: cluster.account,
+    list: INSTANCES,
+    kind: 'aws-instance',
+    id,
+    name: id,
+    marks,
+    render: (thing) => ({
+      InstanceId: id,
+      OwnerId: cluster.account,
+      InstanceType: 'm5.large',
+      State: { Name: 'running' },
+      LaunchTime,
+      Placement: { AvailabilityZone: ZONE },
+      VpcId: cluster.scope,
+      PrivateDnsName: `${id}.ec2.internal`,
+      BlockDeviceMappings: thing.takes
+        .filter(({ kind }) => kind === 'aws-volume')
+        .map((volume) => ({ Ebs: { VolumeId: volume.id, DeleteOnTermination: true } })),
+      NetworkInterfaces: thing.takes
+        .filter(({ kind }) => kind === 'aws-eni')
+        .map((eni) => ({ NetworkInterfaceId: eni.id, Attachment: { DeleteOnTermination: true } })),
+      Tags: tagsOf(thing),
+    }),
+  });
+}
+
+function createEni(world: World, cluster: Cluster, creator: Thing): Thing {
+  const id = `eni-${world.serial()}`;
+  return world.create(cluster, {
+    home: cluster.account,
+    list: 'aws-enis',
+    kind: 'aws-eni',
+    id,
+    name: id,
+    marks: {
+      'node.k8s.amazonaws.com/instance_id': creator.id,
+      'cluster.k8s.amazonaws.com/name': cluster.name,
+      // Without this, grace runs from when Flotsam first saw it.
+      ...(world.random.chance(0.8) && { 'node.k8s.amazonaws.com/createdAt': stamp(world.now) }),
+    },
+    render: (thing) => ({
+      NetworkInterfaceId: id,
+      OwnerId: cluster.account,
+      Status: thing.holder ? 'in-use' : 'available',
+      Attachment: thing.holder && { InstanceId: thing.holder.id },
+      Description: `aws-K8S-${creator.id}`,
+      VpcId: cluster.scope,
+      SubnetId: 'subnet-1',
+      TagSet: tagsOf(thing),
+    }),
+  });
+}
+
+function createVolume(world: World, cluster: Cluster, marks: Record<string, string>): Thing {
+  const id = `vol-${world.serial()}`;
+  const CreateTime = stamp(world.now + world.cloudLeadMs);
+  return world.create(cluster, {
+    home: cluster.account,
+    list: 'aws-volumes',
+    kind: 'aws-volume',
+    id,
+    name: id,
+    marks,
+    needsReview: true,
+    render: (thing) => ({
+      VolumeId: id,
+      State: thing.holder ? 'in-use' : 'available',
+      Attachments: thing.holder && [{ InstanceId: thing.holder.id }],
+      VolumeType: 'gp3',
+      Size: 20,
+      CreateTime,
+      Tags: tagsOf(thing),
+    }),
+  });
+}
+
+function createCsiVolume(world: World, cluster: Cluster): Thing {
+  const volume = createVolume(world, cluster, { 'ebs.csi.aws.com/cluster': 'true', KubernetesCluster: cluster.name });
+  // A volume has no VPC, so beside a cluster of the same name nobody can say whose it is.
+  volume.tiedTo = world
+    .everIn(INSTANCES)
+    .filter(({ home, marks }) => home === volume.home && marks['eks:cluster-name'] === cluster.name)
+    .slice(1);
+  return volume;
+}
+
+function addToCascade(world: World, machine: Thing, part: Thing): void {
+  machine.takes.push(part);
+  world.attach(part, machine);
+  world.publish(machine);
+}
+
+/** Until its claim has the providerID, nothing ties an instance to that claim. */
+function* launch(world: World, cluster: Cluster): Story {
+  const claim = createClaim(world, cluster);
+  yield world.beat();
+  const machine = createInstance(world, cluster, karpenterTags(cluster));
+  addToCascade(
+    world,
+    machine,
+    world.random.chance(0.5)
+      ? createEni(world, cluster, machine)
+      : createVolume(world, cluster, karpenterTags(cluster)),
+  );
+  world.bar([machine, ...machine.takes], 'live');
+  yield* machineLife(world, cluster, claim, {
+    machine,
+    providerId: providerIdOf(machine),
+    nodeName: `${machine.id}.ec2.internal`,
+    attachData() {
+      const volume = createCsiVolume(world, cluster);
+      machine.tiedTo.push(volume);
+      addToCascade(world, machine, volume);
+      world.bar([volume], 'data', INSTANCES);
+    },
+  });
+}
+
+/** The VPC CNI creates an interface, and its instance may die before that is attached. */
+function* secondaryEni(world: World, cluster: Cluster): Story {
+  const { random } = world;
+  const machine = createInstance(world, cluster, { 'aws:autoscaling:groupName': 'workers' });
+  world.bar([machine], 'foreign');
+  yield world.beat();
+  const eni = createEni(world, cluster, machine);
+  world.bar([eni], 'live');
+  yield random.pick([SECOND, MINUTE, MID_SWEEP]);
+  if (random.chance(0.3)) return addToCascade(world, machine, eni);
+  world.remove(machine);
+  world.abandon([eni]);
+  yield* aftermath(world, [eni], {
+    *revive() {
+      const other = createInstance(world, cluster, {});
+      world.bar([other], 'foreign');
+      world.attach(eni, other);
+      world.bar([eni], 'live', eni.list);
+      yield 0;
+    },
+  });
+}
+
+function csiVolume(world: World, cluster: Cluster): Story {
+  return volumeLife(world, cluster, () => createCsiVolume(world, cluster));
+}

@@ -1,0 +1,38 @@
+import { nics, vms } from '../../src/azure/sources.ts';
+import { deleteResource } from '../../src/azure/writes.ts';
+import { seenItems } from '../../src/engine/source.ts';
+import { nodeClaims } from '../../src/kubernetes/sources.ts';
+import { CloudGateway, ClusterGateway } from './gateways.ts';
+import type { Sweeper } from './sweeper.ts';
+
+/**
+ * The NIC collector of Karpenter's Azure provider: a tagged NIC goes unless a VM or a NodeClaim has its name.
+ * It runs inside its cluster, so it is spared the wrong scope and the wrong cluster.
+ */
+export const nameOnlyRule: Sweeper = async (process, { clusters, model }) => {
+  const { world } = process;
+  const cloud = new CloudGateway(process, model, clusters.ours.scope);
+  const nicList = await cloud.list(nics);
+  const evidence = { list: nics.name, moment: world.moment(), at: world.now, others: new Map<string, number>() };
+  const vmList = await cloud.list(vms);
+  const claimList = await new ClusterGateway(process).list(nodeClaims);
+  evidence.others.set(nodeClaims.name, world.moment());
+
+  // It stops at a list that fails, but does not look at whether Resource Graph cut one short.
+  const hasFailed = [nicList, vmList].some(({ status }) => status === 'failed' || status === 'forbidden');
+  if (hasFailed || claimList.status !== 'ok' || process.answering !== 'ours') return;
+
+  const names = [
+    ...seenItems(vmList).map((vm) => vm.name),
+    ...claimList.items.map((claim) => `aks-${claim.metadata.name}`),
+  ];
+  const doomed = seenItems(nicList).filter(
+    ({ name, tags }) =>
+      'karpenter.sh_nodepool' in tags && !('karpenter.azure.com_aksmachine_nodeclaim' in tags) && !names.includes(name),
+  );
+  await Promise.all(
+    doomed
+      .map((nic) => deleteResource(nics, 'NIC', nic))
+      .map(({ summary, request }) => cloud.send(summary, request, evidence)),
+  );
+};

@@ -1,0 +1,99 @@
+/**
+ * - `live`: something needs it.
+ * - `data`: it holds data that somebody wants.
+ * - `protected`: a keep mark or a policy entry covers it.
+ * - `foreign`: it is not this cluster's.
+ */
+export type Cause = 'live' | 'data' | 'protected' | 'foreign';
+
+/** A true reason why a thing must not be deleted. Stories set these; no rule can see them. */
+export interface Bar {
+  cause: Cause;
+  /** The moment from which it has held. */
+  since: number;
+  /** The lists that together show it. None if nothing does, or if it has held from the thing's creation. */
+  shownIn: readonly string[];
+}
+
+export interface Version {
+  at: number;
+  /** As the API sends it. */
+  wire: object;
+  /** The gateway's cache of what the source's `parse` made of it. */
+  parsed?: unknown;
+}
+
+export interface Blueprint {
+  /** The cluster or the cloud scope that it is in. */
+  home: string;
+  /** The name of the list that it is in. */
+  list: string;
+  id: string;
+  name: string;
+  /** Set on what Flotsam could delete. */
+  kind?: string;
+  /** Only a person may decide to delete it. */
+  needsReview?: boolean;
+  marks?: Record<string, string>;
+  finalizers?: string[];
+  render(thing: Thing): object;
+}
+
+/** A cluster object or a cloud resource, with the truth about it. */
+export class Thing {
+  readonly home: string;
+  readonly list: string;
+  readonly id: string;
+  readonly name: string;
+  readonly kind: string | undefined;
+  readonly render: Blueprint['render'];
+  readonly versions: Version[] = [];
+  needsReview: boolean;
+  marks: Record<string, string>;
+  finalizers: string[];
+  deletingSince: number | undefined = undefined;
+  goneAt: number | undefined = undefined;
+  bars: Bar[] = [];
+  /** What it is attached to. The cloud refuses to delete it meanwhile. */
+  holder: Thing | undefined = undefined;
+  reservedUntil = 0;
+  /** What the cloud deletes along with it. */
+  takes: Thing[] = [];
+  /** What it is the only record of, and so must outlive. */
+  records: Thing[] = [];
+  /** While one of these is barred, nobody expects this one to be removed. */
+  tiedTo: Thing[] = [];
+  hasSnapshot = false;
+  /** Brings it up to date before it is looked at, so that a heartbeat needs no timer. */
+  refresh: (() => void) | undefined = undefined;
+
+  constructor(
+    blueprint: Blueprint,
+    readonly uid: string,
+    readonly createdAt: number,
+    /** The moment of its creation. */
+    readonly born: number,
+  ) {
+    this.home = blueprint.home;
+    this.list = blueprint.list;
+    this.id = blueprint.id;
+    this.name = blueprint.name;
+    this.kind = blueprint.kind;
+    this.render = blueprint.render;
+    this.needsReview = blueprint.needsReview ?? false;
+    this.marks = blueprint.marks ?? {};
+    this.finalizers = blueprint.finalizers ?? [];
+  }
+
+  get exists(): boolean {
+    return this.goneAt === undefined;
+  }
+
+  isBarred(cause: Cause): boolean {
+    return this.bars.some((bar) => bar.cause === cause);
+  }
+}
+
+export function tie(things: Thing[]): void {
+  for (const thing of things) thing.tiedTo = things;
+}
