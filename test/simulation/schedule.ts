@@ -1,5 +1,6 @@
 import { Oracle, type Violation } from './oracle.ts';
 import { Process } from './process.ts';
+import { awsModel } from './stories/aws.ts';
 import { azureModel } from './stories/azure.ts';
 import { createObject } from './stories/cluster.ts';
 import { gcpModel } from './stories/gcp.ts';
@@ -10,7 +11,7 @@ import { Random } from './world/random.ts';
 import { DAY, HOUR, MINUTE, OPENING, SECOND } from './world/timeline.ts';
 import { label, MID_SWEEP, World, type Cluster, type Story } from './world/world.ts';
 
-const MODELS: readonly CloudModel[] = [azureModel, gcpModel];
+const MODELS: readonly CloudModel[] = [azureModel, gcpModel, awsModel];
 
 /** A machine goes in one sweep, what it held in the next. The third is to spare. */
 const CALM_SWEEPS = 3;

@@ -7,7 +7,7 @@ export interface Twists {
   revive?(): Story;
   /** It is deleted, and something else is created under its name. */
   reuseName?(): Story;
-  /** What a keep mark on one of them protects. By default, only that one. */
+  /** What protecting one of them protects. By default, only that one. */
   keptWith?(marked: Thing): Thing[];
 }
 
@@ -22,15 +22,16 @@ export function* aftermath(world: World, leaked: readonly [Thing, ...Thing[]], t
 
   const note = (fault: Fault): void => (isLate && world.isStormy ? world.faults.note(fault) : undefined);
   const chosen = random.pick(leaked.filter((thing) => thing.exists));
+  const kept = twists.keptWith?.(chosen) ?? [chosen];
   if (twist === 'mark') {
     note('late keep mark');
     chosen.marks = { ...chosen.marks, [random.pick(['flotsam-keep', 'Flotsam-Keep'])]: '' };
     world.publish(chosen);
-    world.bar(twists.keptWith?.(chosen) ?? [chosen], 'protected', chosen.list);
+    world.bar(kept, 'protected', chosen.list);
   } else if (twist === 'policy' && chosen.home !== 'theirs') {
     note('late policy entry');
     world.policy.push(chosen.id);
-    world.bar([chosen], 'protected', POLICY);
+    world.bar(kept, 'protected', POLICY);
   } else if (twist === 'revive' && twists.revive) {
     note('late owner');
     yield* twists.revive();
