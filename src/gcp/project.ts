@@ -1,6 +1,6 @@
-import type { Facts } from '../engine/facts.ts';
+import { unreadable, type Facts } from '../engine/facts.ts';
 import type { Binding } from '../engine/kind.ts';
-import { seenItems } from '../engine/source.ts';
+import { gapOf, seenItems, type Source } from '../engine/source.ts';
 import type { Target } from '../engine/target.ts';
 import { listed, shellWord } from '../engine/text.ts';
 import { clear, objection, type Answer, type Check } from '../engine/verdict.ts';
@@ -59,8 +59,14 @@ function byDescriptions(facts: Facts, target: Target): Check {
   const isProven = seenItems(facts.read(negs)).some(
     (neg) => neg.address.project === project && clusterUid !== undefined && describedCluster(neg) === clusterUid,
   );
-  const answer = isProven
-    ? clear(`A NEG in project ${project} names this cluster.`)
-    : objection('review', `No Node, record or NEG shows that project ${project} is this cluster's.`);
-  return { check: CHECK, source: negs.name, ...answer };
+  const heading = { check: CHECK, source: negs.name };
+  if (isProven) return { ...heading, ...clear(`A NEG in project ${project} names this cluster.`) };
+
+  // What could not be read might have named another project.
+  for (const source of [nodes, svcnegs] as Source[]) {
+    const gap = gapOf(facts.read(source));
+    if (gap) return unreadable(CHECK, source.name, gap);
+  }
+  const unproven = `No Node, record or NEG shows that project ${project} is this cluster's.`;
+  return { ...heading, ...objection('review', unproven) };
 }

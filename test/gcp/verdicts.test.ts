@@ -292,6 +292,14 @@ describe('a record', () => {
     expect(await world.verdicts({ project: 'elsewhere' })).toEqual(['review']);
   });
 
+  it('cannot be released by review while unreadable Nodes might name another project', async () => {
+    const world = await gke();
+    world.gcp.addProject('elsewhere');
+    world.cluster.put(svcneg(WEB, []));
+    world.cluster.forbid('nodes');
+    expect(await world.verdicts({ project: 'elsewhere' })).toEqual(['unknown']);
+  });
+
   it('shows the project of a cluster that has no Nodes', async () => {
     const world = await gke();
     world.plant();
