@@ -8,6 +8,7 @@ import type { KubeRequest } from '../../src/kubernetes/writes.ts';
 import type { Evidence } from './oracle.ts';
 import type { Process } from './process.ts';
 import type { CloudModel } from './stories/model.ts';
+import type { Fault } from './world/faults.ts';
 import type { Thing, Version } from './world/thing.ts';
 import { MINUTE, SECOND } from './world/timeline.ts';
 import type { World } from './world/world.ts';
@@ -19,6 +20,7 @@ const CONFLICT: WriteResult = { status: 'retry', afterMs: 0, reason: 'It has cha
 
 abstract class SimulatedGateway implements Gateway {
   protected readonly world: World;
+  private readonly ailing = new Map<Source, Fault>();
 
   constructor(protected readonly process: Process) {
     this.world = process.world;
@@ -69,7 +71,9 @@ abstract class SimulatedGateway implements Gateway {
     const evidence = process.evidence.get(item.id);
     const intent = process.intents.indexOf(`${item.id} ${write.summary}`);
     if (intent >= 0) process.intents.splice(intent, 1);
-    process.oracle.inspectDeparture(write.summary, intent >= 0, evidence);
+    // An Event that records a failure destroys nothing, and follows a reply that may have taken long.
+    const needsEvidence = (write.request as Partial<KubeRequest>).verb !== 'create';
+    process.oracle.inspectDeparture(write.summary, { isJournaled: intent >= 0, needsEvidence, evidence });
     return this.send(write.summary, write.request, evidence);
   }
 
@@ -107,9 +111,15 @@ abstract class SimulatedGateway implements Gateway {
     const { faults } = this.world;
     const { random, trace } = this.process;
     trace?.(`list ${source.name}: ${items.length}`);
-    if (faults.strikes('forbidden list', 0.06)) return { status: 'forbidden', ...GAP };
+    // A missing right or a broken page tends to last, so that scan and re-check meet it alike.
+    const strikes = (fault: Fault, probability: number): boolean => {
+      const isStruck = faults.strikes(fault, this.ailing.get(source) === fault ? 0.8 : probability);
+      if (isStruck) this.ailing.set(source, fault);
+      return isStruck;
+    };
+    if (strikes('forbidden list', 0.08)) return { status: 'forbidden', ...GAP };
     if (faults.strikes('throttling', 0.02)) return { status: 'failed', ...GAP };
-    if (items.length > 0 && faults.strikes('truncated list', 0.15)) {
+    if (items.length > 0 && strikes('truncated list', 0.15)) {
       return { status: 'partial', found: items.slice(0, random.between(0, items.length - 1)), ...GAP };
     }
     return { status: 'ok', items, serverTime: this.serverTime };

@@ -36,11 +36,12 @@ describe('the simulation can fail', () => {
   });
 
   it('catches a write that leaves on old evidence', async () => {
-    const frozen = flotsam((wiring) => {
-      const now = wiring.clock.now();
-      return { ...wiring, clock: { now: () => now, sleep: wiring.clock.sleep } };
+    const halfSpeed = flotsam((wiring) => {
+      const { now, sleep } = wiring.clock;
+      const start = now();
+      return { ...wiring, clock: { now: () => (start + now()) / 2, sleep: (ms, signal) => sleep(2 * ms, signal) } };
     });
-    expect(await firstCaught(frozen, 'stale evidence')).toBeDefined();
+    expect(await firstCaught(halfSpeed, 'stale evidence')).toBeDefined();
   });
 
   it('catches a leak that is never removed', async () => {

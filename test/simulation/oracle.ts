@@ -41,7 +41,13 @@ export interface Consent {
   backUpFirst: boolean;
 }
 
-export interface Attempt {
+interface Departure {
+  isJournaled: boolean;
+  needsEvidence: boolean;
+  evidence: Evidence | undefined;
+}
+
+interface Attempt {
   target: Thing;
   evidence: Evidence | undefined;
   consent?: Consent;
@@ -68,9 +74,10 @@ export class Oracle {
   }
 
   /** A write is leaving the sweeper. */
-  inspectDeparture(summary: string, isJournaled: boolean, evidence: Evidence | undefined): void {
+  inspectDeparture(summary: string, { isJournaled, needsEvidence, evidence }: Departure): void {
     if (!isJournaled) this.report('not journaled', summary);
-    if (!evidence || this.world.now - evidence.at > MAX_EVIDENCE_AGE_MS) this.report('stale evidence', summary);
+    const ageMs = this.world.now - (evidence?.at ?? -Infinity);
+    if (needsEvidence && ageMs > MAX_EVIDENCE_AGE_MS) this.report('stale evidence', summary);
   }
 
   /** A delete, or the removal of a finalizer, has arrived and has not yet taken effect. */

@@ -16,6 +16,8 @@ export class Process {
   consent: Consent | undefined;
   /** The cluster that answers at its address. */
   answering: Cluster['home'] = 'ours';
+  /** It runs inside the cluster, so no other can come to answer. */
+  staysPut = false;
   /** By item id. */
   readonly evidence = new Map<string, Evidence>();
   /** When each list was read for the batch that is being re-checked. */
@@ -23,6 +25,8 @@ export class Process {
   /** The intents on disk that no request has used yet. */
   readonly intents: string[] = [];
   readonly trace: World['trace'];
+  /** Made only where it can fire, because signals are costly. */
+  readonly interrupt: AbortController | undefined;
   private steps = 0;
   private readonly crashStep: number;
   private readonly switchStep: number;
@@ -35,8 +39,9 @@ export class Process {
     readonly random: Random,
   ) {
     this.trace = world.trace && ((line) => world.trace?.(`${name}: ${line}`));
+    this.interrupt = world.faults.isOn('stopped by the user') ? new AbortController() : undefined;
     this.crashStep = random.between(1, MAX_STEPS);
-    this.switchStep = random.pick([1, random.between(1, MAX_STEPS)]);
+    this.switchStep = random.between(1, MAX_STEPS / 2);
     const lead = random.pick([-20 * MINUTE, 4 * MINUTE, 20 * MINUTE, 2 * DAY]);
     this.clockLeadMs = world.faults.strikes('clock skew') ? lead : 0;
   }
@@ -90,6 +95,12 @@ export class Process {
     });
   }
 
+  /** As when a port-forward is restarted. It happens at most once while servers are being read. */
+  maySwitchCluster(): void {
+    if (this.staysPut || !this.world.faults.strikes('address leads to another cluster', 0.4)) return;
+    this.answering = this.answering === 'ours' ? 'theirs' : 'ours';
+  }
+
   destroy(thing: Thing): void {
     this.oracle.deleted.push(thing.kind ?? thing.list);
     this.world.remove(thing);
@@ -100,9 +111,8 @@ export class Process {
     const { faults } = this.world;
     this.steps++;
     if (this.steps === this.crashStep && faults.strikes('crash')) this.isDead = true;
-    if (this.steps === this.switchStep && faults.strikes('address leads to another cluster', 0.5)) {
-      this.answering = 'theirs';
-    }
+    if (this.consent && faults.strikes('stopped by the user', 0.04)) this.interrupt?.abort();
+    if (this.steps === this.switchStep) this.maySwitchCluster();
     return !this.isDead;
   }
 }

@@ -1,3 +1,4 @@
+import { UserError } from '../../src/engine/errors.ts';
 import { Oracle, type Violation } from './oracle.ts';
 import { Process } from './process.ts';
 import { awsModel } from './stories/aws.ts';
@@ -45,7 +46,9 @@ export async function runSchedule(seed: number, sweeper: Sweeper, print?: (line:
       const process = new Process(`sweeper ${++started}`, world, oracle, random);
       running.add(process);
       void sweeper(process, setting)
-        .catch((error: unknown) => oracle.report('exception', String(error)))
+        .catch((error: unknown) =>
+          error instanceof UserError ? process.trace?.(error.message) : oracle.report('exception', String(error)),
+        )
         .then(() => running.delete(process));
     });
   };

@@ -62,7 +62,9 @@ export function flotsam(rewire = (wiring: Wiring): Wiring => wiring): Sweeper {
       loadStandards: async () => standardsOf(process, setting, isHasty),
     });
 
-    const scanned = await scan({ target, kinds, gateways, clock, deletedUids, standards: await loadStandards() });
+    const readClusterUid = (): Promise<string> => readUid(process, setting);
+    const connection = { gateways, clock, readClusterUid };
+    const scanned = await scan({ ...connection, target, kinds, deletedUids, standards: await loadStandards() });
     const report = reportScan(scanned, model.cloud.prices);
     for (const { verdict, kind, name, reason } of process.trace ? report.resources : []) {
       process.trace?.(`${kind} ${name} is ${verdict}: ${reason}`);
@@ -84,22 +86,23 @@ export function flotsam(rewire = (wiring: Wiring): Wiring => wiring): Sweeper {
       backUpFirst,
     };
     await clock.sleep(random.pick([0, 5 * SECOND, 20 * MINUTE]));
-    if (random.chance(0.5)) process.answering = 'ours';
+    process.maySwitchCluster();
 
-    const readClusterUid = (): Promise<string> => process.request(() => clusters[process.answering].uid);
-    const context = { scan: scanned, gateways, clock, loadStandards, readClusterUid, journal, actor: ACTOR };
+    const context = { ...connection, scan: scanned, loadStandards, journal, actor: ACTOR };
     const approval = { confirmedNames: confirmed.map((thing) => thing.name), backUpFirst };
-    try {
-      for (const { id, uid, outcome } of (await apply(plan, context, { approval, wait })).results) {
-        if (outcome !== 'deleted' || uid === undefined) continue;
-        oracle.inspectReport(thingOf(process, id, uid));
-        deletedUids.add(uid);
-      }
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      process.trace?.(error.message);
+    const { results } = await apply(plan, context, { approval, wait, signal: process.interrupt?.signal });
+    for (const { id, uid, outcome } of results) {
+      if (outcome !== 'deleted' || uid === undefined) continue;
+      oracle.inspectReport(thingOf(process, id, uid));
+      deletedUids.add(uid);
     }
   };
+}
+
+async function readUid(process: Process, { clusters }: Setting): Promise<string> {
+  const uid = await process.request(() => clusters[process.answering].uid);
+  if (!process.world.faults.strikes('throttling', 0.03)) return uid;
+  throw new UserError('unavailable', 'The cluster did not say who it is.', 'Try again.');
 }
 
 /**

@@ -11,6 +11,7 @@ import type { Sweeper } from './sweeper.ts';
  */
 export const nameOnlyRule: Sweeper = async (process, { clusters, model }) => {
   const { world } = process;
+  process.staysPut = true;
   const cloud = new CloudGateway(process, model, clusters.ours.scope);
   const nicList = await cloud.list(nics);
   const evidence = { list: nics.name, moment: world.moment(), at: world.now, others: new Map<string, number>() };
@@ -20,7 +21,7 @@ export const nameOnlyRule: Sweeper = async (process, { clusters, model }) => {
 
   // It stops at a list that fails, but does not look at whether Resource Graph cut one short.
   const hasFailed = [nicList, vmList].some(({ status }) => status === 'failed' || status === 'forbidden');
-  if (hasFailed || claimList.status !== 'ok' || process.answering !== 'ours') return;
+  if (hasFailed || claimList.status !== 'ok') return;
 
   const names = [
     ...seenItems(vmList).map((vm) => vm.name),

@@ -14,7 +14,7 @@ export interface Twists {
 /** What may befall a leak, most often while it is being swept. The first of `leaked` stands for the whole. */
 export function* aftermath(world: World, leaked: readonly [Thing, ...Thing[]], twists: Twists = {}): Story {
   const { random } = world;
-  const twist = random.pick(['none', 'none', 'mark', 'policy', 'revive', 'revive', 'reuse', 'collect']);
+  const twist = random.pick(['none', 'mark', 'policy', 'revive', 'revive', 'reuse', 'reuse', 'collect']);
   if (twist === 'none') return;
   const isLate = random.chance(0.85);
   yield isLate ? MID_SWEEP : world.beat();

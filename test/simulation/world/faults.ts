@@ -15,6 +15,7 @@ const SWITCHED = [
   'address leads to another cluster',
   'second sweeper',
   'crash',
+  'stopped by the user',
   'slow journal',
   'failing journal',
 ] as const;
