@@ -5,7 +5,7 @@ import { shellWord } from '../engine/text.ts';
 import type { Failure } from '../protocol/messages.ts';
 import { SWEEP_RUNNING, UNTRUSTED } from '../protocol/refusals.ts';
 import { describeGaps } from '../report/wording.ts';
-import { failureOf, withoutLinks } from './failures.ts';
+import { failureOf, showFailure } from './failures.ts';
 import { withProgress } from './progress.ts';
 import type { Services } from './services.ts';
 import { connectParams } from './settings.ts';
@@ -39,7 +39,7 @@ export class Connector implements vscode.Disposable {
     const { id, label } = await this.open(chosen);
     const { sources } = await withProgress(`Scanning ${label}`, (options) => targets.scan(id, options));
     const [gap] = describeGaps(sources.filter((source) => source.signedOut));
-    if (gap) void vscode.window.showWarningMessage(withoutLinks(`${gap.problem} ${gap.fix ?? ''}`));
+    if (gap) showFailure(new UserError('signed-out', gap.problem, gap.fix ?? ''), this.services.log);
   }
 
   async disconnect({ id }: TargetState): Promise<void> {

@@ -17,5 +17,8 @@ export function showFailure(error: unknown, log: vscode.LogOutputChannel): void 
   if (error instanceof vscode.CancellationError) return;
   const { message, fix } = failureOf(error);
   log.error(error instanceof Error && !(error instanceof UserError) ? error : `${message} ${fix}`);
-  void vscode.window.showErrorMessage(withoutLinks(`${message} ${fix}`));
+  // Without a button, a notification is cut to one line, and the next step with it.
+  void vscode.window.showErrorMessage(withoutLinks(`${message} ${fix}`), 'Show Log').then((answer) => {
+    if (answer) log.show();
+  });
 }

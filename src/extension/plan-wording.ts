@@ -4,7 +4,7 @@ import { holdingsOf } from '../engine/summary.ts';
 import { counted, listed } from '../engine/text.ts';
 import type { PreparedPlan, TargetInfo } from '../protocol/messages.ts';
 import { plainText } from '../report/escape.ts';
-import { countByKind, describeSavings, targetFacts } from '../report/wording.ts';
+import { countByKind, describeHold, formatTotalCost, targetFacts } from '../report/wording.ts';
 
 const NAMES_SHOWN = 5;
 
@@ -23,6 +23,7 @@ export function describePlan(target: TargetInfo, { plan, kinds, missingAccess }:
   const { items } = plan;
   const verb = isRepair(plan, kinds) ? 'Repair' : 'Delete';
   const only = items.length === 1 ? items[0] : undefined;
+  const holdings = holdingsOf(items);
   const taken = items.flatMap((item) => item.takes);
   const refused = plan.skipped.filter((result) => result.refused);
   const reviewed = items.filter((item) => item.verdict === 'review').length;
@@ -31,7 +32,8 @@ export function describePlan(target: TargetInfo, { plan, kinds, missingAccess }:
     targetFacts(target.target, target.cloud).map(([label, value]) => `${label}: ${value}`),
     only ? [`${only.name}: ${only.reason}`, ...only.notes] : [namesOf(items)],
     taken.length > 0 ? [`Also deletes ${countByKind(taken, kinds)}: ${namesOf(taken)}.`] : [],
-    describeSavings(holdingsOf(items)),
+    holdings.subnets.map((hold) => `Frees ${describeHold(hold)}.`),
+    holdings.cost.priced > 0 ? [`Saves an estimated ${formatTotalCost(holdings)} a month at list prices.`] : [],
     refused.length > 0 ? [`Left alone, because it may not be deleted: ${namesOf(refused)}.`] : [],
     missingAccess.map(({ check, found }) => `You may lack a permission. ${check}: ${found}`),
     reviewed > 0

@@ -49,7 +49,7 @@ export class RunningServer {
       'Flotsam',
       {
         command: process.execPath,
-        args: [module],
+        args: ['--no-deprecation', module],
         // Not the workspace's folder, where Windows would look for a credential helper first.
         options: { cwd: vscode.Uri.joinPath(vscode.Uri.file(module), '..').fsPath, env: serverEnvironment() },
       },

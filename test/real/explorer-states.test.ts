@@ -36,13 +36,13 @@ afterEach(async ({ task }) => {
 });
 
 describe('a trusted workspace', () => {
-  beforeAll(() => start(({ env }) => ({ env, files: { 'compose.yaml': 'services: {}\n' } })));
+  beforeAll(() => start(({ env }) => ({ env, files: { 'values.yaml': 'replicas: 2\n' } })));
   afterAll(stop);
 
   test('not connected: no server runs, even with an unrelated document open', async () => {
     await sees('Nothing is contacted until you connect');
-    await workbench.openFile('compose.yaml');
-    await workbench.page.getByRole('tab', { name: /compose.yaml/ }).waitFor();
+    await workbench.openFile('values.yaml');
+    await workbench.page.getByRole('tab', { name: /values.yaml/ }).waitFor();
     await workbench.command('Flotsam: Scan');
     await workbench.notification('Nothing is connected').waitFor();
     expect(serverPids()).toEqual([]);

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Severity } from '../../engine/finding.ts';
-import type { ResourceReport } from '../../engine/report.ts';
+import { urgency, type ResourceReport } from '../../engine/report.ts';
 import { holdingsOf } from '../../engine/summary.ts';
 import { CLUSTER_SIDE } from '../../engine/target.ts';
 import { counted, formatNumber } from '../../engine/text.ts';
@@ -65,20 +65,9 @@ function lookOf(row: Row, target: TargetState): Look {
     case 'root':
       return { ...rootLook(row.side, target), state: Expanded, traits: [canWrite && 'live', target.demo && 'demo'] };
     case 'kind':
-    case 'group': {
-      const orphans = row.resources.filter((resource) => resource.verdict === 'orphan');
-      const total = formatNumber(row.resources.length);
-      return {
-        label: row.type === 'kind' ? capitalized(row.kind.plural) : row.name,
-        details: [
-          orphans.length > 0 ? `${counted(orphans.length, 'orphan')} of ${total}` : total,
-          perMonth(formatTotalCost(holdingsOf(orphans))),
-        ],
-        icon: [row.type === 'kind' ? 'layers' : 'folder'],
-        state: orphans.length > 0 ? Expanded : Collapsed,
-        traits: [canWrite && orphans.length > 0 && 'sweepable'],
-      };
-    }
+      return { label: capitalized(row.kind.plural), icon: ['layers'], ...groupLook(row.resources, canWrite) };
+    case 'group':
+      return { label: row.name, icon: ['folder'], ...groupLook(row.resources, canWrite) };
     case 'verdict': {
       const { title, icon } = VERDICT_LOOKS[row.verdict];
       const cost = row.verdict === 'review' && perMonth(formatTotalCost(holdingsOf(row.resources)));
@@ -139,6 +128,20 @@ function rootLook(side: string, { label, target, cloud, scanning }: TargetState)
   // The start of a subscription's id tells it apart, and the tooltip has all of it.
   const details = [target.cloud?.account.replace(/^([\da-f]{8})-[\da-f-]{27}$/i, '$1…'), target.cloud?.group];
   return { label: cloud?.accountNoun ?? 'Account', details, icon: ['cloud'] };
+}
+
+/** Counts the most urgent verdict, so that a group that could not be judged never looks like a sound one. */
+function groupLook(resources: readonly ResourceReport[], canWrite: boolean): Omit<Look, 'label'> {
+  const total = formatNumber(resources.length);
+  const verdict = resources[0]?.verdict;
+  if (!verdict || urgency(verdict) <= urgency('protected')) return { details: [total], state: Collapsed };
+  const flagged = resources.filter((resource) => resource.verdict === verdict);
+  const count = verdict === 'orphan' ? counted(flagged.length, 'orphan') : `${formatNumber(flagged.length)} ${verdict}`;
+  return {
+    details: [`${count} of ${total}`, perMonth(formatTotalCost(holdingsOf(flagged)))],
+    state: Expanded,
+    traits: [canWrite && verdict === 'orphan' && 'sweepable'],
+  };
 }
 
 function resourceLook(resource: ResourceReport, namesKind: boolean, { scan, target }: TargetState): Look {

@@ -149,7 +149,10 @@ function page(row: Row, resources: readonly ResourceReport[], firstRows: number,
 
 /** A row that says "1 more" would take the place of that one. */
 function cut(rows: Keyed[], total: number, shown: number): Keyed[] {
-  return total <= shown + 1 ? rows : [...rows.slice(0, shown), ['more', { type: 'more', hidden: total - shown }]];
+  // Its key changes with each page, or it would stay selected and empty the menu of the next selection.
+  return total <= shown + 1
+    ? rows
+    : [...rows.slice(0, shown), [`more/${shown}`, { type: 'more', hidden: total - shown }]];
 }
 
 /** A scan comes sorted by verdict, kind and name. */
