@@ -10,7 +10,13 @@ export function panelOf(workbench: Workbench) {
   const { webview } = workbench;
   const tab = (name: string) => webview.getByRole('tab', { name });
   const grid = (name: string) => webview.getByRole('grid', { name, exact: true });
+  const frame = async () => {
+    const found = await (await webview.locator('body').elementHandle())?.ownerFrame();
+    if (!found) throw new Error('The panel is not open.');
+    return found;
+  };
   return {
+    frame,
     tab,
     grid,
     details: webview.getByRole('region', { name: 'Details' }),
@@ -27,10 +33,9 @@ export function panelOf(workbench: Workbench) {
     },
     /** What axe rates serious or critical. */
     async violations() {
-      const frame = await (await webview.locator('body').elementHandle())?.ownerFrame();
-      if (!frame) throw new Error('The panel is not open.');
-      await frame.evaluate(`window.axe || ${`function () { ${AXE}\n}`}()`);
-      const { violations } = await frame.evaluate<AxeResults>('axe.run({ resultTypes: ["violations"] })');
+      const page = await frame();
+      await page.evaluate(`window.axe ? 0 : function () { ${AXE}\n}()`);
+      const { violations } = await page.evaluate<AxeResults>('axe.run({ resultTypes: ["violations"] })');
       return violations
         .filter(({ impact }) => impact === 'serious' || impact === 'critical')
         .flatMap(({ id, nodes }) => nodes.slice(0, 3).map((node) => `${id}: ${node.html} ${node.failureSummary}`));

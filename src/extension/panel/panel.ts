@@ -86,23 +86,29 @@ export class Panel {
     switch (request.type) {
       case 'ready':
         this.sendEverything();
-        return this.navigate();
+        this.navigate();
+        return;
       case 'connect':
       case 'openDemo':
         return vscode.commands.executeCommand(`flotsam.${request.type}`);
       case 'reconnect':
-        return void (this.lost && (await this.connector.connect(this.lost.choice)));
+        if (this.lost) await this.connector.connect(this.lost.choice);
+        return;
       case 'selectTarget':
-        return this.switchTo(targets.all().find((each) => keyOf(each) === request.id) ?? this.shown);
+        this.switchTo(targets.all().find((each) => keyOf(each) === request.id) ?? this.shown);
+        return;
       case 'explore':
         this.exploration = await server.request('flotsam/races', { switches: request.switches });
-        return this.tab.outbox?.sendValues({ exploration: this.exploration });
+        this.tab.outbox?.sendValues({ exploration: this.exploration });
+        return;
       case 'loadHistory':
         return this.pastSweeps.sendSweeps();
       case 'loadSweep':
-        return this.pastSweeps.sendItems(request.sweepId);
+        this.pastSweeps.sendItems(request.sweepId);
+        return;
       case 'loadPastItem':
-        return this.pastSweeps.sendItem(request.sweepId, request.id);
+        this.pastSweeps.sendItem(request.sweepId, request.id);
+        return;
       case 'export':
         return this.export(request.view, request.ids);
       default:

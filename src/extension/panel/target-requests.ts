@@ -44,12 +44,14 @@ export async function serveTarget(request: TargetRequest, context: Context): Pro
       return;
     case 'inspect': {
       const resource = target.scan?.resources.find(({ id }) => id === request.id);
-      return outbox?.sendValues({ resource: resource ? resourceDetail(resource) : null });
+      outbox?.sendValues({ resource: resource ? resourceDetail(resource) : null });
+      return;
     }
     case 'openEvidence':
       return openLine(findingOf(target, request.findingId).evidence[request.index]?.location);
     case 'tick':
-      return plans.tick(plans.named(target.id, request.planId), request.ids, request.isTicked);
+      plans.tick(plans.named(target.id, request.planId), request.ids, request.isTicked);
+      return;
     case 'apply':
       return plans.apply(plans.named(target.id, request.planId), request.ids);
     case 'recheck':
@@ -57,7 +59,8 @@ export async function serveTarget(request: TargetRequest, context: Context): Pro
     case 'savePlan':
       return plans.save(plans.named(target.id, request.planId));
     case 'stop':
-      return sweeps.stop(target.id);
+      sweeps.stop(target.id);
+      return;
   }
 }
 
