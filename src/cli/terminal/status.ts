@@ -50,7 +50,7 @@ export class Status {
 
   private log(): void {
     const { label, amount } = this.current;
-    const line = amount ? `${countOf(amount)} ${label}\n` : `${label}\n`;
+    const line = amount ? `[${countOf(amount)}] ${label}\n` : `${label}\n`;
     if (line !== this.lastLogged) this.stream.write(line);
     this.lastLogged = line;
   }

@@ -1,0 +1,89 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { holdingsOf } from '../../src/engine/summary.ts';
+import { jsonText, markdownText, plainLines, plainText } from '../../src/report/escape.ts';
+import { exportReport } from '../../src/report/export.ts';
+import { byCost } from '../../src/report/order.ts';
+import { countByKind, describeCost, describeGaps, formatCost, formatTotalCost } from '../../src/report/wording.ts';
+
+const resultsNamed = (name: string, format: 'csv' | 'markdown') => {
+  const results = [{ id: 'id', kind: 'azure-nic', name, outcome: 'deleted' as const, reason: 'Gone.' }];
+  return exportReport({ type: 'results', data: { version: 1, dryRun: false, stopped: false, results } }, format);
+};
+
+test('terminal text shows control and bidi characters, and keeps other text', () => {
+  expect(plainText('a\u001b[2J\r\u009b\u202eb\nc')).toBe('a\\u001b[2J\\u000d\\u009b\\u202eb c');
+  expect(plainText('größe 日本語 👩‍💻')).toBe('größe 日本語 👩‍💻');
+  expect(plainLines('a\r\nb\u0007')).toBe('a\nb\\u0007');
+});
+
+test('JSON is safe to print and loses nothing', () => {
+  const text = fc.string({ unit: fc.oneof(fc.constantFrom('\u009b', '\u202e', '\\', '\u2028'), fc.string({ unit: 'binary' })) });
+  fc.assert(
+    fc.property(text, (value) => {
+      expect(jsonText(value)).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
+      expect(JSON.parse(jsonText(value))).toBe(value);
+    }),
+    { seed: 1 },
+  );
+});
+
+test.each([
+  ['a|b', 'a\\|b'],
+  ['[a](https://example.com)', '\\[a\\](https\\://example.com)'],
+  ['<b>&amp;', '\\<b\\>\\&amp;'],
+  ['`a` *b* _c_ \\', '\\`a\\` \\*b\\* \\_c\\_ \\\\'],
+  ['@team #12 www.example.com', '\\@team \\#12 www\\.example.com'],
+  ['- a\n# b', '\\- a \\# b'],
+  ['1. a', '1\\. a'],
+  ['aks-general-x7k2p costs 3.65', 'aks-general-x7k2p costs 3.65'],
+])('Markdown keeps %j as text', (text, escaped) => {
+  expect(markdownText(text)).toBe(escaped);
+  expect(resultsNamed(text, 'markdown')).toContain(`| deleted | azure-nic | ${escaped} | Gone. |`);
+});
+
+test.each([
+  ['=1+1', "'=1+1"],
+  ['\t@SUM(A1)', "'@SUM(A1)"],
+  ['-2', "'-2"],
+  ['a,"b"\nc', '"a,""b"" c"'],
+])('CSV keeps %j as text', (name, cell) => {
+  expect(resultsNamed(name, 'csv')).toBe(`outcome,kind,name,reason,fix,id\ndeleted,azure-nic,${cell},Gone.,,id\n`);
+});
+
+test('an unknown price is never zero, and sorts between priced and free', () => {
+  const priced = { cost: { sku: 'a', monthlyUsd: 1234.5, source: 'list prices, 2026-06-18' } };
+  const unknown = { cost: { sku: 'b', monthlyUsd: null } };
+  const free = {};
+  expect([priced.cost, unknown.cost, undefined].map(formatCost)).toEqual(['$1,234.50', 'unknown', '']);
+  const totals = [[priced], [priced, unknown], [unknown], [free]].map(holdingsOf);
+  expect(totals.map(formatTotalCost)).toEqual(['$1,234.50', '$1,234.50+', 'unknown', '']);
+  expect(totals.map(describeCost)).toEqual([
+    'an estimated $1,234.50 a month (list prices, 2026-06-18)',
+    'an estimated $1,234.50 a month (list prices, 2026-06-18), plus 1 resource with no known price',
+    'an unknown amount (1 resource with no known price)',
+    undefined,
+  ]);
+  expect([free, unknown, priced].sort(byCost)).toEqual([priced, unknown, free]);
+});
+
+test('kinds are counted by their nouns, and sources that failed alike are one sentence', () => {
+  const kinds = [{ name: 'azure-nic', singular: 'NIC', plural: 'NICs', side: 'azure' }];
+  expect(countByKind([{ kind: 'azure-nic' }, { kind: 'other' }, { kind: 'azure-nic' }], kinds)).toBe('2 NICs and 1 other');
+  const failed = { side: 'azure', status: 'failed', count: 0, error: 'Expired.', fix: 'Sign in.' } as const;
+  const sources = [{ ...failed, name: 'nics' }, { ...failed, name: 'vms' }, { name: 'nodes', side: 'kubernetes', status: 'ok', count: 1 } as const];
+  expect(describeGaps(sources)).toEqual([{ problem: 'Could not read nics, vms: Expired.', fix: 'Sign in.' }]);
+});
+
+test('a plan exports with what each delete takes, holds and costs', () => {
+  const item = {
+    id: 'id', uid: 'uid', kind: 'azure-vm', name: 'vm', verdict: 'orphan' as const, reason: 'Gone.', notes: [],
+    takes: [{ id: 'nic-id', kind: 'azure-nic', name: 'nic' }],
+    holds: [{ subnet: 'nodes', addresses: 30 }],
+    cost: { sku: 'b', monthlyUsd: null },
+  };
+  const target = { mode: 'live' as const, cluster: { name: 'prod', server: '' } };
+  const plan = { version: 1 as const, createdAt: '2026-01-01', target, items: [item], skipped: [] };
+  expect(exportReport({ type: 'plan', data: plan }, 'csv')).toContain('orphan,azure-vm,vm,azure-nic nic,nodes,30,unknown,');
+  expect(exportReport({ type: 'plan', data: plan }, 'markdown')).toMatch(/^## Plan for cluster prod\n[^]*Frees 30 addresses/);
+});
