@@ -51,7 +51,12 @@ test('what needs review goes only with its name: as --confirm, or typed', async 
 });
 
 test.each([
-  { how: '--snapshot-first', words: ['--confirm', DISK, '--snapshot-first', '--yes'], answers: undefined, snapshots: 1 },
+  {
+    how: '--snapshot-first',
+    words: ['--confirm', DISK, '--snapshot-first', '--yes'],
+    answers: undefined,
+    snapshots: 1,
+  },
   { how: 'the offer accepted', words: [], answers: [DISK, '', 'y'], snapshots: 1 },
   { how: 'the offer declined', words: [], answers: [DISK, 'n', 'y'], snapshots: 0 },
 ])('a disk with $how', async ({ words, answers, snapshots }) => {

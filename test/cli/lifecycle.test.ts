@@ -35,8 +35,19 @@ describe('diagnose', () => {
   test('reads a log with no cluster at hand, and counts the lines that it cannot read', async () => {
     const { run, json, path } = commandLine();
     const line = (second: number, message: string, more = {}) =>
-      JSON.stringify({ level: 'INFO', time: `2025-01-01T00:00:0${second}.000Z`, logger: 'controller', message, NodeClaim: { name: 'general-aaaaa' }, ...more });
-    const lines = [line(1, 'deleted nodeclaim'), '{"level":"INFO","ti', line(2, 'launched nodeclaim', { 'provider-id': 'aws:///us-east-1a/i-0123456789abcdef0' })];
+      JSON.stringify({
+        level: 'INFO',
+        time: `2025-01-01T00:00:0${second}.000Z`,
+        logger: 'controller',
+        message,
+        NodeClaim: { name: 'general-aaaaa' },
+        ...more,
+      });
+    const lines = [
+      line(1, 'deleted nodeclaim'),
+      '{"level":"INFO","ti',
+      line(2, 'launched nodeclaim', { 'provider-id': 'aws:///us-east-1a/i-0123456789abcdef0' }),
+    ];
     writeFileSync(path('karpenter.log'), lines.join('\n'));
     const { code, document, stderr } = await json(['diagnose', '--logs', 'karpenter.log']);
     expect([code, document.findings]).toMatchObject([0, [{ code: 'launch-terminate-race' }]]);
@@ -52,7 +63,8 @@ describe('diagnose', () => {
 test('repair rehearses, asks, then mends; a finding with no repair gets advice', async () => {
   const { run, json } = commandLine(demo.env);
   const { findings } = (await json(['diagnose'])).document;
-  const nameOf = (code: string): string => findings.find((finding: { code: string }) => finding.code === code).object.name;
+  const nameOf = (code: string): string =>
+    findings.find((finding: { code: string }) => finding.code === code).object.name;
   const name = nameOf('node-missing-finalizer');
   const finalizers = () => demo.cluster.get('nodes', name)?.metadata.finalizers ?? [];
 

@@ -10,7 +10,8 @@ describe('scan', () => {
     const { run, leaked, writes } = await leakyCluster();
     const { code, stdout, stderr } = await run(['scan']);
     expect(code).toBe(0);
-    for (const name of leaked) expect(stdout).toMatch(new RegExp(`^orphan +azure-nic +${name} .*Karpenter made it`, 'm'));
+    for (const name of leaked)
+      expect(stdout).toMatch(new RegExp(`^orphan +azure-nic +${name} .*Karpenter made it`, 'm'));
     expect(stdout).toContain('3 orphans hold 90 addresses in subnet nodes-a');
     expect(stdout).toContain('3 orphan, 3 in-use');
     expect(stdout).not.toContain(LIVE);

@@ -6,7 +6,9 @@ test('sandbox prints an environment that reaches it, and cleans up when interrup
   const { start, json } = commandLine();
   const { child, output, ended } = start(['sandbox', '-o', 'sh']);
   await until(() => output.stderr.includes('The sandbox is up') && output.stdout.endsWith('\n'));
-  const env = Object.fromEntries([...output.stdout.matchAll(/^export (\w+)='?(.*?)'?$/gm)].map(([, name, value]) => [name, value]));
+  const env = Object.fromEntries(
+    [...output.stdout.matchAll(/^export (\w+)='?(.*?)'?$/gm)].map(([, name, value]) => [name, value]),
+  );
   const { document } = await json(['scan', '--kind', 'azure-nic'], { env });
   expect(document.summary.verdicts.orphan).toBe(435);
 

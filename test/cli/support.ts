@@ -21,14 +21,20 @@ interface RunOptions {
   terminal?: boolean;
   /** Typed ahead, one line for each question. */
   answers?: string[];
+  /** What to run in place of the built command line, and as whom. */
+  launcher?: string[];
+  uid?: number;
 }
 
 /** The built command line, with a home, a state folder and a working directory of its own. */
 export function commandLine(sharedEnv: Env = {}) {
   const env = isolatedEnv(sharedEnv);
 
-  function start(words: string[], { env: moreEnv, answers, terminal = answers !== undefined }: RunOptions = {}) {
-    const child = spawn(process.execPath, [...(terminal ? ['--import', AS_TERMINAL] : []), CLI, ...words], {
+  function start(words: string[], options: RunOptions = {}) {
+    const { env: moreEnv, answers, terminal = answers !== undefined, launcher, uid } = options;
+    const [file = '', ...lead] = launcher ?? [process.execPath, ...(terminal ? ['--import', AS_TERMINAL] : []), CLI];
+    const child = spawn(file, [...lead, ...words], {
+      uid,
       cwd: env.HOME,
       env: { ...env, ...moreEnv },
     });

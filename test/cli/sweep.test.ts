@@ -1,6 +1,15 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { addLeakedNic, addLeakedVm, AKS, azureError, azureId, lease, node, nodeClaim } from '../../src/sandbox/index.ts';
+import {
+  addLeakedNic,
+  addLeakedVm,
+  AKS,
+  azureError,
+  azureId,
+  lease,
+  node,
+  nodeClaim,
+} from '../../src/sandbox/index.ts';
 import { leakyCluster, LIVE, namesWith, until } from './support.ts';
 
 describe('sweep', () => {
@@ -35,7 +44,9 @@ describe('sweep', () => {
     expect(writes()).toEqual([]);
 
     const { code, stderr } = await run(['sweep'], { answers: ['y'], env: { NO_COLOR: '1' } });
-    expect(stderr.replaceAll('\n', ' ')).toContain(`delete 3 NICs in cluster demo-aks, subscription ${AKS.subscriptionId}`);
+    expect(stderr.replaceAll('\n', ' ')).toContain(
+      `delete 3 NICs in cluster demo-aks, subscription ${AKS.subscriptionId}`,
+    );
     expect([code, azure.names('nic')]).toEqual([0, [LIVE]]);
   });
 
@@ -76,7 +87,11 @@ describe('sweep', () => {
 
     azure.traffic.fail({ method: 'DELETE', path: leaked[1] }, azureError('ScopeLocked'));
     const { code, document } = await json(['sweep', '--yes']);
-    expect(document.results.map(({ outcome }: { outcome: string }) => outcome)).toEqual(['deferred', 'failed', 'deleted']);
+    expect(document.results.map(({ outcome }: { outcome: string }) => outcome)).toEqual([
+      'deferred',
+      'failed',
+      'deleted',
+    ]);
     expect(code).toBe(1);
   });
 
@@ -149,7 +164,11 @@ describe('--every', () => {
     const { start, sandbox, azure, cluster, path, leaked } = await leakyCluster(1);
     cluster.traffic.fail({}, 401);
     const { child, output, ended } = start(['sweep', '--every', '1s', '--yes', '-o', 'json']);
-    const rounds = () => output.stdout.split('\n').slice(0, -1).map((line) => JSON.parse(line));
+    const rounds = () =>
+      output.stdout
+        .split('\n')
+        .slice(0, -1)
+        .map((line) => JSON.parse(line));
     await until(() => rounds().length > 0);
     cluster.traffic.heal();
     await until(() => rounds().at(-1).complete);
@@ -163,7 +182,12 @@ describe('--every', () => {
 
     expect((await ended).code).toBe(0);
     expect(rounds()[0]).toMatchObject({ version: 1, dryRun: false, complete: false, results: [] });
-    expect(namesWith(rounds().flatMap((round) => round.results), 'deleted')).toEqual([...leaked, 'aks-general-later']);
+    expect(
+      namesWith(
+        rounds().flatMap((round) => round.results),
+        'deleted',
+      ),
+    ).toEqual([...leaked, 'aks-general-later']);
     expect(azure.names('nic')).toEqual([LIVE]);
   });
 

@@ -18,7 +18,9 @@ test('terminal text shows control and bidi characters, and keeps other text', ()
 });
 
 test('JSON is safe to print and loses nothing', () => {
-  const text = fc.string({ unit: fc.oneof(fc.constantFrom('\u009b', '\u202e', '\\', '\u2028'), fc.string({ unit: 'binary' })) });
+  const text = fc.string({
+    unit: fc.oneof(fc.constantFrom('\u009b', '\u202e', '\\', '\u2028'), fc.string({ unit: 'binary' })),
+  });
   fc.assert(
     fc.property(text, (value) => {
       expect(jsonText(value)).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
@@ -69,21 +71,37 @@ test('an unknown price is never zero, and sorts between priced and free', () => 
 
 test('kinds are counted by their nouns, and sources that failed alike are one sentence', () => {
   const kinds = [{ name: 'azure-nic', singular: 'NIC', plural: 'NICs', side: 'azure' }];
-  expect(countByKind([{ kind: 'azure-nic' }, { kind: 'other' }, { kind: 'azure-nic' }], kinds)).toBe('2 NICs and 1 other');
+  expect(countByKind([{ kind: 'azure-nic' }, { kind: 'other' }, { kind: 'azure-nic' }], kinds)).toBe(
+    '2 NICs and 1 other',
+  );
   const failed = { side: 'azure', status: 'failed', count: 0, error: 'Expired.', fix: 'Sign in.' } as const;
-  const sources = [{ ...failed, name: 'nics' }, { ...failed, name: 'vms' }, { name: 'nodes', side: 'kubernetes', status: 'ok', count: 1 } as const];
+  const sources = [
+    { ...failed, name: 'nics' },
+    { ...failed, name: 'vms' },
+    { name: 'nodes', side: 'kubernetes', status: 'ok', count: 1 } as const,
+  ];
   expect(describeGaps(sources)).toEqual([{ problem: 'Could not read nics, vms: Expired.', fix: 'Sign in.' }]);
 });
 
 test('a plan exports with what each delete takes, holds and costs', () => {
   const item = {
-    id: 'id', uid: 'uid', kind: 'azure-vm', name: 'vm', verdict: 'orphan' as const, reason: 'Gone.', notes: [],
+    id: 'id',
+    uid: 'uid',
+    kind: 'azure-vm',
+    name: 'vm',
+    verdict: 'orphan' as const,
+    reason: 'Gone.',
+    notes: [],
     takes: [{ id: 'nic-id', kind: 'azure-nic', name: 'nic' }],
     holds: [{ subnet: 'nodes', addresses: 30 }],
     cost: { sku: 'b', monthlyUsd: null },
   };
   const target = { mode: 'live' as const, cluster: { name: 'prod', server: '' } };
   const plan = { version: 1 as const, createdAt: '2026-01-01', target, items: [item], skipped: [] };
-  expect(exportReport({ type: 'plan', data: plan }, 'csv')).toContain('orphan,azure-vm,vm,azure-nic nic,nodes,30,unknown,');
-  expect(exportReport({ type: 'plan', data: plan }, 'markdown')).toMatch(/^## Plan for cluster prod\n[^]*Frees 30 addresses/);
+  expect(exportReport({ type: 'plan', data: plan }, 'csv')).toContain(
+    'orphan,azure-vm,vm,azure-nic nic,nodes,30,unknown,',
+  );
+  expect(exportReport({ type: 'plan', data: plan }, 'markdown')).toMatch(
+    /^## Plan for cluster prod\n[^]*Frees 30 addresses/,
+  );
 });
