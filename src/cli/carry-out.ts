@@ -26,12 +26,14 @@ export interface Job extends Proposal {
 type JobOptions = WriteOptions & { wait?: boolean; every?: string };
 
 export async function carryOut(context: Context, session: Session, options: JobOptions, job: Job): Promise<ExitCode> {
-  const outcome = await (options.dryRun ? rehearse(context, session, job) : apply(context, session, options, job));
-  const notesById = new Map(job.plan.items.map(({ id, notes }) => [id, notes]));
-  const results = outcome.results.map((result) => {
-    const notes = notesById.get(result.id) ?? [];
-    return notes.length > 0 ? { ...result, notes } : result;
-  });
+  const answered = await (options.dryRun ? rehearse(context, session, job) : apply(context, session, options, job));
+  if (!answered && options.output === 'table') {
+    context.terminal.print((page) => page.text('Not confirmed, so nothing was changed.'));
+    return EXIT.failed;
+  }
+
+  const outcome = answered ?? declined(job.plan);
+  const results = withNotes(outcome.results, job.plan);
   const { complete, sources, notices } = job.basis;
   const report: RunReport = {
     missingAccess: [],
@@ -44,6 +46,7 @@ export async function carryOut(context: Context, session: Session, options: JobO
   };
 
   const draw = (page: Page): void => {
+    if (!options.dryRun && job.plan.items.length > 0) page.topMargin();
     drawResults(page, report, job, session.cloud);
     if (options.every === undefined) drawNextStep(page, report, job);
   };
@@ -68,12 +71,18 @@ async function rehearse(
   return { ...report, missingAccess };
 }
 
-async function apply(context: Context, session: Session, options: JobOptions, job: Job): Promise<SweepReport> {
+/** Nothing if the user declines. */
+async function apply(
+  context: Context,
+  session: Session,
+  options: JobOptions,
+  job: Job,
+): Promise<SweepReport | undefined> {
   const { terminal, signal } = context;
   const { plan, kinds } = job;
   const mustAsk = !options.yes && plan.items.length > 0;
   const approval: Approval | undefined = mustAsk ? await confirm(context, session, job) : job.approval;
-  if (!approval) return declined(plan);
+  if (!approval) return undefined;
 
   const refusals = unapproved(plan, kinds, approval);
   const items = plan.items.filter((item) => !refusals.has(item));
@@ -90,6 +99,15 @@ async function apply(context: Context, session: Session, options: JobOptions, jo
   } finally {
     signal.removeEventListener('abort', onStop);
   }
+}
+
+/** Adds what a delete leaves behind, such as a NotReady Node. */
+function withNotes(results: readonly Result[], { items }: Plan): RunReport['results'] {
+  const notesById = new Map(items.map(({ id, notes }) => [id, notes]));
+  return results.map((result) => {
+    const notes = notesById.get(result.id) ?? [];
+    return notes.length > 0 ? { ...result, notes } : result;
+  });
 }
 
 function declined({ items, skipped }: Plan): SweepReport {

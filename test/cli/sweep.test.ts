@@ -39,8 +39,10 @@ describe('sweep', () => {
   });
 
   test('asks with the cluster, the subscription and the count, and takes only yes for an answer', async () => {
-    const { run, azure, writes } = await leakyCluster();
+    const { run, json, azure, writes } = await leakyCluster();
     for (const answers of [[], [''], ['n'], ['yes please']]) expect((await run(['sweep'], { answers })).code).toBe(1);
+    const { results } = (await json(['sweep'], { answers: ['n'] })).document;
+    expect(namesWith(results, 'skipped')).toHaveLength(3);
     expect(writes()).toEqual([]);
 
     const { code, stderr } = await run(['sweep'], { answers: ['y'], env: { NO_COLOR: '1' } });
