@@ -1,9 +1,7 @@
-import { priceTable, type PriceTable } from '../engine/cost.ts';
+import { HOURS_A_MONTH, priceTable, type PriceTable } from '../engine/cost.ts';
 import type { Billing } from '../engine/resource.ts';
 import { regionOfZone } from './scope.ts';
 import { zoneOf, type Instance, type Volume } from './sources.ts';
-
-const HOURS_A_MONTH = 730;
 
 /** The price of each family's `large`. In these families every size up to `16xlarge` costs a multiple of it. */
 const LARGE_USD_AN_HOUR = {

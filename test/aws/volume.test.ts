@@ -1,0 +1,99 @@
+import { expect, test } from 'vitest';
+import {
+  addLeakedInstance,
+  csiVolume,
+  EKS,
+  hours,
+  launchTags,
+  persistentVolume,
+  plainVolume,
+  type Ec2Resource,
+} from '../../src/sandbox/index.ts';
+import { eks } from './world.ts';
+
+const data = csiVolume('data', { namespace: 'shop' });
+const { VolumeId: id } = data;
+const ebs = { driver: 'ebs.csi.aws.com', volumeHandle: id };
+
+test('one with no PersistentVolume is for review, and goes only when its name is typed', async () => {
+  const world = await eks();
+  world.aws.put(data);
+  expect(await world.judged(id)).toMatchObject({
+    verdict: 'review',
+    reason: expect.stringContaining('claim shop/data'),
+    cost: { monthlyUsd: 8 },
+    notes: [expect.stringContaining(`create-snapshot --region us-east-1 --volume-id ${id}`)],
+  });
+  await world.sweep();
+  expect(world.aws.traffic.writes()).toEqual([]);
+  expect(await world.deleteById(id, [])).toMatchObject([{ outcome: 'skipped' }]);
+  expect(world.aws.has(id)).toBe(true);
+  expect(await world.deleteById(id, [id])).toMatchObject([{ outcome: 'deleted' }]);
+  expect(world.aws.has(id)).toBe(false);
+});
+
+test.each(['Available', 'Bound', 'Released', 'Failed'] as const)(
+  'a %s PersistentVolume keeps an idle one',
+  async (phase) => {
+    const world = await eks();
+    world.aws.put(data);
+    world.cluster.put(persistentVolume('pv', { ...ebs, phase }));
+    expect(await world.judged(id)).toMatchObject({ verdict: 'in-use', notes: [] });
+  },
+);
+
+test('an in-tree PersistentVolume keeps one that was made by hand', async () => {
+  const world = await eks();
+  world.aws.put(plainVolume('data'));
+  const spec = { csi: null, awsElasticBlockStore: { volumeID: `aws://${EKS.zone}/${id}` } };
+  world.cluster.put(persistentVolume('pv', { ...ebs, overrides: { spec } }));
+  expect(await world.judged(id)).toMatchObject({ verdict: 'in-use' });
+});
+
+test('it is unknown when PersistentVolumes cannot be listed', async () => {
+  const world = await eks();
+  world.aws.put(data);
+  world.cluster.forbid('persistentvolumes');
+  expect(await world.judged(id)).toMatchObject({ verdict: 'unknown' });
+});
+
+test.each<[string, Ec2Resource, string]>([
+  ['is attached', csiVolume('data', { attachedTo: 'i-0abc' }), 'in-use'],
+  ['is under a day old', csiVolume('data', { ageMs: hours(23) }), 'in-flight'],
+  ['is being created', csiVolume('data', { overrides: { State: 'creating' } }), 'in-flight'],
+  ["is another cluster's", csiVolume('data', { cluster: 'other' }), 'foreign'],
+  ['was made by hand', plainVolume('data'), 'foreign'],
+  ['is tagged to be kept', csiVolume('data', { tags: { 'flotsam-keep': '' } }), 'protected'],
+])('one that %s cannot be deleted even by name', async (_, volume, verdict) => {
+  const world = await eks();
+  world.aws.put(volume);
+  expect(await world.judged(id)).toMatchObject({ verdict });
+  await world.deleteById(id, [id]);
+  expect(world.aws.traffic.writes()).toEqual([]);
+});
+
+test('a root volume that outlived its instance is for review', async () => {
+  const world = await eks();
+  world.aws.put(plainVolume('data', { tags: launchTags() }));
+  expect(await world.judged(id)).toMatchObject({
+    verdict: 'review',
+    reason: expect.stringContaining('NodePool general'),
+  });
+});
+
+test('one that names no cluster is for review only while no other cluster shows in the region', async () => {
+  const world = await eks();
+  world.aws.put(csiVolume('data', { cluster: null }));
+  expect(await world.judged(id)).toMatchObject({ verdict: 'review' });
+  addLeakedInstance(world, 'general-theirs', { cluster: 'other', vpc: 'vpc-0other' });
+  expect(await world.judged(id)).toMatchObject({ verdict: 'foreign', reason: expect.stringContaining('other') });
+  world.aws.forbid('DescribeInstances');
+  expect(await world.judged(id)).toMatchObject({ verdict: 'unknown' });
+});
+
+test('a same-named cluster in another VPC could own it', async () => {
+  const world = await eks();
+  world.aws.put(data);
+  addLeakedInstance(world, 'general-theirs', { vpc: 'vpc-0other' });
+  expect(await world.judged(id)).toMatchObject({ verdict: 'foreign', reason: expect.stringContaining('vpc-0other') });
+});
