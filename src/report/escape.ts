@@ -5,7 +5,7 @@ const UNSAFE = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}\u200b\u2060\ufeff]/gu;
 const UNSAFE_IN_JSON = /[\u007f-\u009f\p{Bidi_Control}\u2028\u2029\u200b\u2060\ufeff]/gu;
 
 /** Inline syntax, and what GitHub turns into links, mentions, emoji and mathematics. */
-const MARKDOWN_SYNTAX = /[\\`*_[\]<>|~&#$@]|:(?=\S)|(?<=www)\./gi;
+const MARKDOWN_SYNTAX = /[\\`*_[\]<>|~&#$@]|(?<!\d):(?=\S)|:(?=[^\s\d])|(?<=www)\./gi;
 
 /** One line that a terminal shows as it is. Control characters become visible, as in `\u001b`. */
 export function plainText(text: string): string {

@@ -65,3 +65,9 @@ test.each([
   expect((await run(['delete', DISK, ...words], { answers })).code).toBe(0);
   expect([azure.names('disk'), azure.names('snapshot').length]).toEqual([[], snapshots]);
 });
+
+test('--snapshot-first refuses a kind that cannot be snapshotted', async () => {
+  const { run, leaked, writes } = await leakyCluster(1);
+  const { code, stderr } = await run(['delete', leaked[0]!, '--snapshot-first', '--yes']);
+  expect([code, stderr, writes()]).toEqual([2, expect.stringContaining('cannot snapshot azure-nic'), []]);
+});

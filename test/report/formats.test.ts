@@ -37,6 +37,7 @@ test.each([
   ['`a` *b* _c_ \\', '\\`a\\` \\*b\\* \\_c\\_ \\\\'],
   ['@team #12 www.example.com', '\\@team \\#12 www\\.example.com'],
   ['- a\n# b', '\\- a \\# b'],
+  [':tada: at 06:15:27', '\\:tada: at 06:15:27'],
   ['1. a', '1\\. a'],
   ['aks-general-x7k2p costs 3.65', 'aks-general-x7k2p costs 3.65'],
 ])('Markdown keeps %j as text', (text, escaped) => {

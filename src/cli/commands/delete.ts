@@ -1,5 +1,7 @@
 import { findResource } from '../../app/index.ts';
-import { planTargeted } from '../../engine/plan.ts';
+import { UserError } from '../../engine/errors.ts';
+import type { KindInfo } from '../../engine/kind.ts';
+import { planTargeted, type Plan } from '../../engine/plan.ts';
 import { carryOut } from '../carry-out.ts';
 import { assertCanWrite } from '../confirm.ts';
 import type { ExitCode } from '../exit.ts';
@@ -20,13 +22,27 @@ export default function deleteNamed(context: Context, options: DeleteOptions, na
     const { whole, chosen } = await scanTarget(context, session, options);
     const picked = names.map((name) => findResource(chosen, name));
     const { confirm: confirmedNames, maxMachines, snapshotFirst: backUpFirst } = options;
+    const plan = planTargeted(whole, picked);
+    const { kinds } = session.connection;
+    if (backUpFirst) assertCanBackUp(plan, kinds);
     return carryOut(context, session, options, {
-      plan: planTargeted(whole, picked),
+      plan,
       basis: chosen,
-      kinds: session.connection.kinds,
+      kinds,
       approval: { confirmedNames, maxMachines, backUpFirst },
       isTargeted: true,
       realCommand: narrowedCommandFor(options, 'delete', ...names, ...(backUpFirst ? ['--snapshot-first'] : [])),
     });
   });
+}
+
+/** Somebody who asked for a snapshot must never get a delete without one. */
+function assertCanBackUp({ items }: Plan, kinds: readonly KindInfo[]): void {
+  const item = items.find(({ kind }) => !kinds.some(({ name, canBackUp }) => name === kind && canBackUp));
+  if (!item) return;
+  throw new UserError(
+    'input',
+    `Flotsam cannot snapshot ${item.kind} ${item.name}, so nothing was deleted.`,
+    'Copy any data of it yourself, then delete it without --snapshot-first.',
+  );
 }
