@@ -13,7 +13,9 @@ const SHOW_RESULTS = 'Show Results';
 /** For every sweep, wherever it was started: shows its progress, says how it ended, and scans again. */
 export function reportSweeps(services: Services): vscode.Disposable {
   const followed = new WeakSet<SweepState>();
-  return services.sweeps.onDidChange(({ sweep }) => {
+  return services.sweeps.onDidChange(({ sweep, events }) => {
+    const isStop = !sweep.dryRun && sweep.status === 'stopping' && events.length === 0;
+    if (isStop) services.log.info('Stopping the sweep. Waiting for the requests that have left.');
     if (sweep.dryRun || followed.has(sweep)) return;
     followed.add(sweep);
     follow(services, sweep).catch((error: unknown) => showFailure(error, services.log));

@@ -1,4 +1,4 @@
-import { LSPErrorCodes, ResponseError, type Connection } from 'vscode-languageserver/node.js';
+import { LSPErrorCodes, ResponseError, type CancellationToken, type Connection } from 'vscode-languageserver/node.js';
 import type * as z from 'zod';
 import { ChoiceNeeded, messageOf, UserError } from '../engine/errors.ts';
 import { describeMalformed } from '../engine/parse.ts';
@@ -25,7 +25,7 @@ export function serve<M extends Method>(
   method: M,
   handler: (params: Params<M>, call: Call) => Answer<M> | Promise<Answer<M>>,
 ): void {
-  connection.onRequest(method, async (raw: Partial<OfCall> | undefined, token) => {
+  connection.onRequest(method, async (raw: Partial<OfCall> | undefined, token: CancellationToken) => {
     const cancelled = new AbortController();
     if (token.isCancellationRequested) cancelled.abort();
     token.onCancellationRequested(() => cancelled.abort());

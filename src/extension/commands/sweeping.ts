@@ -32,9 +32,10 @@ export async function openPlan(context: CommandContext, subject: Subject): Promi
 export async function sweep(context: CommandContext, subject: Subject): Promise<void> {
   const target = await liveTargetOf(context, subject);
   const prepared = await planSweep(context, target, subject);
-  if (prepared.plan.items.length > 0) return void (await context.sweeps.confirmAndApply(prepared));
+  if (prepared.plan.items.length > 0) return apply(context, prepared);
+  const where = subject.rows ? 'under that row' : `in ${target.label}`;
   const caveat = context.targets.get(target.id).scan?.complete ? '' : ' But some sources could not be read.';
-  void vscode.window.showInformationMessage(withoutLinks(`Found no orphans in ${target.label}.${caveat}`));
+  void vscode.window.showInformationMessage(withoutLinks(`Found no orphans ${where}.${caveat}`));
 }
 
 export async function deleteResources(context: CommandContext, subject: Subject): Promise<void> {
@@ -77,9 +78,8 @@ function plan({ sweeps }: CommandContext, target: TargetState, of: PlanSubject):
 
 /** Of the rows that it was run on, as they are shown. Otherwise of the whole target, as it is now. */
 async function planSweep(context: CommandContext, target: TargetState, { rows }: Subject): Promise<PreparedPlan> {
-  const isWhole = !rows || rows.some((row) => row.type === 'root');
-  if (isWhole) await rescan(context, target);
-  return plan(context, target, { type: 'sweep', ids: isWhole ? undefined : rows.flatMap(idsUnder) });
+  if (!rows) await rescan(context, target);
+  return plan(context, target, { type: 'sweep', ids: rows?.flatMap(idsUnder) });
 }
 
 function idsUnder(row: Row): readonly string[] {
