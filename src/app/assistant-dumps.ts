@@ -7,7 +7,7 @@ import { UserError } from '../engine/errors.ts';
 import type { Policy } from '../engine/policy.ts';
 import { judgeAll } from '../engine/scan.ts';
 import { readDump } from '../files/dumps/dump.ts';
-import { inSlices } from '../files/dumps/slices.ts';
+import { inSlices, pause } from '../files/dumps/slices.ts';
 import { findingsInFacts } from '../lifecycle/findings.ts';
 import { captureOf } from './offline/connect.ts';
 
@@ -42,6 +42,7 @@ export async function objectProblems(locator: Locator, context: DumpContext): Pr
     },
     deletedUids: recorded?.deletedUids ?? new Set(),
   });
+  await pause(signal);
   const findings = [...findingsInFacts(facts, capturedAt), ...(cloud?.lifecycle?.findings(scan) ?? [])];
   const results = { inventory, findings, judgements: policy ? [...scan.judgements.values()] : [] };
   return [...inManifests, ...(await inSlices(dumpProblems(results, inManifests, locator), signal))];

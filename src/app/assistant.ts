@@ -64,7 +64,7 @@ export interface Workspace {
 
 /** Answers about documents. Only `resourceText` ever reaches a cluster or a cloud. */
 export class Assistant {
-  private readonly kinds = allKinds().map(({ name }) => name);
+  private readonly kinds = allKinds();
   private readonly directories = new WeakMap<Scanned, Directory>();
   private readonly locators = new WeakMap<object, Locator>();
 

@@ -1,8 +1,10 @@
 import type * as z from 'zod';
+import type { KindInfo } from '../engine/kind.ts';
 import { protectionOf } from '../engine/policy.ts';
 import type { Resource } from '../engine/resource.ts';
-import { counted, listed } from '../engine/text.ts';
+import { counted } from '../engine/text.ts';
 import { parsePolicy, policyEntrySchema, policySchema } from '../files/policy-format.ts';
+import { countByKind } from '../report/wording.ts';
 import { lineSpan, trimmed, type Problem, type Span } from './problem.ts';
 
 const CODE = 'policy-invalid';
@@ -27,8 +29,8 @@ const VALUES: Readonly<Record<string, ((resource: Resource) => (string | undefin
   tag: ({ marks }) => Object.keys(marks),
 };
 
-export function policyProblems(text: string, kinds: readonly string[]): Problem[] {
-  return parsePolicy(text, kinds).problems.map(({ message, ...at }) => {
+export function policyProblems(text: string, kinds: readonly KindInfo[]): Problem[] {
+  return parsePolicy(text, namesOf(kinds)).problems.map(({ message, ...at }) => {
     const span = trimmed(text, at);
     return {
       code: CODE,
@@ -43,18 +45,15 @@ export function policyProblems(text: string, kinds: readonly string[]): Problem[
 /** What each entry protects. `resources` is left out when nothing has been scanned. */
 export function policyCounts(
   text: string,
-  kinds: readonly string[],
+  kinds: readonly KindInfo[],
   resources: readonly Resource[] | undefined,
 ): { span: Span; title: string }[] {
-  return parsePolicy(text, kinds).entries.map(({ entry, start }) => {
+  return parsePolicy(text, namesOf(kinds)).entries.map(({ entry, start }) => {
     const span = lineSpan(text, start);
     if (!resources) return { span, title: 'Scan to see what this protects' };
     const protection = protectionOf(entry, '');
-    const names = resources.filter((resource) => protection.covers(resource)).map(({ name }) => name);
-    const title =
-      names.length > 0
-        ? `Protects ${counted(names.length, 'resource')}: ${listed(names, 2)}`
-        : 'Protects nothing in the last scan';
+    const covered = resources.filter((resource) => protection.covers(resource));
+    const title = covered.length > 0 ? `Protects ${counted(covered.length, 'resource')}: ${countByKind(covered, kinds)}` : 'Protects nothing in the last scan';
     return { span, title };
   });
 }
@@ -63,7 +62,7 @@ export function policyCounts(
 export function completePolicy(
   text: string,
   offset: number,
-  kinds: readonly string[],
+  kinds: readonly KindInfo[],
   resources: readonly Resource[],
 ): Completion[] {
   const before = text.slice(0, offset);
@@ -76,7 +75,7 @@ export function completePolicy(
   if (value === undefined) return keysOf(policyEntrySchema.shape, span);
 
   const valuesOf = Object.hasOwn(VALUES, key) ? VALUES[key] : undefined;
-  const values = key === 'kind' ? kinds : resources.flatMap((resource) => valuesOf?.(resource) ?? []);
+  const values = key === 'kind' ? namesOf(kinds) : resources.flatMap((resource) => valuesOf?.(resource) ?? []);
   const typed = value.replace(/^["']/, '').toLowerCase();
   return [...new Set(values)]
     .filter((each): each is string => each?.toLowerCase().includes(typed) ?? false)
@@ -97,4 +96,8 @@ function keysOf(shape: Readonly<Record<string, z.ZodType>>, span: Span): Complet
     text: label === 'protect' || label === 'prices' ? `${label}:` : `${label}: `,
     documentation: description,
   }));
+}
+
+function namesOf(kinds: readonly KindInfo[]): string[] {
+  return kinds.map(({ name }) => name);
 }

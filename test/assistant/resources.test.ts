@@ -132,7 +132,7 @@ describe('the policy file', () => {
     const document = client.open('.flotsam.yaml', '# 😀\nprotect:\n  - name: "*-leak1"\n  - kind: azure-disk\n');
     const counts = async () =>
       (await document.lenses()).map(({ range, command }) => `${range.start.line} ${command?.title}`);
-    expect(await counts()).toEqual([`2 Protects 1 resource: ${LEAKED}`, '3 Protects nothing in the last scan']);
+    expect(await counts()).toEqual(['2 Protects 1 resource: 1 NIC', '3 Protects nothing in the last scan']);
     document.replace('azure-disk', 'azure-nic');
     expect((await counts())[1]).toMatch(/^3 Protects 3 resources/);
     document.replace('azure-nic', 'azure-nix');

@@ -9,6 +9,9 @@ const [OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] = [0x7b, 0x7d, 0x5b
 /** Enough of a damaged value to find its first fault in. */
 const MAX_DIAGNOSED_LENGTH = 4 * 1024 * 1024;
 
+/** With its quotes, its colon and the white space that a formatter puts after it. */
+const MAX_KEY_LENGTH = 100;
+
 const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
   CommaExpected: 'a comma is missing',
   ColonExpected: 'a colon is missing',
@@ -24,61 +27,78 @@ const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = 
 /** Reads the object or array that opens at `start`. */
 export function* readJsonSection(text: string, start: number): Work<Section> {
   const elements: Placed[] = [];
-  // The text without the elements of its list, which are parsed as they are passed.
-  let outline = '';
-  let copiedTo = start;
-  let elementStart = -1;
-  let listDepth = text.charCodeAt(start) === OPEN_BRACKET ? 1 : 0;
-  let hasList = listDepth > 0;
-  let [depth, keyStart, keyEnd] = [0, 0, 0];
   const section = (end: number, value: unknown, damage?: Damage): Section => {
     return { value, elements, damage, place: { syntax: 'json', start, end, path: [] } };
   };
-  const damaged = (from: number): Section => {
-    const cutShort = { offset: text.trimEnd().length, cause: 'it ends in the middle of the JSON, so it was cut short' };
-    const fault = firstFault(text, from);
-    return section(text.length, undefined, fault && fault.offset < lastLineStart(text) ? fault : cutShort);
-  };
+  const damaged = (damage: Damage): Section => section(text.length, undefined, damage);
 
-  for (let at = start; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code === QUOTE) {
-      keyStart = at + 1;
-      at = keyEnd = endOfString(text, at);
-    } else if (code === OPEN_BRACE || code === OPEN_BRACKET) {
-      if (listDepth > 0 && depth === listDepth) {
-        const between = text.slice(copiedTo, at);
-        if (elements.length === 0) outline += between;
-        else if (between.trim() !== ',') return section(text.length, undefined, strayText(copiedTo, between));
-        elementStart = at;
-      } else if (!hasList && depth === 1 && code === OPEN_BRACKET && LIST_KEYS.includes(text.slice(keyStart, keyEnd))) {
-        [hasList, listDepth] = [true, 2];
-      }
-      if (++depth > MAX_DEPTH) {
-        return section(text.length, undefined, { offset: at, cause: `it nests deeper than ${MAX_DEPTH} levels` });
-      }
-    } else if (code === CLOSE_BRACE || code === CLOSE_BRACKET) {
-      depth--;
-      if (depth < listDepth) listDepth = 0;
-      if (depth === 0) {
-        const value = parse(outline + text.slice(copiedTo, at + 1));
-        if (value !== undefined) return section(at + 1, value);
-        return section(
-          at + 1,
-          undefined,
-          firstFault(text, start) ?? { offset: copiedTo, cause: 'it is not valid JSON' },
-        );
-      }
-      if (depth === listDepth) {
-        const value = parse(text.slice(elementStart, at + 1));
-        if (value === undefined) return section(text.length, undefined, damaged(elementStart).damage);
-        elements.push({ value, place: { syntax: 'json', start: elementStart, end: at + 1, path: [] } });
-        copiedTo = at + 1;
-        yield;
-      }
+  // The text without the elements of its list, which are parsed as they are passed.
+  let outline = '';
+  let copiedTo = start;
+  const list = text.charCodeAt(start) === OPEN_BRACKET ? start : listIn(text, start);
+  if (list !== undefined) {
+    for (let at = nextBracket(text, list + 1); opens(text.charCodeAt(at)); at = nextBracket(text, copiedTo)) {
+      const between = text.slice(copiedTo, at);
+      if (elements.length === 0) outline = between;
+      else if (between.trim() !== ',') return damaged(strayText(copiedTo, between));
+      const end = endOfValue(text, at);
+      if (typeof end !== 'number') return damaged(end);
+      const value = parse(text.slice(at, end));
+      if (value === undefined) return damaged(faultIn(text, at));
+      elements.push({ value, place: { syntax: 'json', start: at, end, path: [] } });
+      copiedTo = end;
+      yield;
     }
   }
-  return damaged(listDepth > 0 && depth > listDepth ? elementStart : start);
+
+  const openBrackets = elements.length === 0 ? 0 : list === start ? 1 : 2;
+  const end = endOfValue(text, copiedTo, openBrackets, start);
+  if (typeof end !== 'number') return damaged(end);
+  const value = parse(outline + text.slice(copiedTo, end));
+  return value === undefined ? section(end, value, faultIn(text, start)) : section(end, value);
+}
+
+/** Where the object's list opens, if it has one. */
+function listIn(text: string, start: number): number | undefined {
+  for (let from = start + 1; ;) {
+    const at = nextBracket(text, from);
+    if (!opens(text.charCodeAt(at))) return undefined;
+    const key = /"(\w+)"\s*:\s*$/.exec(text.slice(Math.max(from, at - MAX_KEY_LENGTH), at))?.[1] ?? '';
+    if (text.charCodeAt(at) === OPEN_BRACKET && LIST_KEYS.includes(key)) return at;
+    const end = endOfValue(text, at);
+    if (typeof end !== 'number') return undefined;
+    from = end;
+  }
+}
+
+/** Just past the bracket that closes the value. `depth` brackets, from `valueStart` on, are open already. */
+function endOfValue(text: string, from: number, depth = 0, valueStart = from): number | Damage {
+  for (let at = nextBracket(text, from), open = depth; at < text.length; at = nextBracket(text, at + 1)) {
+    open += opens(text.charCodeAt(at)) ? 1 : -1;
+    if (open === 0) return at + 1;
+    if (open > MAX_DEPTH) return { offset: at, cause: `it nests deeper than ${MAX_DEPTH} levels` };
+  }
+  const fault = firstFault(text, valueStart);
+  if (fault && fault.offset < lastLineStart(text)) return fault;
+  return { offset: text.trimEnd().length, cause: 'it ends in the middle of the JSON, so it was cut short' };
+}
+
+/** The next bracket or brace outside a string, or else the end. */
+function nextBracket(text: string, from: number): number {
+  for (let at = from; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) at = endOfString(text, at);
+    else if (code >= OPEN_BRACKET && (opens(code) || code === CLOSE_BRACE || code === CLOSE_BRACKET)) return at;
+  }
+  return text.length;
+}
+
+function opens(code: number): boolean {
+  return code === OPEN_BRACE || code === OPEN_BRACKET;
+}
+
+function faultIn(text: string, start: number): Damage {
+  return firstFault(text, start) ?? { offset: start, cause: 'what starts here is not valid JSON' };
 }
 
 function endOfString(text: string, opening: number): number {

@@ -12,8 +12,12 @@ export async function inSlices<T>(work: Work<T>, signal?: AbortSignal): Promise<
     const step = work.next();
     if (step.done) return step.value;
     if (performance.now() < pauseAt) continue;
-    await setImmediate();
-    signal?.throwIfAborted();
+    await pause(signal);
     pauseAt = performance.now() + SLICE_MS;
   }
+}
+
+export async function pause(signal?: AbortSignal): Promise<void> {
+  await setImmediate();
+  signal?.throwIfAborted();
 }

@@ -2,6 +2,7 @@ import yaml from 'js-yaml';
 import { formatNumber } from '../../engine/text.ts';
 import { MAX_ALIASED_VALUES, MAX_DEPTH } from './limits.ts';
 import { isNoise, YAML_KEY } from './noise.ts';
+import { parsePlainList } from './plain-yaml.ts';
 import { endOfLine, LIST_KEYS, type Damage, type Placed, type Section } from './section.ts';
 import type { Work } from './slices.ts';
 
@@ -100,13 +101,16 @@ function indentAt(text: string, lineStart: number): number {
   return at - lineStart;
 }
 
+export function parseFully(text: string): unknown {
+  return yaml.load(text, OPTIONS);
+}
+
 function parse(text: string, start: number, end: number): { value: unknown; damage?: Damage } {
   const source = text.slice(start, end);
   try {
-    const value = yaml.load(source, OPTIONS);
-    if (!source.includes('*') || !source.includes('&') || fitsIn(value, source.length + MAX_ALIASED_VALUES)) {
-      return { value };
-    }
+    const mayAlias = source.includes('*') && source.includes('&');
+    const value = (mayAlias ? undefined : parsePlainList(source, parseFully)) ?? parseFully(source);
+    if (!mayAlias || fitsIn(value, source.length + MAX_ALIASED_VALUES)) return { value };
     const cause = `its YAML aliases stand for more than ${formatNumber(MAX_ALIASED_VALUES)} values, or for themselves`;
     return { value: undefined, damage: { offset: start + source.indexOf('*'), cause } };
   } catch (error) {
