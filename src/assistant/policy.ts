@@ -53,7 +53,10 @@ export function policyCounts(
     if (!resources) return { span, title: 'Scan to see what this protects' };
     const protection = protectionOf(entry, '');
     const covered = resources.filter((resource) => protection.covers(resource));
-    const title = covered.length > 0 ? `Protects ${counted(covered.length, 'resource')}: ${countByKind(covered, kinds)}` : 'Protects nothing in the last scan';
+    const title =
+      covered.length > 0
+        ? `Protects ${counted(covered.length, 'resource')}: ${countByKind(covered, kinds)}`
+        : 'Protects nothing in the last scan';
     return { span, title };
   });
 }
