@@ -1,5 +1,5 @@
 import { messageOf, UserError } from '../engine/errors.ts';
-import { jsonText } from '../report/escape.ts';
+import { jsonText, plainLines } from '../report/escape.ts';
 import { EXIT, type ExitCode } from './exit.ts';
 import type { Context, Invocation } from './run.ts';
 
@@ -22,6 +22,11 @@ export function reportFailure(context: Context, options: Invocation['options'], 
   if (problem.kind === 'input') return EXIT.usage;
   if (options.output === 'json') context.terminal.write(`${jsonText(failureDocument(context, options, problem), 2)}\n`);
   return EXIT.failed;
+}
+
+export function reportBadUsage(complaint: string): ExitCode {
+  console.error(plainLines(complaint.trimEnd()));
+  return EXIT.usage;
 }
 
 export function tellFailure({ terminal, signal }: Context, error: unknown): UserError {

@@ -2,7 +2,6 @@
 
 import { Command } from 'commander';
 import { version } from '../../package.json';
-import { plainLines } from '../report/escape.ts';
 import {
   addConnectionOptions,
   addKindOption,
@@ -206,14 +205,20 @@ Exit codes:
   2  bad usage or input
   3  --check found orphans`;
 
-export function buildProgram(run: (invocation: Invocation) => Promise<void>): Command {
+interface Hooks {
+  run: (invocation: Invocation) => Promise<void>;
+  /** Gets what is wrong with the command line, which quotes the user's words unescaped. */
+  complain: (text: string) => unknown;
+}
+
+export function buildProgram({ run, complain }: Hooks): Command {
   const program = new Command('flotsam')
     .description('Finds what Kubernetes controllers leaked, proves each is an orphan, and deletes it safely.')
     .version(version, '-V, --version', 'show the version')
     .helpOption('-h, --help', 'show help')
     .helpCommand('help [command]', "show a command's options and examples")
     .addHelpText('after', `${formatExamples(FIRST_STEPS)}\n${EXIT_CODES}`)
-    .configureOutput({ outputError: (text, write) => write(plainLines(text)) })
+    .configureOutput({ writeErr: complain })
     .configureHelp({
       subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`,
     })

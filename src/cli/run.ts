@@ -26,6 +26,8 @@ export interface Invocation {
 /** Runs one command, and resolves once all its output has left. */
 export async function run(invocation: Invocation): Promise<ExitCode> {
   const { command, operands, options } = invocation;
+  // Nobody is left to tell when stderr fails, and the command must still finish.
+  process.stderr.on('error', () => undefined);
   const terminal = new Terminal(process, options.rows);
   const context = { command, terminal, signal: stopOnSignals(terminal) };
   let code: ExitCode;

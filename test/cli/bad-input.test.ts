@@ -5,6 +5,7 @@ import { commandLine, leakyCluster } from './support.ts';
 test.each([
   [['sacn'], 'Did you mean scan?'],
   [['scan', '--force'], "unknown option '--force'"],
+  [['scan', '--red\u001b[31m'], '--red\\u001b[31m'],
   [['scan', '-o', 'yaml'], 'table, json, csv, markdown'],
   [['scan', '--kind', 'nic'], 'azure-nic'],
   [['scan', '--grace', '5'], '90s, 5m or 1h30m'],

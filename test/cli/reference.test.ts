@@ -16,7 +16,7 @@ import { commandLine } from './support.ts';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const reference = readFileSync(join(ROOT, 'docs', 'cli.md'), 'utf8');
-const newProgram = () => buildProgram(() => Promise.resolve());
+const newProgram = () => buildProgram({ run: () => Promise.resolve(), complain: () => undefined });
 const { commands } = newProgram();
 
 const sectionOf = (heading: string) =>
