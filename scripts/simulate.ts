@@ -1,4 +1,4 @@
-// npm run simulate [count] [-- --seed N] [-- --from N] [-- --workers N]
+// Runs the schedules of test/simulation across processes, or replays one. See docs/safety.md.
 import { fork } from 'node:child_process';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { availableParallelism, tmpdir } from 'node:os';

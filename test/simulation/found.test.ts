@@ -1,11 +1,11 @@
 // Faults that the simulation found in the engine, each cut down to a test that needs no seed.
 import { describe, expect, it } from 'vitest';
 import type { Standards } from '../../src/engine/judge.ts';
+import type { Gateway } from '../../src/engine/ports.ts';
 import { recheck } from '../../src/engine/recheck.ts';
 import { scan } from '../../src/engine/scan.ts';
 import { nodeLease } from '../../src/kubernetes/kinds/node-lease.ts';
 import { toyWorld } from '../engine/toy.ts';
-import type { Gateway } from '../../src/engine/ports.ts';
 
 const clock = { now: () => 0, sleep: async () => undefined };
 const standards: Standards = { policy: { protections: [], prices: new Map() }, firstSeenAt: () => 0 };

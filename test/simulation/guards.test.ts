@@ -7,8 +7,8 @@ import { WITHOUT } from './without.ts';
 const MAX_SEED = 20_000;
 
 /** The first schedule in which the oracle catches this sweeper at it. */
-async function firstCaught(sweeper: Sweeper, breach: Breach): Promise<number | undefined> {
-  for (let seed = 1; seed <= MAX_SEED; seed++) {
+async function firstCaught(sweeper: Sweeper, breach: Breach, firstSeed = 1): Promise<number | undefined> {
+  for (let seed = firstSeed; seed <= MAX_SEED; seed++) {
     const { violations } = await runSchedule(seed, sweeper);
     if (violations.some((violation) => violation.breach === breach)) return seed;
   }
@@ -16,19 +16,23 @@ async function firstCaught(sweeper: Sweeper, breach: Breach): Promise<number | u
 }
 
 describe('the simulation can fail', () => {
+  // The seed only shortens the search, which goes on from there when the stories or the engine have changed.
   it.each([
-    ['re-check', 'live'],
-    ['read order', 'live'],
-    ['binding', 'foreign'],
-    ['grace', 'live'],
-    ['completeness', 'live'],
-    ['unique id', 'live'],
-    ['protection', 'protected'],
-  ] as const)('without the %s guard, something %s is deleted that survives with it', async (guard, breach) => {
-    const seed = await firstCaught(flotsam(WITHOUT[guard]), breach);
-    expect(seed).toBeDefined();
-    expect((await runSchedule(seed!, flotsam())).violations).toEqual([]);
-  });
+    ['re-check', 'live', 133],
+    ['read order', 'live', 236],
+    ['binding', 'foreign', 309],
+    ['grace', 'live', 13],
+    ['completeness', 'live', 113],
+    ['unique id', 'live', 2073],
+    ['protection', 'protected', 15],
+  ] as const)(
+    'without the %s guard, something %s is deleted that survives with it',
+    async (guard, breach, firstSeed) => {
+      const seed = await firstCaught(flotsam(WITHOUT[guard]), breach, firstSeed);
+      expect(seed).toBeDefined();
+      expect((await runSchedule(seed!, flotsam())).violations).toEqual([]);
+    },
+  );
 
   it('catches a write that the journal does not hold', async () => {
     const forgetful = flotsam((wiring) => ({ ...wiring, journal: { append: async () => undefined } }));

@@ -190,8 +190,9 @@ function* servicePort(world: World, cluster: Cluster): Story {
 
   const fate = random.pick(['serves', 'redeployed', 'deleted', 'deleted', 'unwanted', 'record lost', 'record lost']);
   if (fate === 'serves') {
-    if (random.chance(0.3)) port.deleteRecord();
-    else if (random.chance(0.3)) world.remove(port.record);
+    // Neither losing its record nor waiting on one makes a NEG any less needed.
+    if (random.chance(0.3)) return port.deleteRecord();
+    if (random.chance(0.3)) world.remove(port.record);
     return;
   }
   if (fate === 'redeployed') {
