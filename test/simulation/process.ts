@@ -18,6 +18,8 @@ export class Process {
   answering: Cluster['home'] = 'ours';
   /** It runs inside the cluster, so no other can come to answer. */
   staysPut = false;
+  /** The moment at which a server last answered it. */
+  lastServed = 0;
   /** By item id. */
   readonly evidence = new Map<string, Evidence>();
   /** When each list was read for the batch that is being re-checked. */
@@ -87,6 +89,7 @@ export class Process {
       const isSlow = world.faults.strikes('slow read', 0.08);
       world.timeline.after(random.between(5, isSlow ? 6 * SECOND : 200), () => {
         const reply = serve();
+        this.lastServed = world.moment();
         world.afterRequest();
         const deliver = (): void => (this.isDead ? undefined : resolve(reply));
         if (isSlow) world.timeline.after(random.between(0, 8 * SECOND), deliver);

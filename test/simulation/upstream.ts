@@ -14,10 +14,10 @@ export const nameOnlyRule: Sweeper = async (process, { clusters, model }) => {
   process.staysPut = true;
   const cloud = new CloudGateway(process, model, clusters.ours.scope);
   const nicList = await cloud.list(nics);
-  const evidence = { list: nics.name, moment: world.moment(), at: world.now, others: new Map<string, number>() };
+  const evidence = { list: nics.name, moment: process.lastServed, at: world.now, others: new Map<string, number>() };
   const vmList = await cloud.list(vms);
   const claimList = await new ClusterGateway(process).list(nodeClaims);
-  evidence.others.set(nodeClaims.name, world.moment());
+  evidence.others.set(nodeClaims.name, process.lastServed);
 
   // It stops at a list that fails, but does not look at whether Resource Graph cut one short.
   const hasFailed = [nicList, vmList].some(({ status }) => status === 'failed' || status === 'forbidden');
