@@ -26,7 +26,7 @@ export function Tabs<Id extends string>({ tabs, active, children, onChange }: Pr
     >
       {tabs.map(({ id, title, count }) => (
         <vscode-panel-tab key={id} id={id} aria-label={count ? `${title} ${formatNumber(count)}` : title}>
-          {title} {count ? <vscode-badge>{formatNumber(count)}</vscode-badge> : null}
+          {title} {count ? <span class="badge">{formatNumber(count)}</span> : null}
         </vscode-panel-tab>
       ))}
       {tabs.map(({ id }) => (

@@ -1,6 +1,5 @@
 import {
   provideVSCodeDesignSystem,
-  vsCodeBadge,
   vsCodeButton,
   vsCodeCheckbox,
   vsCodeDropdown,
@@ -13,10 +12,10 @@ import {
 import type { HTMLAttributes } from 'preact';
 
 // The toolkit is archived. Only this file imports it and only this folder uses its tags, so it is cheap to replace.
+// Its badge and its progress ring have inline styles, which the content security policy forbids.
 
 export function registerToolkit(): void {
   provideVSCodeDesignSystem().register(
-    vsCodeBadge(),
     vsCodeButton(),
     vsCodeCheckbox(),
     vsCodeDropdown(),
@@ -35,7 +34,6 @@ declare module 'preact' {
   // eslint-disable-next-line @typescript-eslint/no-namespace -- JSX tags can be declared in no other way.
   namespace JSX {
     interface IntrinsicElements {
-      'vscode-badge': Tag;
       'vscode-button': Tag<{ appearance: 'primary' | 'secondary' | 'icon'; disabled: boolean }>;
       'vscode-checkbox': Tag<{ checked: boolean; disabled: boolean }>;
       'vscode-dropdown': Tag<{ value: string }>;

@@ -45,7 +45,7 @@ export function pastColumns(kinds: readonly KindInfo[]): Column<PastRow>[] {
       sortKey: (row) => row.outcome,
     },
     NAME_COLUMN,
-    kindColumn(kinds),
+    { ...kindColumn(kinds), width: 'minmax(96px, 1.2fr)' },
     { title: 'Reason', width: '4fr', needs: 700, cell: (row) => row.reason },
   ];
 }

@@ -72,5 +72,5 @@ export function TimelineLanes({ timeline: { claim, events, raceWindow } }: { tim
 
 /** Seconds are kept for as long as a race could last. */
 function formatOffset(ms: number): string {
-  return ms < 1000 * SECOND ? `${Number((ms / SECOND).toFixed(1))} s` : formatDuration(ms);
+  return ms < 1000 * SECOND ? `${Number((ms / SECOND).toFixed(ms < 10 * SECOND ? 1 : 0))} s` : formatDuration(ms);
 }

@@ -22,22 +22,17 @@ export function plannedColumns(kinds: readonly KindInfo[]): Column<PlanRow>[] {
       sortKey: (row) => row.order,
     },
     NAME_COLUMN,
-    kindColumn(kinds),
-    {
-      title: 'State',
-      width: '148px',
-      cell: (row) => <ItemStatus row={row} />,
-      sortKey: (row) => row.state.status,
-    },
+    { ...kindColumn(kinds), needs: 480 },
+    { title: 'State', width: '188px', cell: (row) => <ItemStatus row={row} />, sortKey: (row) => row.state.status },
     {
       title: 'Takes along',
       width: 'minmax(100px, 1fr)',
-      needs: 700,
+      needs: 760,
       cell: ({ takes }) => (takes.length > 0 ? countByKind(takes, kinds) : ''),
       sortKey: ({ takes }) => -takes.length || undefined,
     },
-    { title: 'Reason', width: 'minmax(120px, 4fr)', needs: 900, cell: reasonOf },
-    { ...COST_COLUMN, needs: 620 },
+    { title: 'Reason', width: 'minmax(120px, 4fr)', needs: 940, cell: reasonOf },
+    { ...COST_COLUMN, needs: 640 },
   ];
 }
 

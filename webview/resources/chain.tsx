@@ -9,7 +9,7 @@ const STATES: Record<ChainLink['state'], Look & { text: string }> = {
   present: { icon: 'pass-filled', tone: 'good', text: 'exists' },
   missing: { icon: 'error', tone: 'error', text: 'missing' },
   unknown: { icon: 'question', tone: 'warning', text: 'could not be read' },
-  named: { icon: 'tag', tone: 'quiet', text: 'named by its marks' },
+  named: { icon: 'tag', tone: 'quiet', text: 'not looked up' },
 };
 
 interface Props {
