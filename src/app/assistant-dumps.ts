@@ -35,7 +35,8 @@ export async function objectProblems(locator: Locator, context: DumpContext): Pr
   const facts = inventory.facts();
   const scan = judgeAll(facts, capturedAt, {
     target: { ...capture.target, mode: 'files' },
-    kinds,
+    // Binding a kind costs as much with nothing to judge.
+    kinds: kinds.filter(({ candidates }) => inventory.entries(candidates).length > 0),
     standards: {
       policy: policy ?? { protections: [], prices: new Map() },
       firstSeenAt: (uid, now) => recorded?.firstSeen.get(uid) ?? now,

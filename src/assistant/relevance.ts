@@ -11,7 +11,7 @@ const TELLTALES = [
 /** A Go or Jinja action. In JSON and YAML, two opening braces never meet outside a string. */
 const TEMPLATE_ACTION = /\{\{|\{%/;
 /** Only the API server writes this, so a text that has it was rendered long ago, whatever its annotations quote. */
-const FROM_A_CLUSTER = /\b(resourceVersion|uid)"?: *["']?[\da-f]/;
+const FROM_A_CLUSTER = /\bresourceVersion"?: *["']?\d|\buid"?: *["']?[\da-f]{8}-/;
 
 const POLICY_PATH = /([\\/]\.flotsam|[\\/]flotsam[\\/]policy)\.ya?ml$/;
 

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
-import { hours, lease, machine, nodeClaim } from '../../src/sandbox/index.ts';
+import { hours, lease, machine, negGroup, nodeClaim } from '../../src/sandbox/index.ts';
 import { logLine } from '../../src/sandbox/scenarios/lifecycle-builders.ts';
 import { json, kubeYaml, list } from '../offline/support.ts';
 import { startClient, type Client } from './client.ts';
@@ -126,6 +126,7 @@ it.each([
   ['a placeholder', serviceWith(`'{"exposed_ports":{"\${PORT}":{}}}'`)],
   ['a Helm template', serviceWith(`'{"exposed_ports":{"{{ .Values.port }}":{}}}'`)],
   ['a Helm template that may add the setting', nodePoolWith('{{- with .Values.spec }}\n{{ toYaml . }}\n{{- end }}\n')],
+  ['a Helm template with a user id', nodePoolWith('      uid: 1000\n{{ toYaml .Values.spec }}\n')],
   ['a bounded drain', nodePoolWith('      terminationGracePeriod: 1h\n')],
   ['nodes that never expire', nodePoolWith('      expireAfter: Never\n')],
   ['a v1beta1 NodePool', nodePoolWith().replace('/v1', '/v1beta1')],
@@ -165,6 +166,12 @@ describe('a dump', () => {
       ['claim-without-node', quoted('azure:///x')],
       ['orphan', quoted('gone')],
     ]);
+  });
+
+  it('from GKE shows a svcneg that lacks its finalizer', async () => {
+    const { record } = negGroup('uid', { namespace: 'shop', service: 'web', finalizers: [] });
+    const codes = (await open(kubeYaml(list([record]))).diagnostics()).map(({ code }) => code);
+    expect(codes).toEqual(['neg-missing-finalizer']);
   });
 
   it('concludes nothing from a kind that it lacks', async () => {

@@ -44,7 +44,7 @@ const page = (resources: ArmResource[], more = {}) =>
     ...more,
   });
 /** As the Azure CLI prints it: the properties at the top, and no creation time. */
-const flat = ({ properties, createdTime: _, ...rest }: ArmResource) => ({ ...rest, ...properties });
+const flat = ({ properties, ...rest }: ArmResource) => ({ ...rest, ...properties, createdTime: undefined });
 const whole = { 'cluster.json': cluster, 'nics.json': json([live.nic, leaked]), 'vms.json': json([live.vm]) };
 
 describe('what files prove', () => {
@@ -155,7 +155,7 @@ describe('what files prove', () => {
   });
 
   it('gives the type of an API server’s list to its items', async () => {
-    const { kind: _, apiVersion: __, ...bare } = live.node;
+    const bare = { ...live.node, kind: undefined, apiVersion: undefined };
     const nodes = json({ apiVersion: 'v1', kind: 'NodeList', items: [bare] });
     expect(sourceOf(await scanFiles({ nodes }), 'nodes')).toMatchObject({ status: 'ok', count: 1 });
   });

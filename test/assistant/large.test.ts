@@ -1,0 +1,26 @@
+import { setImmediate } from 'node:timers/promises';
+import { expect, it } from 'vitest';
+import { Assistant } from '../../src/app/assistant.ts';
+import { MAX_PROBLEMS } from '../../src/assistant/problem.ts';
+import { lease, node } from '../../src/sandbox/index.ts';
+import { json, list } from '../offline/support.ts';
+import { isolatedEnv } from '../support/session.ts';
+
+const text = json(list([node('alive'), ...Array.from({ length: 20_000 }, (_, index) => lease(`gone-${index}`))]));
+const check = (signal?: AbortSignal) =>
+  new Assistant({ env: isolatedEnv(), folders: () => [], targets: () => [] }).problems(
+    { handle: {}, text, languageId: 'json' },
+    signal,
+  );
+
+it('marks only so many objects of a dump in which everything is wrong', async () => {
+  expect(await check()).toHaveLength(MAX_PROBLEMS);
+});
+
+it('lets other work in while it reads, and stops when the document changes', async () => {
+  const edited = new AbortController();
+  const checking = check(edited.signal);
+  await setImmediate();
+  edited.abort();
+  await expect(checking).rejects.toThrow(/abort/i);
+});
