@@ -1,16 +1,14 @@
 // Runs the suites that need real components. Arguments filter the files: npm run test:real -- contract
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { startVitest } from 'vitest/node';
 import { tool, TOOLS } from '../test/real/support/tools.ts';
 
 async function main(): Promise<void> {
   for (const name of TOOLS) await tool(name);
 
-  const script = existsSync('src/extension/main.ts') ? 'package' : 'build';
   // Through a shell, because npm is a batch file on Windows.
-  if (spawnSync(`npm run --silent ${script}`, { shell: true, stdio: 'inherit' }).status !== 0) {
-    throw new Error(`npm run ${script} failed.`);
+  if (spawnSync('npm run --silent package', { shell: true, stdio: 'inherit' }).status !== 0) {
+    throw new Error('npm run package failed.');
   }
 
   const options = { config: 'vitest.real.config.js', watch: false, allowOnly: false };

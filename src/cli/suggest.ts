@@ -28,6 +28,14 @@ export function narrowedCommandFor(options: TargetOptions, ...words: string[]): 
   return commandFor(options, ...words, ...flagsOf(options, SELECTION));
 }
 
+/** Points the commands that a remedy quotes at the same cluster, for the same reason. */
+export function aimCommands(options: TargetOptions, advice: string): string {
+  const kubectl = ['kubectl', ...flagsOf(options, ['kubeconfig', 'context'])].map(shellWord).join(' ');
+  return advice.replace(/(?<=: |\()(flotsam|kubectl)(?= )/g, (name) =>
+    name === 'flotsam' ? commandFor(options) : kubectl,
+  );
+}
+
 /** `--resource-group` for `resourceGroup`. */
 export function flagOf(name: string): string {
   return `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;

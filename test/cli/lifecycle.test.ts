@@ -23,6 +23,13 @@ describe('diagnose', () => {
     expect([...demo.cluster.traffic.writes(), ...demo.azure.traffic.writes()]).toEqual([]);
   });
 
+  test('aims the commands in its remedies at the context that was diagnosed', async () => {
+    const { stdout } = await commandLine(demo.env).run(['diagnose', '--context', 'demo-aks']);
+    const text = stdout.replace(/\s+/g, ' ');
+    expect(text).toContain('kubectl --context demo-aks delete nodeclaim');
+    expect(text).toContain(`flotsam --context demo-aks repair ${demo.planted.lifecycle.stuck.nodeless}`);
+  });
+
   test("draws one claim's evidence and timeline, with the race window", async () => {
     const { launch } = demo.planted.lifecycle.races;
     const { stdout } = await commandLine(demo.env).run(['diagnose', launch]);
