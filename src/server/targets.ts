@@ -38,7 +38,7 @@ export function serveTargets(connection: Connection, sessions: Sessions): void {
       const identities = await target.session.identities();
       target.shown = scanned.report;
       sessions.announce(targetId);
-      return { report: scanned.report, causes: likelyCauses(scanned), identities };
+      return { report: scanned.report, causes: causesOf(scanned, target.diagnosis), identities };
     }),
   );
 
@@ -83,6 +83,17 @@ export function serveTargets(connection: Connection, sessions: Sessions): void {
 
   serve(connection, 'flotsam/races', ({ switches }) => exploreRaces(switches));
   serve(connection, 'flotsam/history', (query) => readHistory(sessions.env, query));
+}
+
+/** A diagnosis has logs to go by, so its causes stand for as long as they are about the same resources. */
+function causesOf(scanned: Scanned, diagnosis: Diagnosis | undefined): Cause[] {
+  const likely = likelyCauses(scanned);
+  if (!diagnosis) return likely;
+  const explained = new Set(diagnosis.causes.flatMap((cause) => cause.resourceIds));
+  const remaining = scanned.report.resources.filter(({ id, verdict }) => explained.has(id) && verdict === 'orphan');
+  const isCurrent =
+    remaining.length === explained.size && likely.every((cause) => cause.resourceIds.every((id) => explained.has(id)));
+  return isCurrent ? diagnosis.causes : likely;
 }
 
 function infoOf({ id, label, session }: OpenTarget): TargetInfo {

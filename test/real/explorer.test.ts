@@ -255,14 +255,19 @@ describe('a connected cluster', () => {
 
   test('a sweep is cancelled from its progress, and reports what was sent', async () => {
     demo.azure.traffic.clearLog();
-    demo.azure.operations.durationMs = 5000;
+    let held = 0;
+    let release = () => {};
+    const released = new Promise<void>((resolve) => (release = resolve));
+    demo.azure.traffic.before({ method: 'DELETE', times: Infinity }, () => (held++, released));
     await workbench.command('Flotsam: Sweep Orphans');
     await workbench.answer('Delete');
-    await waitUntil('a delete has left', () => demo.azure.traffic.writes().length > 0);
+    await waitUntil('a delete has left', () => held > 0);
     await workbench
       .notification(/Deleting in demo-aks/)
       .getByRole('button', { name: 'Cancel' })
       .click();
+    await waitUntil('the sweep is stopping', async () => (await workbench.log()).includes('Stopping the sweep'));
+    release();
     await workbench.notification(/Stopped/).waitFor();
 
     const deleted = Number(/Stopped.*?(\d+) deleted/.exec(await workbench.log())?.[1]);

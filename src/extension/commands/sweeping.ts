@@ -26,6 +26,8 @@ export async function openPlan(context: CommandContext, subject: Subject): Promi
   const [file] = answered(
     await vscode.window.showOpenDialog({ title: 'Open a saved plan', filters: { Plan: ['json'] } }),
   );
+  // The plan may hold what has appeared since the last scan, from which the re-check takes ages.
+  await rescan(context, target);
   await rehearse(context, await plan(context, target, { type: 'file', path: answered(file).fsPath }));
 }
 
