@@ -89,7 +89,8 @@ export class Targets implements vscode.Disposable {
     this.update(targetId, { diagnosing: true });
     try {
       const diagnosis = await this.server.request('flotsam/diagnose', { targetId, ...diagnosed }, options);
-      this.update(targetId, { diagnosis, diagnosed, causes: diagnosis.causes, diagnosing: false });
+      const isWhole = diagnosed.subject === undefined;
+      this.update(targetId, { diagnosis, diagnosed, diagnosing: false, ...(isWhole && { causes: diagnosis.causes }) });
       return diagnosis;
     } catch (error) {
       this.update(targetId, { diagnosing: false });

@@ -7,9 +7,11 @@ import {
   listContexts,
   readHistory,
   writeSnapshot,
+  type Scanned,
 } from '../app/index.ts';
 import type { ScanProgress } from '../engine/scan.ts';
 import { formatNumber } from '../engine/text.ts';
+import type { Cause, Diagnosis } from '../lifecycle/diagnosis.ts';
 import type { TargetInfo } from '../protocol/messages.ts';
 import { serve } from './calls.ts';
 import type { OpenTarget, Sessions } from './sessions.ts';

@@ -31,6 +31,6 @@ export async function doctor(context: CommandContext, subject: Subject): Promise
 
   const unmet = data.checks.filter((check) => check.status !== 'ok').length;
   const verdict =
-    unmet > 0 ? `${unmet} of ${counted(data.checks.length, 'check')} need a look.` : 'every check passed.';
+    unmet > 0 ? `${unmet} of ${counted(data.checks.length, 'check')} did not pass.` : 'every check passed.';
   void vscode.window.showInformationMessage(withoutLinks(`${label}: ${verdict}`));
 }

@@ -109,7 +109,7 @@ function lookOf(row: Row, target: TargetState): Look {
       const { code, object, confidence, severity, repair, timeline } = row.finding;
       return {
         label: code,
-        details: [`${object.kind} ${object.name}`, confidence],
+        details: [object.name, object.kind, confidence],
         icon: SEVERITY_ICONS[severity],
         traits: [repair && 'repairable', object.id && 'openable', timeline && 'timeline'],
         onClick: 'flotsam.explain',
