@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import type { AxeResults } from 'axe-core';
+import { waitUntil } from './support/tools.ts';
 import type { Workbench } from './support/workbench.ts';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
@@ -44,6 +46,14 @@ export function panelOf(workbench: Workbench) {
 }
 
 export type Panel = ReturnType<typeof panelOf>;
+
+/** Accepts the name that the save dialog offers. */
+export async function saveAsOffered(workbench: Workbench, name: string) {
+  const input = workbench.quickInput.locator('input');
+  await waitUntil(`the dialog offers ${name}`, async () => (await input.inputValue()).endsWith(name));
+  await workbench.quickInput.getByRole('button', { name: 'OK' }).click();
+  return join(workbench.folder, name);
+}
 
 export function clearNotifications(workbench: Workbench) {
   return workbench.command('Notifications: Clear All Notifications');

@@ -1,0 +1,285 @@
+import { readFile } from 'node:fs/promises';
+
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { addLeakedVm, azureId, plainNic, startDemo, type Demo } from '../../src/sandbox/index.ts';
+import { clearNotifications, panelOf, saveAsOffered, type Panel } from './panel-support.ts';
+import { startWorkbench, type Workbench } from './support/workbench.ts';
+
+const HTML = 'odd<img src=x onerror=document.body.remove()>';
+const MARKDOWN = '[odd](command:flotsam.sweep)';
+const FORMULA = '=HYPERLINK("odd")';
+const FULL_WIDTH = { width: 1400, height: 900 };
+/** Leaves the panel about half of its width. */
+const HALF_WIDTH = { width: 860, height: 900 };
+
+let demo: Demo;
+let workbench: Workbench;
+let panel: Panel;
+const complaints: string[] = [];
+
+const eventually = <Value>(read: () => Promise<Value>) => expect.poll(read, { timeout: 90_000 });
+
+beforeAll(async () => {
+  demo = await startDemo({ throttle: false });
+  const tags = { [HTML]: MARKDOWN, formula: FORMULA };
+  demo.azure.put(...[HTML, MARKDOWN, FORMULA].map((name) => plainNic(name, { tags })));
+  const { vm } = addLeakedVm(demo, 'exotic-aaaaa');
+  demo.azure.patch(vm.id, { properties: { hardwareProfile: { vmSize: 'Standard_Unheard_Of' } } });
+
+  workbench = await startWorkbench({ env: demo.env, viewport: FULL_WIDTH });
+  workbench.page.on('console', (message) => {
+    if (message.location().url.includes('/dist/webview/')) complaints.push(message.text());
+  });
+  workbench.page.on('pageerror', ({ stack = '' }) => stack.includes('/dist/webview/') && complaints.push(stack));
+  panel = panelOf(workbench);
+});
+
+afterEach(async ({ task }) => {
+  if (task.result?.state === 'fail') await workbench.screenshot(`panel-failed-${task.name.replace(/\W+/g, '-')}`);
+});
+
+afterAll(async () => {
+  await workbench?.close();
+  await demo?.close();
+});
+
+async function exportAs(format: string, name: string) {
+  await panel.button('Export…').click();
+  await workbench.pick(format);
+  const path = await saveAsOffered(workbench, name);
+  await workbench.notification(`Exported as ${format}`).waitFor();
+  await clearNotifications(workbench);
+  return readFile(path, 'utf8');
+}
+
+test('with nothing connected it offers to connect, and then counts what the sandbox holds', async () => {
+  await workbench.command('Flotsam: Open Panel');
+  await panel.heading('Nothing is connected').waitFor();
+  expect(await panel.violations()).toEqual([]);
+  await panel.button('Connect to Cluster').click();
+  await workbench.pick('demo-aks');
+
+  const leaks = demo.planted.fleet.leakedNics.length;
+  await panel.text(new RegExp(`^The most: 4\\d\\d orphans`)).waitFor();
+  await panel.button(`NICs: ${leaks} orphan`).click();
+  await panel.text(new RegExp(`^${leaks} of `)).waitFor();
+});
+
+test('the keyboard alone selects rows, and the pane shows the checks and the missing links', async () => {
+  const { keyboard } = workbench.page;
+  await panel.search.focus();
+  const isOnGrid = () => panel.grid('Resources').evaluate((grid) => grid === grid.ownerDocument.activeElement);
+  for (let presses = 0; presses < 8 && !(await isOnGrid()); presses++) await keyboard.press('Tab');
+  for (const key of ['ArrowDown', 'Shift+ArrowDown', 'Control+ArrowDown', 'Control+ArrowDown', 'Space']) {
+    await keyboard.press(key);
+  }
+  await panel.text(/, 3 selected/).waitFor();
+  await panel.heading('Checks').waitFor();
+  expect(await panel.details.innerText()).toMatch(/NodeClaim\s+\S+\s+missing.*VM\s+\S+\s+missing/s);
+
+  await keyboard.press('Control+a');
+  await keyboard.press('Control+End');
+  const leaks = demo.planted.fleet.leakedNics.length;
+  await panel.text(new RegExp(`, ${leaks} selected`)).waitFor();
+  await panel
+    .grid('Resources')
+    .locator(`[aria-rowindex="${leaks + 1}"]`)
+    .waitFor();
+  expect(await panel.rows('Resources').count()).toBeLessThan(60);
+});
+
+test('an orphan links to its cause, and the cause back to its orphans', async () => {
+  await panel.details.getByRole('button', { name: /NICs from failed VM creates/ }).click();
+  await panel.heading(/NICs from failed VM creates/).waitFor();
+  await panel.button(/^Show \d+ Resources$/).click();
+  await panel.text(new RegExp(`^${demo.planted.fleet.leakedNics.length} of `)).waitFor();
+});
+
+test('cost sorts dearest first, and an unknown price is never a low one', async () => {
+  await panel.button('Clear filters').click();
+  await panel.choose('Verdict', 'orphan');
+  await panel.choose('Kind', 'VMs');
+  const costs = async () =>
+    (await panel.rows('Resources').locator('[role=gridcell]:last-child').allInnerTexts()).map((text) =>
+      text === 'unknown' ? text : Number(text.replace(/[$,]/g, '')),
+    );
+  const prices = (await costs()).filter((cost) => cost !== 'unknown').sort((left, right) => left - right);
+  expect(new Set(prices).size).toBeGreaterThan(1);
+
+  await panel.button('Est. / month').click();
+  await eventually(costs).toEqual([...prices.toReversed(), 'unknown']);
+  await panel.button('Est. / month').click();
+  await eventually(costs).toEqual([...prices, 'unknown']);
+  await panel.button('Est. / month').click();
+});
+
+test('names and tags stay text in rows, tooltips, the pane and exports', async () => {
+  await panel.button('Clear filters').click();
+  await panel.search.fill('odd');
+  await panel.text(/^3 of /).waitFor();
+  for (const name of [HTML, MARKDOWN, FORMULA]) {
+    const cell = panel.grid('Resources').getByRole('gridcell', { name, exact: true });
+    expect(await cell.getAttribute('title')).toBe(name);
+    await cell.click();
+    await panel.heading(name).waitFor();
+    await panel.heading('Tags and labels').waitFor();
+    for (const text of [HTML, MARKDOWN, FORMULA]) expect(await panel.details.innerText()).toContain(text);
+    expect(await workbench.webview.locator('img, a').count()).toBe(0);
+  }
+
+  const csv = await exportAs('CSV', 'flotsam-scan.csv');
+  expect(csv.trim().split('\n')).toHaveLength(4);
+  expect(csv).toContain(`"'=HYPERLINK(""odd"")"`);
+  expect(csv).not.toMatch(/(^|,)"?=/m);
+  const markdown = await exportAs('Markdown', 'flotsam-scan.md');
+  expect(markdown).toContain('\\[odd\\]');
+  expect(markdown).not.toMatch(/(?<!\\)(<img|\]\(command)/);
+  const { resources } = JSON.parse(await exportAs('JSON', 'flotsam-scan.json')) as { resources: { name: string }[] };
+  expect(resources.map(({ name }) => name).sort()).toEqual([HTML, MARKDOWN, FORMULA].sort());
+});
+
+test('the panel and the tree lead to each other, and Protect shows in both', async () => {
+  const [name] = demo.planted.fleet.leakedNics;
+  await panel.search.fill(name);
+  await panel.choose('Kind', 'NICs');
+  await panel.rows('Resources').first().click();
+  await panel.button('Show in Tree').click();
+  const row = workbench.row(new RegExp(`^${name},`)).and(workbench.sidebar.locator('[aria-selected=true]'));
+  await row.waitFor();
+
+  await panel.tab('Overview').click();
+  await workbench.contextMenu(row, 'Explain');
+  await panel.heading(name).waitFor();
+  await panel.button('Protect').click();
+  await panel.details.getByText('protected', { exact: true }).waitFor();
+  await workbench.row(new RegExp(`^NICs, ${demo.planted.fleet.leakedNics.length - 1} orphans`)).waitFor();
+  expect(demo.azure.has(azureId('nic', name))).toBe(true);
+  await clearNotifications(workbench);
+});
+
+test('a finding opens with its timeline and race window, and leads to the race explorer', async () => {
+  await workbench.command('Flotsam: Diagnose Lifecycle');
+  await panel.row('Findings', /error.*launch-terminate-race/).click();
+  const timeline = panel.details.getByRole('table', { name: /^Timeline of / });
+  expect(await timeline.innerText()).toMatch(/Claim\s+Instance\s+NIC\s+Node\s+Lease.*Race window/s);
+  const lanes = await timeline.locator('.race .dot').evaluateAll((dots) => dots.map((dot) => dot.ariaLabel));
+  expect(new Set(lanes)).toEqual(new Set(['Claim', 'Instance']));
+
+  await panel.button('Explore This Race').click();
+  await panel.text(/They start as this cluster has them: Karpenter/).waitFor();
+  await panel.text(/^Step 1 of/).waitFor();
+  await panel.button('Next Step').click();
+  await panel.text(/^Step 2 of/).waitFor();
+  expect(await workbench.webview.locator('[aria-current=step]').innerText()).toMatch(/deletes the claim/);
+
+  const toggle = (name: string) => workbench.webview.getByRole('checkbox', { name }).click();
+  const leaks = () =>
+    workbench.webview.getByRole('group', { name: 'What can go wrong' }).getByRole('button').allInnerTexts();
+  await toggle('One worker launches and finalizes');
+  await toggle('Registered before Initialized');
+  await eventually(leaks).toEqual(['The Lease leaks']);
+  await toggle('Delete only registered Nodes');
+  await panel.heading('Nothing leaks').waitFor();
+  await panel.button('Reset').click();
+  await eventually(leaks).toHaveLength(3);
+});
+
+test('a repair is rehearsed, confirmed and made', async () => {
+  await panel.tab('Lifecycle').click();
+  await panel.row('Findings', 'node-missing-finalizer').click();
+  const node = (await panel.details.getByRole('heading').first().innerText()).replace('Node ', '');
+  const finalizers = () => demo.cluster.get('nodes', node)?.metadata.finalizers ?? [];
+  await panel.button('Dry Run').click();
+  await panel.heading('Would make 1 repair').waitFor();
+  expect(finalizers()).toEqual([]);
+
+  await panel.tab('Lifecycle').click();
+  await panel.button('Repair…').click();
+  await workbench.answer('Repair');
+  await panel.row('Findings', 'node-missing-finalizer').waitFor({ state: 'detached' });
+  expect(finalizers()).toEqual(['karpenter.sh/termination']);
+  await clearNotifications(workbench);
+});
+
+describe('every view passes axe and fits', () => {
+  const views: Record<string, () => Promise<unknown>> = {
+    Overview: () => panel.heading('Verdicts').waitFor(),
+    Resources: () =>
+      panel
+        .rows('Resources')
+        .nth(1)
+        .click()
+        .then(() => panel.heading('Checks').waitFor()),
+    'Dry Run': () => panel.heading(/^Would delete/).waitFor(),
+    Lifecycle: () => panel.heading('Timeline').waitFor(),
+    Races: () => panel.text(/^Step \d/).waitFor(),
+    History: () =>
+      panel
+        .rows('Resources of the sweep')
+        .first()
+        .click()
+        .then(() => panel.heading('Last state').waitFor()),
+  };
+
+  beforeAll(async () => {
+    await workbench.command('Flotsam: Dry Run');
+    await panel.heading(/^Would delete/).waitFor();
+    await panel.tab('Lifecycle').click();
+    await panel.row('Findings', /warning.*node-deleted-before-registered/).click();
+  });
+
+  test.each([
+    ['light', 'full', FULL_WIDTH],
+    ['high-contrast', 'full', FULL_WIDTH],
+    ['dark', 'full', FULL_WIDTH],
+    ['dark', 'half', HALF_WIDTH],
+  ] as const)('in the %s theme at %s width', async (theme, width, viewport) => {
+    await workbench.setTheme(theme);
+    await workbench.page.setViewportSize(viewport);
+    for (const [view, open] of Object.entries(views)) {
+      await panel.tab(view).click();
+      await open();
+      expect.soft(await panel.violations(), view).toEqual([]);
+      const spilling = await workbench.webview
+        .locator('.view, .scroll, .table, .detail')
+        .evaluateAll((boxes) => boxes.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.className));
+      expect.soft(spilling, view).toEqual([]);
+      await workbench.screenshot(
+        `panel-${theme}-${width}-${view.replace(' ', '-')}`,
+        workbench.page.locator('.part.editor'),
+      );
+    }
+    await workbench.page.setViewportSize(FULL_WIDTH);
+  });
+});
+
+test('a source that cannot be read is announced, and nothing counts as an orphan on its word', async () => {
+  demo.cluster.forbid('nodeclaims');
+  await panel.tab('Overview').click();
+  await panel.button('Scan').click();
+  await workbench.webview
+    .getByRole('alert')
+    .getByText(/^Could not read nodeclaims/)
+    .waitFor();
+  await panel.button(/^NICs: \d+ unknown$/).waitFor();
+  expect(await panel.button(/^NICs: \d+ orphan$/).count()).toBe(0);
+  expect(await panel.violations()).toEqual([]);
+  await workbench.screenshot('panel-gap');
+});
+
+test('each connected target has its own resources and plan', async () => {
+  await workbench.connect('demo-gke');
+
+  await panel.choose('Target', 'demo-gke');
+  await panel.text('Project').waitFor();
+  expect(await panel.button(/^NICs: /).count()).toBe(0);
+  await workbench.screenshot('panel-gke');
+  await panel.tab('Dry Run').click();
+  await panel.heading('No dry run yet').waitFor();
+  await panel.choose('Target', 'demo-aks');
+  await panel.heading(/^Would delete \d+ NICs/).waitFor();
+});
+
+test('the page raised no error and never broke its content security policy', () => {
+  expect(complaints).toEqual([]);
+});
