@@ -6,7 +6,7 @@ import type { Problem } from '../../assistant/problem.ts';
 import { messageOf } from '../../engine/errors.ts';
 import { diagnosticOf, openDocument, rangeOf } from './convert.ts';
 
-/** The pause before a check grows with its cost: none for a manifest, half a second for a 50 MB dump. */
+/** The pause after an edit grows with the cost of a check: none for a manifest, half a second for a 50 MB dump. */
 const CHARACTERS_PER_MS_OF_PAUSE = 100_000;
 
 interface Check {
@@ -25,9 +25,11 @@ export class Diagnostics {
   ) {}
 
   refresh(document: TextDocument): void {
-    this.checks.get(document.uri)?.cancel.abort();
+    const earlier = this.checks.get(document.uri);
+    earlier?.cancel.abort();
     const cancel = new AbortController();
-    this.checks.set(document.uri, { cancel, problems: this.check(document, cancel.signal) });
+    const pauseMs = earlier ? document.getText().length / CHARACTERS_PER_MS_OF_PAUSE : 0;
+    this.checks.set(document.uri, { cancel, problems: this.check(document, pauseMs, cancel.signal) });
   }
 
   forget(document: TextDocument): void {
@@ -58,9 +60,9 @@ export class Diagnostics {
       );
   }
 
-  private async check(document: TextDocument, signal: AbortSignal): Promise<Problem[] | undefined> {
+  private async check(document: TextDocument, pauseMs: number, signal: AbortSignal): Promise<Problem[] | undefined> {
     try {
-      await setTimeout(document.getText().length / CHARACTERS_PER_MS_OF_PAUSE, undefined, { signal });
+      await setTimeout(pauseMs, undefined, { signal });
       const problems = await this.assistant.problems(openDocument(document), signal);
       signal.throwIfAborted();
       this.publish(document, problems);
