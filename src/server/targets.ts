@@ -9,6 +9,7 @@ import {
   writeSnapshot,
   type Scanned,
 } from '../app/index.ts';
+import { urgency } from '../engine/report.ts';
 import type { ScanProgress } from '../engine/scan.ts';
 import { formatNumber } from '../engine/text.ts';
 import type { Cause, Diagnosis } from '../lifecycle/diagnosis.ts';
@@ -92,7 +93,9 @@ function causesOf(scanned: Scanned, diagnosis: Diagnosis | undefined): Cause[] {
   const likely = likelyCauses(scanned);
   if (!diagnosis) return likely;
   const explained = new Set(diagnosis.causes.flatMap((cause) => cause.resourceIds));
-  const remaining = scanned.report.resources.filter(({ id, verdict }) => explained.has(id) && verdict === 'orphan');
+  const remaining = scanned.report.resources.filter(
+    ({ id, verdict }) => explained.has(id) && urgency(verdict) > urgency('protected'),
+  );
   const isCurrent =
     remaining.length === explained.size && likely.every((cause) => cause.resourceIds.every((id) => explained.has(id)));
   return isCurrent ? diagnosis.causes : likely;

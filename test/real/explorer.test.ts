@@ -217,7 +217,7 @@ describe('a connected cluster', () => {
     await workbench.row(/^Likely causes/).click();
     await workbench.row(/^4\d\d NICs from/).waitFor();
     await workbench.row(/^Lifecycle/).click();
-    const finding = workbench.row(`node-missing-finalizer, Node ${name}`);
+    const finding = workbench.row(`node-missing-finalizer, ${name}`);
     await finding.waitFor();
     await workbench.screenshot('explorer-findings-dark');
 
@@ -247,8 +247,8 @@ describe('a connected cluster', () => {
   test('Doctor names a missing permission', async () => {
     const undo = demo.azure.forbid('Microsoft.Network/networkInterfaces/delete');
     await workbench.command('Flotsam: Doctor');
-    await workbench.notification(/checks need a look/).waitFor();
-    await workbench.page.getByRole('tab', { name: /Doctor/ }).waitFor();
+    await workbench.notification(/did not pass/).waitFor();
+    await workbench.webview.getByText('networkInterfaces/delete').first().waitFor();
     await workbench.screenshot('doctor-dark');
     undo();
   });

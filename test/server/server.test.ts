@@ -155,7 +155,13 @@ test('the demo is diagnosed, repaired and sent in chunks that add up to the whol
   expect(causes.map(({ resourceIds }) => resourceIds.length)).toContain(435);
 
   const name = demo.planted.lifecycle.stuck.unprotected;
-  const { findings, versions } = await client.request('flotsam/diagnose', { targetId });
+  const { findings, versions, causes: diagnosed } = await client.request('flotsam/diagnose', { targetId });
+  expect(diagnosed).not.toEqual(causes);
+  expect((await client.request('flotsam/scan', { targetId })).causes).toEqual(diagnosed);
+  demo.azure.remove(nicId(demo.planted.fleet.leakedNics[0]));
+  const fewer = await client.request('flotsam/scan', { targetId });
+  expect(fewer.causes.map(({ resourceIds }) => resourceIds.length)).toContain(434);
+
   const { object } = findings.find((finding) => finding.object.name === name && finding.repair)!;
   const { ref, kinds, plan } = await client.plan(targetId, { type: 'repair', object });
   expect(kinds.find((kind) => kind.name === plan.items[0].kind)).toMatchObject({ isRepair: true });

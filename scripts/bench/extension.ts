@@ -1,0 +1,51 @@
+// The packaged extension in code-server: how long it takes to activate, and how long a large scan blocks its host.
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { formatNumber } from '../../src/engine/text.ts';
+import { startSandbox } from '../../src/sandbox/index.ts';
+import { prepareSuite } from '../../test/real/extension-host/prepare.ts';
+import type { Timings } from '../../test/real/extension-host/timings.ts';
+import { startWorkbench } from '../../test/real/support/workbench.ts';
+import { plantFleet } from './fleet.ts';
+import { record } from './measure.ts';
+
+const MACHINES = 5000;
+const MAX_ACTIVATION_MS = 100;
+const MAX_BLOCK_MS = 50;
+
+/** Text that only the code of a cloud's or Kubernetes' client holds. */
+const SDK_MARKS = /x-ms-client-request-id|GOOGLE_APPLICATION_CREDENTIALS|AWS_ACCESS_KEY_ID|certificate-authority-data/;
+
+const folder = await mkdtemp(join(tmpdir(), 'flotsam-bench-'));
+const sandbox = await startSandbox({ throttle: false });
+plantFleet(sandbox, MACHINES);
+const suite = await prepareSuite('timings', folder);
+const workbench = await startWorkbench({ env: { ...sandbox.env, ...suite.env }, suite: suite.path });
+try {
+  const { activationMs, afterActivation, scanBlockMs } = await suite.result<Timings>();
+  record('Activation', `${activationMs.toFixed(0)} ms`, {
+    text: `under ${MAX_ACTIVATION_MS} ms`,
+    holds: activationMs < MAX_ACTIVATION_MS,
+  });
+
+  const { servers, sockets } = afterActivation;
+  const hasSdk = SDK_MARKS.test(await readFile('dist/extension.cjs', 'utf8'));
+  record('After activation', `${servers} servers, ${sockets} sockets, ${hasSdk ? 'an' : 'no'} SDK in the bundle`, {
+    text: 'none of them',
+    holds: servers === 0 && sockets === 0 && !hasSdk,
+  });
+
+  const scans = [...(await workbench.log()).matchAll(/Scanned demo-aks: (.*)\./g)];
+  const verdicts = scans[1]?.[1];
+  if (!verdicts?.includes(`${formatNumber(MACHINES)} orphan`))
+    throw new Error(`The scan failed:\n${await workbench.log()}`);
+  record(`Longest block of the extension host in a scan (${verdicts})`, `${scanBlockMs.toFixed(0)} ms`, {
+    text: `under ${MAX_BLOCK_MS} ms`,
+    holds: scanBlockMs < MAX_BLOCK_MS,
+  });
+} finally {
+  await workbench.close();
+  await sandbox.close();
+  await rm(folder, { recursive: true, force: true });
+}
