@@ -33,7 +33,7 @@ export function capitalised(text: string): string {
 }
 
 /** `Node lease`. A journal may hold a kind that this target does not have. */
-export function kindTitle(kinds: readonly KindInfo[], name: string, form: 'singular' | 'plural' = 'singular'): string {
+export function kindTitle(kinds: readonly KindInfo[], name: string): string {
   const kind = kinds.find((each) => each.name === name);
-  return kind ? capitalised(kind[form]) : name;
+  return kind ? capitalised(kind.singular) : name;
 }

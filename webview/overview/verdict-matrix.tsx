@@ -3,14 +3,16 @@ import { formatNumber } from '../../src/engine/text.ts';
 import type { ScanHeader } from '../../src/protocol/panel-data.ts';
 import { Link } from '../controls/link.tsx';
 import { Status } from '../controls/status.tsx';
-import { kindTitle } from '../format.ts';
+import { capitalised } from '../format.ts';
 import { VERDICT_LOOKS, VERDICTS_BY_URGENCY } from '../looks.ts';
 import { useStore } from '../state/use-store.ts';
 
 export function VerdictMatrix({ scan: { summary, kinds } }: { scan: ScanHeader }): VNode {
   const store = useStore();
   const columns = [
-    ...summary.kinds.map((each) => ({ ...each, title: kindTitle(kinds, each.kind, 'plural') })),
+    ...kinds.flatMap(({ name, plural }) =>
+      summary.kinds.filter(({ kind }) => kind === name).map((each) => ({ ...each, title: capitalised(plural) })),
+    ),
     { kind: '', verdicts: summary.verdicts, title: 'All' },
   ];
   const verdicts = VERDICTS_BY_URGENCY.filter((verdict) => verdict === 'orphan' || summary.verdicts[verdict] > 0);

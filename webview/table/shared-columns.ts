@@ -35,7 +35,7 @@ export const ADDRESSES_COLUMN: Column<{ holds: AddressHold[] }> = {
 
 export const COST_COLUMN: Column<{ cost?: CostEstimate }> = {
   title: 'Est. / month',
-  width: '100px',
+  width: '112px',
   isNumber: true,
   hint: 'An estimate from list prices, in US dollars a month',
   cell: (row) => formatCost(row.cost),
