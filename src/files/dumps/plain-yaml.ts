@@ -139,7 +139,9 @@ class PlainReader {
 }
 
 function readLine(text: string): Line {
-  const [, key, written] = ENTRY.exec(text) ?? [undefined, undefined, BARE.exec(text)?.[1] ?? notPlain()];
+  const entry = ENTRY.exec(text);
+  const key = entry?.[1];
+  const written = entry ? entry[2] : (BARE.exec(text)?.[1] ?? notPlain());
   if (key !== undefined && key !== '.' && TYPED.test(key)) notPlain();
   return { key, written, value: written === undefined ? undefined : plainValue(written) };
 }
