@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Session } from '../../src/app/index.ts';
 import type { Plan } from '../../src/engine/plan.ts';
 import type { SweepEvent } from '../../src/engine/result.ts';
@@ -23,10 +22,7 @@ export function linkedPage(saved?: unknown) {
   });
   /** Waits until the outbox has nothing more to send. */
   async function settle() {
-    for (let seen = -1; seen < page.received.length;) {
-      seen = page.received.length;
-      for (let turn = 0; turn < 3; turn++) await setImmediate();
-    }
+    await new Promise<void>((resolve) => outbox.prepare([0], () => resolve()));
   }
   return { page, store, outbox, settle };
 }

@@ -6,7 +6,8 @@ const CHUNK_ITEMS = 500;
 
 interface Job {
   list?: keyof Lists;
-  messages: Iterator<HostMessage>;
+  /** Nothing is a pause in work that sends nothing. */
+  messages: Iterator<HostMessage | undefined>;
 }
 
 /** Sends messages to the page in order, and gives way to other extensions between them. */
@@ -40,6 +41,17 @@ export class Outbox {
     this.add({ list, messages: chunks() });
   }
 
+  /** Does something for each item before the messages that follow leave, a chunk at a time. */
+  prepare<Item>(items: readonly Item[], work: (item: Item) => void): void {
+    function* pauses(): Generator<undefined> {
+      for (let offset = 0; offset < items.length; offset += CHUNK_ITEMS) {
+        items.slice(offset, offset + CHUNK_ITEMS).forEach(work);
+        yield;
+      }
+    }
+    this.add({ messages: pauses() });
+  }
+
   /** For a page that has gone, or is starting afresh. */
   clear(): void {
     this.jobs = [];
@@ -56,7 +68,7 @@ export class Outbox {
       for (let job = this.jobs[0]; job; job = this.jobs[0]) {
         const next = job.messages.next();
         if (next.done) this.jobs.shift();
-        else await Promise.allSettled([this.post(next.value), setImmediate()]);
+        else await Promise.allSettled([next.value && this.post(next.value), setImmediate()]);
       }
     } finally {
       this.isDraining = false;

@@ -46,9 +46,10 @@ export function sendPlan(outbox: Outbox, board: PlanBoard, change: PlanChange): 
 function sendScan(outbox: Outbox, { resources, ...header }: ScanReport, { causes, cloud, identities }: Reports): void {
   const byId = causesById(causes);
   const causeOf = new Map<string, string>();
-  for (const [id, { resourceIds }] of byId) for (const resourceId of resourceIds) causeOf.set(resourceId, id);
+
   outbox.sendValues({ scan: { ...header, cloud, identities } });
   outbox.sendList('causes', [...byId], causeRow);
+  for (const [id, { resourceIds }] of byId) outbox.prepare(resourceIds, (resourceId) => causeOf.set(resourceId, id));
   outbox.sendList('resources', resources, (resource) => resourceRow(resource, causeOf.get(resource.id)));
 }
 
