@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Session } from '../../src/app/index.ts';
 import type { Plan } from '../../src/engine/plan.ts';
 import type { SweepEvent } from '../../src/engine/result.ts';
@@ -23,6 +24,9 @@ export function linkedPage(saved?: unknown) {
   /** Waits until the outbox has nothing more to send. */
   async function settle() {
     await new Promise<void>((resolve) => outbox.prepare([0], () => resolve()));
+    // The outbox pauses once more after that.
+    await setImmediate();
+    await setImmediate();
   }
   return { page, store, outbox, settle };
 }
