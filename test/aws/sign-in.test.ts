@@ -6,7 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { clientSettings, loadSettings } from '../../src/aws/client/settings.ts';
-import { bypassesProxy, Transport } from '../../src/aws/client/transport.ts';
+import { Transport } from '../../src/aws/client/transport.ts';
 import { hours } from '../../src/sandbox/index.ts';
 import { openSession, scratchFolder } from '../support/session.ts';
 import { eks } from './world.ts';
@@ -185,16 +185,4 @@ test('requests go through HTTPS_PROXY, except to this machine', async () => {
     fix: expect.stringContaining('proxy'),
   });
   expect([...tunnels]).toEqual([remote]);
-});
-
-test.each([
-  ['.amazonaws.com', true],
-  ['localhost, amazonaws.com', true],
-  ['*.AmazonAWS.com:443', true],
-  ['*', true],
-  ['aws.com', false],
-  ['amazonaws.com:8443', false],
-  ['', false],
-])('NO_PROXY=%s', (NO_PROXY, bypasses) => {
-  expect(bypassesProxy(new URL('https://ec2.us-east-1.amazonaws.com'), { NO_PROXY })).toBe(bypasses);
 });

@@ -1,9 +1,9 @@
 import { NodeHttpHandler } from '@smithy/node-http-handler';
-import { HttpsProxyAgent } from 'https-proxy-agent';
 import type { Environment } from '../../engine/cloud.ts';
-import { UserError } from '../../engine/errors.ts';
 import { parseTime } from '../../engine/time.ts';
-import { isLoopback, requestTimeoutMs } from '../../net/http.ts';
+import { requestTimeoutMs } from '../../net/http.ts';
+import { agentThrough } from '../../net/proxy-agent.ts';
+import { proxyFor } from '../../net/proxy.ts';
 
 type Handle = NodeHttpHandler['handle'];
 
@@ -11,20 +11,16 @@ type Handle = NodeHttpHandler['handle'];
 export class Transport extends NodeHttpHandler {
   /** AWS's clock at its last reply. */
   serverTime: number | undefined;
-  private readonly proxied: NodeHttpHandler | undefined;
+  private proxied: NodeHttpHandler | undefined;
 
   constructor(private readonly env: Environment) {
-    const limits = { connectionTimeout: requestTimeoutMs(env), socketTimeout: requestTimeoutMs(env) };
-    super(limits);
-    const proxy = env.HTTPS_PROXY || env.https_proxy;
-    this.proxied = proxy ? new NodeHttpHandler({ ...limits, httpsAgent: agentFor(proxy) }) : undefined;
+    super(limitsOf(env));
   }
 
   override async handle(...[request, options]: Parameters<Handle>): ReturnType<Handle> {
     const url = new URL(`${request.protocol}//${request.hostname}:${request.port ?? ''}`);
-    const reply = await (this.proxied && !bypassesProxy(url, this.env)
-      ? this.proxied.handle(request, options)
-      : super.handle(request, options));
+    const proxy = url.protocol === 'https:' ? proxyFor(url, this.env) : undefined;
+    const reply = await (proxy ? this.through(proxy).handle(request, options) : super.handle(request, options));
     this.serverTime = parseTime(reply.response.headers.date);
     return reply;
   }
@@ -33,19 +29,12 @@ export class Transport extends NodeHttpHandler {
     super.destroy();
     this.proxied?.destroy();
   }
+
+  private through(proxy: string): NodeHttpHandler {
+    return (this.proxied ??= new NodeHttpHandler({ ...limitsOf(this.env), httpsAgent: agentThrough(proxy) }));
+  }
 }
 
-export function bypassesProxy(url: URL, env: Environment): boolean {
-  const entries = (env.NO_PROXY || env.no_proxy || '').toLowerCase().split(/[\s,]+/);
-  const names = [url.hostname, `${url.hostname}:${url.port || '443'}`];
-  const covers = (entry: string): boolean =>
-    entry === '*' || names.some((name) => `.${name}`.endsWith(`.${entry.replace(/^\*?\./, '')}`));
-  return isLoopback(url) || entries.filter(Boolean).some(covers);
-}
-
-function agentFor(proxy: string): HttpsProxyAgent<string> {
-  const url = proxy.includes('://') ? proxy : `http://${proxy}`;
-  // The value may hold a password, so the message leaves it out.
-  if (!URL.canParse(url)) throw new UserError('input', 'HTTPS_PROXY is not a URL.', 'Write it like http://host:3128.');
-  return new HttpsProxyAgent(url, { keepAlive: true });
+function limitsOf(env: Environment): { connectionTimeout: number; socketTimeout: number } {
+  return { connectionTimeout: requestTimeoutMs(env), socketTimeout: requestTimeoutMs(env) };
 }

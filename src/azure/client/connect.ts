@@ -1,5 +1,5 @@
 import type { CloudConnection, CloudRequest } from '../../engine/cloud.ts';
-import { parseEndpoint, requestTimeoutMs } from '../../net/http.ts';
+import { parseEndpoint } from '../../net/http.ts';
 import { findEnvironment, PUBLIC_CLOUD } from '../environments.ts';
 import { AZURE_SIDE } from '../id.ts';
 import { choosePlace } from '../scope.ts';
@@ -24,7 +24,7 @@ export function connectAzure(request: CloudRequest): CloudConnection {
   const scope = { side: AZURE_SIDE, account: subscription, group, environment: environment.name };
 
   const closing = new AbortController();
-  const sdk = new Sdk(endpoint, pipelineTo(endpoint, requestTimeoutMs(env)), subscription);
+  const sdk = new Sdk(endpoint, pipelineTo(endpoint, env), subscription);
   const tokens = new Tokens(tokenSourceFor(request, { environment, endpoint, sdk, subscription }), clock);
   const arm = new Arm(endpoint, sdk, tokens, clock, closing.signal);
   return {

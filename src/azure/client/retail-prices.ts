@@ -6,7 +6,7 @@ import { HOURS_A_MONTH, type PriceTable } from '../../engine/cost.ts';
 import { UserError } from '../../engine/errors.ts';
 import type { Billing } from '../../engine/resource.ts';
 import { isoTime } from '../../engine/time.ts';
-import { parseEndpoint, requestTimeoutMs } from '../../net/http.ts';
+import { parseEndpoint } from '../../net/http.ts';
 import { STATIC_IP_SKU } from '../prices.ts';
 import { NoReply } from './arm.ts';
 import { pipelineTo } from './transport.ts';
@@ -36,7 +36,7 @@ export async function fetchRetailPrices(
   { env, now, signal }: { env: Environment; now: number; signal?: AbortSignal },
 ): Promise<PriceTable> {
   const endpoint = parseEndpoint('FLOTSAM_AZURE_PRICES_ENDPOINT', env.FLOTSAM_AZURE_PRICES_ENDPOINT || RETAIL_PRICES);
-  const pipeline = pipelineTo(endpoint, requestTimeoutMs(env));
+  const pipeline = pipelineTo(endpoint, env);
   const client = createDefaultHttpClient();
 
   // One SKU in one region has a handful of meters, so its first page is its only one.

@@ -19,7 +19,7 @@ export function connectCompute(scope: CloudScope, { env, clock }: CloudRequest):
         () => undefined,
       ),
     checkAccess: (kinds, signal) => checkAccess({ gateway, transport }, kinds, signal),
-    // Requests share Node's own agent, whose idle sockets keep no process alive.
+    // An agent's idle sockets keep no process alive.
     close: () => undefined,
   };
 }

@@ -1,3 +1,4 @@
+import type { Agent } from 'node:http';
 import { gaxios } from 'google-auth-library';
 import * as z from 'zod';
 import type { Environment } from '../../engine/cloud.ts';
@@ -5,7 +6,9 @@ import { UserError } from '../../engine/errors.ts';
 import type { Clock } from '../../engine/ports.ts';
 import type { Gap } from '../../engine/source.ts';
 import { parseTime, SECOND } from '../../engine/time.ts';
-import { gapOfError, isLoopback, networkGap, parseEndpoint, requestTimeoutMs, retryAfterMs } from '../../net/http.ts';
+import { gapOfError, networkGap, parseEndpoint, requestTimeoutMs, retryAfterMs } from '../../net/http.ts';
+import { agentThrough } from '../../net/proxy-agent.ts';
+import { proxyFor } from '../../net/proxy.ts';
 import { parseJsonText } from '../json-text.ts';
 import type { Credential } from './credentials.ts';
 
@@ -46,6 +49,7 @@ export interface Call {
 export class Transport {
   private readonly endpoint: URL;
   private readonly http = new gaxios.Gaxios();
+  private readonly agent: Agent | undefined;
   private token?: string;
 
   constructor(
@@ -54,6 +58,8 @@ export class Transport {
     private readonly clock: Clock,
   ) {
     this.endpoint = parseEndpoint('FLOTSAM_GCP_ENDPOINT', env.FLOTSAM_GCP_ENDPOINT || DEFAULT_ENDPOINT);
+    const proxy = proxyFor(this.endpoint, env);
+    this.agent = proxy === undefined ? undefined : agentThrough(proxy);
   }
 
   /** Gets or renews the token. Throws a `signed-out` error. */
@@ -101,8 +107,9 @@ export class Transport {
         retry: false,
         validateStatus: () => true,
         signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
-        proxy: env.HTTPS_PROXY || env.https_proxy,
-        noProxy: isLoopback(endpoint) ? [endpoint.hostname] : (env.NO_PROXY ?? env.no_proxy)?.split(/\s*,\s*/),
+        agent: this.agent,
+        // Or the library would choose a proxy of its own from the process's environment.
+        noProxy: [endpoint.hostname],
       });
       if (status !== 200) return this.failureOf(status, data, headers);
       return { ok: true, body: parseJsonText(z.unknown(), data), serverTime: parseTime(headers.get('date')) };

@@ -2,12 +2,11 @@ import { readFileSync } from 'node:fs';
 import type { Agent, OutgoingHttpHeaders } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
-import { getProxyForUrl } from 'proxy-from-env';
 import type { Environment } from '../../engine/cloud.ts';
 import { codeOf, messageOf, UserError } from '../../engine/errors.ts';
 import type { Clock } from '../../engine/ports.ts';
 import { MINUTE } from '../../engine/time.ts';
-import { isLoopback } from '../../net/http.ts';
+import { proxyFor } from '../../net/proxy.ts';
 import type { ClusterAccess } from './kubeconfig.ts';
 
 /** Token files rotate, and a plugin's token may have no expiry, so credentials are fetched again this often. */
@@ -87,7 +86,7 @@ export class Credentials {
         // The library takes plain HTTP, as from `kubectl proxy`, only with this set.
         skipTLSVerify: cluster['insecure-skip-tls-verify'] === true || server.protocol === 'http:',
         tlsServerName: cluster['tls-server-name'],
-        proxyUrl: cluster['proxy-url'] ?? (isLoopback(server) ? undefined : getProxyForUrl(server.href) || undefined),
+        proxyUrl: cluster['proxy-url'] || proxyFor(server, this.env),
       },
       {
         name: 'user',
@@ -115,6 +114,7 @@ export class Credentials {
   }
 
   private explain(error: unknown): UserError {
+    if (error instanceof UserError) return error;
     const { name, user } = this.access;
     const retry = `Sign in again, and check with "kubectl --context ${name} get nodes".`;
     const isSpawn = error instanceof Error && 'syscall' in error && String(error.syscall).startsWith('spawn');
