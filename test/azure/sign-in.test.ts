@@ -23,16 +23,17 @@ async function temporaryFolder(): Promise<string> {
 }
 
 /** Makes a stand-in the only `az` on PATH. Returns a reader of the arguments of its calls. */
-async function installAz(token: string | undefined): Promise<() => Promise<string[]>> {
+async function installAz(token: string | undefined, { inCloudShell = false } = {}): Promise<() => Promise<string[]>> {
   const folder = await temporaryFolder();
   const [script, log] = [join(folder, 'az.cjs'), join(folder, 'calls')];
   const answer = token
     ? `console.log(${JSON.stringify(JSON.stringify({ accessToken: token, expires_on: 4102444800 }))})`
     : `console.error("Please run 'az login' to setup account."); process.exitCode = 1`;
+  const refusal = `if (process.argv.includes('--tenant')) { console.error("ERROR: Tenant shouldn't be specified for Cloud Shell account"); process.exit(1) }`;
   await writeFile(log, '');
   await writeFile(
     script,
-    `require('fs').appendFileSync(${JSON.stringify(log)}, process.argv.slice(2).join(' ') + '\\n'); ${answer}`,
+    `require('fs').appendFileSync(${JSON.stringify(log)}, process.argv.slice(2).join(' ') + '\\n'); ${inCloudShell ? refusal : ''} ${answer}`,
   );
   await writeFile(join(folder, 'az'), `#!/bin/sh\nexec "${process.execPath}" "${script}" "$@"\n`, { mode: 0o755 });
   await writeFile(join(folder, 'az.cmd'), `@"${process.execPath}" "${script}" %*\r\n`);
@@ -75,6 +76,13 @@ describe('through the Azure CLI', () => {
       );
     },
   );
+
+  test('a login that refuses to be told its tenant, as in Cloud Shell, is asked without one', async () => {
+    const cloud = await startAzure();
+    await installAz(cloud.token, { inCloudShell: true });
+    const { gateway } = await connectTo(cloud, { env: NO_TOKEN });
+    expect(await gateway.list(nics, {})).toMatchObject({ status: 'ok' });
+  });
 
   test('no login is reported by the readings, with the command to run', async () => {
     const cloud = await startAzure();

@@ -12,6 +12,9 @@ import { requestTimeoutMs } from '../../net/http.ts';
 import type { AzureEnvironment } from '../environments.ts';
 import type { TokenSource } from './tokens.ts';
 
+/** A login in Cloud Shell or by a managed identity has one tenant, and many releases of the CLI refuse to be told it. */
+const TENANT_REFUSED = /Tenant shouldn't be specified/;
+
 interface Link {
   name: string;
   credential: TokenCredential;
@@ -70,9 +73,19 @@ function servicePrincipal(env: Environment, environment: AzureEnvironment, tenan
 }
 
 function azureCli(env: Environment, scope: string, tenantId?: string): Link {
+  const inTenant = (id: string | undefined): AzureCliCredential =>
+    new AzureCliCredential({ tenantId: id, processTimeoutInMs: requestTimeoutMs(env) });
   return {
     name: 'the Azure CLI',
-    credential: new AzureCliCredential({ tenantId, processTimeoutInMs: requestTimeoutMs(env) }),
+    credential: {
+      getToken: (scopes, options) =>
+        inTenant(tenantId)
+          .getToken(scopes, options)
+          .catch((error: unknown) => {
+            if (!TENANT_REFUSED.test(messageOf(error))) throw error;
+            return inTenant(undefined).getToken(scopes, options);
+          }),
+    },
     fix(claims) {
       const tenant = tenantId ? ['--tenant', tenantId] : [];
       const challenge = claims ? ['--scope', scope, '--claims-challenge', claims] : [];
