@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
+import type { Clearance } from '../../src/engine/recheck.ts';
 import { READ_STAGE } from '../../src/engine/source.ts';
 import { kubeSource } from '../../src/kubernetes/object.ts';
 import { nodeClaims, nodes } from '../../src/kubernetes/sources.ts';
+import { deleteObject } from '../../src/kubernetes/writes.ts';
 import { kubeObject, kubernetesError, node, nodeClaim } from '../../src/sandbox/index.ts';
 import { emptySandbox, openSession } from '../support/session.ts';
 
@@ -95,4 +97,19 @@ test('a parsed object drops the applied manifest, and parses to itself', () => {
   const parsed = nodes.parse({ metadata: { name: 'a', annotations }, spec: null });
   expect(parsed.metadata.annotations).toEqual({ 'flotsam-keep': '' });
   expect(nodes.parse(JSON.parse(JSON.stringify(parsed)))).toEqual(parsed);
+});
+
+test('an object is missing when the 404 names it, in whatever words', async () => {
+  const { cluster, gateway } = await connected();
+  const body = { kind: 'Status', reason: 'NotFound', message: 'Node not found', details: { name: 'a' } };
+  cluster.traffic.fail({ path: '/nodes/a' }, { status: 404, body });
+  expect(await gateway.get(nodes, 'nodes/a')).toEqual({ status: 'missing' });
+});
+
+test('a write whose evidence has grown old by the time that credentials are at hand is not sent', async () => {
+  const { cluster, gateway } = await connected();
+  const write = deleteObject(nodes, nodes.parse(node('a')), { last: true });
+  const stale = { write, isFresh: () => false } as unknown as Clearance;
+  expect(await gateway.sendWrite(stale, new AbortController().signal)).toMatchObject({ status: 'retry' });
+  expect(cluster.traffic.writes()).toEqual([]);
 });

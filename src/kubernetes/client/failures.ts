@@ -11,6 +11,7 @@ const statusSchema = z.object({
   kind: z.literal('Status'),
   message: z.string().optional(),
   reason: z.string().optional(),
+  details: z.object({ name: z.string().optional() }).optional().catch(undefined),
 });
 
 /** The API server's own account of a reply. A proxy's error page has none. */

@@ -50,10 +50,19 @@ export class KubeGateway implements Gateway {
     await this.transport.credentials.fresh(2 * MAX_EVIDENCE_AGE_MS);
   }
 
-  async sendWrite({ write }: Clearance, stopWaiting: AbortSignal): Promise<WriteResult> {
-    const request = write.request as KubeRequest;
+  async sendWrite(clearance: Clearance, stopWaiting: AbortSignal): Promise<WriteResult> {
+    const { transport } = this;
+    const request = clearance.write.request as KubeRequest;
     try {
-      return this.resultOf(request, await this.transport.send({ ...this.wireRequest(request), signal: stopWaiting }));
+      // Another request's 401 can start the credential plugin again, and a login can take minutes.
+      const signed = await transport.credentials.fresh();
+      if (!clearance.isFresh(transport.clock.now())) {
+        return { status: 'retry', afterMs: 0, reason: 'Its evidence grew old during a sign-in, so nothing was sent.' };
+      }
+      return this.resultOf(
+        request,
+        await transport.send({ ...this.wireRequest(request), signed, signal: stopWaiting }),
+      );
     } catch (error) {
       const reason = `${failureOfError(error, this.transport.access).error} The request may have arrived.`;
       return { status: 'retry', afterMs: SECOND, reason };

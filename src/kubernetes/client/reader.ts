@@ -154,7 +154,8 @@ export class ApiReader {
 
 const resourceListSchema = z.object({ resources: z.array(z.object({ name: z.string() })) });
 
-/** A missing object is reported with its type named; an unserved path is not. */
+/** A missing object is reported with its type or its name; an unserved path is not. */
 function isUnserved(reply: ApiReply, { plural }: KubeType): boolean {
-  return reply.status === 404 && !statusOf(reply)?.message?.startsWith(plural);
+  const status = statusOf(reply);
+  return reply.status === 404 && !status?.message?.startsWith(plural) && !status?.details?.name;
 }

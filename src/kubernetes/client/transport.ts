@@ -1,5 +1,5 @@
 import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
-import https from 'node:https';
+import https, { type RequestOptions } from 'node:https';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { codeOf } from '../../engine/errors.ts';
@@ -20,6 +20,8 @@ export interface ApiRequest {
   path: string;
   body?: unknown;
   signal?: AbortSignal;
+  /** Credentials that are at hand, for a request that must not wait for any. */
+  signed?: RequestOptions;
 }
 
 export interface ApiReply {
@@ -35,7 +37,7 @@ export class Transport {
   constructor(
     readonly access: ClusterAccess,
     readonly credentials: Credentials,
-    private readonly clock: Clock,
+    readonly clock: Clock,
     private readonly timeoutMs: number,
   ) {}
 
@@ -76,9 +78,10 @@ export class Transport {
     path,
     body,
     signal,
+    signed: atHand,
   }: ApiRequest): Promise<{ response: IncomingMessage; body: Readable }> {
     const { server, cluster } = this.access;
-    const signed = await this.credentials.fresh();
+    const signed = atHand ?? (await this.credentials.fresh());
     const payload = body === undefined ? undefined : JSON.stringify(body);
     const headers: OutgoingHttpHeaders = {
       ...(signed.headers as OutgoingHttpHeaders),
