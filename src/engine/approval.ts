@@ -11,7 +11,7 @@ export interface Approval {
   /** The `review` items whose names they typed. */
   confirmedNames?: readonly string[];
   maxMachines?: number;
-  /** Copy the data of each item that can be copied, and delete it only once that has succeeded. */
+  /** Delete an item that holds data only once a copy of it has succeeded. */
   backUpFirst?: boolean;
 }
 
@@ -31,6 +31,13 @@ export function unapproved(plan: Plan, kinds: readonly KindInfo[], approval: App
     if (item.verdict === 'review' && !approval.confirmedNames?.includes(item.name)) {
       refuse(item, `It needs review. ${item.reason}`, `Confirm it by name: --confirm ${shellWord(item.name)}`);
     }
+  }
+
+  const uncopyable = approval.backUpFirst ? kinds.filter((kind) => kind.holdsData && !kind.canBackUp) : [];
+  for (const { name, plural } of uncopyable) {
+    const reason = `You asked for a snapshot first, and Flotsam cannot make one of ${plural}.`;
+    for (const item of plan.items)
+      if (item.kind === name) refuse(item, reason, 'Snapshot it yourself, then delete it without that option.');
   }
 
   const machines = machinesIn(plan, kinds);

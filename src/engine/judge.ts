@@ -1,5 +1,6 @@
 import type { Assessment, Kind, RuleContext } from './kind.ts';
 import { checkProtection, type Policy } from './policy.ts';
+import { sightingTime } from './read.ts';
 import type { Resource } from './resource.ts';
 import type { Item } from './source.ts';
 import { formatDuration, latest } from './time.ts';
@@ -46,7 +47,7 @@ export function judge(
   let ripensAt: number | undefined;
   const before = decidingCheck(checks)?.verdict;
   if (before === undefined || before === 'blocked' || before === 'review') {
-    const grace = checkGrace(graceMs(kind, standards.grace), resource, assessment, context.now, standards);
+    const grace = checkGrace(graceMs(kind, standards.grace), resource, assessment, context, standards);
     checks.push(grace.check);
     if (before === undefined) ripensAt = grace.endsAt;
   }
@@ -89,11 +90,11 @@ function checkGrace(
   grace: number,
   resource: Resource,
   { lastActiveAt }: Assessment,
-  now: number,
+  { now, facts }: RuleContext,
   standards: Standards,
 ): { check: Check; endsAt?: number } {
   const given = latest(resource.createdAt, lastActiveAt);
-  const since = given ?? standards.firstSeenAt(resource.uid ?? resource.id, now);
+  const since = given ?? standards.firstSeenAt(resource.uid ?? resource.id, sightingTime(now, facts));
   const event = given === undefined ? 'First seen' : given === resource.createdAt ? 'Created' : 'Last active';
   const age = `${event} ${formatDuration(now - since)} ago`;
   const heading = { check: 'Grace', source: given === undefined ? 'first-seen' : 'clock' };

@@ -106,6 +106,8 @@ export interface KindInfo {
   side: string;
   /** Counted by the brake. */
   isMachine?: boolean;
+  /** Deleting it loses data, so a demand for a copy first must be met or it stays. */
+  holdsData?: boolean;
   /** `nextWrite` honours `backUpFirst`. */
   canBackUp?: boolean;
   /** A repair passes the same door as a delete: its rule raises no objection when it is safe. */
@@ -127,8 +129,17 @@ export interface Kind<T extends Item = Item, B = unknown> extends KindInfo {
   nextWrite(item: T, context: RuleContext<B>, progress: Progress): Write;
 }
 
-export function infoOf({ name, singular, plural, side, isMachine, canBackUp, isRepair }: KindInfo): KindInfo {
-  return { name, singular, plural, side, isMachine, canBackUp, isRepair };
+export function infoOf({
+  name,
+  singular,
+  plural,
+  side,
+  isMachine,
+  holdsData,
+  canBackUp,
+  isRepair,
+}: KindInfo): KindInfo {
+  return { name, singular, plural, side, isMachine, holdsData, canBackUp, isRepair };
 }
 
 /** Every source that a scan for these kinds reads. */

@@ -6,6 +6,8 @@ import { SECOND } from './time.ts';
 
 /** HTTP dates are cut to the second, and servers refresh them about once a second. */
 const SERVER_TIME_SLACK_MS = 2 * SECOND;
+/** A scan judges at its start, so the replies to an ordinary one are this much later than that. */
+const TOLERATED_LAG_MS = 30 * SECOND;
 
 /** Reads sources in stage order, those of one stage side by side. */
 export async function readInOrder(
@@ -29,11 +31,19 @@ export async function readInOrder(
 
 /** The time to judge at: the local clock, unless a server says that it is running fast. */
 export function judgingTime(localTime: number, facts: Facts, ...otherServerTimes: (number | undefined)[]): number {
-  const serverTimes = [...facts.bySource.values()].map(({ reading }) =>
-    reading.status === 'ok' ? reading.serverTime : undefined,
-  );
-  const known = [...serverTimes, ...otherServerTimes].filter((time) => time !== undefined);
+  const known = [...serverTimesOf(facts), ...otherServerTimes].filter((time) => time !== undefined);
   return Math.min(localTime, ...known.map((time) => time + SERVER_TIME_SLACK_MS));
+}
+
+/** The time to record a first sighting at. A slow local clock, once corrected, would otherwise use up the grace. */
+export function sightingTime(now: number, facts: Facts): number {
+  return Math.max(now, ...serverTimesOf(facts).map((time) => time - TOLERATED_LAG_MS));
+}
+
+function serverTimesOf(facts: Facts): number[] {
+  return [...facts.bySource.values()].flatMap(({ reading }) =>
+    reading.status === 'ok' ? (reading.serverTime ?? []) : [],
+  );
 }
 
 function unconnected({ side }: Source, target: Target): Reading {

@@ -41,20 +41,21 @@ export class Run {
   async complete(): Promise<void> {
     const { stop, clock } = this.context;
     while (this.inFlight > 0 || (this.queue.length > 0 && !stop.signal.aborted)) {
-      const [first, ...rest] = stop.signal.aborted ? [] : this.takeBatch();
+      // One reading of the clock, or a task that falls due between two would be neither taken nor woken for.
+      const now = clock.now();
+      const [first, ...rest] = stop.signal.aborted ? [] : this.takeBatch(now);
       if (first) {
         await this.runBatch(first.kind, [first, ...rest]);
       } else {
         this.wakeUp = new AbortController();
-        await clock.sleep(this.napMs(), this.wakeUp.signal);
+        await clock.sleep(this.napMs(now), this.wakeUp.signal);
       }
     }
     const reason: unknown = stop.signal.reason;
     for (const task of this.queue) this.context.finish(task, reason instanceof Halt ? reason.ending : unfinished(task));
   }
 
-  private takeBatch(): Task[] {
-    const now = this.context.clock.now();
+  private takeBatch(now: number): Task[] {
     const kind = this.queue.find((task) => task.dueAt <= now)?.kind;
     const due = this.queue.filter((task) => task.kind === kind && task.dueAt <= now).slice(0, this.batchLimit);
     const room = MAX_IN_FLIGHT - this.inFlight;
@@ -64,8 +65,7 @@ export class Run {
     return [...batch];
   }
 
-  private napMs(): number {
-    const now = this.context.clock.now();
+  private napMs(now: number): number {
     return this.queue.reduce((nap, { dueAt }) => (dueAt > now ? Math.min(nap, dueAt - now) : nap), MAX_NAP_MS);
   }
 
@@ -94,7 +94,7 @@ export class Run {
 
     for (const [task, result] of rechecks) {
       if (result.status === 'cleared') void this.write(task, result.clearance, result.reason);
-      else this.advance(task, afterRecheck(task, result));
+      else this.advance(task, afterRecheck(task, result, now));
     }
   }
 

@@ -74,7 +74,10 @@ export function judgeAll(
   now: number,
   { target, kinds, standards, deletedUids }: Pick<ScanRequest, 'target' | 'kinds' | 'standards' | 'deletedUids'>,
 ): Scan {
-  const bindings = new Map(kinds.map((kind) => [kind, kind.binding?.bind(facts, target)]));
+  const proofs = new Map(
+    [...new Set(kinds.map((kind) => kind.binding))].map((each) => [each, each?.bind(facts, target)]),
+  );
+  const bindings = new Map(kinds.map((kind) => [kind, proofs.get(kind.binding)]));
   const judgements = new Map<string, Judgement>();
   for (const kind of kinds) {
     const context = { facts, binding: bindings.get(kind), target, now };

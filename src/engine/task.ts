@@ -11,6 +11,7 @@ const MAX_WAITS = 10;
 const MAX_STEPS = 200;
 /** A service that asks for more patience than this is waited for only with `--wait`. */
 const MAX_RETRY_DELAY_MS = MINUTE;
+const LOOK_AGAIN_MS = MINUTE;
 
 /** One plan item on its way through a sweep. */
 export interface Task extends Subject {
@@ -27,10 +28,13 @@ export interface Task extends Subject {
 /** Either the task has ended, or it goes back to the queue for another re-check. */
 export type Next = { ending: Ending } | { againAt: number; reason?: string };
 
-export function afterRecheck(task: Task, recheck: Exclude<Recheck, { status: 'cleared' }>): Next {
+export function afterRecheck(task: Task, recheck: Exclude<Recheck, { status: 'cleared' }>, now: number): Next {
   if (recheck.status === 'held') {
     const { ending, ripensAt } = recheck;
-    return ripensAt === undefined ? { ending } : waitOrDefer(task, ripensAt, ending.reason);
+    if (ripensAt !== undefined) return waitOrDefer(task, ripensAt, ending.reason);
+    // What is at work on it may be this sweep's own request, whose reply was lost or which is slow.
+    const mayBeOurs = ending.verdict === 'in-flight' && task.retries + task.waits > 0;
+    return mayBeOurs ? waitOrDefer(task, now + LOOK_AGAIN_MS, ending.reason) : { ending };
   }
   if (task.done.length > 0) return succeeded(task, `${stepsOf(task)}, and it is gone.`);
   const reason = task.retries + task.waits > 0 ? 'It was gone when it was read again.' : 'It was already gone.';

@@ -10,7 +10,7 @@ const STOPS_DELETING = 'Nothing is deleted until it is mended.';
 
 /** The policy files of one session. Each can only add protection. */
 export class PolicyStore {
-  /** A file that was named, or has been seen, may not go missing: protection would silently go with it. */
+  /** A file that was named, or has been seen, may not go missing or empty: protection would silently go with it. */
   private readonly required: Set<string>;
 
   constructor(
@@ -74,14 +74,14 @@ export class PolicyStore {
       );
     }
     // A failed export or a torn save leaves an empty file.
-    if (this.paths.named.includes(path) && !text?.trim()) {
+    if (this.required.has(path) && !text?.trim()) {
       throw new UserError(
         'input',
         `The policy ${path} is empty.`,
         'If it is meant to protect nothing, write "protect: []" in it.',
       );
     }
-    if (text !== undefined) this.required.add(path);
+    if (text?.trim()) this.required.add(path);
     return text ?? '';
   }
 

@@ -1,5 +1,6 @@
 import { ask, valueOf, type Facts, type Index, type Lookup } from '../engine/facts.ts';
 import { linkTo, type Link, type Witness } from '../engine/kind.ts';
+import type { Resource } from '../engine/resource.ts';
 import { shellWord } from '../engine/text.ts';
 import { formatDuration, latest, MINUTE, parseTime } from '../engine/time.ts';
 import { clear, objection, type Answer, type Check } from '../engine/verdict.ts';
@@ -12,7 +13,7 @@ import {
   nodeNamed,
   nodesOfMachine,
 } from './lookups.ts';
-import { isTrue } from './object.ts';
+import { isTrue, resourceOf } from './object.ts';
 import { nodeClaims, nodeLeases, nodes, type KubeNode, type NodeClaim } from './sources.ts';
 
 /** The cluster's clock and the cloud's need not agree on which of two close events came first. */
@@ -32,6 +33,8 @@ export interface MachineIdentity {
 export interface MachineOwners {
   checks: Check[];
   lastActiveAt?: number;
+  /** Its Nodes: whoever marks one to be kept means the machine. */
+  protectedWith: Resource[];
   /** NodePool, NodeClaim and Node. */
   chain: Link[];
   notes: string[];
@@ -82,6 +85,7 @@ export function checkMachineOwners(machine: MachineIdentity, facts: Facts, now: 
       ...checkLaunching(machine, facts, now),
     ],
     lastActiveAt: latest(...leases.map((lease) => parseTime(lease.spec.renewTime))),
+    protectedWith: ownNodes.map((node) => resourceOf('node', node)),
     chain: [
       ...nodePoolLink(machine.nodePool),
       linkTo('NodeClaim', valueOf(claim)?.metadata.name ?? machine.claimName ?? '', claim),

@@ -164,3 +164,16 @@ test('the catalog tells present, terminating and missing machines apart', () => 
     { state: 'missing' },
   ]);
 });
+
+test('a keep label on its NotReady Node protects it', async () => {
+  const world = await openWorld();
+  const { providerID } = addLeakedVm(world, 'memory-aaaaa');
+  const leftover = node(LEAK, { providerID, ready: false });
+  world.cluster.put({ ...leftover, metadata: { ...leftover.metadata, labels: { 'flotsam-keep': '' } } });
+  expect((await world.scan()).find('vm', LEAK)).toMatchObject({
+    verdict: 'protected',
+    reason: expect.stringContaining(`node ${LEAK}`),
+  });
+  await world.sweep();
+  expect(world.deleted()).toEqual([]);
+});

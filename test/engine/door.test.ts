@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { UserError } from '../../src/engine/errors.ts';
 import { MINUTE, SECOND } from '../../src/engine/time.ts';
+import { objection } from '../../src/engine/verdict.ts';
 import { outcomesOf } from '../support/session.ts';
 import { toyWorld } from './toy.ts';
 
@@ -203,3 +204,45 @@ test('a stop sends nothing more, and accounts for every item', async () => {
     ...Array(117).fill('skipped'),
   ]);
 });
+
+test.each([
+  [{ holdsData: true }, 'skipped', []],
+  [{}, 'deleted', ['a']],
+])('asked for a copy first, a kind %j that cannot make one is %s', async (kindChanges, outcome, sent) => {
+  const { world, apply } = await planned(['a'], kindChanges);
+  expect(outcomesOf(await apply({ approval: { backUpFirst: true } }))).toEqual({ a: outcome });
+  expect(world.sent).toEqual(sent);
+});
+
+test.each([
+  [false, 'deferred'],
+  [true, 'already-gone'],
+])('a delete whose reply was lost and which is still running is, with wait %s, %s', async (wait, outcome) => {
+  let isDeleting = false;
+  const deleting = { check: 'State', source: 'things', ...objection('in-flight', 'It is being deleted.') };
+  const { world, apply } = await planned(['a'], {
+    judge: () => ({ reason: 'Unowned.', checks: isDeleting ? [deleting] : [] }),
+  });
+  const endsAt = world.now + 2 * MINUTE;
+  world.on = () => void (world.now >= endsAt && world.things.delete('a'));
+  world.answer = () => {
+    isDeleting = true;
+    return { status: 'retry', afterMs: SECOND, reason: 'No reply came.' };
+  };
+  expect(outcomesOf(await apply({ wait }))).toEqual({ a: outcome });
+  expect(world.sent).toEqual(['a']);
+});
+
+test.each([1, 2, 3, 4, 5, 6])(
+  'a retry that is due in %i ms is not overslept while the clock ticks',
+  async (afterMs) => {
+    const { world, apply } = await planned();
+    const startedAt = world.now;
+    let now = startedAt;
+    Object.defineProperty(world, 'now', { get: () => now++, set: (time: number) => (now = time) });
+    world.answer = () => (world.sent.length === 1 ? { status: 'retry', afterMs, reason: 'Busy.' } : undefined);
+    const times: number[] = [];
+    await apply({ onEvent: ({ type }) => void (type === 'waiting' || type === 're-checking' ? times.push(now) : 0) });
+    expect(times[2]! - times[1]!).toBeLessThan(SECOND);
+  },
+);

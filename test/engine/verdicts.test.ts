@@ -98,3 +98,14 @@ test('durations need a unit', () => {
 test('a name in a suggested command stays one word', () => {
   expect(['aks-a', "a'; rm $(x)"].map(shellWord)).toEqual(['aks-a', `'a'\\''; rm $(x)'`]);
 });
+
+test('correcting a slow local clock does not use up a grace that runs from the first sighting', async () => {
+  const { world, look } = toyWorld();
+  world.add('a', { createdAt: undefined });
+  world.serverTime = world.now + 60 * MINUTE;
+  await look();
+  world.now = world.serverTime;
+  expect((await look()).verdicts).toEqual({ a: 'in-flight' });
+  world.now = world.serverTime += 5 * MINUTE;
+  expect((await look()).verdicts).toEqual({ a: 'orphan' });
+});

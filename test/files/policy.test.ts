@@ -72,3 +72,13 @@ test('Protect leaves a broken policy as it is', async () => {
   await expect(store.protect([{ id: 'x' }])).rejects.toThrow(/broken/);
   expect(readFileSync(user, 'utf8')).toBe('protect: [');
 });
+
+test('a policy that is emptied during a sweep, as by a torn save, stops it', async () => {
+  const { store, user } = storeWith('protect:\n  - name: a\n');
+  await store.load();
+  writeFileSync(user, '');
+  await expect(store.load()).rejects.toThrow(/is empty/);
+  store.forgetSeen();
+  await store.load();
+  expect((await store.load()).protections).toEqual([]);
+});

@@ -11,7 +11,7 @@ import { World, type WorldInput } from '../../lifecycle/world.ts';
 import type { Connection } from '../connection.ts';
 
 /** Everything that a diagnosis of this target reads besides what its kinds do. */
-export function diagnosisSources({ cloud }: Connection): Source[] {
+export function diagnosisSources({ cloud }: Pick<Connection, 'cloud'>): Source[] {
   return [
     ...LIFECYCLE_SOURCES,
     ...(cloud?.machines ? [cloud.machines.source] : []),

@@ -43,10 +43,10 @@ export const awsInstance: Kind<Instance, AwsBinding> = {
     const ownership = marks.verdict === 'foreign' ? [marks] : [marks, ...checkOwnership(instance, binding)];
     if (ownership.some((check) => check.verdict === 'foreign')) return { checks: ownership, reason };
 
-    const owners =
+    const owners: MachineOwners =
       binding.retired === undefined
         ? ownersOf(instance, facts, now)
-        : { checks: [], notes: [], chain: nodePoolLink(tagsOf(instance)[NODE_POOL_TAG]) };
+        : { checks: [], notes: [], protectedWith: [], chain: nodePoolLink(tagsOf(instance)[NODE_POOL_TAG]) };
     const cascade = checkCascade(instance, facts);
     const state = { check: 'State', source: instances.name, ...answerState(instance) };
     return {

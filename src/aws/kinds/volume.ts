@@ -1,10 +1,11 @@
-import { ask, valueOf, type Index } from '../../engine/facts.ts';
+import { valueOf, type Index } from '../../engine/facts.ts';
 import { GRACE, linkTo, type Kind, type Link } from '../../engine/kind.ts';
 import type { Resource } from '../../engine/resource.ts';
 import { shellWord } from '../../engine/text.ts';
 import { parseTime } from '../../engine/time.ts';
 import { clear, objection, type Answer } from '../../engine/verdict.ts';
 import { persistentVolumes, type PersistentVolume } from '../../kubernetes/sources.ts';
+import { checkVolumeUse } from '../../kubernetes/volume-use.ts';
 import { awsBinding, checkVolumeOwnership, type AwsBinding } from '../binding.ts';
 import { answerOperator, isPersistent, NODE_POOL_TAG, tagsOf, type Tags } from '../marks.ts';
 import { volumeBilling } from '../prices.ts';
@@ -25,6 +26,7 @@ export const awsVolume: Kind<Volume, AwsBinding> = {
   singular: 'volume',
   plural: 'volumes',
   side: AWS_SIDE,
+  holdsData: true,
   grace: GRACE.disk,
   candidates: volumes,
   witnesses: [{ source: persistentVolumes }],
@@ -43,10 +45,7 @@ export const awsVolume: Kind<Volume, AwsBinding> = {
     const ownership = marks.verdict === 'foreign' ? [marks] : [marks, ...checkVolumeOwnership(volume, binding)];
     const checks = [
       ...(isUsedHere ? [] : ownership),
-      ask('PersistentVolume', users, {
-        found: ([user]) => objection('in-use', describeUser(user)),
-        missing: () => clear('No PersistentVolume in this cluster refers to it.'),
-      }),
+      checkVolumeUse(users),
       { check: 'Attachment', source: volumes.name, ...answerState(volume) },
     ];
     const isReviewed = checks.every(({ verdict = 'review' }) => verdict === 'review');
@@ -89,11 +88,6 @@ function answerState({ State: state, Attachments: [attachment] }: Volume): Answe
     return objection('in-flight', `EC2 shows it as ${state}: look again in a few minutes.`);
   }
   return objection(state === 'error' ? 'review' : 'in-use', `EC2 shows it as ${state}.`);
-}
-
-function describeUser({ metadata, spec: { claimRef }, status }: PersistentVolume): string {
-  const claim = claimRef?.name ? `, for claim ${claimRef.namespace ?? ''}/${claimRef.name}` : '';
-  return `PersistentVolume ${metadata.name}${status.phase ? ` (${status.phase})` : ''} refers to it${claim}.`;
 }
 
 function claimOf(tags: Tags): string | undefined {

@@ -1,10 +1,11 @@
-import { ask, valueOf, type Index } from '../../engine/facts.ts';
+import { valueOf, type Index } from '../../engine/facts.ts';
 import { GRACE, linkTo, type Kind, type Link } from '../../engine/kind.ts';
 import { idKey, type Resource } from '../../engine/resource.ts';
 import type { Target } from '../../engine/target.ts';
 import { optionalIsoTime } from '../../engine/time.ts';
 import { clear, objection, type Answer } from '../../engine/verdict.ts';
 import { persistentVolumes, type PersistentVolume } from '../../kubernetes/sources.ts';
+import { checkVolumeUse } from '../../kubernetes/volume-use.ts';
 import { azureBinding, checkScope, type AzureBinding } from '../binding.ts';
 import { checkMarks, checkNamesakes, checkProvisioning, NAMESAKE_WITNESSES } from '../checks.ts';
 import { AZURE_SIDE, lastSegment, sameName } from '../id.ts';
@@ -32,6 +33,7 @@ export const azureDisk: Kind<Disk, AzureBinding> = {
   singular: 'disk',
   plural: 'disks',
   side: AZURE_SIDE,
+  holdsData: true,
   canBackUp: true,
   grace: GRACE.disk,
   candidates: disks,
@@ -49,10 +51,7 @@ export const azureDisk: Kind<Disk, AzureBinding> = {
       checks: [
         // A volume of this cluster may use a disk that was made by hand, in any group.
         ...(volume ? [] : [checkMarks(marks), checkScope(disk, binding)]),
-        ask('PersistentVolume', volumes, {
-          found: ([user]) => objection('in-use', describeVolume(user)),
-          missing: () => clear('No PersistentVolume in this cluster refers to it.'),
-        }),
+        checkVolumeUse(volumes),
         { check: 'Attachment', source: disks.name, ...answerState(disk) },
         ...(namesakes?.checks ?? []),
         ...checkProvisioning(disks.name, disk.properties.provisioningState),
@@ -113,11 +112,6 @@ function answerState({ managedBy, managedByExtended, properties: { diskState } }
   if (!diskState) return objection('unknown', 'Azure gave no state for it. Scan again.');
   if (sameName(diskState, 'Unattached')) return clear('Azure shows it as Unattached.');
   return objection('in-use', `Azure shows it as ${diskState}${/SAS/.test(diskState) ? ': it is being exported' : ''}.`);
-}
-
-function describeVolume({ metadata, spec: { claimRef }, status }: PersistentVolume): string {
-  const claim = claimRef?.name ? `, for claim ${claimRef.namespace ?? ''}/${claimRef.name}` : '';
-  return `PersistentVolume ${metadata.name}${status.phase ? ` (${status.phase})` : ''} refers to it${claim}.`;
 }
 
 function claimOf(disk: Disk): string | undefined {
