@@ -26,9 +26,12 @@ interface Explained {
 export function findCauses(world: World, observations: readonly Observation[]): Cause[] {
   const races = new Map(observations.flatMap((race) => (race.leaked ?? []).map((id) => [id, race] as const)));
   const hasKarpenter = world.facts.read(nodeClaims).status !== 'absent';
-  const explained = [...world.judgements.values()].flatMap((judgement) => {
-    if (!UNWANTED.includes(judgement.verdict)) return [];
-    // What goes only with another resource leaked with it.
+  const unwanted = [...world.judgements.values()].filter(({ verdict }) => UNWANTED.includes(verdict));
+  const unwantedIds = new Set(unwanted.map(({ resource }) => idKey(resource.id)));
+  // What goes only with another resource leaked with it, and is no incident of its own.
+  const parts = groupBy(unwanted, ({ partOf }) => partOf && idKey(partOf.id));
+  const explained = unwanted.flatMap((judgement) => {
+    if (unwantedIds.has(idKey(judgement.partOf?.id ?? ''))) return [];
     const whole = world.judgements.get(idKey(judgement.partOf?.id ?? '')) ?? judgement;
     const theory = theoryOf(whole, {
       race: races.get(whole.resource.id),
@@ -44,18 +47,22 @@ export function findCauses(world: World, observations: readonly Observation[]): 
     ({ judgement, theory }) => `${judgement.kind.name} ${theory.code} ${theory.confidence}`,
   );
   return [...groups.values()]
-    .flatMap((group) => incidentsOf(world, group))
+    .flatMap((group) => incidentsOf(world, group, parts))
     .sort((left, right) => right.resourceIds.length - left.resourceIds.length);
 }
 
-function incidentsOf(world: World, group: [Explained, ...Explained[]]): Cause[] {
+function incidentsOf(
+  world: World,
+  group: [Explained, ...Explained[]],
+  parts: ReadonlyMap<string, Judgement[]>,
+): Cause[] {
   const [{ theory, judgement: first }] = group;
   const runs: Judgement[][] = [];
   let previous = NaN;
   for (const { judgement } of group.toSorted(
     (left, right) => (timeOf(left.judgement) || 0) - (timeOf(right.judgement) || 0),
   )) {
-    if (timeOf(judgement) - previous <= BURST.gapMs) runs.at(-1)?.push(judgement);
+    if (!theory.leaksLater && timeOf(judgement) - previous <= BURST.gapMs) runs.at(-1)?.push(judgement);
     else runs.push([judgement]);
     previous = timeOf(judgement);
   }
@@ -66,7 +73,9 @@ function incidentsOf(world: World, group: [Explained, ...Explained[]]): Cause[] 
     summary: `${counted(members.length, first.kind.singular, first.kind.plural)}${theory.confidence === 'possible' ? ', possibly' : ''} ${theory.origin}${when}`,
     explanation: `${theory.explanation}${loggedFailure(world, members)}`,
     remedy: theory.remedy,
-    resourceIds: members.map(({ resource }) => resource.id),
+    resourceIds: members
+      .flatMap((member) => [member, ...(parts.get(idKey(member.resource.id)) ?? [])])
+      .map(({ resource }) => resource.id),
   });
   const bursts = runs.filter((run) => run.length >= BURST.size);
   const scattered = runs.filter((run) => run.length < BURST.size).flat();

@@ -6,6 +6,8 @@ import type { Observation } from './observation.ts';
 export interface Theory extends Pick<Cause, 'code' | 'confidence' | 'explanation' | 'remedy'> {
   /** Follows a count: `435 NICs` + `from failed VM creates`. */
   origin: string;
+  /** It leaks long after it was made, so creation times say nothing about the incident. */
+  leaksLater?: boolean;
 }
 
 export interface Clues {
@@ -50,6 +52,7 @@ const LOST_VOLUME: Theory = {
   code: 'volume-outlived-pv',
   confidence: 'possible',
   origin: 'left by a removed PersistentVolume',
+  leaksLater: true,
   explanation: 'The PersistentVolume was retained on purpose, or was deleted before its driver had deleted the disk.',
   remedy: 'Ask the owner of the data. In future, delete the PVC and let the PersistentVolume go by itself.',
 };
@@ -58,6 +61,7 @@ const LOST_NEG: Theory = {
   code: 'neg-not-collected',
   confidence: 'possible',
   origin: 'left by a removed Service or port',
+  leaksLater: true,
   explanation:
     'GKE could not delete the endpoint group, usually because a backend service still used it, or had lost its record of it.',
   remedy: 'Take an endpoint group out of its backend services before deleting its Service.',

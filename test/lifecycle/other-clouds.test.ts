@@ -89,6 +89,12 @@ test('on GKE, the cloud’s own findings and repair are merged in', async () => 
     expect.arrayContaining(['namespace-terminating', 'neg-finalizer-stuck']),
   );
 
+  const { causes } = await diagnose(session);
+  const parts = session.lastScan!.report.resources.filter(({ partOf, verdict }) => partOf && verdict === 'orphan');
+  expect(parts).not.toEqual([]);
+  for (const { id, partOf } of parts) expect(causeOf({ causes }, id)?.resourceIds).toContain(partOf!.id);
+  expect(causes.filter(({ summary }) => summary.includes('within'))).toEqual([]);
+
   const repairable = async () =>
     (await diagnose(session)).findings.filter(({ repair }) => repair).map(({ object }) => object.name);
   const [name = ''] = await repairable();
