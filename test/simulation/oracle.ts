@@ -118,7 +118,7 @@ export class Oracle {
     if (!consent.planned.has(victim.uid)) this.report('not planned', label(victim));
     if (!isTarget || !victim.needsReview) return;
     if (!consent.confirmed.has(victim.uid)) this.report('not confirmed', label(victim));
-    if (consent.backUpFirst && victim.kind === 'azure-disk' && !victim.hasSnapshot) {
+    if (consent.backUpFirst && ['azure-disk', 'aws-volume'].includes(victim.kind ?? '') && !victim.hasSnapshot) {
       this.report('not backed up', label(victim));
     }
   }

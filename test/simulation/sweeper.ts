@@ -77,7 +77,8 @@ export function flotsam(rewire = (wiring: Wiring): Wiring => wiring): Sweeper {
     const wait = world.isStormy && random.chance(0.2);
     const plan = wantsReview ? planTargeted(report, report.resources) : planSweep(report, report.resources, { wait });
     const confirmed = confirm(plan, process);
-    const backUpFirst = random.chance(0.5);
+    // Once things are calm, the user has learnt that Flotsam cannot snapshot an EBS volume.
+    const backUpFirst = random.chance(0.5) && (world.isStormy || plan.items.every(({ kind }) => kind !== 'aws-volume'));
     process.consent = {
       planned: new Set(
         plan.items.flatMap((item) => [item, ...item.takes]).map(({ id, uid }) => thingOf(process, id, uid)?.uid ?? ''),
