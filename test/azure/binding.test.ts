@@ -20,6 +20,18 @@ async function scaledDown(resourceGroup: string, options: { groupTag?: string; l
   return world;
 }
 
+test('a cluster with only a scale set and no Karpenter API is scanned completely, with no option', async () => {
+  const world = await scaledDown('MC_team_prod_eastus', {});
+  world.cluster.serveKarpenter([]);
+  addLeakedVm(world, 'memory-aaaaa', { resourceGroup: 'MC_team_prod_eastus', tags: cluster('prod') });
+  const report = await world.scan();
+  expect(report.complete).toBe(true);
+  expect([report.find('nic', LEAK).verdict, report.find('vm', 'aks-memory-aaaaa').verdict]).toEqual([
+    'orphan',
+    'review',
+  ]);
+});
+
 describe('with no VM of our own to learn the cluster tag from', () => {
   test.each([
     ["the group's tag names the cluster", 'nodes', { groupTag: 'prod' }, 'orphan'],
