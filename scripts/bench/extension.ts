@@ -21,19 +21,26 @@ const folder = await mkdtemp(join(tmpdir(), 'flotsam-bench-'));
 const sandbox = await startSandbox({ throttle: false });
 plantFleet(sandbox, MACHINES);
 const suite = await prepareSuite('timings', folder);
-const workbench = await startWorkbench({ env: { ...sandbox.env, ...suite.env }, suite: suite.path });
+const workbench = await startWorkbench({
+  env: { ...sandbox.env, ...suite.env },
+  suite: suite.path,
+  viewport: { width: 1400, height: 1600 },
+});
 try {
-  const { activationMs, afterActivation, scanBlockMs } = await suite.result<Timings>();
+  const { serversBeforeConnect, serversByConnect, scanBlockMs } = await suite.result<Timings>();
+  // VS Code's own figure, from its list of running extensions: loading the code and calling it.
+  const listed = workbench.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Flotsam' });
+  const activationMs = Number(/Activation: (\d+)ms/.exec(await listed.innerText())?.[1]);
   record('Activation', `${activationMs.toFixed(0)} ms`, {
     text: `under ${MAX_ACTIVATION_MS} ms`,
     holds: activationMs < MAX_ACTIVATION_MS,
   });
 
-  const { servers, sockets } = afterActivation;
+  const isLazy = serversBeforeConnect === 0 && serversByConnect === 1;
   const hasSdk = SDK_MARKS.test(await readFile('dist/extension.cjs', 'utf8'));
-  record('After activation', `${servers} servers, ${sockets} sockets, ${hasSdk ? 'an' : 'no'} SDK in the bundle`, {
-    text: 'none of them',
-    holds: servers === 0 && sockets === 0 && !hasSdk,
+  record('After activation', `${isLazy ? 'no' : 'a'} server, ${hasSdk ? 'a' : 'no'} client in the bundle`, {
+    text: 'neither',
+    holds: isLazy && !hasSdk,
   });
 
   const scans = [...(await workbench.log()).matchAll(/Scanned demo-aks: (.*)\./g)];

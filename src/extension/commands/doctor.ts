@@ -23,6 +23,7 @@ export async function doctor(context: CommandContext, subject: Subject): Promise
   const data = await withProgress(`Checking access to ${label}`, (options) =>
     context.server.request('flotsam/doctor', { targetId }, options),
   );
+  data.checks.sort((left, right) => Number(left.status === 'ok') - Number(right.status === 'ok'));
   const { exportReport } = await import('../../report/export.ts');
   const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${targetId}/Doctor.md` });
   reports.set(uri.toString(), exportReport({ type: 'doctor', data }, 'markdown', cloud));

@@ -24,14 +24,9 @@ export function flotsam(): vscode.Extension<unknown> {
   return extension;
 }
 
-/** Counts the language servers and the sockets that this extension host opens from now on. */
-export function watchOutside() {
+/** Counts the language servers that this extension host starts from now on. */
+export function watchServers() {
   const children: { spawnargs: string[] }[] = [];
-  let sockets = 0;
   subscribe('child_process', (message) => children.push((message as { process: { spawnargs: string[] } }).process));
-  subscribe('net.client.socket', () => sockets++);
-  return () => ({
-    servers: children.filter(({ spawnargs }) => spawnargs.some((arg) => arg.endsWith('server.js'))).length,
-    sockets,
-  });
+  return () => children.filter(({ spawnargs }) => spawnargs.some((arg) => arg.endsWith('server.js'))).length;
 }

@@ -2,7 +2,7 @@
 import { strict as assert } from 'node:assert';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { flotsam, reporting, watchOutside } from './host.ts';
+import { flotsam, reporting, watchServers } from './host.ts';
 
 const { executeCommand } = vscode.commands;
 const NIC = { ids: [process.env.SUITE_NIC] };
@@ -26,13 +26,13 @@ async function until(what: string, check: () => unknown): Promise<void> {
 }
 
 const shownText = () => vscode.window.activeTextEditor?.document.getText() ?? '';
-const outside = watchOutside();
+const servers = watchServers();
 
 /** In order: each builds on the one before. */
 const TESTS: Record<string, () => Promise<void>> = {
   async 'activation starts no server'() {
     await flotsam().activate();
-    assert.equal(outside().servers, 0);
+    assert.equal(servers(), 0);
   },
   async 'every command of the manifest is registered'() {
     const registered = await vscode.commands.getCommands();
@@ -46,7 +46,7 @@ const TESTS: Record<string, () => Promise<void>> = {
     const { uri } = await vscode.workspace.openTextDocument({ language: 'yaml', content: NEG_SERVICE });
     await until('there is a diagnostic', () => vscode.languages.getDiagnostics(uri).length > 0);
     assert.equal(vscode.languages.getDiagnostics(uri)[0].range.start.line, 5);
-    assert.equal(outside().servers, 1);
+    assert.equal(servers(), 1);
   },
   async 'a connected NIC opens with its verdict'() {
     await executeCommand('flotsam.connect', { name: 'demo-aks' });

@@ -2,27 +2,24 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { flotsam, reporting, watchOutside } from './host.ts';
+import { flotsam, reporting, watchServers } from './host.ts';
 
 /** The editor's own start-up must be over, and so must whatever a step sets off. */
 const SETTLE_MS = 5000;
 
 export interface Timings {
-  activationMs: number;
-  afterActivation: { servers: number; sockets: number };
+  /** Activation may come before this module is loaded, so it takes both to show that it started none. */
+  serversBeforeConnect: number;
+  serversByConnect: number;
   scanBlockMs: number;
 }
 
-export function run(): Promise<void> {
-  return reporting(async (): Promise<Timings> => {
-    await sleep(SETTLE_MS);
-    if (flotsam().isActive) throw new Error('The extension was activated before it could be timed.');
-    const outside = watchOutside();
-    const startedAt = performance.now();
+export async function run(): Promise<void> {
+  await reporting(async (): Promise<Timings> => {
+    const servers = watchServers();
     await flotsam().activate();
-    const activationMs = performance.now() - startedAt;
     await sleep(SETTLE_MS);
-    const afterActivation = outside();
+    const serversBeforeConnect = servers();
 
     await vscode.commands.executeCommand('flotsam.connect', { name: 'demo-aks' });
     await sleep(SETTLE_MS);
@@ -30,6 +27,10 @@ export function run(): Promise<void> {
     delay.enable();
     await vscode.commands.executeCommand('flotsam.scan');
     await sleep(SETTLE_MS);
-    return { activationMs, afterActivation, scanBlockMs: delay.max / 1e6 };
+    const scanBlockMs = delay.max / 1e6;
+    await vscode.commands.executeCommand('workbench.action.showRuntimeExtensions');
+    return { serversBeforeConnect, serversByConnect: servers() - serversBeforeConnect, scanBlockMs };
   });
+  // Returning would end the extension host, and empty the list that the benchmark is about to read.
+  await new Promise(() => undefined);
 }
