@@ -1,4 +1,4 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { thirdPartyNotices } from './notices.js';
 
@@ -11,7 +11,6 @@ const shared = {
   legalComments: 'none',
   metafile: true,
 };
-const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path)));
 
 /** Bundled CommonJS packages still call `require` for Node's own modules, and some read their own path. */
 const COMMONJS_GLOBALS = [
@@ -27,7 +26,7 @@ const bundles = await Promise.all([
   // Split into chunks, so that a cloud's SDK is loaded only when a target needs it.
   build({
     ...shared,
-    entryPoints: present({ cli: 'src/cli/main.ts', server: 'src/server/main.ts' }),
+    entryPoints: { cli: 'src/cli/main.ts', server: 'src/server/main.ts' },
     outdir: 'dist',
     chunkNames: 'chunks/[name]-[hash]',
     platform: 'node',
@@ -39,7 +38,7 @@ const bundles = await Promise.all([
   }),
   build({
     ...shared,
-    entryPoints: present({ extension: 'src/extension/main.ts' }),
+    entryPoints: { extension: 'src/extension/main.ts' },
     outdir: 'dist',
     outExtension: { '.js': '.cjs' },
     platform: 'node',
@@ -49,7 +48,7 @@ const bundles = await Promise.all([
   }),
   build({
     ...shared,
-    entryPoints: present({ panel: 'webview/main.tsx' }),
+    entryPoints: { panel: 'webview/main.tsx' },
     outdir: 'dist/webview',
     platform: 'browser',
     target: 'es2022',
