@@ -20,6 +20,8 @@ const COMMONJS_GLOBALS = [
   "__dirname=__fileURLToPath(new URL('.',import.meta.url));",
 ].join('');
 
+const LANGUAGE_CLIENT = 'language-client.cjs';
+
 rmSync('dist', { recursive: true, force: true });
 
 const bundles = await Promise.all([
@@ -41,6 +43,17 @@ const bundles = await Promise.all([
     entryPoints: { extension: 'src/extension/main.ts' },
     outdir: 'dist',
     outExtension: { '.js': '.cjs' },
+    platform: 'node',
+    target: 'node20',
+    format: 'cjs',
+    external: ['vscode', `./${LANGUAGE_CLIENT}`],
+    alias: { 'vscode-languageclient/node.js': `./${LANGUAGE_CLIENT}` },
+  }),
+  // Apart from the extension, because merely compiling it would take much of the activation.
+  build({
+    ...shared,
+    entryPoints: ['vscode-languageclient/node.js'],
+    outfile: `dist/${LANGUAGE_CLIENT}`,
     platform: 'node',
     target: 'node20',
     format: 'cjs',
