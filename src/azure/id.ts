@@ -43,8 +43,14 @@ export function namesakeId(id: string, type: string): string {
   return id.replace(/\/providers\/[^/]+\/[^/]+(?=\/[^/]+$)/i, `/providers/${type}`);
 }
 
+/** A scan asks several times for each resource. */
+const scopePrefixes = new WeakMap<CloudScope, string>();
+
 export function isInScope(id: string, scope: CloudScope | undefined): boolean {
-  return scope?.group !== undefined && idKey(`${id}/`).startsWith(idKey(`${groupId(scope.account, scope.group)}/`));
+  if (scope?.group === undefined) return false;
+  let prefix = scopePrefixes.get(scope);
+  if (prefix === undefined) scopePrefixes.set(scope, (prefix = idKey(groupId(scope.account, scope.group))));
+  return idKey(id.slice(0, prefix.length)) === prefix && (id[prefix.length] ?? '/') === '/';
 }
 
 /** The name of the resource that an id lies in, or else its last segment. */

@@ -10,7 +10,8 @@ const CLAIM_PREFIX = 'aks-';
 
 /** Tag keys have no case. Values keep theirs. `key` is given in lower case. */
 export function tagOf({ tags }: ArmResource, key: string): string | undefined {
-  return tags[key] ?? Object.entries(tags).find(([name]) => name.toLowerCase() === key)?.[1];
+  const spelling = key in tags ? key : Object.keys(tags).find((name) => name.toLowerCase() === key);
+  return spelling === undefined ? undefined : tags[spelling];
 }
 
 export function isKarpenters(resource: ArmResource): boolean {

@@ -9,7 +9,7 @@ import type { ArmResource } from './sources.ts';
 export function resourceOf(
   kind: string,
   { id, name, tags, createdTime }: ArmResource,
-  own: { uid?: string | null; timeCreated?: string | null },
+  own: { uid?: string | null; timeCreated?: string | null } & Pick<Resource, 'holds' | 'billing'>,
   target: Target,
 ): Resource {
   const { portal } = ENVIRONMENTS.find((each) => each.name === target.cloud?.environment) ?? PUBLIC_CLOUD;
@@ -21,6 +21,8 @@ export function resourceOf(
     group: parseArmId(id)?.group,
     marks: tags,
     createdAt: azureTime(own.timeCreated) ?? azureTime(createdTime),
+    holds: own.holds,
+    billing: own.billing,
     portalUrl: `${portal}/#resource${encodeURI(id)}`,
   };
 }

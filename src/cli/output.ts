@@ -1,5 +1,5 @@
 import type { CloudInfo } from '../engine/cloud.ts';
-import { exportReport, type Exportable } from '../report/export.ts';
+import { exportInPieces, type Exportable } from '../report/export.ts';
 import type { OutputOptions } from './options.ts';
 import type { Context } from './run.ts';
 import type { Page } from './terminal/page.ts';
@@ -16,7 +16,7 @@ export function printReport(
     terminal.print(draw);
     return;
   }
-  terminal.write(exportReport(report, output, report.nouns));
+  for (const piece of exportInPieces(report, output, report.nouns)) terminal.write(piece);
   // The report may be going to a file, and CSV has no place for these.
   const { data } = report;
   if ('sources' in data) terminal.tell((page) => drawGaps(page, data));

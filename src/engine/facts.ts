@@ -85,17 +85,10 @@ export interface Answers<T> {
 
 /** Turns a look-up into evidence. A rule has no say in the unreadable case: it is always `unknown`. */
 export function ask<T>(check: string, lookup: Lookup<T>, answers: Answers<T>): Check {
-  const { source } = lookup;
-  switch (lookup.state) {
-    case 'found':
-      return { check, source, ...answers.found(lookup.value) };
-    case 'missing':
-      return { check, source, ...answers.missing() };
-    case 'absent':
-      return { check, source, ...(answers.absent?.() ?? answers.missing()) };
-    case 'unreadable':
-      return unreadable(check, source, lookup.gap);
-  }
+  if (lookup.state === 'unreadable') return unreadable(check, lookup.source, lookup.gap);
+  const ifAbsent = lookup.state === 'absent' ? answers.absent?.() : undefined;
+  const { found, verdict } = lookup.state === 'found' ? answers.found(lookup.value) : (ifAbsent ?? answers.missing());
+  return { check, source: lookup.source, found, verdict };
 }
 
 export function unreadable(check: string, source: string, gap: Gap): Check {

@@ -19,7 +19,7 @@ export interface Standards {
   firstSeenAt(uid: string, now: number): number;
 }
 
-export interface Judgement extends Assessment {
+export interface Judgement extends Omit<Assessment, 'lastActiveAt' | 'protectedWith'> {
   kind: Kind;
   resource: Resource;
   verdict: Verdict;
@@ -54,7 +54,10 @@ export function judge(
 
   const deciding = decidingCheck(checks);
   const verdict = deciding?.verdict ?? 'orphan';
-  return { ...assessment, kind, resource, checks, verdict, reason: deciding?.found ?? assessment.reason, ripensAt };
+  const reason = deciding?.found ?? assessment.reason;
+  // Named one by one: spreading objects of many shapes is several times slower.
+  const { takes, partOf, chain, notes } = assessment;
+  return { kind, resource, checks, verdict, reason, ripensAt, takes, partOf, chain, notes };
 }
 
 export function graceMs({ name, grace }: Kind, override: GraceOverride | undefined): number {

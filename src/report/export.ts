@@ -20,6 +20,8 @@ import {
 } from './sheets.ts';
 import { toCsv, toMarkdown, type Sheet } from './table.ts';
 
+const RESOURCES_A_PIECE = 40;
+
 export type ExportFormat = 'json' | 'csv' | 'markdown';
 
 export type Exportable =
@@ -37,6 +39,22 @@ export type Exportable =
 export function exportReport(report: Exportable, format: ExportFormat, nouns?: CloudInfo): string {
   if (format === 'json') return `${jsonText(report.data, 2)}\n`;
   return (format === 'csv' ? toCsv : toMarkdown)(sheetOf(report, nouns));
+}
+
+/** The same text as `exportReport`. A large scan's JSON comes in pieces, so that it is never in memory whole. */
+export function* exportInPieces(report: Exportable, format: ExportFormat, nouns?: CloudInfo): Generator<string> {
+  if (format !== 'json' || report.type !== 'scan' || report.data.resources.length <= RESOURCES_A_PIECE) {
+    yield exportReport(report, format, nouns);
+    return;
+  }
+  const { resources, ...rest } = report.data;
+  const [opening, closing] = ['{\n  "resources": [', '\n  ]\n}'];
+  yield `${jsonText(rest, 2).slice(0, -'\n}'.length)},${opening.slice('{'.length)}`;
+  for (let start = 0; start < resources.length; start += RESOURCES_A_PIECE) {
+    const piece = jsonText({ resources: resources.slice(start, start + RESOURCES_A_PIECE) }, 2);
+    yield (start > 0 ? ',' : '') + piece.slice(opening.length, -closing.length);
+  }
+  yield `${closing}\n`;
 }
 
 function sheetOf({ type, data }: Exportable, nouns?: CloudInfo): Sheet {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { holdingsOf } from '../../src/engine/summary.ts';
 import { jsonText, markdownText, plainLines, plainText } from '../../src/report/escape.ts';
-import { exportReport } from '../../src/report/export.ts';
+import { exportInPieces, exportReport } from '../../src/report/export.ts';
 import { byCost } from '../../src/report/order.ts';
 import { countByKind, describeCost, describeGaps, formatCost, formatTotalCost } from '../../src/report/wording.ts';
 
@@ -10,6 +10,12 @@ const resultsNamed = (name: string, format: 'csv' | 'markdown') => {
   const results = [{ id: 'id', kind: 'azure-nic', name, outcome: 'deleted' as const, reason: 'Gone.' }];
   return exportReport({ type: 'results', data: { version: 1, dryRun: false, stopped: false, results } }, format);
 };
+
+test.each([0, 40, 41, 120])('the JSON of a scan of %i resources is the same in pieces', (length) => {
+  const resources = Array.from({ length }, (_, index) => ({ name: `\u202e${index}`, evidence: [{ found: ']\n}' }] }));
+  const report = { type: 'scan', data: { version: 1, sources: [], resources } } as never;
+  expect([...exportInPieces(report, 'json')].join('')).toBe(exportReport(report, 'json'));
+});
 
 test('terminal text shows control and bidi characters, and keeps other text', () => {
   expect(plainText('a\u001b[2J\r\u009b\u202eb\nc')).toBe('a\\u001b[2J\\u000d\\u009b\\u202eb c');

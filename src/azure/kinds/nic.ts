@@ -61,7 +61,7 @@ export const azureNic: Kind<Nic, AzureBinding> = {
 };
 
 export function describeNic(nic: Nic, target: Target): Resource {
-  return { ...resourceOf(azureNic.name, nic, { uid: nic.properties.resourceGuid }, target), holds: holdsOf(nic) };
+  return resourceOf(azureNic.name, nic, { uid: nic.properties.resourceGuid, holds: holdsOf(nic) }, target);
 }
 
 /** Backend pools and security groups are no sign of use: a NIC has them from its creation. */

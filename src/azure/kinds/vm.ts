@@ -32,7 +32,7 @@ export const azureVm: Kind<Vm, AzureBinding> = {
 
   describe(vm, target) {
     const { vmId, timeCreated } = vm.properties;
-    return { ...resourceOf(azureVm.name, vm, { uid: vmId, timeCreated }, target), billing: vmBilling(vm) };
+    return resourceOf(azureVm.name, vm, { uid: vmId, timeCreated, billing: vmBilling(vm) }, target);
   },
 
   judge(vm, { facts, binding, target, now }) {

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import * as z from 'zod';
 import { describeMalformed, ReadingBuilder } from '../../engine/parse.ts';
 import type { Fetched, Reading } from '../../engine/source.ts';
@@ -88,18 +89,20 @@ export class ApiReader {
       `${this.pathOf(type, { namespace: type.namespace }, version)}?${query.toString()}`;
 
     try {
-      for (let page = 0; page < MAX_PAGES && !enough?.(builder.items); page++) {
-        const reply =
-          page === 0
-            ? await this.readServed(type, pathOf, signal)
-            : await this.transport.read({ path: pathOf(), signal });
+      let reply = await this.readServed(type, pathOf, signal);
+      for (let page = 1; page <= MAX_PAGES && !enough?.(builder.items); page++) {
         if (reply === 'absent') return { reading: { status: 'absent' } };
         const list = reply.status === 200 ? pageSchema.safeParse(reply.body).data : undefined;
         if (!list)
           return { reading: cutShort(failureOfReply(reply, this.transport.access)), expired: reply.status === 410 };
-        builder.add(list.items ?? []);
-        if (!list.metadata?.continue) return { reading: builder.finish(reply.serverTime) };
-        query.set('continue', list.metadata.continue);
+        const token = list.metadata?.continue;
+        if (!token) return { reading: builder.add(list.items ?? []).finish(reply.serverTime) };
+        query.set('continue', token);
+        // The server prepares the next page while this one is validated.
+        [reply] = await Promise.all([
+          this.transport.read({ path: pathOf(), signal }),
+          setImmediate().then(() => builder.add(list.items ?? [])),
+        ]);
       }
     } catch (error) {
       return { reading: cutShort(failureOfError(error, this.transport.access)) };
