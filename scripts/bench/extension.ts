@@ -8,14 +8,42 @@ import { prepareSuite } from '../../test/real/extension-host/prepare.ts';
 import type { Timings } from '../../test/real/extension-host/timings.ts';
 import { startWorkbench } from '../../test/real/support/workbench.ts';
 import { plantFleet } from './fleet.ts';
-import { record } from './measure.ts';
+import { median, record } from './measure.ts';
 
 const MACHINES = 5000;
+const RUNS = 3;
+const SETTLE_MS = 4000;
+const VIEWPORT = { width: 1400, height: 1600 };
 const MAX_ACTIVATION_MS = 100;
 const MAX_BLOCK_MS = 50;
 
 /** Text that only the code of a cloud's or Kubernetes' client holds. */
 const SDK_MARKS = /x-ms-client-request-id|GOOGLE_APPLICATION_CREDENTIALS|AWS_ACCESS_KEY_ID|certificate-authority-data/;
+
+/** VS Code's own figure, for loading the code and calling it, when the user opens the sidebar in an idle editor. */
+async function timeActivation(): Promise<number> {
+  const editor = await startWorkbench({ viewport: VIEWPORT });
+  try {
+    await editor.page.waitForTimeout(SETTLE_MS);
+    await editor.page
+      .getByRole('tab', { name: /^Flotsam/ })
+      .first()
+      .click();
+    await editor.page.waitForTimeout(SETTLE_MS);
+    await editor.command('Developer: Show Running Extensions');
+    const listed = editor.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Flotsam' });
+    return Number(/Activation: (\d+)ms/.exec(await listed.innerText())?.[1]);
+  } finally {
+    await editor.close();
+  }
+}
+
+const activations: number[] = [];
+for (let round = 0; round < RUNS; round++) activations.push(await timeActivation());
+record('Activation', `median of ${activations.join(', ')} ms`, {
+  text: `under ${MAX_ACTIVATION_MS} ms`,
+  holds: median(activations) < MAX_ACTIVATION_MS,
+});
 
 const folder = await mkdtemp(join(tmpdir(), 'flotsam-bench-'));
 const sandbox = await startSandbox({ throttle: false });
@@ -24,18 +52,10 @@ const suite = await prepareSuite('timings', folder);
 const workbench = await startWorkbench({
   env: { ...sandbox.env, ...suite.env },
   suite: suite.path,
-  viewport: { width: 1400, height: 1600 },
+  viewport: VIEWPORT,
 });
 try {
   const { serversBeforeConnect, serversByConnect, scanBlockMs } = await suite.result<Timings>();
-  // VS Code's own figure, from its list of running extensions: loading the code and calling it.
-  const listed = workbench.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Flotsam' });
-  const activationMs = Number(/Activation: (\d+)ms/.exec(await listed.innerText())?.[1]);
-  record('Activation', `${activationMs.toFixed(0)} ms`, {
-    text: `under ${MAX_ACTIVATION_MS} ms`,
-    holds: activationMs < MAX_ACTIVATION_MS,
-  });
-
   const isLazy = serversBeforeConnect === 0 && serversByConnect === 1;
   const hasSdk = SDK_MARKS.test(await readFile('dist/extension.cjs', 'utf8'));
   record('After activation', `${isLazy ? 'no' : 'a'} server, ${hasSdk ? 'a' : 'no'} client in the bundle`, {

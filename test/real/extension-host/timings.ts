@@ -28,9 +28,6 @@ export async function run(): Promise<void> {
     await vscode.commands.executeCommand('flotsam.scan');
     await sleep(SETTLE_MS);
     const scanBlockMs = delay.max / 1e6;
-    await vscode.commands.executeCommand('workbench.action.showRuntimeExtensions');
     return { serversBeforeConnect, serversByConnect: servers() - serversBeforeConnect, scanBlockMs };
   });
-  // Returning would end the extension host, and empty the list that the benchmark is about to read.
-  await new Promise(() => undefined);
 }
