@@ -16,7 +16,7 @@ const LAYERS = {
   assistant: { code: ['engine', 'kubernetes', 'lifecycle', 'files', 'report', ...CLOUDS], types: ['app'] },
   report: { code: ['engine'], types: ['lifecycle', 'app'] },
   app: { code: ['engine', 'net', 'kubernetes', 'lifecycle', 'files', 'sandbox', 'assistant', ...CLOUDS] },
-  protocol: { code: [], types: ['engine', 'lifecycle', 'app', 'report'] },
+  protocol: { code: ['engine'], types: ['lifecycle', 'app', 'report'] },
   server: { code: ['engine', 'app', 'protocol', 'report'], types: ['lifecycle', 'assistant'] },
   cli: { code: ['engine', 'app', 'report', 'server'], types: ['lifecycle'] },
   extension: { code: ['engine', 'protocol', 'report'], types: ['lifecycle', 'app'] },

@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
 import type { PreparedPlan } from '../protocol/messages.ts';
 
+export const PANEL_VIEW_TYPE = 'flotsam.panel';
+
 /** Where a command wants the panel to be. */
 export type PanelLocation =
   | { view: 'overview' | 'history' | 'races'; targetId?: string }

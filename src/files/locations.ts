@@ -14,6 +14,7 @@ export function userPolicyPath(env: Environment): string {
   return join(platformFolder(env, env.XDG_CONFIG_HOME, env.APPDATA, ['.config']), 'policy.yaml');
 }
 
+/** Not env-paths, which reads only this process's environment and adds a suffix. */
 function platformFolder(
   env: Environment,
   xdg: string | undefined,

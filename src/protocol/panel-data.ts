@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Outcome } from '../engine/result.ts';
-import type { Verdict } from '../engine/verdict.ts';
+import { OUTCOMES } from '../engine/result.ts';
+import { VERDICTS } from '../engine/verdict.ts';
 
 // What the panel's page is told. Each shape is the part of a report that the page draws.
 
@@ -8,28 +8,8 @@ const text = z.string();
 const maybeText = text.optional();
 const count = z.number();
 
-export const verdict = z.enum([
-  'protected',
-  'foreign',
-  'in-use',
-  'unknown',
-  'in-flight',
-  'blocked',
-  'review',
-  'orphan',
-] satisfies Verdict[]);
-
-const outcome = z.enum([
-  'deleted',
-  'would-delete',
-  'repaired',
-  'would-repair',
-  'already-gone',
-  'skipped',
-  'deferred',
-  'failed',
-] satisfies Outcome[]);
-
+export const verdict = z.enum(VERDICTS);
+const outcome = z.enum(OUTCOMES);
 const confidence = z.enum(['proven', 'likely', 'possible']);
 const ref = z.object({ kind: text, id: text, name: text });
 const hold = z.object({ subnet: text, addresses: count });

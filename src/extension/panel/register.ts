@@ -1,10 +1,9 @@
 import * as vscode from 'vscode';
 import type { Connector } from '../connector.ts';
 import { showFailure } from '../failures.ts';
+import { PANEL_VIEW_TYPE } from '../panel-requests.ts';
 import type { Services } from '../services.ts';
 import type { Panel } from './panel.ts';
-
-export const PANEL_VIEW_TYPE = 'flotsam.panel';
 
 /** The rest of this folder is loaded only when the panel is first opened or restored. */
 export function registerPanel(services: Services, connector: Connector): vscode.Disposable {

@@ -4,7 +4,7 @@ import { pageMessage, type PageMessage } from '../../protocol/panel.ts';
 import type { Services } from '../services.ts';
 import { Outbox } from './outbox.ts';
 import { pageHtml } from './page-html.ts';
-import { PANEL_VIEW_TYPE } from './register.ts';
+import { PANEL_VIEW_TYPE } from '../panel-requests.ts';
 
 /** The editor tab. Its page is thrown away whenever the tab is hidden, and says `ready` when it is back. */
 export class Tab {
