@@ -20,7 +20,7 @@ const MAX_BLOCK_MS = 50;
 /** Text that only the code of a cloud's or Kubernetes' client holds. */
 const SDK_MARKS = /x-ms-client-request-id|GOOGLE_APPLICATION_CREDENTIALS|AWS_ACCESS_KEY_ID|certificate-authority-data/;
 
-/** VS Code's own figure, for loading the code and calling it, when the user opens the sidebar in an idle editor. */
+/** VS Code's own figure. Opening the sidebar activates the extension, if nothing has before. */
 async function timeActivation(): Promise<number> {
   const editor = await startWorkbench({ viewport: VIEWPORT });
   try {
