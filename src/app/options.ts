@@ -1,6 +1,7 @@
 import ms, { type StringValue } from 'ms';
 import { UserError } from '../engine/errors.ts';
 import type { GraceOverride } from '../engine/judge.ts';
+import { flagOf } from '../engine/text.ts';
 import { allKinds } from './catalog.ts';
 import type { ConnectOptions } from './connection.ts';
 
@@ -29,7 +30,6 @@ export function assertValidOptions(options: ConnectOptions): void {
   // An unset shell variable must not quietly mean "the current context".
   const blank = Object.entries(options).find(([, value]) => value === '')?.[0];
   if (blank) {
-    const flag = blank.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-    throw new UserError('input', `--${flag} is empty.`, 'Give it a value, or leave it out.');
+    throw new UserError('input', `${flagOf(blank)} is empty.`, 'Give it a value, or leave it out.');
   }
 }

@@ -1,4 +1,4 @@
-import { shellWord } from '../engine/text.ts';
+import { flagOf, shellWord } from '../engine/text.ts';
 import type { TargetOptions } from './options.ts';
 
 const CONNECTION = [
@@ -34,11 +34,6 @@ export function aimCommands(options: TargetOptions, advice: string): string {
   return advice.replace(/(?<=: |\()(flotsam|kubectl)(?= )/g, (name) =>
     name === 'flotsam' ? commandFor(options) : kubectl,
   );
-}
-
-/** `--resource-group` for `resourceGroup`. */
-export function flagOf(name: string): string {
-  return `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
 function flagsOf(options: TargetOptions, names: readonly (typeof CONNECTION | typeof SELECTION)[number][]): string[] {

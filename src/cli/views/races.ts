@@ -1,6 +1,5 @@
-import { counted } from '../../engine/text.ts';
+import { counted, flagOf } from '../../engine/text.ts';
 import type { Exploration, TraceStep } from '../../lifecycle/diagnosis.ts';
-import { flagOf } from '../suggest.ts';
 import type { Page } from '../terminal/page.ts';
 
 export function drawRaces(page: Page, { switches, switchInfo, states, leaks }: Exploration): void {

@@ -11,7 +11,7 @@ import { reviewAccess, whoAmI } from './access.ts';
 import { Credentials } from './credentials.ts';
 import { failureOfError, failureOfReply, type Failure } from './failures.ts';
 import { KubeGateway } from './gateway.ts';
-import { resolveContext, type KubeconfigChoice } from './kubeconfig.ts';
+import { resolveContext, rootUrlOf, type KubeconfigChoice } from './kubeconfig.ts';
 import { ApiReader } from './reader.ts';
 import { Transport } from './transport.ts';
 
@@ -44,7 +44,7 @@ export async function connectCluster(
     throw errorOf(first);
   }
 
-  const server = access.server.origin + access.server.pathname.replace(/\/$/, '');
+  const server = rootUrlOf(access);
   return {
     cluster: { name: access.name, server, uid: typeof first === 'string' ? first : undefined },
     gateway: new KubeGateway(transport, reader),

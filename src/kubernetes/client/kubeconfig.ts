@@ -82,6 +82,11 @@ export interface ContextInfo {
   isCurrent: boolean;
 }
 
+/** What request paths are appended to. A server such as Rancher's has a path of its own. */
+export function rootUrlOf({ server }: ClusterAccess): string {
+  return server.origin + server.pathname.replace(/\/$/, '');
+}
+
 export function listContexts(choice: KubeconfigChoice, env: Environment): ContextInfo[] {
   const config = merge(readFiles(choice, env));
   return [...new Set(config.contexts.map((each) => each.name))].map((context) => ({

@@ -8,7 +8,7 @@ import { parseTime, SECOND } from '../../engine/time.ts';
 import { retryAfterMs } from '../../net/http.ts';
 import { widelyShared } from '../../net/signals.ts';
 import type { Credentials } from './credentials.ts';
-import type { ClusterAccess } from './kubeconfig.ts';
+import { rootUrlOf, type ClusterAccess } from './kubeconfig.ts';
 
 /** The waits between tries of a read. Together they outlast a dropped connection, not an outage. */
 const READ_BACKOFF_MS = [250, SECOND];
@@ -95,8 +95,7 @@ export class Transport {
     }
 
     return new Promise((resolve, reject) => {
-      // A server such as Rancher's has a path of its own.
-      const url = server.origin + server.pathname.replace(/\/$/, '') + path;
+      const url = rootUrlOf(this.access) + path;
       const options = { ...signed, method, headers, signal: widelyShared(signal), timeout: this.timeoutMs };
       let received: IncomingMessage | undefined;
       const request = (server.protocol === 'https:' ? https : http).request(url, options, (response) => {
