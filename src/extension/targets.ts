@@ -35,7 +35,8 @@ interface ScanOptions extends CallOptions {
 /** The connected targets, which the tree and the panel both show. */
 export class Targets implements vscode.Disposable {
   private readonly states = new Map<string, TargetState>();
-  private readonly scans = new Map<string, Promise<unknown>>();
+  /** By target: its last scan or diagnosis, for the next to wait on. */
+  private readonly reads = new Map<string, Promise<unknown>>();
   private readonly changed = new vscode.EventEmitter<string>();
   private readonly stopListener: vscode.Disposable;
 
@@ -77,16 +78,30 @@ export class Targets implements vscode.Disposable {
     await this.server.request('flotsam/disconnect', { targetId });
   }
 
-  /** Scans of one target take turns, so that an older one never replaces a newer. */
   scan(targetId: string, options: ScanOptions = {}): Promise<ScanReport> {
-    const run = (): Promise<ScanReport> => this.scanNow(targetId, options);
-    const next = (this.scans.get(targetId) ?? Promise.resolve()).then(run, run);
-    this.scans.set(targetId, next);
+    return this.inTurn(targetId, () => this.scanNow(targetId, options));
+  }
+
+  diagnose(targetId: string, diagnosed: DiagnoseParams = {}, options?: CallOptions): Promise<Diagnosis> {
+    // Said at once, so that nothing asks for a second diagnosis while this one waits its turn.
+    this.update(targetId, { diagnosing: true });
+    return this.inTurn(targetId, () => this.diagnoseNow(targetId, diagnosed, options));
+  }
+
+  dispose(): void {
+    this.stopListener.dispose();
+    this.changed.dispose();
+  }
+
+  /** Reads of one target take turns, so that an older answer never replaces a newer. */
+  private inTurn<T>(targetId: string, read: () => Promise<T>): Promise<T> {
+    const next = (this.reads.get(targetId) ?? Promise.resolve()).then(read, read);
+    this.reads.set(targetId, next);
     return next;
   }
 
-  async diagnose(targetId: string, diagnosed: DiagnoseParams = {}, options?: CallOptions): Promise<Diagnosis> {
-    this.update(targetId, { diagnosing: true });
+  private async diagnoseNow(targetId: string, diagnosed: DiagnoseParams, options?: CallOptions): Promise<Diagnosis> {
+    if (!this.get(targetId).diagnosing) this.update(targetId, { diagnosing: true });
     try {
       const diagnosis = await this.server.request('flotsam/diagnose', { targetId, ...diagnosed }, options);
       const isWhole = diagnosed.subject === undefined;
@@ -96,11 +111,6 @@ export class Targets implements vscode.Disposable {
       this.update(targetId, { diagnosing: false });
       throw error;
     }
-  }
-
-  dispose(): void {
-    this.stopListener.dispose();
-    this.changed.dispose();
   }
 
   private async scanNow(targetId: string, options: ScanOptions): Promise<ScanReport> {
@@ -135,7 +145,7 @@ export class Targets implements vscode.Disposable {
   }
 
   private remove(id: string): void {
-    this.scans.delete(id);
+    this.reads.delete(id);
     if (this.states.delete(id)) this.changed.fire(id);
   }
 }

@@ -1,3 +1,4 @@
+import type { Locator } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { addLeakedVm, azureId, GKE, groupId, plainNic, startDemo, type Demo } from '../../src/sandbox/index.ts';
 import { waitUntil } from './support/tools.ts';
@@ -22,6 +23,38 @@ async function read(endpoint: string, token: string, path: string) {
 async function filter(text: string) {
   await workbench.command('Flotsam: Filter');
   await workbench.type(text);
+}
+
+/**
+ * Clicks just as a scan's result redraws the tree: the extension host has let go of its rows, and the page does not know yet.
+ * A synchronous request keeps the page from hearing of it until the click is on its way.
+ */
+async function clickAsScanEnds(demo: Demo, aim: () => Promise<Locator>) {
+  const { page } = workbench;
+  const scans = async () => (await workbench.log()).match(/Scanned demo-aks/g)?.length ?? 0;
+  let release = () => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  const hold = demo.azure.traffic.before({}, () => released);
+  await workbench.command('Flotsam: Scan');
+  await workbench.sidebar.locator('.codicon-sync').waitFor();
+  const before = await scans();
+  const target = await aim();
+  await page.route(
+    '**/until-scanned',
+    async (route) => {
+      release();
+      await waitUntil('the scan has ended', async () => (await scans()) > before);
+      await route.fulfill();
+    },
+    { times: 1 },
+  );
+  await target.evaluate((element) => {
+    const request = new element.ownerDocument.defaultView.XMLHttpRequest();
+    request.open('GET', '/until-scanned', false);
+    request.send();
+    element.click();
+  });
+  hold.remove();
 }
 
 describe('the demo', () => {
@@ -207,16 +240,27 @@ describe('a connected cluster', () => {
     await sweep();
     await workbench.type('11');
     await workbench.notification(/11 deleted/).waitFor();
+    await workbench.row(/^VMs, 11 orphans/).waitFor({ state: 'detached' });
     expect(left()).toEqual([]);
     expect(demo.planted.lookAlikes.leakedVms.every((name) => demo.azure.has(azureId('vm', name)))).toBe(true);
   });
 
-  test('opening Lifecycle diagnoses, and a finding is repaired', async () => {
-    const name = demo.planted.lifecycle.stuck.unprotected;
+  test("a row's command that crosses a redraw does not act on the whole cluster instead", async () => {
     await workbench.command('Flotsam: Clear Filter');
+    await workbench.row(/^Likely causes/).waitFor();
+    await clickAsScanEnds(demo, async () => {
+      await workbench.row(/^VMs, 3 orphans/).hover();
+      return workbench.row(/^VMs, 3 orphans/).getByRole('button', { name: 'Dry Run' });
+    });
+    await workbench.notification('The tree was redrawn').waitFor();
+    expect(await workbench.page.locator('iframe.webview').count()).toBe(0);
+  });
+
+  test('opening Lifecycle diagnoses even across a redraw, and a finding is repaired', async () => {
+    const name = demo.planted.lifecycle.stuck.unprotected;
     await workbench.row(/^Likely causes/).click();
     await workbench.row(/^4\d\d NICs from/).waitFor();
-    await workbench.row(/^Lifecycle/).click();
+    await clickAsScanEnds(demo, async () => workbench.row(/^Lifecycle/));
     const finding = workbench.row(`node-missing-finalizer, ${name}`);
     await finding.waitFor();
     await workbench.screenshot('explorer-findings-dark');

@@ -26,6 +26,8 @@ export interface Subject {
   ids?: readonly string[];
   /** The tree's rows. */
   rows?: readonly Row[];
+  /** It was run on a row that VS Code could no longer name. */
+  isRowLost?: boolean;
   object?: ObjectRef;
   claim?: string;
   source?: string;
@@ -36,7 +38,10 @@ export interface Subject {
 export type Command = (context: CommandContext, subject: Subject) => unknown;
 
 /** The tree passes the clicked row and then the selection; everything else passes one plain argument. */
-export function subjectOf(first: unknown, selection: unknown): Subject {
+export function subjectOf(args: readonly unknown[]): Subject {
+  const [first, selection] = args;
+  // A row that was clicked during a redraw arrives as undefined. The palette passes nothing at all.
+  if ([first, selection ?? []].flat().includes(undefined)) return { isRowLost: args.length > 0 };
   if (typeof first !== 'object' || first === null) return {};
   if (!('key' in first)) return first;
   const row = first as Row;
@@ -62,7 +67,9 @@ export function answered<T>(answer: T | undefined): T {
   return answer;
 }
 
-export async function targetOf({ targets }: CommandContext, { targetId }: Subject): Promise<TargetState> {
+export async function targetOf({ targets }: CommandContext, { targetId, isRowLost }: Subject): Promise<TargetState> {
+  if (isRowLost)
+    throw new UserError('input', 'The tree was redrawn as you clicked, so nothing was done.', 'Try again.');
   if (targetId !== undefined) return targets.get(targetId);
   const [first, ...others] = targets.all();
   if (!first) {

@@ -56,19 +56,19 @@ const FOR_THE_WHOLE_VIEW: Record<string, Command> = {
 };
 
 export function registerCommands(context: CommandContext): vscode.Disposable {
-  const register = (id: string, run: (first: unknown, second: unknown) => unknown): vscode.Disposable =>
-    vscode.commands.registerCommand(id, async (first: unknown, second: unknown) => {
+  const register = (id: string, run: (args: unknown[]) => unknown): vscode.Disposable =>
+    vscode.commands.registerCommand(id, async (...args: unknown[]) => {
       try {
-        await run(first, second);
+        await run(args);
       } catch (error) {
         showFailure(error, context.log);
       }
     });
 
   return vscode.Disposable.from(
-    ...Object.entries(COMMANDS).map(([id, run]) => register(id, (...args) => run(context, subjectOf(...args)))),
+    ...Object.entries(COMMANDS).map(([id, run]) => register(id, (args) => run(context, subjectOf(args)))),
     ...Object.entries(FOR_THE_WHOLE_VIEW).map(([id, run]) => register(id, () => run(context, {}))),
-    register('flotsam.openSnapshot', (clicked, selection) =>
+    register('flotsam.openSnapshot', ([clicked, selection]) =>
       connecting.openSnapshot(context, filesIn(clicked, selection)),
     ),
     registerDoctorReports(),

@@ -24,6 +24,8 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
   /** The user asked for the tree although nothing in it is flagged. */
   private showsAll = false;
   private readonly extraRows = new Map<string, number>();
+  /** The keys of open rows that have asked for their contents. One whose read failed asks again only when reopened. */
+  private readonly asked = new Set<string>();
   private readonly changed = new vscode.EventEmitter<Row | undefined>();
   private readonly view: vscode.TreeView<Row>;
   private readonly disposables: vscode.Disposable;
@@ -44,9 +46,8 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
       { dispose: () => clearInterval(timer) },
       this.view,
       this.changed,
-      this.view.onDidExpandElement(({ element }) => {
-        this.readOnDemand(element).catch((error: unknown) => showFailure(error, services.log));
-      }),
+      this.view.onDidExpandElement(({ element }) => this.onOpen(element)),
+      this.view.onDidCollapseElement(({ element }) => this.asked.delete(element.key)),
       services.targets.onDidChange(() => this.refresh()),
       connector.onDidChange(() => this.refresh()),
       vscode.workspace.onDidChangeConfiguration((change) => {
@@ -63,6 +64,9 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
   getChildren(row?: Row): Row[] {
     const { targets } = this.services;
     if (!row) return this.emptyState ? [] : targets.all().flatMap((target) => rootsOf(target, this.viewing));
+    // VS Code drops the event of a row that is opened during a redraw, but still asks for its children.
+    // A filter opens rows of resources by itself, which is no request to read more.
+    if (row.type === 'lifecycle' || this.filter === '') this.onOpen(row);
     const target = targets.find(row.targetId);
     return target ? childrenOf(row, target, this.viewing) : [];
   }
@@ -132,6 +136,12 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
     return found ?? (holder && this.descend(this.getChildren(holder), resource));
   }
 
+  private onOpen(row: Row): void {
+    if (this.asked.has(row.key)) return;
+    this.asked.add(row.key);
+    this.readOnDemand(row).catch((error: unknown) => showFailure(error, this.services.log));
+  }
+
   private async readOnDemand({ type, targetId }: Row): Promise<void> {
     const { targets } = this.services;
     const target = targets.find(targetId);
@@ -145,8 +155,9 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
   }
 
   private refresh(): void {
-    this.showStatus();
+    // In this order: VS Code acts on the first change at once, and holds the next back for 200 ms.
     this.changed.fire(undefined);
+    this.showStatus();
   }
 
   private showStatus(): void {
