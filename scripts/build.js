@@ -22,6 +22,17 @@ const COMMONJS_GLOBALS = [
 
 const LANGUAGE_CLIENT = 'language-client.cjs';
 
+/** esbuild copies the whole `vscode` API for each file that imports it, which slows activation. */
+const importVscodeOnce = {
+  name: 'import-vscode-once',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^vscode$/ }, ({ path, namespace }) =>
+      namespace === 'api' ? { path, external: true } : { path, namespace: 'api' },
+    );
+    bundler.onLoad({ filter: /^/, namespace: 'api' }, () => ({ contents: "export * from 'vscode';" }));
+  },
+};
+
 rmSync('dist', { recursive: true, force: true });
 
 const bundles = await Promise.all([
@@ -46,7 +57,8 @@ const bundles = await Promise.all([
     platform: 'node',
     target: 'node20',
     format: 'cjs',
-    external: ['vscode', `./${LANGUAGE_CLIENT}`],
+    plugins: [importVscodeOnce],
+    external: [`./${LANGUAGE_CLIENT}`],
     alias: { 'vscode-languageclient/node.js': `./${LANGUAGE_CLIENT}` },
   }),
   // Apart from the extension, because merely compiling it would take much of the activation.
