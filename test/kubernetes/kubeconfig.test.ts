@@ -3,6 +3,7 @@ import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { listContexts } from '../../src/app/index.ts';
+import { nodes } from '../../src/kubernetes/sources.ts';
 import { emptySandbox, openSession, scratchFolder } from '../support/session.ts';
 
 async function setUp() {
@@ -60,6 +61,58 @@ test('an exec plugin is told what kubectl tells it, and is run again when its to
   expect(await uidBy(withUser({ exec }))).toBe(cluster.uid);
   const told = readFileSync(calls, 'utf8').trim().split('\n');
   expect(told.map((line) => JSON.parse(line))).toMatchObject([{ apiVersion }, { kind: 'ExecCredential' }]);
+});
+
+test('a plugin runs once more, however many requests had its token rejected', async () => {
+  const { cluster, save, withUser, plugin } = await setUp();
+  const calls = save('calls', '');
+  plugin(`require('fs').appendFileSync(${JSON.stringify(calls)}, 'x');
+    console.log(JSON.stringify({ status: { token: process.argv[2] } }));`);
+  const KUBECONFIG = withUser({ exec: { command: './plugin.cjs', args: [cluster.token] } });
+  const gateway = (await openSession({ KUBECONFIG }, { kinds: ['node-lease'] })).connection.gateways.get('kubernetes')!;
+  const before = readFileSync(calls, 'utf8');
+
+  cluster.traffic.clearLog();
+  const isFirstTry = ({ path }: { path: string }) => cluster.traffic.requests({ path }).length === 1;
+  cluster.traffic.fail({ path: '/nodes/', when: isFirstTry }, 401);
+  const fetched = await Promise.all([...'abcdefgh'].map((name) => gateway.get(nodes, `nodes/${name}`)));
+  expect(fetched).toEqual(Array(8).fill({ status: 'missing' }));
+  expect(readFileSync(calls, 'utf8')).toBe(`${before}x`);
+});
+
+test('a plugin that asks for the cluster gets its CA and its extension, and no path', async () => {
+  const { cluster, config, save, plugin, uidBy } = await setUp();
+  const told = save('told', '');
+  plugin(`require('fs').writeFileSync(${JSON.stringify(told)}, process.env.KUBERNETES_EXEC_INFO);
+    console.log(JSON.stringify({ status: { token: process.argv[2] } }));`);
+  const { server, 'certificate-authority-data': ca } = config.clusters[0].cluster;
+  const extensions = [{ name: 'client.authentication.k8s.io/exec', extension: { audience: 'a' } }];
+  const caFile = save('ca.crt', Buffer.from(ca, 'base64'));
+  const exec = { command: './plugin.cjs', args: [cluster.token], provideClusterInfo: true };
+  await uidBy(
+    save('config', {
+      ...config,
+      clusters: [{ name: 'demo-aks', cluster: { server, 'certificate-authority': caFile, extensions } }],
+      users: [{ name: 'demo-aks', user: { exec } }],
+    }),
+  );
+  expect(JSON.parse(readFileSync(told, 'utf8')).spec.cluster).toEqual({
+    server,
+    'certificate-authority-data': ca,
+    config: { audience: 'a' },
+  });
+});
+
+test('every part of an impersonation is sent', async () => {
+  const { cluster, withUser, uidBy } = await setUp();
+  const as = { as: 'ada', 'as-uid': '7', 'as-groups': ['ops'], 'as-user-extra': { 'example.com/why': ['leak'] } };
+  await uidBy(withUser({ token: cluster.token, ...as }));
+  expect(cluster.traffic.requests()[0]?.headers).toMatchObject({
+    'impersonate-user': 'ada',
+    'impersonate-uid': '7',
+    'impersonate-group': 'ops',
+    'impersonate-extra-example.com%2fwhy': 'leak',
+  });
 });
 
 test.each([

@@ -86,6 +86,15 @@ test('throttling and a cut connection are ridden out', async () => {
   expect(await list(nodes)).toMatchObject({ status: 'ok', items: { length: 5 } });
 });
 
+test.each([
+  [10, 'ok'],
+  [11, 'failed'],
+])('a server that asks %i times to be tried again gives a list that is %s', async (times, status) => {
+  const { cluster, list } = await connected();
+  cluster.traffic.fail({ path: '/nodes', times }, { status: 429, headers: { 'retry-after': '0' } });
+  expect(await list(nodes)).toMatchObject({ status });
+});
+
 test('one malformed object makes the list partial', async () => {
   const { cluster, list } = await fiveNodesInPages();
   cluster.patch('nodes', 'c', { spec: { providerID: 7 } });

@@ -7,7 +7,7 @@ import { codeOf, messageOf, UserError } from '../../engine/errors.ts';
 import type { Clock } from '../../engine/ports.ts';
 import { MINUTE } from '../../engine/time.ts';
 import { proxyFor } from '../../net/proxy.ts';
-import type { ClusterAccess } from './kubeconfig.ts';
+import { signInFix, type ClusterAccess } from './kubeconfig.ts';
 
 /** Token files rotate, and a plugin's token may have no expiry, so credentials are fetched again this often. */
 const REFRESH_AFTER_MS = MINUTE;
@@ -18,6 +18,8 @@ const PLUGIN_TIME_LIMIT_MS = 2 * MINUTE;
 export class Credentials {
   private config: KubeConfig | undefined;
   private current: { options: Promise<RequestOptions>; fetchedAt: number } | undefined;
+  /** The options that the present `config` has made. */
+  private issued = new WeakSet<RequestOptions>();
   private readonly agents: Agent[] = [];
 
   constructor(
@@ -35,8 +37,10 @@ export class Credentials {
     return this.current.options;
   }
 
-  /** Drops what the server has rejected, so that the plugin runs again. */
-  forget(): void {
+  /** Drops what the server has rejected, so that the plugin runs again: once, however many requests failed with it. */
+  forget(rejected: RequestOptions): void {
+    if (!this.issued.has(rejected)) return;
+    this.issued = new WeakSet();
     this.config = this.current = undefined;
   }
 
@@ -63,7 +67,10 @@ export class Credentials {
     const headers: OutgoingHttpHeaders = {};
     if (user['as-groups'].length > 0) headers['Impersonate-Group'] = user['as-groups'];
     if (user['as-uid']) headers['Impersonate-Uid'] = user['as-uid'];
+    for (const [key, values] of Object.entries(user['as-user-extra'] ?? {}))
+      headers[`Impersonate-Extra-${encodeURIComponent(key)}`] = values;
     const options: RequestOptions = { headers };
+    this.issued.add(options);
     this.config ??= this.newConfig();
     await this.config.applyToHTTPSOptions(options);
     if (user.tokenFile) headers.Authorization = `Bearer ${readFileSync(user.tokenFile, 'utf8').trim()}`;
@@ -108,7 +115,7 @@ export class Credentials {
   /** What kubectl tells a credential plugin, and the library does not. */
   private pluginEnvironment(): { name: string; value: string | undefined }[] {
     const { cluster, user } = this.access;
-    const spec = { interactive: false, cluster: user.exec?.provideClusterInfo ? cluster : undefined };
+    const spec = { interactive: false, cluster: user.exec?.provideClusterInfo ? clusterInfoOf(cluster) : undefined };
     const KUBERNETES_EXEC_INFO = JSON.stringify({ kind: 'ExecCredential', apiVersion: user.exec?.apiVersion, spec });
     return Object.entries({ ...this.env, KUBERNETES_EXEC_INFO }).map(([name, value]) => ({ name, value }));
   }
@@ -116,7 +123,6 @@ export class Credentials {
   private explain(error: unknown): UserError {
     if (error instanceof UserError) return error;
     const { name, user } = this.access;
-    const retry = `Sign in again, and check with "kubectl --context ${name} get nodes".`;
     const isSpawn = error instanceof Error && 'syscall' in error && String(error.syscall).startsWith('spawn');
     if (user.exec && isSpawn && codeOf(error) === 'ENOENT') {
       const fix = user.exec.installHint?.trim() ?? 'Install it, or put it on PATH.';
@@ -126,6 +132,16 @@ export class Credentials {
     const unparsed = error instanceof SyntaxError || error instanceof TypeError;
     const cause = unparsed ? 'its output is not an ExecCredential' : messageOf(error).trim().replace(/\s+/g, ' ');
     const who = user.exec ? `The credential plugin ${user.exec.command} failed` : 'Cannot load the credentials';
-    return new UserError('signed-out', `${who} for context ${name}: ${cause.slice(0, 400).replace(/\.$/, '')}.`, retry);
+    const message = `${who} for context ${name}: ${cause.slice(0, 400).replace(/\.$/, '')}.`;
+    return new UserError('signed-out', message, signInFix(this.access));
   }
+}
+
+/** The `Cluster` of an ExecCredential, which holds no paths. */
+function clusterInfoOf({ extensions, 'certificate-authority': caFile, ...cluster }: ClusterAccess['cluster']): object {
+  return {
+    ...cluster,
+    'certificate-authority-data': cluster['certificate-authority-data'] ?? (caFile && readFileSync(caFile, 'base64')),
+    config: extensions.find(({ name }) => name === 'client.authentication.k8s.io/exec')?.extension,
+  };
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { UserError } from '../../engine/errors.ts';
 import type { Gap } from '../../engine/source.ts';
 import { gapOfError, networkGap } from '../../net/http.ts';
-import type { ClusterAccess } from './kubeconfig.ts';
+import { signInFix, type ClusterAccess } from './kubeconfig.ts';
 import type { ApiReply } from './transport.ts';
 
 export type Failure = Gap & { status: 'forbidden' | 'failed' };
@@ -19,14 +19,15 @@ export function statusOf(reply: ApiReply): z.output<typeof statusSchema> | undef
   return statusSchema.safeParse(reply.body).data;
 }
 
-export function failureOfReply(reply: ApiReply, { name, server }: ClusterAccess): Failure {
+export function failureOfReply(reply: ApiReply, access: ClusterAccess): Failure {
+  const { name, server } = access;
   const message = statusOf(reply)?.message?.replace(/\.$/, '');
   if (reply.status === 401) {
     return {
       status: 'failed',
       signedOut: true,
       error: `The cluster rejected the credentials of context ${name}: they are wrong or have expired.`,
-      fix: `Sign in again, and check with "kubectl --context ${name} get nodes".`,
+      fix: signInFix(access),
     };
   }
   if (reply.status === 403) {

@@ -8,7 +8,7 @@ import type { Environment } from '../../engine/cloud.ts';
 import { decodeText } from '../../engine/decode.ts';
 import { ChoiceNeeded, codeOf, messageOf, UserError } from '../../engine/errors.ts';
 import { describeMalformed } from '../../engine/parse.ts';
-import { listed } from '../../engine/text.ts';
+import { listed, shellWord } from '../../engine/text.ts';
 import { listOf, optional, optionalText, section } from '../object.ts';
 
 // The files are merged here because @kubernetes/client-node differs from kubectl: it lets the last
@@ -27,6 +27,7 @@ const clusterSchema = section({
   'tls-server-name': optionalText,
   'proxy-url': optionalText,
   'disable-compression': optional(z.boolean()),
+  extensions: listOf(z.object({ name, extension: z.unknown().optional() })),
 });
 
 const userSchema = section({
@@ -41,6 +42,7 @@ const userSchema = section({
   as: optionalText,
   'as-uid': optionalText,
   'as-groups': listOf(z.string()),
+  'as-user-extra': optional(z.record(z.string(), listOf(z.string()))),
   'auth-provider': optional(z.looseObject({ name: z.string() })),
   exec: optional(
     z.object({
@@ -85,6 +87,10 @@ export interface ContextInfo {
 /** What request paths are appended to. A server such as Rancher's has a path of its own. */
 export function rootUrlOf({ server }: ClusterAccess): string {
   return server.origin + server.pathname.replace(/\/$/, '');
+}
+
+export function signInFix({ name: context }: ClusterAccess): string {
+  return `Sign in again, and check with "kubectl --context ${shellWord(context)} get nodes".`;
 }
 
 export function listContexts(choice: KubeconfigChoice, env: Environment): ContextInfo[] {

@@ -90,7 +90,7 @@ export class ApiReader {
 
     try {
       let reply = await this.readServed(type, pathOf, signal);
-      for (let page = 1; page <= MAX_PAGES && !enough?.(builder.items); page++) {
+      for (let page = 1; page <= MAX_PAGES; page++) {
         if (reply === 'absent') return { reading: { status: 'absent' } };
         const list = reply.status === 200 ? pageSchema.safeParse(reply.body).data : undefined;
         if (!list)
@@ -98,11 +98,14 @@ export class ApiReader {
         const token = list.metadata?.continue;
         if (!token) return { reading: builder.add(list.items ?? []).finish(reply.serverTime) };
         query.set('continue', token);
-        // The server prepares the next page while this one is validated.
-        [reply] = await Promise.all([
-          this.transport.read({ path: pathOf(), signal }),
-          setImmediate().then(() => builder.add(list.items ?? [])),
-        ]);
+        const readNext = (): Promise<ApiReply> => this.transport.read({ path: pathOf(), signal });
+        if (enough) {
+          if (enough(builder.add(list.items ?? []).items)) break;
+          reply = await readNext();
+        } else {
+          // The server prepares the next page while this one is validated.
+          [reply] = await Promise.all([readNext(), setImmediate().then(() => builder.add(list.items ?? []))]);
+        }
       }
     } catch (error) {
       return { reading: cutShort(failureOfError(error, this.transport.access)) };

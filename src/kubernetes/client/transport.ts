@@ -12,6 +12,8 @@ import { rootUrlOf, type ClusterAccess } from './kubeconfig.ts';
 
 /** The waits between tries of a read. Together they outlast a dropped connection, not an outage. */
 const READ_BACKOFF_MS = [250, SECOND];
+/** As in client-go. A busy server sheds load with `Retry-After`, and does answer in the end. */
+const MAX_WAITS_ASKED_FOR = 10;
 const MAX_RETRY_AFTER_MS = 10 * SECOND;
 
 export interface ApiRequest {
@@ -43,16 +45,22 @@ export class Transport {
 
   /** For requests that change nothing: tries again after throttling, a server error or a stale token. */
   async read(request: ApiRequest): Promise<ApiReply> {
-    let renewed = false;
-    for (const backoffMs of READ_BACKOFF_MS) {
+    const backoffsMs = [...READ_BACKOFF_MS];
+    let [isRenewed, waitsAskedFor] = [false, 0];
+    for (;;) {
       const reply = await this.send(request).catch((error: unknown) => {
-        if (!isDroppedConnection(error)) throw error;
+        if (!isDroppedConnection(error) || backoffsMs.length === 0) throw error;
       });
-      if (reply?.status === 401 && !renewed) renewed = true;
-      else if (reply && reply.status !== 429 && reply.status < 500) return reply;
-      else await this.clock.sleep(Math.min(reply?.retryAfterMs ?? backoffMs, MAX_RETRY_AFTER_MS), request.signal);
+      if (reply?.status === 401 && !isRenewed) {
+        isRenewed = true;
+        continue;
+      }
+      if (reply && reply.status !== 429 && reply.status < 500) return reply;
+      const askedMs = reply?.retryAfterMs;
+      const isSpent = askedMs === undefined ? backoffsMs.length === 0 : waitsAskedFor++ === MAX_WAITS_ASKED_FOR;
+      if (reply && isSpent) return reply;
+      await this.clock.sleep(Math.min(askedMs ?? backoffsMs.shift() ?? 0, MAX_RETRY_AFTER_MS), request.signal);
     }
-    return this.send(request);
   }
 
   /** Sends once. Throws only when no whole reply came. */
@@ -64,7 +72,6 @@ export class Transport {
   async collect(response: IncomingMessage, body: Readable): Promise<ApiReply> {
     const chunks: Buffer[] = [];
     for await (const chunk of body) chunks.push(chunk as Buffer);
-    if (response.statusCode === 401) this.credentials.forget();
     return {
       status: response.statusCode ?? 0,
       body: parseJson(Buffer.concat(chunks).toString('utf8')),
@@ -100,6 +107,7 @@ export class Transport {
       let received: IncomingMessage | undefined;
       const request = (server.protocol === 'https:' ? https : http).request(url, options, (response) => {
         received = response;
+        if (response.statusCode === 401) this.credentials.forget(signed);
         const zipped = response.headers['content-encoding'] === 'gzip';
         // Whoever reads the body sees its errors.
         resolve({
