@@ -20,8 +20,21 @@ const MAX_BLOCK_MS = 50;
 /** Text that only the code of a cloud's or Kubernetes' client holds. */
 const SDK_MARKS = /x-ms-client-request-id|GOOGLE_APPLICATION_CREDENTIALS|AWS_ACCESS_KEY_ID|certificate-authority-data/;
 
-/** VS Code's own figure. Opening the sidebar activates the extension, if nothing has before. */
-async function timeActivation(): Promise<number> {
+const folder = await mkdtemp(join(tmpdir(), 'flotsam-bench-'));
+
+/** Loading the bundle and running `activate`, and nothing else. */
+async function timeOwnActivation(): Promise<number> {
+  const marks = await prepareSuite('activation', await mkdtemp(join(folder, 'run-')));
+  const editor = await startWorkbench({ env: marks.env, suite: marks.path });
+  try {
+    return Math.round(await marks.result<number>());
+  } finally {
+    await editor.close();
+  }
+}
+
+/** Includes the loading of the extensions that start in the same batch, before this one. */
+async function timeListedActivation(): Promise<number> {
   const editor = await startWorkbench({ viewport: VIEWPORT });
   try {
     await editor.page.waitForTimeout(SETTLE_MS);
@@ -31,21 +44,28 @@ async function timeActivation(): Promise<number> {
       .click();
     await editor.page.waitForTimeout(SETTLE_MS);
     await editor.command('Developer: Show Running Extensions');
-    const listed = editor.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Flotsam' });
-    return Number(/Activation: (\d+)ms/.exec(await listed.innerText())?.[1]);
+    const row = editor.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Flotsam' });
+    return Number(/Activation: (\d+)ms/.exec(await row.innerText())?.[1]);
   } finally {
     await editor.close();
   }
 }
 
-const activations: number[] = [];
-for (let round = 0; round < RUNS; round++) activations.push(await timeActivation());
-record('Activation', `median of ${activations.join(', ')} ms`, {
-  text: `under ${MAX_ACTIVATION_MS} ms`,
-  holds: median(activations) < MAX_ACTIVATION_MS,
-});
+const [own, listed]: [number[], number[]] = [[], []];
+for (let round = 0; round < RUNS; round++) {
+  own.push(await timeOwnActivation());
+  listed.push(await timeListedActivation());
+}
+for (const [work, times] of [
+  ["Activation, Flotsam's own part", own],
+  ['Activation, as Show Running Extensions lists it', listed],
+] as const) {
+  record(work, `median of ${times.join(', ')} ms`, {
+    text: `under ${MAX_ACTIVATION_MS} ms`,
+    holds: median(times) < MAX_ACTIVATION_MS,
+  });
+}
 
-const folder = await mkdtemp(join(tmpdir(), 'flotsam-bench-'));
 const sandbox = await startSandbox({ throttle: false });
 plantFleet(sandbox, MACHINES);
 const suite = await prepareSuite('timings', folder);

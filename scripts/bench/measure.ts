@@ -1,28 +1,30 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-/** Makes a Node process write its own peak memory as it exits. */
-const REPORT_PEAK = `data:text/javascript,import{writeFileSync}from"node:fs";process.on("exit",()=>writeFileSync(process.env.PEAK_FILE,String(process.resourceUsage().maxRSS)))`;
+/** Makes a Node process write what it used as it exits. */
+const REPORT_USAGE = `data:text/javascript,import{writeFileSync}from"node:fs";process.on("exit",()=>writeFileSync(process.env.USAGE_FILE,JSON.stringify(process.resourceUsage())))`;
 
 export interface Run {
   ms: number;
   stdout: string;
   /** Peak resident memory. Known only for `runFlotsam`. */
   megabytes: number;
+  /** Processor time of the program, known only for `runFlotsam`, and of the whole machine while it ran. */
+  cpuMs: { own: number; machine: number };
 }
 
 /** Runs a program with a home of its own. Its output goes to a file, so that reading it is not timed. */
 export async function run(program: string, args: string[], env: Record<string, string> = {}): Promise<Run> {
   const home = mkdtempSync(join(tmpdir(), 'flotsam-bench-'));
-  const [outputFile, peakFile] = [join(home, 'output'), join(home, 'peak')];
+  const [outputFile, usageFile] = [join(home, 'output'), join(home, 'usage')];
   const output = openSync(outputFile, 'w');
   try {
-    const startedAt = performance.now();
+    const [startedAt, busyBefore] = [performance.now(), machineBusyMs()];
     const child = spawn(program, args, {
-      env: { PATH: process.env.PATH, HOME: home, PEAK_FILE: peakFile, ...env },
+      env: { PATH: process.env.PATH, HOME: home, USAGE_FILE: usageFile, ...env },
       stdio: ['ignore', output, 'pipe'],
     });
     let errors = '';
@@ -30,16 +32,24 @@ export async function run(program: string, args: string[], env: Record<string, s
     const [code] = (await once(child, 'close')) as [number];
     const ms = performance.now() - startedAt;
     if (code !== 0) throw new Error(`${program} ${args.join(' ')} exited with ${code}:\n${errors}`);
-    const megabytes = args.includes(REPORT_PEAK) ? Number(readFileSync(peakFile, 'utf8')) / 1024 : NaN;
-    return { ms, megabytes, stdout: readFileSync(outputFile, 'utf8') };
+    const machine = machineBusyMs() - busyBefore;
+    const { maxRSS, userCPUTime, systemCPUTime } = args.includes(REPORT_USAGE)
+      ? (JSON.parse(readFileSync(usageFile, 'utf8')) as NodeJS.ResourceUsage)
+      : { maxRSS: NaN, userCPUTime: NaN, systemCPUTime: NaN };
+    const cpuMs = { own: (userCPUTime + systemCPUTime) / 1000, machine };
+    return { ms, megabytes: maxRSS / 1024, cpuMs, stdout: readFileSync(outputFile, 'utf8') };
   } finally {
     closeSync(output);
     rmSync(home, { recursive: true, force: true });
   }
 }
 
+function machineBusyMs(): number {
+  return cpus().reduce((total, { times }) => total + times.user + times.nice + times.sys + times.irq, 0);
+}
+
 export function runFlotsam(args: string[], env: Record<string, string>): Promise<Run> {
-  return run(process.execPath, ['--import', REPORT_PEAK, 'dist/cli.js', ...args], env);
+  return run(process.execPath, ['--import', REPORT_USAGE, 'dist/cli.js', ...args], env);
 }
 
 export function median(values: readonly number[]): number {

@@ -1,4 +1,5 @@
 // The rules alone, with no I/O: half of the NICs belong to a NodeClaim, and half have leaked.
+import { GCProfiler } from 'node:v8';
 import { azure } from '../../src/azure/cloud.ts';
 import { nics } from '../../src/azure/sources.ts';
 import { Facts, type SourceFacts } from '../../src/engine/facts.ts';
@@ -42,26 +43,36 @@ function readingsOf(count: number): Map<Source, SourceFacts> {
   );
 }
 
-function measure(count: number): { ms: number; megabytes: number } {
+function measure(count: number): { ms: number; gcMs: number; megabytes: number } {
   const readings = readingsOf(count);
   const runs = Array.from({ length: RUNS }, () => {
     gc?.();
+    const collections = new GCProfiler();
+    collections.start();
     const [startedAt, heapBefore] = [performance.now(), process.memoryUsage().heapUsed];
     const scan = judgeAll(new Facts(readings), Date.now(), { target, kinds, standards, deletedUids: new Set() });
     const ms = performance.now() - startedAt;
+    const gcMs = collections.stop().statistics.reduce((total, { cost }) => total + cost / 1000, 0);
     gc?.();
     const megabytes = (process.memoryUsage().heapUsed - heapBefore) / 2 ** 20;
     const orphans = [...scan.judgements.values()].filter(({ verdict }) => verdict === 'orphan').length;
     if (orphans !== count / 2) throw new Error(`The rules found ${orphans} orphans, not ${count / 2}.`);
-    return { ms, megabytes };
+    return { ms, gcMs, megabytes };
   });
-  return { ms: median(runs.map((each) => each.ms)), megabytes: median(runs.map((each) => each.megabytes)) };
+  const medianOf = (figure: 'ms' | 'gcMs' | 'megabytes'): number => median(runs.map((each) => each[figure]));
+  return { ms: medianOf('ms'), gcMs: medianOf('gcMs'), megabytes: medianOf('megabytes') };
 }
 
 const small = measure(100_000);
 const large = measure(1_000_000);
-record('Rules on 100,000 resources', `${seconds(small.ms)}, ${small.megabytes.toFixed(0)} MB`);
-record('Rules on 1,000,000 resources', `${seconds(large.ms)}, ${large.megabytes.toFixed(0)} MB`);
+record(
+  'Rules on 100,000 resources',
+  `${seconds(small.ms)} (${seconds(small.gcMs)} collecting), ${small.megabytes.toFixed(0)} MB`,
+);
+record(
+  'Rules on 1,000,000 resources',
+  `${seconds(large.ms)} (${seconds(large.gcMs)} collecting), ${large.megabytes.toFixed(0)} MB`,
+);
 const growth = { time: large.ms / small.ms, memory: large.megabytes / small.megabytes };
 record('From the one to the other', `time x${growth.time.toFixed(1)}, memory x${growth.memory.toFixed(1)}`, {
   text: 'no more than x10',

@@ -11,7 +11,7 @@ const RUNS = 3;
 /** Resource Graph's quota window, so that each run starts with a full quota. */
 const QUOTA_WINDOW_MS = 5000;
 
-async function measure(machines: number): Promise<{ ms: number; megabytes: number; kubectlMs: number }> {
+async function measure(machines: number): Promise<Omit<Run, 'stdout'> & { kubectlMs: number }> {
   const [sandbox, kubernetes] = await Promise.all([startSandbox(), startKubernetes()]);
   try {
     plantFleet(sandbox, machines);
@@ -27,7 +27,11 @@ async function measure(machines: number): Promise<{ ms: number; megabytes: numbe
       scans.push({ ...scan, stdout: '' });
     }
     const megabytes = Math.max(...scans.map((scan) => scan.megabytes));
-    return { ms: median(scans.map((scan) => scan.ms)), megabytes, kubectlMs: median(gets) };
+    const cpuMs = {
+      own: median(scans.map((scan) => scan.cpuMs.own)),
+      machine: median(scans.map((scan) => scan.cpuMs.machine)),
+    };
+    return { ms: median(scans.map((scan) => scan.ms)), megabytes, cpuMs, kubectlMs: median(gets) };
   } finally {
     await Promise.all([sandbox.close(), kubernetes.close()]);
   }
@@ -43,6 +47,10 @@ record('Scan of 5,000 nodes', `${seconds(large.ms)}; kubectl ${seconds(large.kub
   text: 'at most a third of kubectl',
   holds: large.ms <= large.kubectlMs / 3,
 });
+record(
+  'Its processor time',
+  `${seconds(large.cpuMs.own)}; the servers ${seconds(large.cpuMs.machine - large.cpuMs.own)}`,
+);
 record('Its peak memory', `${large.megabytes.toFixed(0)} MB`, {
   text: 'at most 400 MB',
   holds: large.megabytes <= 400,
