@@ -1,4 +1,4 @@
-// Installs the package in both ways, outside the checkout, from a copy of the files that git would publish.
+// Installs the package in each way, outside the checkout, from a copy of the files that git would publish.
 
 import { execFile } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
@@ -46,6 +46,14 @@ test('a git URL installs into a project and sweeps the demo', async () => {
   writeFileSync(join(project, 'package.json'), '{"private": true}');
   await run(project, 'npm', 'install', `git+${pathToFileURL(repository).href}`, ...QUIET);
   await expectUsable(join(project, 'node_modules', 'flotsam'), join(project, 'node_modules', '.bin', 'flotsam'));
+});
+
+test('a git URL installs globally with --install-links, and asks for that flag without it', async () => {
+  const prefix = join(scratch, 'global-from-git');
+  const install = ['install', '--global', '--prefix', prefix, `git+${pathToFileURL(repository).href}`, ...QUIET];
+  await expect(run(scratch, 'npm', ...install)).rejects.toThrow('Add --install-links');
+  await run(scratch, 'npm', ...install, '--install-links');
+  await expectUsable(join(prefix, 'lib', 'node_modules', 'flotsam'), join(prefix, 'bin', 'flotsam'));
 });
 
 async function expectUsable(folder: string, bin: string) {
