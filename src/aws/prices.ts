@@ -51,13 +51,16 @@ const USD_AN_HOUR: (readonly [string, number])[] = [
 
 export const AWS_PRICES: readonly PriceTable[] = [
   priceTable(
-    'AWS list prices, us-east-1, on demand, 2026-01-19 (from karpenter-provider-aws)',
+    'us-east-1 on-demand list prices of 2026-01-19, from karpenter-provider-aws',
     USD_AN_HOUR.map(([type, usd]) => [type, usd * HOURS_A_MONTH]),
   ),
-  priceTable('AWS list prices for EBS storage, us-east-1 (from c3x.dev and handbook.getfinops.cloud, undated)', [
-    ['gp2', 0.1],
-    ['gp3', 0.08],
-  ]),
+  priceTable(
+    'us-east-1 EBS list prices collected 2026-12 from undated tables at c3x.dev and handbook.getfinops.cloud',
+    [
+      ['gp2', 0.1],
+      ['gp3', 0.08],
+    ],
+  ),
 ];
 
 /** A stopped instance costs only its volumes. */

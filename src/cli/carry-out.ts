@@ -12,6 +12,7 @@ import { EXIT, type ExitCode } from './exit.ts';
 import type { WriteOptions } from './options.ts';
 import { printReport } from './output.ts';
 import type { Context } from './run.ts';
+import { narrowedCommandFor } from './suggest.ts';
 import { followSweep } from './sweep-progress.ts';
 import type { Page } from './terminal/page.ts';
 import { drawCaveats, drawResults, type RunReport } from './views/results.ts';
@@ -48,7 +49,7 @@ export async function carryOut(context: Context, session: Session, options: JobO
   const draw = (page: Page): void => {
     if (!options.dryRun && job.plan.items.length > 0) page.topMargin();
     drawResults(page, report, job, session.cloud);
-    if (options.every === undefined) drawNextStep(page, report, job);
+    if (options.every === undefined) drawNextStep(page, report, job, options);
   };
   // One document to a line, so that a reader can take each round as it comes.
   if (options.every !== undefined && options.output === 'json') context.terminal.write(`${jsonText(report)}\n`);
@@ -120,8 +121,10 @@ function declined({ items, skipped }: Plan): SweepReport {
   return { version: 1, dryRun: false, stopped: false, results: [...results, ...skipped] };
 }
 
-function drawNextStep(page: Page, { results }: RunReport, { realCommand }: Job): void {
+function drawNextStep(page: Page, { results }: RunReport, { plan, realCommand }: Job, options: JobOptions): void {
   const has = (...outcomes: Result['outcome'][]): boolean => results.some(({ outcome }) => outcomes.includes(outcome));
+  if (plan.items.length === 0 && plan.skipped.some(({ refused }) => !refused))
+    page.suggestion('See why', narrowedCommandFor(options, 'scan'));
   if (has('would-delete', 'would-repair')) page.suggestion('Do it', realCommand);
   if (has('deleted', 'repaired')) page.suggestion('See the record', 'flotsam history last');
 }

@@ -1,7 +1,8 @@
 import { codeOf, messageOf } from '../engine/errors.ts';
 import { EXIT, type ExitCode } from './exit.ts';
 import { reportFailure } from './failure.ts';
-import type { OutputOptions } from './options.ts';
+import type { WriteOptions } from './options.ts';
+import { aimCommands } from './suggest.ts';
 import { Terminal } from './terminal/terminal.ts';
 
 /** npm and npx pass on a Ctrl-C that the terminal has already sent, so one key press can arrive twice. */
@@ -19,7 +20,7 @@ export type Handler<Options> = (context: Context, options: Options, operands: st
 export interface Invocation {
   command: string;
   operands: string[];
-  options: Partial<OutputOptions> & { dryRun?: boolean };
+  options: Partial<WriteOptions>;
   load(): Promise<{ default: Handler<never> }>;
 }
 
@@ -28,7 +29,10 @@ export async function run(invocation: Invocation): Promise<ExitCode> {
   const { command, operands, options } = invocation;
   // Nobody is left to tell when stderr fails, and the command must still finish.
   process.stderr.on('error', () => undefined);
-  const terminal = new Terminal(process, options.rows);
+  const terminal = new Terminal(process, {
+    alikeRows: options.rows,
+    aim: (sentence) => aimCommands(options, sentence),
+  });
   const context = { command, terminal, signal: stopOnSignals(terminal) };
   let code: ExitCode;
   try {

@@ -108,6 +108,14 @@ function failed(reason: string, fix: string): Next {
   return { ending: { outcome: 'failed', reason, fix } };
 }
 
-function stepsOf(task: Task): string {
-  return task.done.map((write) => write.summary).join('; ');
+/** The result names the resource already, and a NEG's name would take most of each step. */
+function stepsOf({ done, item }: Task): string {
+  return done
+    .map(({ summary }) =>
+      summary
+        .split(' ')
+        .filter((word) => word !== item.name)
+        .join(' '),
+    )
+    .join('; ');
 }

@@ -30,6 +30,29 @@ describe('diagnose', () => {
     expect(text).toContain(`flotsam --context demo-aks repair ${demo.planted.lifecycle.stuck.nodeless}`);
   });
 
+  test.each([
+    ['demo-gke', ['diagnose']],
+    ['demo-eks', ['sweep', '--dry-run']],
+    ['demo-aks', ['explain', 'nothing-has-this-name']],
+  ])('on %s, no command that %j quotes is left unaimed or broken across lines', async (context, words) => {
+    const { run } = commandLine(demo.env);
+    const printed = async (terminal: boolean) => {
+      const { stdout, stderr } = await run([...words, '--context', context, '--rows', 'all'], { terminal });
+      return stdout + stderr;
+    };
+    const commands = (await printed(false)).match(/(?<=\s)(flotsam|kubectl) .*?(?=\. |\.?$)/gm) ?? [];
+    expect(commands.length).toBeGreaterThan(0);
+    for (const command of commands) expect(command).toContain(`--context ${context}`);
+    const narrow = await printed(true);
+    for (const command of commands) expect(narrow).toContain(command);
+  });
+
+  test('a sweep that can delete nothing says where to see why', async () => {
+    const words = ['sweep', '--context', 'demo-gke', '--namespace', 'mesh', '--yes'];
+    const { stdout } = await commandLine(demo.env).run(words);
+    expect(stdout).toContain('See why: flotsam scan --namespace mesh --context demo-gke');
+  });
+
   test("draws one claim's evidence and timeline, with the race window", async () => {
     const { launch } = demo.planted.lifecycle.races;
     const { stdout } = await commandLine(demo.env).run(['diagnose', launch]);

@@ -13,6 +13,8 @@ export interface PageFormat {
   hasColor: boolean;
   /** How many alike rows a table shows. */
   alikeRows: number;
+  /** Points the commands that a sentence quotes at this run's target. */
+  aim: (sentence: string) => string;
 }
 
 interface TextStyle {
@@ -37,7 +39,7 @@ export class Page {
     const margin = indent + stringWidth(lead);
     const { width } = this.format;
     const room = width === Infinity ? width : Math.min(width, MAX_TEXT_WIDTH) - margin;
-    const lines = plainLines(text)
+    const lines = plainLines(this.format.aim(text))
       .split('\n')
       .flatMap((line) => wrap(line, room));
     for (const [index, line] of lines.entries()) {
@@ -57,7 +59,8 @@ export class Page {
 
   table(table: Table, indent = 0): void {
     if (table.rows.length === 0) return;
-    for (const line of layOutTable(table, this.format.width - indent, this.paint))
+    const rows = table.rows.map(({ cells, remark }) => ({ cells, remark: remark && this.format.aim(remark) }));
+    for (const line of layOutTable({ ...table, rows }, this.format.width - indent, this.paint))
       this.lines.push(spaces(indent) + line);
   }
 

@@ -16,6 +16,8 @@ export interface Table {
   remarkHeading?: string;
   /** For remarks that are short, or that differ from row to row. */
   minRemarkWidth?: number;
+  /** Two rows with the same remark mean different things by it, so each keeps its own. */
+  repeatsRemarks?: boolean;
   rows: Row[];
 }
 
@@ -48,16 +50,17 @@ export function layOutTable(table: Table, width: number, paint: Paint): string[]
   const all = heading.some(({ text }) => text !== '') ? [header, ...rows] : rows;
   for (const [index, { cells, remark }] of all.entries()) {
     const placed = placeCells(cells, columns, width, paint);
+    const isSharedWith = (other: number): boolean => !table.repeatsRemarks && remark === all[other]?.remark;
     if (isBeside) {
       // On a pipe each line stands alone, for grep.
-      const isRepeat = width !== Infinity && remark !== '' && remark === all[index - 1]?.remark;
+      const isRepeat = width !== Infinity && remark !== '' && isSharedWith(index - 1);
       const [first = '', ...rest] = wrap(isRepeat ? paint(DITTO, 'dim') : remark, width - remarkStart);
       lines.push(...placed.earlier, (placed.line + spaces(remarkStart - placed.cursor) + first).trimEnd());
       lines.push(...rest.map((line) => spaces(remarkStart) + line));
     } else {
       lines.push(...placed.earlier, placed.line);
       // Rows that share a remark get it once, below the last of them.
-      if (remark === '' || remark === all[index + 1]?.remark) continue;
+      if (remark === '' || isSharedWith(index + 1)) continue;
       lines.push(...wrap(remark, width - REMARK_INDENT).map((line) => spaces(REMARK_INDENT) + paint(line, 'dim')));
     }
   }

@@ -17,7 +17,7 @@ export class Terminal {
 
   constructor(
     private readonly streams: Streams,
-    private readonly alikeRows: number | undefined,
+    private readonly style: Pick<PageFormat, 'aim'> & { alikeRows?: number },
   ) {
     this.status = new Status(streams.stderr, streams.stderr.isTTY && streams.env.TERM !== 'dumb');
   }
@@ -76,7 +76,8 @@ export class Terminal {
     return {
       width: isTTY ? columns || FALLBACK_WIDTH : pipeWidth,
       hasColor: !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== '0' : isTTY && TERM !== 'dumb'),
-      alikeRows: this.alikeRows ?? (isTTY ? ALIKE_ROWS : Infinity),
+      alikeRows: this.style.alikeRows ?? (isTTY ? ALIKE_ROWS : Infinity),
+      aim: this.style.aim,
     };
   }
 }

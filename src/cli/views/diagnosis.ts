@@ -4,7 +4,7 @@ import type { Severity } from '../../engine/finding.ts';
 import { counted, formatNumber, listed } from '../../engine/text.ts';
 import type { Diagnosis, LifecycleFinding, LogReport } from '../../lifecycle/diagnosis.ts';
 import type { TargetOptions } from '../options.ts';
-import { aimCommands, commandFor } from '../suggest.ts';
+import { commandFor } from '../suggest.ts';
 import type { Page } from '../terminal/page.ts';
 import type { Tone } from '../terminal/text.ts';
 import { drawCause, drawGaps, drawHeading } from './common.ts';
@@ -35,9 +35,7 @@ export function drawDiagnosis(page: Page, diagnosis: Diagnosis, question: Questi
 
   for (const [code, alike] of groupBy(findings, (finding) => finding.code)) {
     const shown = alike.slice(0, page.format.alikeRows);
-    for (const finding of shown) {
-      drawFinding(page, { ...finding, remedy: aimCommands(question.options, finding.remedy) }, subject !== undefined);
-    }
+    for (const finding of shown) drawFinding(page, finding, subject !== undefined);
     const rest = alike.slice(shown.length).map(({ object }) => object.name);
     if (rest.length === 0) continue;
     page.gap();

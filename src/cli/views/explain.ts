@@ -4,7 +4,7 @@ import { formatDuration } from '../../engine/time.ts';
 import type { Explanation } from '../../report/sheets.ts';
 import { describeHold, formatUsd } from '../../report/wording.ts';
 import type { TargetOptions } from '../options.ts';
-import { narrowedCommandFor } from '../suggest.ts';
+import { commandFor, narrowedCommandFor } from '../suggest.ts';
 import type { Page } from '../terminal/page.ts';
 import { drawCause, drawGaps, toned } from './common.ts';
 
@@ -22,6 +22,8 @@ export function drawExplanation(page: Page, explanation: Explanation, options: T
     drawResource(page, resource, Date.parse(scannedAt));
   }
   drawGaps(page, explanation);
+  if (resources.some(({ cause }) => cause && cause.confidence !== 'proven'))
+    page.suggestion('Test that cause against logs and versions', commandFor(options, 'diagnose'));
   if (target.mode === 'files') return;
   for (const { verdict, kind, name } of resources) {
     if (verdict !== 'orphan' && verdict !== 'review') continue;

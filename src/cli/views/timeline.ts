@@ -33,6 +33,7 @@ export function drawTimeline(page: Page, { claim, events, raceWindow }: Timeline
     {
       headings: ['', '', ...Object.values(LANE_TITLES)],
       minRemarkWidth: 20,
+      repeatsRemarks: true,
       rows: events.map(({ at, lane: active, label }, index) => ({
         cells: [
           { text: isRacing(at) ? '!' : '', tone: 'red' },

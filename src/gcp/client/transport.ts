@@ -142,7 +142,7 @@ export class Transport {
     if (status === 401) return this.credential.fix;
     if (reason === 'accessNotConfigured')
       return 'Check the project, or run gcloud services enable compute.googleapis.com.';
-    if (status === 403) return 'Grant that permission in the project; flotsam doctor lists what is missing.';
+    if (status === 403) return 'Grant that permission in the project. To see what is missing, run: flotsam doctor';
     return 'Check the project ID, and FLOTSAM_GCP_ENDPOINT if it is set.';
   }
 }

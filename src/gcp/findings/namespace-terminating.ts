@@ -39,7 +39,7 @@ export function namespaceTerminating({ facts, now }: Scan, subject: string | und
       confidence: evidence.length > 0 ? 'proven' : 'possible',
       object: objectRef(namespaces, namespace),
       summary: `Namespace ${name} has been Terminating for ${formatDuration(now - deletedAt)}${holder}.`,
-      cause: evidence.map(({ found }) => found).join(' ') || 'The namespace controller reports nothing that holds it.',
+      cause: causeOf(records, evidence),
       remedy:
         records.length > 0
           ? `Follow the remedy of each record. To see what a sweep would release: flotsam sweep --namespace ${shellWord(name)} --dry-run`
@@ -47,4 +47,10 @@ export function namespaceTerminating({ facts, now }: Scan, subject: string | und
       evidence,
     },
   ];
+}
+
+/** The controller's conditions repeat the NEG records at length, so beside those they are left to the evidence. */
+function causeOf(records: readonly string[], evidence: readonly { found: string }[]): string {
+  const causes = records.length > 0 ? evidence.slice(0, 1) : evidence;
+  return causes.map(({ found }) => found).join(' ') || 'The namespace controller reports nothing that holds it.';
 }

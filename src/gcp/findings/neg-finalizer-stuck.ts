@@ -67,7 +67,7 @@ function remedyFor(verdict: Verdict, { id, metadata }: Svcneg): string {
     case 'in-use':
       return 'Leave the finalizer: its NEGs may be serving traffic. The record goes once nothing wants them.';
     case 'blocked':
-      return `Release what holds its NEGs. The controller then finishes by itself; if not, run ${sweep}`;
+      return `Release what holds its NEGs. The controller then finishes by itself; if not, run: ${sweep}`;
     case 'review':
       return `Check the cause, then release it by name: flotsam delete ${shellWord(id)} --confirm ${shellWord(metadata.name)}`;
     case 'protected':

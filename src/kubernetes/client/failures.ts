@@ -34,7 +34,7 @@ export function failureOfReply(reply: ApiReply, access: ClusterAccess): Failure 
     return {
       status: 'forbidden',
       error: `${message ?? 'Access is forbidden'}.`,
-      fix: 'Ask for that permission; "flotsam doctor" lists all that are needed.',
+      fix: 'Ask for that permission. To see all that are needed, run: flotsam doctor',
     };
   }
   return {
