@@ -113,6 +113,14 @@ describe('writing', () => {
     },
   );
 
+  test.each(['RequestThrottled', 'RequestTimeout'])('%s is passing, even with status 400', async (code) => {
+    const world = await eks();
+    world.leakEni();
+    const body = `<Response><Errors><Error><Code>${code}</Code><Message>Not now.</Message></Error></Errors></Response>`;
+    world.aws.traffic.fail({ ...DELETE_ENI, times: 1 }, { status: 400, body });
+    expect(await world.sweep()).toMatchObject([{ outcome: 'deleted' }]);
+  });
+
   test('a lost reply is settled by reading', async () => {
     const world = await eks();
     world.leakEni();

@@ -9,6 +9,7 @@ import {
   karpenterVm,
   nodeClaim,
 } from '../../src/sandbox/index.ts';
+import { openSession } from '../support/session.ts';
 import { LIVE, openWorld, type World } from './world.ts';
 
 const LEAK = 'aks-general-aaaaa';
@@ -80,6 +81,7 @@ describe('the group is listed directly, and only the leak is deleted, when Resou
     ['is empty', ({ azure }) => (azure.graph.state = 'empty')],
     ['is down', ({ azure }) => (azure.graph.state = 'down')],
     ['is truncated', ({ azure }) => (azure.graph.truncateAt = 1)],
+    ['finds even a small page too large', ({ azure }) => (azure.graph.maxPageBytes = 1)],
     ['lacks a VM', ({ azure }) => azure.graph.forget(azureId('vm', HELD))],
     ['lacks the leak', ({ azure }) => azure.graph.forget(LEAK_ID)],
     ['is forbidden', ({ azure }) => azure.traffic.fail({ method: 'POST' }, azureError('AuthorizationFailed'))],
@@ -127,6 +129,39 @@ test("a spent quota of Resource Graph's is waited out", async () => {
   world.azure.graph.maxPageSize = 1;
   expect(await world.scan()).toMatchObject({ complete: true, notices: [] });
   expect(world.azure.throttledCount).toBe(0);
+});
+
+test('a page that Resource Graph finds too large is asked for in halves, at once in later scans', async () => {
+  const world = await openWorld();
+  for (let index = 0; index < 300; index++) addLeakedNic(world, `general-${index}`, { addresses: 1 });
+  const { graph, limits, traffic } = world.azure;
+  limits.pageSize = 200;
+  const { id, name, type, location, tags, properties } = karpenterNic('aks-general-100', { addresses: 1 });
+  graph.maxPageBytes = 285 * JSON.stringify({ id, name, type, location, tags, properties }).length;
+  const session = await openSession(world.env);
+  const pageSizesOfScan = async () => {
+    traffic.clearLog();
+    expect((await session.scan()).report).toMatchObject({ notices: [], summary: { verdicts: { orphan: 300 } } });
+    return traffic.requests({ body: 'networkinterfaces' }).map(({ body }) => JSON.parse(body).options.$top);
+  };
+  expect(await pageSizesOfScan()).toEqual([1000, 500, 250, 250]);
+  expect(await pageSizesOfScan()).toEqual([250, 250]);
+});
+
+test("Resource Graph's refusal is given by its cause, not by its request for a support case", async () => {
+  const world = await openPagedWorld();
+  world.azure.graph.maxPageBytes = 1;
+  expect((await world.scan()).notices).toContainEqual(expect.stringContaining('ResponsePayloadTooLarge: '));
+});
+
+test.each([
+  [3, '0', true],
+  [4, '0', false],
+  [1, '3600000', false],
+])('after %i refusals with x-ms-retry-after-ms %s, a complete scan is %s', async (times, waitMs, complete) => {
+  const world = await openWorld();
+  world.azure.traffic.fail({ path: /disks$/, times }, { status: 429, headers: { 'x-ms-retry-after-ms': waitMs } });
+  expect(await world.scan()).toMatchObject({ complete });
 });
 
 test('without creation times, grace runs from the first sighting', async () => {

@@ -70,9 +70,12 @@ describe('a list', () => {
     expect(await (await connect(world)).gateway.list(negs, {})).toMatchObject({ status: 'partial', found: [{}, {}] });
   });
 
-  it('outlasts a rate limit sent as 403', async () => {
+  it.each([
+    ['a rate limit sent as 403', computeError('rateLimitExceeded')],
+    ['a 408', 408],
+  ])('outlasts %s', async (_, reply) => {
     const world = await gke();
-    world.gcp.traffic.fail({ times: 2 }, computeError('rateLimitExceeded'));
+    world.gcp.traffic.fail({ times: 2 }, reply);
     expect(await (await connect(world)).gateway.list(negs, {})).toMatchObject({ status: 'ok' });
   });
 

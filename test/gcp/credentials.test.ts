@@ -130,6 +130,38 @@ describe('Google credentials', () => {
     expect(await readFile(log, 'utf8')).toBe('false');
   });
 
+  it('picks up a new sign-in after a token was refused, long before that token expires', async () => {
+    const signIn = (token: string) => {
+      const credential = { access_token: token, token_expiry: new Date(Date.now() + 3_600_000).toISOString() };
+      return installGcloud(`console.log('${JSON.stringify({ configuration: { properties: {} }, credential })}');`);
+    };
+    const { gateway } = await connect({});
+    await signIn('revoked');
+    expect(await gateway.list(negs, {})).toMatchObject({ signedOut: true });
+    await signIn(sandbox.gcp.token);
+    expect(await gateway.list(negs, {})).toMatchObject({ status: 'ok' });
+  });
+
+  it('exchanges application default credentials again after their token was refused', async () => {
+    const exchanges = await writeCredentials(join(sandbox.directory, 'application_default_credentials.json'));
+    const { gateway } = await connect({});
+    sandbox.gcp.traffic.fail({ times: 1 }, 401);
+    expect(await gateway.list(negs, {})).toMatchObject({ signedOut: true });
+    expect(await gateway.list(negs, {})).toMatchObject({ status: 'ok' });
+    expect(exchanges.requests()).toHaveLength(2);
+  });
+
+  it('gives up on an impersonation whose token service never answers', async () => {
+    const path = join(sandbox.directory, 'key.json');
+    (await writeCredentials(path)).hang({});
+    const source = JSON.parse(await readFile(path, 'utf8'));
+    const url = `${new URL(source.token_url).origin}/v1/projects/-/serviceAccounts/a@example.com:generateAccessToken`;
+    const json = { type: 'impersonated_service_account', source_credentials: source, endpoint: new URL(url).origin };
+    await writeFile(path, JSON.stringify({ ...json, service_account_impersonation_url: url }));
+    const env = { GOOGLE_APPLICATION_CREDENTIALS: path, FLOTSAM_REQUEST_TIMEOUT_SECONDS: '0.2' };
+    expect(await listNegs(env)).toMatchObject({ signedOut: true, error: expect.stringContaining('in time') });
+  });
+
   it("passes on gcloud's own reason", async () => {
     await installGcloud(
       `console.error('ERROR: You do not currently have an active account selected.'); process.exit(1);`,

@@ -1,11 +1,11 @@
 import { EC2ServiceException } from '@aws-sdk/client-ec2';
+import { isThrottlingError, isTransientError } from '@smithy/core/retry';
 import { UserError } from '../../engine/errors.ts';
 import type { Gap } from '../../engine/source.ts';
 import { gapOfError, networkGap } from '../../net/http.ts';
 import type { SignedIn } from './credentials.ts';
 
 const SIGNED_OUT = /^(AuthFailure|RequestExpired|ExpiredToken|InvalidClientTokenId|SignatureDoesNotMatch)$/;
-const THROTTLED = /^(RequestLimitExceeded|Throttling|EC2ThrottledException)$/;
 const SERVER_ERROR = 500;
 
 /** A failed call. `transient`: throttled, unanswered, or EC2's own fault. `refused`: any other answer of EC2's. */
@@ -41,7 +41,9 @@ export function failureOf(error: unknown, call: { action: string; service: strin
     return new Failure('forbidden', { error: `${action} is not allowed. ${message}`, fix }, code);
   }
   const gap = { error: `${service} answered ${answer}`, fix: 'Try again in a few minutes.' };
-  return new Failure(THROTTLED.test(code) || status >= SERVER_ERROR ? 'transient' : 'refused', gap, code);
+  const named = { name: code, message };
+  const isTransient = isThrottlingError(named) || isTransientError(named) || status >= SERVER_ERROR;
+  return new Failure(isTransient ? 'transient' : 'refused', gap, code);
 }
 
 export function notEc2(service: string, status: number): Failure {

@@ -9,7 +9,8 @@ import type { Call, Sdk } from './sdk.ts';
 import type { Tokens } from './tokens.ts';
 import { isOn } from './transport.ts';
 
-const MAX_READ_TRIES = 3;
+/** As in the SDKs' own retry policy, which is turned off. */
+const MAX_READ_TRIES = 4;
 const READ_BACKOFF_MS = SECOND / 2;
 /** A service that asks for a longer wait is reported, not waited for. */
 const MAX_READ_WAIT_MS = 30 * SECOND;
@@ -123,8 +124,10 @@ export function isTransient({ status }: Reply): boolean {
   return status === 408 || status === 429 || status >= 500;
 }
 
-/** How long a reply asks to be left alone, by `Retry-After` or by Resource Graph's spent quota. */
+/** How long a reply asks to be left alone, by a form of `Retry-After` or by Resource Graph's spent quota. */
 export function requestedWaitMs({ headers }: Reply, now: number): number | undefined {
+  const inMs = Number(headers['retry-after-ms'] ?? headers['x-ms-retry-after-ms']);
+  if (inMs >= 0) return inMs;
   const resetsAfter =
     headers['x-ms-user-quota-remaining'] === '0' ? headers['x-ms-user-quota-resets-after'] : undefined;
   const seconds = resetsAfter?.split(':').reduce((total, part) => total * 60 + Number(part), 0) ?? NaN;

@@ -5,10 +5,13 @@ import { idKey } from '../../engine/resource.ts';
 import { SECOND } from '../../engine/time.ts';
 import type { ArmResource, ArmSource } from '../sources.ts';
 import { requestedWaitMs, type Arm } from './arm.ts';
-import { bodyOf } from './reply.ts';
+import { bodyOf, errorOf } from './reply.ts';
 
 const COLUMNS = 'id, name, type, location, tags, sku, managedBy, properties';
 const MAX_PAGES = 1000;
+const MAX_PAGE_ROWS = 1000;
+/** With smaller pages, the quota of queries makes a direct list the quicker way. */
+const MIN_PAGE_ROWS = 100;
 /** The quota's window is 5 s. Listing directly is quicker than a much longer wait. */
 const MAX_QUOTA_WAIT_MS = 10 * SECOND;
 
@@ -23,6 +26,8 @@ const pageSchema = z.object({
 /** Azure Resource Graph: quick, and late. It nominates resources, and proves nothing. */
 export class Graph {
   private quotaResetsAt = 0;
+  /** By query, where a full page has proved too large. */
+  private readonly pageRows = new Map<string, number>();
 
   constructor(private readonly arm: Arm) {}
 
@@ -63,9 +68,15 @@ export class Graph {
     const waitMs = this.quotaResetsAt - arm.clock.now();
     if (waitMs > MAX_QUOTA_WAIT_MS) throw incomplete('Your quota of queries is spent.');
     if (waitMs > 0) await arm.clock.sleep(waitMs, signal);
-    const reply = await arm.read(arm.sdk.query(query, skipToken), { signal, slot: 'own' });
+    const rows = this.pageRows.get(query) ?? MAX_PAGE_ROWS;
+    const reply = await arm.read(arm.sdk.query(query, rows, skipToken), { signal, slot: 'own' });
     const now = arm.clock.now();
     this.quotaResetsAt = Math.max(this.quotaResetsAt, now + (requestedWaitMs(reply, now) ?? 0));
+    // A page of over 16 MB is refused, and a thousand NICs with 30 addresses each are more than that.
+    if (rows / 2 >= MIN_PAGE_ROWS && errorOf(reply).details.some(({ code }) => code === 'ResponsePayloadTooLarge')) {
+      this.pageRows.set(query, rows / 2);
+      return this.page(query, skipToken, signal);
+    }
     return bodyOf(reply, pageSchema);
   }
 }

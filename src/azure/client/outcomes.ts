@@ -70,6 +70,8 @@ function inUse({ text }: ArmError): WriteResult {
 }
 
 function waitInMessage({ message, details }: ArmError): number | undefined {
-  const seconds = /(?:after|in) '?(\d+)'? seconds?/i.exec([message, ...details].join(' '))?.[1];
+  const seconds = /(?:after|in) '?(\d+)'? seconds?/i.exec(
+    [message, ...details.map((each) => each.message)].join(' '),
+  )?.[1];
   return seconds === undefined ? undefined : Number(seconds) * SECOND;
 }

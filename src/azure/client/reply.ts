@@ -12,8 +12,7 @@ export interface Reply {
 
 export interface ArmError {
   code: string;
-  /** The messages of its details. */
-  details: string[];
+  details: { code: string; message: string }[];
   /** `Code: Azure's own words.` */
   text: string;
   message: string;
@@ -32,16 +31,21 @@ const errorBody = z.object({
   error: z.object({
     code: z.string(),
     message: z.string().catch(''),
-    details: z.object({ message: z.string() }).array().catch([]),
+    details: z
+      .object({ code: z.string().catch(''), message: z.string() })
+      .array()
+      .catch([]),
   }),
 });
 
 export function errorOf({ status, body }: Reply): ArmError {
   const error = errorBody.safeParse(body).data?.error;
   if (!error) return { code: '', details: [], message: '', text: `Azure answered HTTP ${status}.` };
-  const message = error.message.replace(/\s+/g, ' ').trim().slice(0, MAX_MESSAGE_LENGTH);
-  const text = `${error.code}${message && `: ${message}`}`.replace(/\.?$/, '.');
-  return { code: error.code, details: error.details.map((detail) => detail.message), message, text };
+  // Resource Graph's own message only asks for a support case.
+  const cause = (/asking for support/i.test(error.message) && error.details[0]) || error;
+  const message = cause.message.replace(/\s+/g, ' ').trim().slice(0, MAX_MESSAGE_LENGTH);
+  const text = `${cause.code}${message && `: ${message}`}`.replace(/\.?$/, '.');
+  return { code: error.code, details: error.details, message, text };
 }
 
 export function isSuccess({ status }: Reply): boolean {

@@ -32,9 +32,6 @@ interface Api<Context> {
   $delete(context: Context, group: string, name: string, options: CallOptions): { submitted(): Promise<void> };
 }
 
-/** The most rows that Resource Graph gives in one page. */
-const GRAPH_PAGE_ROWS = 1000;
-
 /** Each call carries its own token, and the pipeline has no policy that would ask for another. */
 const NO_CREDENTIAL: TokenCredential = { getToken: () => Promise.resolve(null) };
 
@@ -72,8 +69,8 @@ export class Sdk {
     return ({ requestOptions, ...options }) => this.compute.pathUnchecked(url).get({ ...options, ...requestOptions });
   }
 
-  query(query: string, skipToken: string | undefined): Call {
-    const paging = { top: GRAPH_PAGE_ROWS, skipToken, resultFormat: 'objectArray' } as const;
+  query(query: string, top: number, skipToken: string | undefined): Call {
+    const paging = { top, skipToken, resultFormat: 'objectArray' } as const;
     return (options) => resources(this.graph, { subscriptions: [this.subscription], query, options: paging }, options);
   }
 

@@ -10,6 +10,7 @@ import { codeOf, messageOf, UserError } from '../../engine/errors.ts';
 import type { Clock } from '../../engine/ports.ts';
 import { MINUTE, parseTime } from '../../engine/time.ts';
 import { requestTimeoutMs } from '../../net/http.ts';
+import { signInWithin } from '../../net/time-limit.ts';
 import { parseJsonText } from '../json-text.ts';
 import { COMPUTE_SCOPE, readCredentialsFile, type SignInClient } from './credentials-file.ts';
 
@@ -26,6 +27,8 @@ const gcloudReply = z.object({
 export interface Credential {
   /** Throws a `signed-out` error. */
   signIn(): Promise<{ token: string; identity: string }>;
+  /** Drops a token that was refused, so that a sign-in since then is picked up before it would have expired. */
+  forget(token: string): void;
   /** What to do when Compute Engine refuses the token. */
   fix: string;
 }
@@ -35,20 +38,25 @@ export function chooseCredential(env: Environment, clock: Clock): Credential {
   const token = env.FLOTSAM_GCP_TOKEN?.trim();
   if (token) {
     const signedIn = { token, identity: 'the token in FLOTSAM_GCP_TOKEN' };
-    return { signIn: () => Promise.resolve(signedIn), fix: 'Put a fresh token in FLOTSAM_GCP_TOKEN.' };
+    return {
+      signIn: () => Promise.resolve(signedIn),
+      forget: () => undefined,
+      fix: 'Put a fresh token in FLOTSAM_GCP_TOKEN.',
+    };
   }
   if (env.FLOTSAM_GCP_WORKLOAD_IDENTITY === 'true') {
-    const client = Promise.resolve({
-      client: new Compute({ scopes: COMPUTE_SCOPE }),
-      identity: "this workload's own identity",
-    });
-    return fromLibrary(() => client, 'Check that the workload has a Google identity.');
+    const identity = "this workload's own identity";
+    const load = (): Promise<SignInClient> =>
+      Promise.resolve({ client: new Compute({ scopes: COMPUTE_SCOPE }), identity });
+    return fromLibrary(load, 'Check that the workload has a Google identity.', env, clock);
   }
 
+  const fromFile = (path: string, fix: string): Credential =>
+    fromLibrary(() => readCredentialsFile(path, requestTimeoutMs(env)), fix, env, clock);
   const named = env.GOOGLE_APPLICATION_CREDENTIALS;
-  if (named) return fromFile(named, env, 'Check the file that GOOGLE_APPLICATION_CREDENTIALS names.');
+  if (named) return fromFile(named, 'Check the file that GOOGLE_APPLICATION_CREDENTIALS names.');
   const wellKnown = wellKnownFile(env);
-  return wellKnown && existsSync(wellKnown) ? fromFile(wellKnown, env, SIGN_IN) : fromGcloud(env, clock);
+  return wellKnown && existsSync(wellKnown) ? fromFile(wellKnown, SIGN_IN) : fromGcloud(env, clock);
 }
 
 function wellKnownFile({ CLOUDSDK_CONFIG, APPDATA, HOME }: Environment): string | undefined {
@@ -57,19 +65,21 @@ function wellKnownFile({ CLOUDSDK_CONFIG, APPDATA, HOME }: Environment): string 
   return folder && join(folder, 'application_default_credentials.json');
 }
 
-function fromFile(path: string, env: Environment, fix: string): Credential {
-  return fromLibrary(() => readCredentialsFile(path, requestTimeoutMs(env)), fix);
-}
-
-function fromLibrary(load: () => Promise<SignInClient>, fix: string): Credential {
+function fromLibrary(load: () => Promise<SignInClient>, fix: string, env: Environment, clock: Clock): Credential {
   let loading: ReturnType<typeof load> | undefined;
+  let issued: string | undefined;
   return {
     fix,
+    forget(token) {
+      if (token === issued) loading = issued = undefined;
+    },
     async signIn() {
       try {
         const { client, identity } = await (loading ??= load());
-        const { token } = await client.getAccessToken();
+        // Impersonation takes two requests, and the library gives neither a time limit.
+        const { token } = await signInWithin(2 * requestTimeoutMs(env), clock, client.getAccessToken());
         if (!token) throw new Error('no token was issued');
+        issued = token;
         return { token, identity };
       } catch (error) {
         // Signing in again rewrites the file.
@@ -83,8 +93,12 @@ function fromLibrary(load: () => Promise<SignInClient>, fix: string): Credential
 function fromGcloud(env: Environment, clock: Clock): Credential {
   let pending: ReturnType<typeof askGcloud> | undefined;
   let renewAt = 0;
+  let issued: string | undefined;
   return {
     fix: 'Run gcloud auth login.',
+    forget(token) {
+      if (token === issued) pending = issued = undefined;
+    },
     async signIn() {
       if (!pending || clock.now() >= renewAt) {
         renewAt = Infinity;
@@ -97,6 +111,7 @@ function fromGcloud(env: Environment, clock: Clock): Credential {
       if (renewAt === Infinity) {
         renewAt = Math.max(clock.now() + MINUTE, (parseTime(credential.token_expiry) ?? 0) - RENEW_BEFORE_MS);
       }
+      issued = credential.access_token;
       const account = configuration.properties.core?.account ?? 'the active account';
       return { token: credential.access_token, identity: `${account} (gcloud)` };
     },

@@ -95,13 +95,14 @@ export class Transport {
     const { endpoint, env } = this;
     const url = new URL(`${endpoint.origin}${endpoint.pathname.replace(/\/+$/, '')}/compute/v1/${path}`);
     for (const [key, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(key, value);
+    const { token } = this;
     const timeout = AbortSignal.timeout(requestTimeoutMs(env));
     try {
       const { status, headers, data } = await this.http.request<string>({
         url,
         method,
         data: body,
-        headers: { authorization: `Bearer ${this.token ?? ''}`, 'user-agent': 'flotsam (gzip)' },
+        headers: { authorization: `Bearer ${token ?? ''}`, 'user-agent': 'flotsam (gzip)' },
         responseType: 'text',
         redirect: 'manual',
         retry: false,
@@ -111,6 +112,7 @@ export class Transport {
         // Or the library would choose a proxy of its own from the process's environment.
         noProxy: [endpoint.hostname],
       });
+      if (status === 401 && token !== undefined) this.credential.forget(token);
       if (status !== 200) return this.failureOf(status, data, headers);
       return { ok: true, body: parseJsonText(z.unknown(), data), serverTime: parseTime(headers.get('date')) };
     } catch (error) {
@@ -124,7 +126,7 @@ export class Transport {
     const body = parseJsonText(errorBody, text)?.error;
     const reason = body?.errors?.[0]?.reason;
     const isThrottled = status === 429 || RATE_LIMITS.includes(reason ?? '');
-    const isTransient = isThrottled || status >= 500 || reason === 'resourceNotReady';
+    const isTransient = isThrottled || status === 408 || status >= 500 || reason === 'resourceNotReady';
     const said = body ? `: ${body.message.replace(/\.$/, '')}` : '';
     return {
       ok: false,

@@ -7,6 +7,7 @@ import { codeOf, messageOf, UserError } from '../../engine/errors.ts';
 import type { Clock } from '../../engine/ports.ts';
 import { MINUTE } from '../../engine/time.ts';
 import { proxyFor } from '../../net/proxy.ts';
+import { signInWithin } from '../../net/time-limit.ts';
 import { signInFix, type ClusterAccess } from './kubeconfig.ts';
 
 /** Token files rotate, and a plugin's token may have no expiry, so credentials are fetched again this often. */
@@ -49,16 +50,10 @@ export class Credentials {
   }
 
   private async fetchInTime(): Promise<RequestOptions> {
-    const done = new AbortController();
-    const timeLimit = this.clock.sleep(PLUGIN_TIME_LIMIT_MS, done.signal).then((): never => {
-      throw new Error('it gave no credential in time');
-    });
     try {
-      return await Promise.race([this.fetch(), timeLimit]);
+      return await signInWithin(PLUGIN_TIME_LIMIT_MS, this.clock, this.fetch());
     } catch (error) {
       throw this.explain(error);
-    } finally {
-      done.abort();
     }
   }
 

@@ -147,6 +147,15 @@ export function malformed(code: string, message: string, status = 400): Refusal 
   return new Refusal({ status, body: { error: { code, message } } });
 }
 
+/** Resource Graph's own message only asks for a support case. The cause is in the details. */
+export function pageTooLarge(bytes: number, limit: number): Refusal {
+  const details = [
+    { code: 'ResponsePayloadTooLarge', message: `The page has ${bytes} bytes, and the limit is ${limit}.` },
+  ];
+  const message = 'Please provide below info when asking for support: correlationId = 0.';
+  return new Refusal({ status: 400, body: { error: { code: 'BadRequest', message, details } } });
+}
+
 function lastSegment(id: string): string {
   return id.slice(id.lastIndexOf('/') + 1);
 }

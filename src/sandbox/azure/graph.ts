@@ -2,12 +2,11 @@ import { replyOf, withHeaders, type Reply, type Request } from '../http/messages
 import { decodeToken, encodeToken, listAt, parseJson, textAt, valueAt, type JsonObject } from '../json.ts';
 import { seconds } from '../time.ts';
 import type { Access } from './access.ts';
-import { azureError, malformed, refusal } from './errors.ts';
+import { azureError, malformed, pageTooLarge, refusal } from './errors.ts';
 import { COLUMNS, parseQuery, type Query } from './kql.ts';
 import { AKS, scopeOf, type ArmResource } from './resources.ts';
 
 const MAX_PAGE_ROWS = 1000;
-const MAX_PAGE_BYTES = 16 * 1024 * 1024;
 /** The lower of the two documented defaults. */
 const DEFAULT_PAGE_ROWS = 100;
 const TEXT_COLUMNS = new Set(['kind', 'managedBy']);
@@ -27,6 +26,8 @@ export class ResourceGraph {
   /** Stop after this many rows, with `resultTruncated` and no token. */
   truncateAt = Infinity;
   maxPageSize = MAX_PAGE_ROWS;
+  /** A larger page is refused, not shortened. */
+  maxPageBytes = 16 * 1024 * 1024;
   readonly quota = { queries: 15, windowMs: seconds(5) };
 
   readonly #rows = new Map<string, JsonObject>();
@@ -92,7 +93,9 @@ export class ResourceGraph {
 
     const rows = this.#select(query, subscriptions);
     const end = Math.min(offset + Math.min(top, this.maxPageSize), this.truncateAt);
-    const data = serialize(rows.slice(offset, end), query.columns);
+    const data = rows.slice(offset, end).map((row) => serialize(row, query.columns));
+    const bytes = data.reduce((total, text) => total + text.length, 0);
+    if (bytes > this.maxPageBytes) throw pageTooLarge(bytes, this.maxPageBytes);
     const next = offset + data.length;
     const pageable = next < this.truncateAt && query.limit === undefined && query.columns.includes('id');
     const head = JSON.stringify({
@@ -142,15 +145,6 @@ export function graphRow(resource: ArmResource): JsonObject {
   return Object.fromEntries(COLUMNS.map((column) => [column, row[column] ?? (TEXT_COLUMNS.has(column) ? '' : null)]));
 }
 
-/** As many of the rows as fit a page. */
-function serialize(rows: JsonObject[], columns: string[]): string[] {
-  const texts: string[] = [];
-  let bytes = 0;
-  for (const row of rows) {
-    const text = JSON.stringify(Object.fromEntries(columns.map((column) => [column, row[column]])));
-    bytes += text.length;
-    if (bytes > MAX_PAGE_BYTES && texts.length > 0) break;
-    texts.push(text);
-  }
-  return texts;
+function serialize(row: JsonObject, columns: string[]): string {
+  return JSON.stringify(Object.fromEntries(columns.map((column) => [column, row[column]])));
 }
