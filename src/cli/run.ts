@@ -1,8 +1,8 @@
 import { codeOf, messageOf } from '../engine/errors.ts';
+import { aimCommands } from '../report/commands.ts';
 import { EXIT, type ExitCode } from './exit.ts';
 import { reportFailure } from './failure.ts';
 import type { WriteOptions } from './options.ts';
-import { aimCommands } from './suggest.ts';
 import { Terminal } from './terminal/terminal.ts';
 
 /** npm and npx pass on a Ctrl-C that the terminal has already sent, so one key press can arrive twice. */

@@ -14,6 +14,7 @@ import type { ScanProgress } from '../engine/scan.ts';
 import { formatNumber } from '../engine/text.ts';
 import type { Cause, Diagnosis } from '../lifecycle/diagnosis.ts';
 import type { TargetInfo } from '../protocol/messages.ts';
+import { aimCommands } from '../report/commands.ts';
 import { serve } from './calls.ts';
 import type { OpenTarget, Sessions } from './sessions.ts';
 
@@ -56,13 +57,14 @@ export function serveTargets(connection: Connection, sessions: Sessions): void {
   serve(connection, 'flotsam/diagnose', ({ targetId, subject, logs = [], auditLogs = [] }, call) =>
     sessions.run(targetId, call, async (signal) => {
       const target = sessions.get(targetId);
-      target.diagnosis = await diagnose(target.session, {
+      const diagnosis = await diagnose(target.session, {
         subject,
         logs: [...logs],
         auditLogs: [...auditLogs],
         signal,
         onProgress: (progress) => call.progress(describeProgress(progress)),
       });
+      target.diagnosis = withAimedRemedies(diagnosis, target);
       sessions.announce(targetId);
       return target.diagnosis;
     }),
@@ -86,6 +88,14 @@ export function serveTargets(connection: Connection, sessions: Sessions): void {
 
   serve(connection, 'flotsam/races', ({ switches }) => exploreRaces(switches));
   serve(connection, 'flotsam/history', (query) => readHistory(sessions.env, query));
+}
+
+/** The editor's target is often not the terminal's current context. */
+function withAimedRemedies(diagnosis: Diagnosis, { session }: OpenTarget): Diagnosis {
+  const context = session.target.mode === 'files' ? undefined : session.target.cluster?.name;
+  const options = { ...session.options, context };
+  const findings = diagnosis.findings.map((each) => ({ ...each, remedy: aimCommands(options, each.remedy) }));
+  return { ...diagnosis, findings };
 }
 
 /** A diagnosis has logs to go by, so its causes stand for as long as they are about the same resources. */

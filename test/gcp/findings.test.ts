@@ -75,6 +75,16 @@ describe('a Terminating namespace', () => {
     ]);
   });
 
+  it('is reported unasked only once NEG records have held it past their grace', async () => {
+    const world = await gke();
+    const recent = { deletingForMs: minutes(1) };
+    world.cluster.put(namespace('shop', STUCK), namespace('recent', recent), namespace('otherwise-held', STUCK));
+    world.plant(STUCK);
+    world.plant({ ...recent, namespace: 'recent' });
+    const findings = (await diagnose(world)).filter(({ code }) => code === 'namespace-terminating');
+    expect(findings).toMatchObject([{ object: { name: 'shop' } }]);
+  });
+
   it('is not blamed on NEGs when something else holds it', async () => {
     const world = await gke();
     const conditions = [

@@ -49,7 +49,11 @@ it('a namespace stuck on the NEG finalizer finishes deleting after a sweep', asy
 
   const patient = await open();
   expect((await diagnose(patient, { subject: 'preview' })).findings).toMatchObject([
-    { code: 'namespace-terminating', cause: expect.stringContaining('networking.gke.io/neg-finalizer') },
+    {
+      code: 'namespace-terminating',
+      cause: expect.stringContaining('networking.gke.io/neg-finalizer'),
+      evidence: expect.arrayContaining([expect.objectContaining({ check: 'NamespaceFinalizersRemaining' })]),
+    },
     { code: 'neg-finalizer-stuck', object: { name } },
   ]);
   expect((await scanAndPlan(patient)).items).toEqual([]);

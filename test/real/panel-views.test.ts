@@ -253,6 +253,15 @@ describe('every view passes axe and fits', () => {
   });
 });
 
+test("a subnet's orphans are planned from the overview, with the mouse alone", async () => {
+  await panel.tab('Overview').click();
+  await workbench.webview.getByRole('button', { name: /nodes-b/ }).click();
+  await panel.button('Select All').click();
+  await panel.text(/^(\d+) of .*, \1 selected/).waitFor();
+  await panel.button('Dry Run').click();
+  await panel.text(/^Frees [\d,]+ addresses in subnet nodes-b\. /).waitFor();
+});
+
 test('a source that cannot be read is announced, and nothing counts as an orphan on its word', async () => {
   demo.cluster.forbid('nodeclaims');
   await panel.tab('Overview').click();
@@ -278,6 +287,22 @@ test('each connected target has its own resources and plan', async () => {
   await panel.heading('No dry run yet').waitFor();
   await panel.choose('Target', 'demo-aks');
   await panel.heading(/^Would delete \d+ NICs/).waitFor();
+});
+
+test('a stuck namespace is freed from its finding', async () => {
+  await panel.choose('Target', 'demo-gke');
+  await panel.tab('Lifecycle').click();
+  await panel.row('Findings', /namespace-terminating.*preview-1842/).click();
+  expect(await panel.details.innerText()).toContain('flotsam --context demo-gke sweep');
+  await workbench.screenshot('panel-namespace');
+  await panel.button('Dry Run').click();
+  await panel.heading('Would delete 1 NEG record').waitFor();
+  await panel.button('Delete 1…').click();
+  await workbench.answer('Delete');
+  await panel.heading('Finished').waitFor();
+  await panel.tab('Lifecycle').click();
+  await panel.row('Findings', 'namespace-terminating').waitFor({ state: 'detached' });
+  await panel.row('Findings', 'neg-missing-finalizer').waitFor();
 });
 
 test('the page raised no error and never broke its content security policy', () => {

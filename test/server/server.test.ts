@@ -157,6 +157,7 @@ test('the demo is diagnosed, repaired and sent in chunks that add up to the whol
   const name = demo.planted.lifecycle.stuck.unprotected;
   const { findings, versions, causes: diagnosed } = await client.request('flotsam/diagnose', { targetId });
   expect(diagnosed).not.toEqual(causes);
+  expect(findings.map(({ remedy }) => remedy)).toContain(`Restore it: flotsam --context demo-aks repair ${name}`);
   expect((await client.request('flotsam/scan', { targetId })).causes).toEqual(diagnosed);
   demo.azure.remove(nicId(demo.planted.fleet.leakedNics[0]));
   const fewer = await client.request('flotsam/scan', { targetId });

@@ -10,8 +10,11 @@ export function isFinding(entry: Entry): entry is FindingRow {
   return 'severity' in entry;
 }
 
+/** The name comes first, because a kind such as ServiceNetworkEndpointGroup would fill the column. */
 function subjectOf(entry: Entry): string {
-  return isFinding(entry) ? `${entry.object.kind} ${entry.object.name}` : counted(entry.resources, 'resource');
+  if (!isFinding(entry)) return counted(entry.resources, 'resource');
+  const { kind, namespace, name } = entry.object;
+  return `${namespace ? `${namespace}/` : ''}${name} · ${kind}`;
 }
 
 export const ENTRY_COLUMNS: Column<Entry>[] = [

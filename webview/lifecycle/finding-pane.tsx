@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { listed } from '../../src/engine/text.ts';
 import type { FindingRow } from '../../src/protocol/panel-data.ts';
 import { Button } from '../controls/button.tsx';
 import { DetailPane } from '../controls/detail-pane.tsx';
@@ -11,20 +12,22 @@ import { SEVERITY_LOOKS } from '../looks.ts';
 import { RaceLink } from '../races/race-link.tsx';
 import { ResourceLinks } from '../resources/resource-links.tsx';
 import { useStore } from '../state/use-store.ts';
-import { selectedAmong } from '../table/selection.ts';
+import { resourcesOfFinding } from './finding-resources.ts';
 import { TimelineLanes } from './timeline-lanes.tsx';
 
 interface Props {
   finding: FindingRow;
-  canRepair: boolean;
+  canWrite: boolean;
   onClose: () => void;
 }
 
-export function FindingPane({ finding, canRepair, onClose }: Props): VNode {
+export function FindingPane({ finding, canWrite, onClose }: Props): VNode {
   const store = useStore();
   const { id: findingId, code, object, repair, healsAt } = finding;
   const { source, id } = object;
   const timeline = store.data.timelines?.find(({ claim }) => claim === finding.timeline);
+  const resources = resourcesOfFinding(finding, timeline?.resourceIds ?? [], store.data.resources ?? []);
+  const orphans = resources.filter(({ verdict }) => verdict === 'orphan');
   return (
     <DetailPane
       wide
@@ -49,7 +52,7 @@ export function FindingPane({ finding, canRepair, onClose }: Props): VNode {
       <Section title="Remedy">
         <p>{finding.remedy}</p>
         {healsAt && <p>It should heal by itself by {formatTime(healsAt)}.</p>}
-        {repair && canRepair && (
+        {repair && canWrite && (
           <p class="repair">
             <Button
               label="Repair…"
@@ -60,6 +63,16 @@ export function FindingPane({ finding, canRepair, onClose }: Props): VNode {
             <span>{repair}</span>
           </p>
         )}
+        {!repair && canWrite && orphans.length > 0 && (
+          <p class="repair">
+            <Button
+              label="Dry Run"
+              appearance="primary"
+              onClick={() => store.send({ type: 'dryRun', ids: orphans.map((row) => row.id) })}
+            />
+            <span>Rehearse deleting {listed([...new Set(orphans.map(({ name }) => name))])}.</span>
+          </p>
+        )}
       </Section>
       <Section title="Evidence">
         <EvidenceList
@@ -68,10 +81,7 @@ export function FindingPane({ finding, canRepair, onClose }: Props): VNode {
           onOpen={(index) => store.send({ type: 'openEvidence', findingId, index })}
         />
       </Section>
-      <ResourceLinks
-        title="Its resources"
-        resources={selectedAmong(store.data.resources ?? [], timeline?.resourceIds ?? [])}
-      />
+      <ResourceLinks title="Its resources" resources={resources} />
     </DetailPane>
   );
 }

@@ -71,7 +71,7 @@ export function LifecycleView({ scan }: { scan: ScanHeader }): VNode {
         )}
         {focused &&
           (isFinding(focused) ? (
-            <FindingPane finding={focused} canRepair={scan.target.mode !== 'files'} onClose={close} />
+            <FindingPane finding={focused} canWrite={scan.target.mode !== 'files'} onClose={close} />
           ) : (
             <CausePane cause={focused} onClose={close} />
           ))}

@@ -74,6 +74,11 @@ export function ResourcesView({ scan }: { scan: ScanHeader }): VNode {
         )}
       </div>
       <div class="footer">
+        <Button
+          label="Select All"
+          disabled={rows.length === 0}
+          onClick={() => store.choose({ resources: { ...choices, selected: rows.map(({ id }) => id) } })}
+        />
         <Button label="Dry Run" appearance="primary" disabled={!canDelete} onClick={() => act('dryRun')} />
         <Button label="Delete…" disabled={!canDelete} onClick={() => act('delete')} />
         <Button label="Protect" disabled={selected.length === 0} onClick={() => act('protect')} />

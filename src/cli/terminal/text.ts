@@ -1,4 +1,5 @@
 import stringWidth from 'string-width';
+import { QUOTED_PROGRAM } from '../../report/commands.ts';
 
 export type Tone = 'bold' | 'dim' | 'red' | 'yellow' | 'green' | 'cyan' | 'magenta';
 
@@ -8,9 +9,6 @@ export interface Span {
 }
 
 export type Paint = (text: string, tone: Tone | undefined) => string;
-
-/** The program of a command that a sentence quotes, after a colon or in brackets. */
-export const QUOTED_PROGRAM = /(?<=: |\()(?:flotsam|kubectl)(?= )/g;
 
 /** A quoted command counts as one word: the first line of a broken one could run, and do more than the whole. */
 const WORD = new RegExp(`\\(?${QUOTED_PROGRAM.source}.*?(?:\\.(?= [A-Z])|\\),(?= )|$)|(?<=^| )[^ ]*`, 'g');

@@ -4,23 +4,35 @@ import type { Scan } from '../../engine/scan.ts';
 import { seenItems } from '../../engine/source.ts';
 import { counted, listed, shellWord } from '../../engine/text.ts';
 import { formatDuration, parseTime } from '../../engine/time.ts';
+import type { ItemOf } from '../../kubernetes/object.ts';
 import { namespaces, svcnegs } from '../cluster-sources.ts';
-import { hasFinalizer } from '../record.ts';
+import { hasFinalizer, NEG_FINALIZER } from '../record.ts';
 import { objectRef } from './subject.ts';
 
-/** What holds the namespace that the user asked about: its NEG records, and all that its controller reports. */
+/** What holds a Terminating namespace. Unless it was asked about, it is reported only when NEG records have long held it. */
 export function namespaceTerminating({ facts, now }: Scan, subject: string | undefined): Finding[] {
-  const namespace = seenItems(facts.read(namespaces)).find(({ metadata }) => metadata.name === subject);
-  const deletedAt = parseTime(namespace?.metadata.deletionTimestamp);
-  if (!namespace || deletedAt === undefined) return [];
+  const held = seenItems(facts.read(svcnegs)).filter(hasFinalizer);
+  return seenItems(facts.read(namespaces)).flatMap((namespace) => {
+    const { name, deletionTimestamp } = namespace.metadata;
+    const deletedAt = parseTime(deletionTimestamp);
+    if (deletedAt === undefined) return [];
+    const records = held.filter(({ metadata }) => metadata.namespace === name).map(({ metadata }) => metadata.name);
+    const isStuck = records.length > 0 && now - deletedAt >= GRACE.network.ms;
+    return (subject === undefined ? isStuck : subject === name) ? [findingOf(namespace, records, now - deletedAt)] : [];
+  });
+}
 
+function findingOf(namespace: ItemOf<typeof namespaces>, records: readonly string[], terminatingMs: number): Finding {
   const { name, finalizers } = namespace.metadata;
-  const records = seenItems(facts.read(svcnegs))
-    .filter((record) => record.metadata.namespace === name && hasFinalizer(record))
-    .map((record) => record.metadata.name);
   const evidence = [
     ...(records.length > 0
-      ? [{ check: 'NEG records', source: svcnegs.name, found: `The NEG finalizer holds ${listed(records)}.` }]
+      ? [
+          {
+            check: 'NEG records',
+            source: svcnegs.name,
+            found: `The finalizer ${NEG_FINALIZER} holds ${listed(records)}.`,
+          },
+        ]
       : []),
     ...namespace.status.conditions
       .filter(({ status }) => status === 'True')
@@ -32,21 +44,19 @@ export function namespaceTerminating({ facts, now }: Scan, subject: string | und
     })),
   ];
   const holder = records.length > 0 ? `, held by ${counted(records.length, 'NEG record')}` : '';
-  return [
-    {
-      code: 'namespace-terminating',
-      severity: now - deletedAt < GRACE.network.ms ? 'info' : 'error',
-      confidence: evidence.length > 0 ? 'proven' : 'possible',
-      object: objectRef(namespaces, namespace),
-      summary: `Namespace ${name} has been Terminating for ${formatDuration(now - deletedAt)}${holder}.`,
-      cause: causeOf(records, evidence),
-      remedy:
-        records.length > 0
-          ? `Follow the remedy of each record. To see what a sweep would release: flotsam sweep --namespace ${shellWord(name)} --dry-run`
-          : `Release what its conditions name: kubectl describe namespace ${shellWord(name)}`,
-      evidence,
-    },
-  ];
+  return {
+    code: 'namespace-terminating',
+    severity: terminatingMs < GRACE.network.ms ? 'info' : 'error',
+    confidence: evidence.length > 0 ? 'proven' : 'possible',
+    object: objectRef(namespaces, namespace),
+    summary: `Namespace ${name} has been Terminating for ${formatDuration(terminatingMs)}${holder}.`,
+    cause: causeOf(records, evidence),
+    remedy:
+      records.length > 0
+        ? `Follow the remedy of each record. To see what a sweep would release: flotsam sweep --namespace ${shellWord(name)} --dry-run`
+        : `Release what its conditions name: kubectl describe namespace ${shellWord(name)}`,
+    evidence,
+  };
 }
 
 /** The controller's conditions repeat the NEG records at length, so beside those they are left to the evidence. */
