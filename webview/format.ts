@@ -1,4 +1,5 @@
 import type { KindInfo } from '../src/engine/kind.ts';
+import { capitalised } from '../src/engine/text.ts';
 import { formatDuration, parseTime } from '../src/engine/time.ts';
 
 const DATE_AND_TIME = new Intl.DateTimeFormat(undefined, {
@@ -26,10 +27,6 @@ export function formatAge(since: string | undefined, now: number): string {
 export function formatCountdown(until: string, now: number): string {
   const seconds = Math.ceil(((parseTime(until) ?? now) - now) / 1000);
   return seconds > 0 ? `in ${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}` : 'now';
-}
-
-export function capitalised(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 /** `Node lease`. A journal may hold a kind that this target does not have. */

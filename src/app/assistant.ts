@@ -12,6 +12,7 @@ import { claimOf, findingsOn, type Sighting, type TargetView } from '../assistan
 import type { Environment } from '../engine/cloud.ts';
 import type { ObjectRef } from '../engine/finding.ts';
 import type { Resource } from '../engine/resource.ts';
+import { isDeletable } from '../engine/verdict.ts';
 import { inSlices } from '../files/dumps/slices.ts';
 import type { Diagnosis } from '../lifecycle/diagnosis.ts';
 import { objectProblems } from './assistant-dumps.ts';
@@ -120,13 +121,12 @@ export class Assistant {
     const { targetId } = self.view;
     const { id, resource } = self.known;
     const isWritable = self.view.directory.report.target.mode !== 'files';
-    const isDeletable = resource?.verdict === 'orphan' || resource?.verdict === 'review';
     const claim = claimOf(self);
     const repairable = findingsOn(self).find(({ repair }) => repair);
     const offers: [title: string, action: Action | false | undefined][] = [
       ['Explain', resource && { targetId, type: 'explain', id }],
       ['Dry Run', resource && isWritable && { targetId, type: 'dryRun', id }],
-      ['Delete…', isDeletable && isWritable && { targetId, type: 'delete', id }],
+      ['Delete…', resource && isDeletable(resource) && isWritable && { targetId, type: 'delete', id }],
       ['Repair…', repairable && { targetId, type: 'repair', object: repairable.object }],
       ['Timeline', claim !== undefined && { targetId, type: 'timeline', claim }],
     ];

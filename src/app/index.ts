@@ -2,7 +2,7 @@
 
 export { allKinds } from './catalog.ts';
 export { connect, startSandbox } from './connect.ts';
-export type { ConnectOptions, Host } from './connection.ts';
+export type { ConnectOptions } from './connection.ts';
 export { listContexts, type ContextInfo } from '../kubernetes/client/kubeconfig.ts';
 export { doctor, type DoctorReport } from './doctor.ts';
 export { readHistory } from './history.ts';
@@ -12,4 +12,4 @@ export { writeSnapshot } from './offline/write-snapshot.ts';
 export { parseDuration } from './options.ts';
 export { readPlan, writePlan } from '../files/plan-file.ts';
 export { findResource, matchResources, narrow, notFound, type Narrowing } from './select.ts';
-export type { ScanOptions, Scanned, Session } from './session.ts';
+export type { Scanned, Session } from './session.ts';

@@ -1,6 +1,7 @@
 import type { Finding } from '../engine/finding.ts';
+import type { Json } from '../engine/json.ts';
 import type { Judgement } from '../engine/judge.ts';
-import type { Json, Path } from '../files/dumps/section.ts';
+import type { Path } from '../files/dumps/section.ts';
 import type { Work } from '../files/dumps/slices.ts';
 import type { Entry, Inventory } from './inventory/inventory.ts';
 import { valueAt, type Locator } from './locator.ts';

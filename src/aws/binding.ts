@@ -1,6 +1,6 @@
-import { unreadable, type Facts } from '../engine/facts.ts';
+import { firstGap } from '../engine/facts.ts';
 import type { Binding } from '../engine/kind.ts';
-import { gapOf, seenItems, type Source } from '../engine/source.ts';
+import { seenItems, type Source } from '../engine/source.ts';
 import { listed } from '../engine/text.ts';
 import { clear, objection, type Answer, type Check } from '../engine/verdict.ts';
 import { providerIdsSeen } from '../kubernetes/lookups.ts';
@@ -53,7 +53,7 @@ export const awsBinding: Binding<AwsBinding> = {
       names,
       neighbours: namesOn(existing).filter((name) => !names.includes(name)),
       namesakeVpcs: [...new Set(namesakes.flatMap(({ VpcId }) => VpcId ?? []))],
-      gap: firstGap(facts),
+      gap: firstGap('Ownership', facts, SOURCES),
       otherRegions: regionsOfNodes(providerIds).filter((other) => other !== region),
     };
   },
@@ -146,12 +146,4 @@ function describeNames({ names }: AwsBinding): string {
 
 export function namesOn(resources: readonly Ec2Resource[]): string[] {
   return [...new Set(resources.flatMap(clusterNamesOf))];
-}
-
-function firstGap(facts: Facts): Check | undefined {
-  for (const source of SOURCES) {
-    const gap = gapOf(facts.read(source));
-    if (gap) return unreadable('Ownership', source.name, gap);
-  }
-  return undefined;
 }

@@ -1,7 +1,7 @@
-import { unreadable, type Facts } from '../engine/facts.ts';
+import { firstGap, type Facts } from '../engine/facts.ts';
 import type { Binding } from '../engine/kind.ts';
 import { idKey } from '../engine/resource.ts';
-import { gapOf, seenItems, type Source } from '../engine/source.ts';
+import { seenItems } from '../engine/source.ts';
 import type { CloudScope } from '../engine/target.ts';
 import { listed } from '../engine/text.ts';
 import { clear, objection, type Answer, type Check } from '../engine/verdict.ts';
@@ -118,13 +118,6 @@ function prove(facts: Facts, scope: CloudScope | undefined, machineIds: readonly
   }
   const unproven = `No Node or NodeClaim of this cluster runs in resource group ${group}.`;
   return firstGap(heading.check, facts, [nodes, nodeClaims]) ?? { ...heading, ...objection('foreign', unproven) };
-}
-
-function firstGap(check: string, facts: Facts, sources: readonly Source[]): Check | undefined {
-  return sources.flatMap((source) => {
-    const gap = gapOf(facts.read(source));
-    return gap ? [unreadable(check, source.name, gap)] : [];
-  })[0];
 }
 
 function clusterNamesOf(resources: readonly ArmResource[]): Set<string> {

@@ -1,5 +1,6 @@
 import { idKey } from '../engine/resource.ts';
 import type { CloudScope } from '../engine/target.ts';
+import { lastSegment } from '../engine/text.ts';
 
 export const AZURE_SIDE = 'azure';
 
@@ -56,10 +57,6 @@ export function isInScope(id: string, scope: CloudScope | undefined): boolean {
 /** The name of the resource that an id lies in, or else its last segment. */
 export function nameOf(id: string): string {
   return parseArmId(id)?.name ?? lastSegment(id);
-}
-
-export function lastSegment(id: string): string {
-  return id.slice(id.lastIndexOf('/') + 1);
 }
 
 export function providerIdOf(id: string): string {

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isJson, type Json } from '../engine/json.ts';
 import { READ_STAGE, type Source } from '../engine/source.ts';
 import { textMap, type ItemOf } from '../kubernetes/object.ts';
 import { AZURE_SIDE, isOfType, parseArmId, RESOURCE_GROUP_TYPE } from './id.ts';
@@ -27,22 +28,16 @@ export interface ArmSource<T extends ArmResource = ArmResource> extends Source<T
   lacksCreationTime?: boolean;
 }
 
-type Raw = Readonly<Record<string, unknown>>;
-
-function isObject(value: unknown): value is Raw {
-  return typeof value === 'object' && value !== null;
-}
-
 /** The Azure CLI prints a resource's `properties` at its top level. */
 function nested(raw: unknown): unknown {
-  return isObject(raw) && !isObject(raw.properties) ? { ...raw, properties: raw } : raw;
+  return isJson(raw) && !isJson(raw.properties) ? { ...raw, properties: raw } : raw;
 }
 
 /** Accepts the spellings that other versions of the Azure CLI print. */
 function respelled<T extends z.ZodType>(aliases: Record<string, string>, schema: T): z.ZodType<z.output<T>> {
   const pairs = Object.entries(aliases);
   return z.preprocess((raw) => {
-    if (!isObject(raw)) return raw;
+    if (!isJson(raw)) return raw;
     return pairs.reduce((object, [alias, key]) => (object[alias] ? { ...object, [key]: object[alias] } : object), raw);
   }, schema);
 }
@@ -52,7 +47,7 @@ interface ArmType extends Pick<ArmSource, 'name' | 'type' | 'plural' | 'stage' |
   provenBy: readonly string[];
 }
 
-function armSource<T extends ArmResource & { properties: Raw }>(
+function armSource<T extends ArmResource & { properties: Json }>(
   { provenBy, ...info }: ArmType,
   schema: z.ZodType<T>,
 ): ArmSource<T> {
@@ -93,9 +88,9 @@ const plainConfigurations = new Map<string, IpConfiguration>();
 /** A NIC has up to 250 configurations that say only which subnet they are in, so those of one subnet share an object. */
 function parseIpConfiguration(raw: unknown): IpConfiguration {
   const configuration = nested(raw);
-  const properties = isObject(configuration) && isObject(configuration.properties) ? configuration.properties : {};
+  const properties = isJson(configuration) && isJson(configuration.properties) ? configuration.properties : {};
   const { subnet, privateLinkConnectionProperties, publicIPAddress, publicIpAddress } = properties;
-  const subnetId = isObject(subnet) ? subnet.id : undefined;
+  const subnetId = isJson(subnet) ? subnet.id : undefined;
   if (typeof subnetId !== 'string' || privateLinkConnectionProperties || publicIPAddress || publicIpAddress) {
     return ipConfigurationSchema.parse(configuration);
   }

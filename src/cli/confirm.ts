@@ -6,8 +6,8 @@ import type { Plan, PlanItem } from '../engine/plan.ts';
 import { counted, listed } from '../engine/text.ts';
 import { formatDuration, SECOND } from '../engine/time.ts';
 import { countByKind, describeTarget } from '../report/wording.ts';
+import type { Context } from './context.ts';
 import type { WriteOptions } from './options.ts';
-import type { Context } from './run.ts';
 import { drawEffects, drawPlanItems } from './views/plan.ts';
 
 /** A shorter run is not worth a forecast. */

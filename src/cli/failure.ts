@@ -1,7 +1,7 @@
 import { messageOf, UserError } from '../engine/errors.ts';
 import { jsonText, plainLines } from '../report/escape.ts';
+import type { Context, Invocation } from './context.ts';
 import { EXIT, type ExitCode } from './exit.ts';
-import type { Context, Invocation } from './run.ts';
 
 /** What each command's document holds when the command got nowhere. */
 const EMPTY_DOCUMENTS: Record<string, (dryRun: boolean) => object> = {

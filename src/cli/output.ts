@@ -1,7 +1,7 @@
 import type { CloudInfo } from '../engine/cloud.ts';
 import { exportInPieces, type Exportable } from '../report/export.ts';
+import type { Context } from './context.ts';
 import type { OutputOptions } from './options.ts';
-import type { Context } from './run.ts';
 import type { Page } from './terminal/page.ts';
 import { drawGaps } from './views/common.ts';
 

@@ -2,6 +2,7 @@
 
 import { Command } from 'commander';
 import { version } from '../../package.json';
+import type { Handler, Invocation } from './context.ts';
 import {
   addConnectionOptions,
   addKindOption,
@@ -13,7 +14,6 @@ import {
   once,
   repeated,
 } from './options.ts';
-import type { Handler, Invocation } from './run.ts';
 
 type Example = [command: string, purpose: string];
 

@@ -3,10 +3,10 @@ import { listContexts, type Session } from '../app/index.ts';
 import { UserError } from '../engine/errors.ts';
 import { isoTime, MINUTE } from '../engine/time.ts';
 import { jsonText } from '../report/escape.ts';
+import type { Context } from './context.ts';
 import { EXIT, type ExitCode } from './exit.ts';
 import { failureDocument, tellFailure } from './failure.ts';
 import type { WriteOptions } from './options.ts';
-import type { Context } from './run.ts';
 import { openSession } from './session.ts';
 
 /** Timers stand still while a laptop sleeps, so a long wait looks at the clock this often. */

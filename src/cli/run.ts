@@ -1,28 +1,12 @@
 import { codeOf, messageOf } from '../engine/errors.ts';
 import { aimCommands } from '../report/commands.ts';
+import type { Invocation } from './context.ts';
 import { EXIT, type ExitCode } from './exit.ts';
 import { reportFailure } from './failure.ts';
-import type { WriteOptions } from './options.ts';
 import { Terminal } from './terminal/terminal.ts';
 
 /** npm and npx pass on a Ctrl-C that the terminal has already sent, so one key press can arrive twice. */
 const SAME_SIGNAL_MS = 100;
-
-export interface Context {
-  command: string;
-  terminal: Terminal;
-  /** Fires on Ctrl-C. */
-  signal: AbortSignal;
-}
-
-export type Handler<Options> = (context: Context, options: Options, operands: string[]) => Promise<ExitCode>;
-
-export interface Invocation {
-  command: string;
-  operands: string[];
-  options: Partial<WriteOptions>;
-  load(): Promise<{ default: Handler<never> }>;
-}
 
 /** Runs one command, and resolves once all its output has left. */
 export async function run(invocation: Invocation): Promise<ExitCode> {

@@ -1,8 +1,8 @@
 import { connect, narrow, type DiagnoseOptions, type Session } from '../app/index.ts';
 import type { ScanReport } from '../engine/report.ts';
+import type { Context } from './context.ts';
 import type { ExitCode } from './exit.ts';
 import type { TargetOptions } from './options.ts';
-import type { Context } from './run.ts';
 
 export function openSession({ terminal, signal }: Context, options: TargetOptions): Promise<Session> {
   terminal.status.show(options.demo ? 'Starting the sandbox' : options.from ? 'Reading files' : 'Connecting');

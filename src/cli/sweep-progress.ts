@@ -1,7 +1,7 @@
 import type { Plan } from '../engine/plan.ts';
 import type { SweepEvent } from '../engine/result.ts';
 import { counted, formatNumber } from '../engine/text.ts';
-import type { Context } from './run.ts';
+import type { Context } from './context.ts';
 
 /** Turns a sweep's events into the progress line. */
 export function followSweep({ terminal }: Context, plan: Plan): (event: SweepEvent) => void {

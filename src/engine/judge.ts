@@ -60,7 +60,7 @@ export function judge(
   return { kind, resource, checks, verdict, reason, ripensAt, takes, partOf, chain, notes };
 }
 
-export function graceMs({ name, grace }: Kind, override: GraceOverride | undefined): number {
+function graceMs({ name, grace }: Kind, override: GraceOverride | undefined): number {
   if (!override) return grace.ms;
   return grace.guarded && !override.namedKinds.includes(name) ? Math.max(grace.ms, override.ms) : override.ms;
 }

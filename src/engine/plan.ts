@@ -4,6 +4,7 @@ import { idKey, refOf, type AddressHold, type ResourceRef } from './resource.ts'
 import type { Result } from './result.ts';
 import type { Target } from './target.ts';
 import { compareText } from './text.ts';
+import { isDeletable } from './verdict.ts';
 
 /** An upper bound on what a sweep may do. It grants nothing: every item must still pass the re-check. */
 export interface Plan {
@@ -46,7 +47,6 @@ export function planSweep(scan: ScanReport, resources: readonly ResourceReport[]
 
 /** Plans the resources that the user picked one by one, and refuses those that may not be deleted. */
 export function planTargeted(scan: ScanReport, resources: readonly ResourceReport[]): Plan {
-  const isDeletable = ({ verdict }: ResourceReport): boolean => verdict === 'orphan' || verdict === 'review';
   const picked = [...wholesOf(scan, resources.filter(isDeletable)), ...resources.filter((each) => !isDeletable(each))];
   const refused = picked.filter((resource) => !isDeletable(resource));
   return assemble(
@@ -83,12 +83,12 @@ function assemble(scan: ScanReport, resources: readonly ResourceReport[], skippe
 }
 
 function itemOf(resource: ResourceReport, uid: string): PlanItem {
-  const { revision, verdict, reason, ripensAt, takes, holds, notes, cost } = resource;
+  const { revision, reason, ripensAt, takes, holds, notes, cost } = resource;
   return {
     ...refOf(resource),
     uid,
     revision,
-    verdict: verdict === 'orphan' || verdict === 'review' ? verdict : 'in-flight',
+    verdict: isDeletable(resource) ? resource.verdict : 'in-flight',
     reason,
     notBefore: ripensAt,
     takes,

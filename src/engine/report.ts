@@ -81,7 +81,7 @@ export function reportScan(scan: Scan, prices: readonly PriceTable[]): ScanRepor
   };
 }
 
-export function reportSources(facts: Facts): SourceReport[] {
+function reportSources(facts: Facts): SourceReport[] {
   return [...facts.bySource].map(([{ name, side }, { reading }]) => {
     const { error, fix, signedOut } = gapOf(reading) ?? {};
     return { name, side, status: reading.status, count: seenItems(reading).length, error, fix, signedOut };

@@ -29,6 +29,13 @@ export interface Check extends Answer {
   source: string;
 }
 
+/** Whether a targeted delete may go ahead. A sweep takes only orphans. */
+export function isDeletable<T extends { verdict: Verdict }>(
+  resource: T,
+): resource is T & { verdict: 'orphan' | 'review' } {
+  return resource.verdict === 'orphan' || resource.verdict === 'review';
+}
+
 export function clear(found: string): Answer {
   return { found };
 }

@@ -1,14 +1,8 @@
 import * as vscode from 'vscode';
 import { explainError } from '../engine/errors.ts';
 import { parseResourceUri, RESOURCE_SCHEME } from '../protocol/resource-uri.ts';
+import { DOCUMENT_SELECTOR } from './document-selector.ts';
 import type { Server } from './server.ts';
-
-const LANGUAGES = ['yaml', 'json', 'jsonc', 'jsonl', 'log', 'plaintext', 'markdown', 'shellscript', 'helm'];
-
-export const DOCUMENT_SELECTOR = [
-  { scheme: RESOURCE_SCHEME },
-  ...['file', 'untitled'].flatMap((scheme) => LANGUAGES.map((language) => ({ scheme, language }))),
-];
 
 /** Prose and scripts get only hovers, which need a scan, and so a server that is already running. */
 const HOVER_ONLY_LANGUAGES = ['markdown', 'shellscript'];

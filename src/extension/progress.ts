@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
+import type { CallOptions } from './call-options.ts';
 import { withoutLinks } from './failures.ts';
-import type { CallOptions } from './server.ts';
 
 /** Quicker work is over before a notification could be read. */
 const QUIET_MS = 500;

@@ -20,9 +20,9 @@ import {
   type Notifications,
   type Params,
 } from '../protocol/messages.ts';
-import { DOCUMENT_SELECTOR } from './documents.ts';
+import type { CallOptions } from './call-options.ts';
+import { DOCUMENT_SELECTOR } from './document-selector.ts';
 import { failureOf } from './failures.ts';
-import type { CallOptions } from './server.ts';
 import { microsoftToken } from './sign-in.ts';
 
 /** A stopped sweep gives the requests that have left 15 s to report back. */

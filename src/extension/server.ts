@@ -1,13 +1,7 @@
 import * as vscode from 'vscode';
-import type { SweepEvent } from '../engine/result.ts';
 import type { Answer, Method, Params } from '../protocol/messages.ts';
+import type { CallOptions } from './call-options.ts';
 import type { RunningServer } from './running-server.ts';
-
-export interface CallOptions {
-  cancel?: vscode.CancellationToken;
-  onProgress?: (message: string) => void;
-  onEvents?: (events: SweepEvent[]) => void;
-}
 
 /** The language server, which is started by the first thing that needs it. */
 export class Server implements vscode.Disposable {

@@ -4,9 +4,10 @@ import { shrinkPlan, type Plan } from '../engine/plan.ts';
 import type { SweepEvent, SweepReport } from '../engine/result.ts';
 import type { Failure, OfPlan, PlanSubject, PreparedPlan } from '../protocol/messages.ts';
 import { SWEEP_RUNNING } from '../protocol/refusals.ts';
+import type { CallOptions } from './call-options.ts';
 import { confirmPlan } from './confirm.ts';
 import { failureOf } from './failures.ts';
-import type { CallOptions, Server } from './server.ts';
+import type { Server } from './server.ts';
 import type { Targets } from './targets.ts';
 
 /** A target's running or last sweep or dry run. */

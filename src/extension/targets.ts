@@ -5,8 +5,9 @@ import type { Cause, Diagnosis } from '../lifecycle/diagnosis.ts';
 import type { ConnectParams, DiagnoseParams, Failure, TargetInfo } from '../protocol/messages.ts';
 import { NOT_CONNECTED } from '../protocol/refusals.ts';
 import { describeGaps, describeVerdicts } from '../report/wording.ts';
+import type { CallOptions } from './call-options.ts';
 import { failureOf } from './failures.ts';
-import type { CallOptions, Server } from './server.ts';
+import type { Server } from './server.ts';
 
 /** What is known of one connected target. It is replaced, never changed. */
 export interface TargetState extends TargetInfo {

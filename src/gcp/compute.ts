@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { READ_STAGE, type Item, type Source } from '../engine/source.ts';
+import { lastSegment } from '../engine/text.ts';
 import { listOf, optional, optionalText, textMap, type ItemOf } from '../kubernetes/object.ts';
 
 export const GCP_SIDE = 'gcp';
@@ -23,10 +24,6 @@ export function parseAddress(url: string | undefined): Address | undefined {
   if (!id || !project || !location || !collection || !name) return undefined;
   const zone = location.startsWith('zones/') ? lastSegment(location) : undefined;
   return { id, project, location, zone, collection, name };
-}
-
-export function lastSegment(url: string): string {
-  return url.slice(url.lastIndexOf('/') + 1);
 }
 
 export interface ComputeSource<T extends Item = Item> extends Source<T> {

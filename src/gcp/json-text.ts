@@ -1,10 +1,7 @@
 import type * as z from 'zod';
+import { parseJson } from '../engine/json.ts';
 
 /** JSON that a controller keeps inside a string. Nothing if the text is anything else. */
 export function parseJsonText<T>(schema: z.ZodType<T>, text: string | undefined): T | undefined {
-  try {
-    return schema.parse(JSON.parse(text ?? ''));
-  } catch {
-    return undefined;
-  }
+  return schema.safeParse(parseJson(text ?? '')).data;
 }

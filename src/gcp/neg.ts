@@ -1,18 +1,10 @@
 import { ask, type Facts, type Index } from '../engine/facts.ts';
 import type { Write } from '../engine/kind.ts';
 import type { Resource } from '../engine/resource.ts';
-import { counted, listed } from '../engine/text.ts';
+import { counted, lastSegment, listed } from '../engine/text.ts';
 import { parseTime } from '../engine/time.ts';
 import { clear, objection, type Check } from '../engine/verdict.ts';
-import {
-  backendServices,
-  GCP_SIDE,
-  lastSegment,
-  parseAddress,
-  type BackendService,
-  type Neg,
-  type NegDeletion,
-} from './compute.ts';
+import { backendServices, GCP_SIDE, parseAddress, type BackendService, type Neg, type NegDeletion } from './compute.ts';
 import { describedOrigin } from './ownership.ts';
 
 export const NEG_KIND = 'gce-neg';

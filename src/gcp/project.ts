@@ -1,6 +1,6 @@
-import { unreadable, type Facts } from '../engine/facts.ts';
+import { firstGap, type Facts } from '../engine/facts.ts';
 import type { Binding } from '../engine/kind.ts';
-import { gapOf, seenItems, type Source } from '../engine/source.ts';
+import { seenItems } from '../engine/source.ts';
 import type { Target } from '../engine/target.ts';
 import { listed, shellWord } from '../engine/text.ts';
 import { clear, objection, type Answer, type Check } from '../engine/verdict.ts';
@@ -63,10 +63,8 @@ function byDescriptions(facts: Facts, target: Target): Check {
   if (isProven) return { ...heading, ...clear(`A NEG in project ${project} names this cluster.`) };
 
   // What could not be read might have named another project.
-  for (const source of [nodes, svcnegs] as Source[]) {
-    const gap = gapOf(facts.read(source));
-    if (gap) return unreadable(CHECK, source.name, gap);
-  }
+  const gap = firstGap(CHECK, facts, [nodes, svcnegs]);
+  if (gap) return gap;
   const unproven = `No Node, record or NEG shows that project ${project} is this cluster's.`;
   return { ...heading, ...objection('review', unproven) };
 }

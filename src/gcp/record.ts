@@ -1,8 +1,9 @@
 import { groupBy } from '../engine/collections.ts';
 import type { Facts } from '../engine/facts.ts';
 import { seenItems } from '../engine/source.ts';
+import { lastSegment } from '../engine/text.ts';
 import { svcnegs, type Svcneg } from './cluster-sources.ts';
-import { lastSegment, negs, parseAddress, type Address, type Neg } from './compute.ts';
+import { negs, parseAddress, type Address, type Neg } from './compute.ts';
 import { familiesOf, familyOf, type ServicePort } from './names.ts';
 
 export const NEG_FINALIZER = 'networking.gke.io/neg-finalizer';

@@ -1,6 +1,7 @@
 import type { Facts, Index, Lookup } from '../engine/facts.ts';
 import { idKey } from '../engine/resource.ts';
 import { seenItems } from '../engine/source.ts';
+import { lastSegment } from '../engine/text.ts';
 import { MINUTE, parseTime } from '../engine/time.ts';
 import { objectId } from './object.ts';
 import {
@@ -24,7 +25,7 @@ const RENEWING_WITHIN_MS = 2 * MINUTE;
  */
 export function machineKey(providerId: string | undefined): string | undefined {
   if (!providerId) return undefined;
-  return idKey(providerId.startsWith('aws:') ? providerId.slice(providerId.lastIndexOf('/') + 1) : providerId);
+  return idKey(providerId.startsWith('aws:') ? lastSegment(providerId) : providerId);
 }
 
 const claimsByMachine: Index<NodeClaim> = {

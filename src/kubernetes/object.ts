@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { ObjectRef } from '../engine/finding.ts';
 import type { Resource } from '../engine/resource.ts';
 import type { Source } from '../engine/source.ts';
 import { CLUSTER_SIDE } from '../engine/target.ts';
@@ -134,6 +135,10 @@ export function conditionOf(
 
 export function isTrue(object: { status: { conditions: readonly Condition[] } }, type: string): boolean {
   return conditionOf(object, type)?.status === 'True';
+}
+
+export function refTo({ type, name: source }: KubeSource, { id, metadata }: KubeObject): ObjectRef {
+  return { kind: type.kind, name: metadata.name, namespace: metadata.namespace, source, id };
 }
 
 export function resourceOf(kind: string, { id, metadata }: KubeObject): Resource {

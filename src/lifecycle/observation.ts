@@ -1,6 +1,7 @@
 import type { FindingEvidence, ObjectRef } from '../engine/finding.ts';
+import { lastSegment } from '../engine/text.ts';
 import { formatDuration, isoTime } from '../engine/time.ts';
-import { conditionOf, type KubeObject, type KubeSource } from '../kubernetes/object.ts';
+import { conditionOf, refTo, type KubeSource } from '../kubernetes/object.ts';
 import { nodeClaims, nodes, type KubeNode, type NodeClaim } from '../kubernetes/sources.ts';
 import type { LifecycleFinding, Timeline } from './diagnosis.ts';
 import { eventsAbout } from './events.ts';
@@ -49,14 +50,10 @@ const STEP_LABELS: Readonly<Record<Step, string>> = {
 export function describeRecord({ step, actor, byKarpenter, providerId, detail, wasHeld }: LogRecord): string {
   const label = step ? STEP_LABELS[step] : 'Karpenter logged it';
   if (step === 'finalized' && !providerId) return `${label}, knowing of no instance`;
-  if (step === 'launched' && providerId) return `${label} ${providerId.slice(providerId.lastIndexOf('/') + 1)}`;
+  if (step === 'launched' && providerId) return `${label} ${lastSegment(providerId)}`;
   const who = byKarpenter ? 'Karpenter' : actor;
   const by = who && !label.startsWith('Karpenter') ? ` by ${who}` : '';
   return `${label}${by}${wasHeld === false ? ', and no finalizer held it' : ''}${detail ? `: ${detail}` : ''}`;
-}
-
-export function refTo({ type, name: source }: KubeSource, { id, metadata }: KubeObject): ObjectRef {
-  return { kind: type.kind, name: metadata.name, namespace: metadata.namespace, source, id };
 }
 
 export function aboutClaim(claim: NodeClaim): Pick<Observation, 'object' | 'timeline'> {

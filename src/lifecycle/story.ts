@@ -2,6 +2,7 @@ import { groupBy } from '../engine/collections.ts';
 import { valueOf } from '../engine/facts.ts';
 import type { Judgement } from '../engine/judge.ts';
 import { idKey } from '../engine/resource.ts';
+import { lastSegment } from '../engine/text.ts';
 import { claimNamed, nodeNamed } from '../kubernetes/lookups.ts';
 import type { World } from './world.ts';
 
@@ -40,7 +41,7 @@ export function nodeNamesOfClaim(world: World, name: string): string[] {
     claim?.status.nodeName,
     ...world.trail.claims.of(name).map((record) => record.node),
     // An Azure Node has its VM's name, which is known even if it never registered.
-    providerId?.startsWith('azure:') ? providerId.slice(providerId.lastIndexOf('/') + 1).toLowerCase() : undefined,
+    providerId?.startsWith('azure:') ? lastSegment(providerId).toLowerCase() : undefined,
   ];
   return [...new Set(names)].filter((each): each is string => Boolean(each));
 }

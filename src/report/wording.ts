@@ -60,7 +60,7 @@ export function describeHold({ subnet, addresses }: AddressHold): string {
 }
 
 /** One for each subnet: `3 orphans hold 90 addresses in subnet nodes-a`. */
-export function describeSubnets({ subnets }: Holdings, noun = 'orphan'): string[] {
+function describeSubnets({ subnets }: Holdings, noun = 'orphan'): string[] {
   return subnets.map(
     (hold) => `${counted(hold.resources, noun)} ${hold.resources === 1 ? 'holds' : 'hold'} ${describeHold(hold)}`,
   );

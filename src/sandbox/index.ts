@@ -2,7 +2,7 @@ export { startDemo, type Demo } from './demo.ts';
 export { startSandbox, type Sandbox } from './sandbox.ts';
 export type { SandboxOptions } from './cloud.ts';
 export { addLeakedNic, addLeakedVm, addMachine, machine, type Machine, type MachineOptions } from './machines.ts';
-export { nameGenerator, uuidFor } from './names.ts';
+export { uuidFor } from './names.ts';
 export { ago, days, hours, microTimeAgo, minutes, seconds } from './time.ts';
 
 export type { Azure } from './azure/azure.ts';
@@ -12,19 +12,16 @@ export { graphRow } from './azure/graph.ts';
 export { AKS, azureId, azureProviderId, groupId, type ArmResource } from './azure/resources.ts';
 
 export * from './kubernetes/builders.ts';
-export type { Cluster } from './kubernetes/cluster.ts';
 export * from './kubernetes/karpenter-builders.ts';
 export type { KubeObject } from './kubernetes/objects.ts';
-export type { CustomResourceType } from './kubernetes/resource-types.ts';
 export { kubernetesError } from './kubernetes/status.ts';
 
 export * from './gcp/builders.ts';
 export { computeError } from './gcp/errors.ts';
 export * from './gcp/gke.ts';
-export { GKE, type ComputeResource } from './gcp/resources.ts';
+export { GKE } from './gcp/resources.ts';
 
 export * from './aws/builders.ts';
-export type { Ec2 } from './aws/ec2.ts';
 export * from './aws/machines.ts';
 export { ec2Id, EKS, type Ec2Resource } from './aws/resources.ts';
 export { ec2Error, type Ec2ErrorCode } from './aws/xml.ts';

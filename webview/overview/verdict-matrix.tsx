@@ -1,9 +1,8 @@
 import type { VNode } from 'preact';
-import { formatNumber } from '../../src/engine/text.ts';
+import { capitalised, formatNumber } from '../../src/engine/text.ts';
 import type { ScanHeader } from '../../src/protocol/panel-data.ts';
 import { Link } from '../controls/link.tsx';
 import { Status } from '../controls/status.tsx';
-import { capitalised } from '../format.ts';
 import { VERDICT_LOOKS, VERDICTS_BY_URGENCY } from '../looks.ts';
 import { useStore } from '../state/use-store.ts';
 

@@ -1,11 +1,10 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { compareText } from '../../src/engine/text.ts';
+import { capitalised, compareText } from '../../src/engine/text.ts';
 import type { ResourceRow, ScanHeader } from '../../src/protocol/panel-data.ts';
 import { Button } from '../controls/button.tsx';
 import { Dropdown, type Option } from '../controls/dropdown.tsx';
 import { SearchField } from '../controls/search-field.tsx';
-import { capitalised } from '../format.ts';
 import { VERDICTS_BY_URGENCY } from '../looks.ts';
 import { NO_FILTERS, type Filters } from '../state/choices.ts';
 import { useStore } from '../state/use-store.ts';

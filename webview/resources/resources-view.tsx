@@ -2,7 +2,8 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { holdingsOf } from '../../src/engine/summary.ts';
 import { counted, formatNumber } from '../../src/engine/text.ts';
-import type { ResourceRow, ScanHeader } from '../../src/protocol/panel-data.ts';
+import { isDeletable } from '../../src/engine/verdict.ts';
+import type { ScanHeader } from '../../src/protocol/panel-data.ts';
 import { formatTotalCost } from '../../src/report/wording.ts';
 import { Button } from '../controls/button.tsx';
 import { Empty } from '../controls/empty.tsx';
@@ -90,8 +91,4 @@ export function ResourcesView({ scan }: { scan: ScanHeader }): VNode {
       </div>
     </>
   );
-}
-
-function isDeletable({ verdict }: ResourceRow): boolean {
-  return verdict === 'orphan' || verdict === 'review';
 }

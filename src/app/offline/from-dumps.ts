@@ -5,6 +5,7 @@ import { UNKNOWN_ACCOUNT } from '../../aws/scope.ts';
 import { nics, publicIps, resourceGroups } from '../../azure/sources.ts';
 import type { Cloud, ScopeHints } from '../../engine/cloud.ts';
 import { explainError, UserError } from '../../engine/errors.ts';
+import { isJson } from '../../engine/json.ts';
 import { sourcesOf } from '../../engine/kind.ts';
 import { idKey } from '../../engine/resource.ts';
 import { seenItems, type Item, type Reading, type Source } from '../../engine/source.ts';
@@ -12,7 +13,6 @@ import type { CloudScope } from '../../engine/target.ts';
 import { counted, listed, shellWord } from '../../engine/text.ts';
 import { isoTime } from '../../engine/time.ts';
 import type { DumpFile, DumpFiles } from '../../files/dumps/read-files.ts';
-import { isJson } from '../../files/dumps/section.ts';
 import { inSlices } from '../../files/dumps/slices.ts';
 import { providerIdsSeen } from '../../kubernetes/lookups.ts';
 import { kubeSystem } from '../../kubernetes/sources.ts';
@@ -61,7 +61,7 @@ export async function captureOfDumps(read: DumpFiles, options: ConnectOptions, s
   };
 }
 
-export function describeLeftOut({ leftOut }: DumpFiles): string[] {
+function describeLeftOut({ leftOut }: DumpFiles): string[] {
   const rest = leftOut.length - MOST_LEFT_OUT_SHOWN;
   const shown = leftOut.slice(0, MOST_LEFT_OUT_SHOWN).map((error) => `Left out: ${explainError(error)}`);
   return rest > 0 ? [...shown, `Left out: ${counted(rest, 'more file')}.`] : shown;

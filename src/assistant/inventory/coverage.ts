@@ -1,7 +1,7 @@
+import { isJson, type Json } from '../../engine/json.ts';
 import type { Source } from '../../engine/source.ts';
 import { formatNumber } from '../../engine/text.ts';
 import type { Listing } from '../../files/dumps/listing.ts';
-import { isJson, type Json } from '../../files/dumps/section.ts';
 import type { KubeType } from '../../kubernetes/object.ts';
 import { isNamedWhole, kubeTypeOf, listKeyOf } from './exports.ts';
 
@@ -79,7 +79,7 @@ function isClusterWide({ kind }: KubeType): boolean {
   return ['Namespace', 'Node', 'NodeClaim', 'NodePool', 'PersistentVolume', 'VolumeAttachment'].includes(kind);
 }
 
-export function isOfType({ apiVersion, kind }: Json, type: Pick<KubeType, 'kind' | 'group'>): boolean {
+function isOfType({ apiVersion, kind }: Json, type: Pick<KubeType, 'kind' | 'group'>): boolean {
   if (kind !== type.kind || typeof apiVersion !== 'string') return false;
   return type.group ? apiVersion.startsWith(`${type.group}/`) : !apiVersion.includes('/');
 }

@@ -1,11 +1,12 @@
 import { Facts } from '../../engine/facts.ts';
+import { isJson, type Json } from '../../engine/json.ts';
 import { describeMalformed } from '../../engine/parse.ts';
 import { idKey } from '../../engine/resource.ts';
 import type { Gap, Item, Reading, Source } from '../../engine/source.ts';
 import type { CloudScope } from '../../engine/target.ts';
 import type { Dump } from '../../files/dumps/dump.ts';
 import type { Listing } from '../../files/dumps/listing.ts';
-import { isJson, type Json, type Placed } from '../../files/dumps/section.ts';
+import type { Placed } from '../../files/dumps/section.ts';
 import type { Work } from '../../files/dumps/slices.ts';
 import type { Snapshot } from '../../files/snapshot-file.ts';
 import { coverageOf, type FileList } from './coverage.ts';

@@ -1,4 +1,5 @@
-import { isJson, type Json, type Path, type Placed } from '../../files/dumps/section.ts';
+import { isJson, type Json } from '../../engine/json.ts';
+import type { Path, Placed } from '../../files/dumps/section.ts';
 import { missingKarpenterFixes, RELEASE, versionOfImage } from '../../lifecycle/versions.ts';
 import type { Locator } from '../locator.ts';
 import type { Problem } from '../problem.ts';

@@ -1,5 +1,6 @@
 import { parseDocument } from 'yaml';
-import { isJson, type Json, type Placed } from '../../files/dumps/section.ts';
+import { isJson, type Json } from '../../engine/json.ts';
+import type { Placed } from '../../files/dumps/section.ts';
 import { NEG_ANNOTATION, readNegAnnotation, type AnnotationProblem } from '../../gcp/neg-annotation.ts';
 import { valueAt, type Locator } from '../locator.ts';
 import type { Fix, Problem, Span } from '../problem.ts';

@@ -1,4 +1,5 @@
-import type { Json, Placed } from '../../files/dumps/section.ts';
+import type { Json } from '../../engine/json.ts';
+import type { Placed } from '../../files/dumps/section.ts';
 import { valueAt, type Locator } from '../locator.ts';
 import { lineSpan, type Fix, type Problem } from '../problem.ts';
 

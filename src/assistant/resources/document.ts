@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
+import { isJson } from '../../engine/json.ts';
 import type { Link } from '../../engine/kind.ts';
 import type { Fetched } from '../../engine/source.ts';
-import { isJson } from '../../files/dumps/section.ts';
 import { plainText } from '../../report/escape.ts';
 import { isWorthShowing, problemOfFinding, problemOfVerdict, type Problem, type Span } from '../problem.ts';
 import { findingsOn, type Sighting } from './view.ts';

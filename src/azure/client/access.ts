@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { AccessCheck } from '../../engine/cloud.ts';
 import { sourcesOf, type Kind } from '../../engine/kind.ts';
-import { shellWord } from '../../engine/text.ts';
-import { AZURE_SIDE, groupId, lastSegment, parseArmId, sameName } from '../id.ts';
+import { lastSegment, shellWord } from '../../engine/text.ts';
+import { AZURE_SIDE, groupId, parseArmId, sameName } from '../id.ts';
 import type { AzureScope } from '../scope.ts';
 import { resourceGroups, type ArmSource } from '../sources.ts';
 import type { Arm } from './arm.ts';

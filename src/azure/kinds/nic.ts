@@ -1,6 +1,7 @@
 import { GRACE, type Kind } from '../../engine/kind.ts';
 import type { AddressHold, Resource } from '../../engine/resource.ts';
 import type { Target } from '../../engine/target.ts';
+import { lastSegment } from '../../engine/text.ts';
 import { clear, objection, type Answer, type Check } from '../../engine/verdict.ts';
 import { nodePoolLink } from '../../kubernetes/machine.ts';
 import { azureBinding, type AzureBinding } from '../binding.ts';
@@ -11,7 +12,7 @@ import {
   checkProvisioning,
   NAMESAKE_WITNESSES,
 } from '../checks.ts';
-import { AZURE_SIDE, lastSegment, nameOf, sameName } from '../id.ts';
+import { AZURE_SIDE, nameOf, sameName } from '../id.ts';
 import { isKarpenters, isMachineApis, NODE_POOL_TAG, tagOf } from '../marks.ts';
 import { resourceOf } from '../resource.ts';
 import { nics, type Nic } from '../sources.ts';

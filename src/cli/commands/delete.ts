@@ -4,9 +4,9 @@ import type { KindInfo } from '../../engine/kind.ts';
 import { planTargeted, type Plan } from '../../engine/plan.ts';
 import { carryOut } from '../carry-out.ts';
 import { assertCanWrite } from '../confirm.ts';
+import type { Context } from '../context.ts';
 import type { ExitCode } from '../exit.ts';
 import type { WriteOptions } from '../options.ts';
-import type { Context } from '../run.ts';
 import { scanTarget, withSession } from '../session.ts';
 import { narrowedCommandFor } from '../suggest.ts';
 

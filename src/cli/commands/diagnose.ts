@@ -2,10 +2,10 @@ import { diagnose as diagnoseTarget, diagnoseLogs, listContexts, type DiagnoseOp
 import type { CloudInfo } from '../../engine/cloud.ts';
 import { UserError } from '../../engine/errors.ts';
 import type { Diagnosis } from '../../lifecycle/diagnosis.ts';
+import type { Context } from '../context.ts';
 import { EXIT, type ExitCode } from '../exit.ts';
 import type { TargetOptions } from '../options.ts';
 import { printReport } from '../output.ts';
-import type { Context } from '../run.ts';
 import { watchReading, withSession } from '../session.ts';
 import { drawDiagnosis, drawLogProblems } from '../views/diagnosis.ts';
 

@@ -1,8 +1,8 @@
 import { doctor as examine } from '../../app/index.ts';
+import type { Context } from '../context.ts';
 import { EXIT, type ExitCode } from '../exit.ts';
 import type { TargetOptions } from '../options.ts';
 import { printReport } from '../output.ts';
-import type { Context } from '../run.ts';
 import { withSession } from '../session.ts';
 import { drawDoctor } from '../views/doctor.ts';
 

@@ -1,9 +1,9 @@
 import { causeOf, likelyCauses, matchResources, notFound } from '../../app/index.ts';
 import type { Explanation } from '../../report/sheets.ts';
+import type { Context } from '../context.ts';
 import { EXIT, type ExitCode } from '../exit.ts';
 import type { TargetOptions } from '../options.ts';
 import { printReport } from '../output.ts';
-import type { Context } from '../run.ts';
 import { scanTarget, withSession } from '../session.ts';
 import { drawExplanation } from '../views/explain.ts';
 

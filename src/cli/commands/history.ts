@@ -1,10 +1,10 @@
 import { readHistory } from '../../app/index.ts';
 import { UserError } from '../../engine/errors.ts';
 import type { PastSweep } from '../../engine/history.ts';
+import type { Context } from '../context.ts';
 import { EXIT, type ExitCode } from '../exit.ts';
 import type { OutputOptions } from '../options.ts';
 import { printReport } from '../output.ts';
-import type { Context } from '../run.ts';
 import { drawSweep, drawSweeps } from '../views/history.ts';
 
 const TABLE_LIMIT = 20;

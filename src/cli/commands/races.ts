@@ -1,9 +1,9 @@
 import { exploreRaces } from '../../app/index.ts';
 import type { Switches } from '../../lifecycle/diagnosis.ts';
+import type { Context } from '../context.ts';
 import { EXIT, type ExitCode } from '../exit.ts';
 import type { OutputOptions } from '../options.ts';
 import { printReport } from '../output.ts';
-import type { Context } from '../run.ts';
 import { drawRaces } from '../views/races.ts';
 
 const ALL_FIXES: Omit<Switches, 'lostStatusWrite'> = {

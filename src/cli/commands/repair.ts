@@ -1,9 +1,9 @@
 import { planRepair } from '../../app/index.ts';
 import { carryOut } from '../carry-out.ts';
 import { assertCanWrite } from '../confirm.ts';
+import type { Context } from '../context.ts';
 import type { ExitCode } from '../exit.ts';
 import type { WriteOptions } from '../options.ts';
-import type { Context } from '../run.ts';
 import { withSession } from '../session.ts';
 import { commandFor } from '../suggest.ts';
 

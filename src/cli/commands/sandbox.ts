@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { startSandbox } from '../../app/index.ts';
 import { shellWord } from '../../engine/text.ts';
 import { jsonText } from '../../report/escape.ts';
+import type { Context } from '../context.ts';
 import { EXIT, type ExitCode } from '../exit.ts';
-import type { Context } from '../run.ts';
 
 const ASSIGNMENTS = {
   sh: (name: string, value: string) => `export ${name}=${shellWord(value)}`,

@@ -3,10 +3,10 @@ import { narrow, type Session } from '../../app/index.ts';
 import type { ScanReport } from '../../engine/report.ts';
 import { formatDuration, SECOND } from '../../engine/time.ts';
 import { byCost } from '../../report/order.ts';
+import type { Context } from '../context.ts';
 import { EXIT, type ExitCode } from '../exit.ts';
 import type { TargetOptions } from '../options.ts';
 import { printReport } from '../output.ts';
-import type { Context } from '../run.ts';
 import { scanTarget, withSession } from '../session.ts';
 import { drawScan } from '../views/scan.ts';
 

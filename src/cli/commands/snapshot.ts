@@ -1,9 +1,9 @@
 import { writeSnapshot } from '../../app/index.ts';
 import { counted } from '../../engine/text.ts';
+import type { Context } from '../context.ts';
 import { EXIT, type ExitCode } from '../exit.ts';
 import type { TargetOptions } from '../options.ts';
 import { printReport } from '../output.ts';
-import type { Context } from '../run.ts';
 import { watchReading, withSession } from '../session.ts';
 import { commandFor } from '../suggest.ts';
 import { drawGaps, drawHeading } from '../views/common.ts';

@@ -7,10 +7,10 @@ import { assertSameTarget } from '../../engine/target.ts';
 import { SECOND } from '../../engine/time.ts';
 import { carryOut } from '../carry-out.ts';
 import { assertCanWrite } from '../confirm.ts';
+import type { Context } from '../context.ts';
 import type { ExitCode } from '../exit.ts';
 import type { WriteOptions } from '../options.ts';
 import { repeat } from '../repeat.ts';
-import type { Context } from '../run.ts';
 import { scanTarget, withSession } from '../session.ts';
 import { narrowedCommandFor } from '../suggest.ts';
 

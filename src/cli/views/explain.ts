@@ -1,6 +1,7 @@
 import type { CostEstimate } from '../../engine/cost.ts';
 import type { Link } from '../../engine/kind.ts';
 import { formatDuration } from '../../engine/time.ts';
+import { isDeletable } from '../../engine/verdict.ts';
 import type { Explanation } from '../../report/sheets.ts';
 import { describeHold, formatUsd } from '../../report/wording.ts';
 import type { TargetOptions } from '../options.ts';
@@ -25,8 +26,7 @@ export function drawExplanation(page: Page, explanation: Explanation, options: T
   if (resources.some(({ cause }) => cause && cause.confidence !== 'proven'))
     page.suggestion('Test that cause against logs and versions', commandFor(options, 'diagnose'));
   if (target.mode === 'files') return;
-  for (const { verdict, kind, name } of resources) {
-    if (verdict !== 'orphan' && verdict !== 'review') continue;
+  for (const { kind, name } of resources.filter(isDeletable)) {
     const narrowed = resources.length > 1 ? { ...options, kind: [kind] } : options;
     page.suggestion('Delete it (asks first)', narrowedCommandFor(narrowed, 'delete', name));
   }

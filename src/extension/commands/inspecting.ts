@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { UserError } from '../../engine/errors.ts';
+import { lastSegment } from '../../engine/text.ts';
 import type { DiagnoseParams } from '../../protocol/messages.ts';
 import { resourceUri } from '../../protocol/resource-uri.ts';
 import { withoutLinks } from '../failures.ts';
@@ -85,7 +86,7 @@ export async function openResource(context: CommandContext, subject: Subject): P
   if (source === undefined || id === undefined) {
     throw new UserError('input', `${name ?? 'That object'} no longer exists.`, 'Its timeline shows what is known.');
   }
-  const uri = resourceUri({ targetId, source, id }, name ?? id.slice(id.lastIndexOf('/') + 1));
+  const uri = resourceUri({ targetId, source, id }, name ?? lastSegment(id));
   await vscode.window.showTextDocument(vscode.Uri.parse(uri));
 }
 

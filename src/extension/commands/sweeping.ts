@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { UserError } from '../../engine/errors.ts';
 import type { ObjectRef } from '../../engine/finding.ts';
-import type { ResourceReport } from '../../engine/report.ts';
 import { counted } from '../../engine/text.ts';
+import { isDeletable } from '../../engine/verdict.ts';
 import type { PlanSubject, PreparedPlan } from '../../protocol/messages.ts';
 import { plainText } from '../../report/escape.ts';
 import { assertWritable } from '../confirm.ts';
@@ -42,7 +42,6 @@ export async function sweep(context: CommandContext, subject: Subject): Promise<
 
 export async function deleteResources(context: CommandContext, subject: Subject): Promise<void> {
   const { id: targetId } = await liveTargetOf(context, subject);
-  const isDeletable = ({ verdict }: ResourceReport): boolean => verdict === 'orphan' || verdict === 'review';
   const { target, resources } = await resourcesOf(context, { ...subject, targetId }, isDeletable);
   await apply(context, await plan(context, target, { type: 'delete', ids: resources.map(({ id }) => id) }));
 }

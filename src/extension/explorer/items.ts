@@ -3,9 +3,9 @@ import type { Severity } from '../../engine/finding.ts';
 import { urgency, type ResourceReport } from '../../engine/report.ts';
 import { holdingsOf } from '../../engine/summary.ts';
 import { CLUSTER_SIDE } from '../../engine/target.ts';
-import { counted, formatNumber } from '../../engine/text.ts';
+import { capitalised, counted, formatNumber } from '../../engine/text.ts';
 import { formatDuration, parseTime } from '../../engine/time.ts';
-import type { Verdict } from '../../engine/verdict.ts';
+import { isDeletable, type Verdict } from '../../engine/verdict.ts';
 import { plainText } from '../../report/escape.ts';
 import { formatCost, formatTotalCost } from '../../report/wording.ts';
 import type { TargetState } from '../targets.ts';
@@ -65,7 +65,7 @@ function lookOf(row: Row, target: TargetState): Look {
     case 'root':
       return { ...rootLook(row.side, target), state: Expanded, traits: [canWrite && 'live', target.demo && 'demo'] };
     case 'kind':
-      return { label: capitalized(row.kind.plural), icon: ['layers'], ...groupLook(row.resources, canWrite) };
+      return { label: capitalised(row.kind.plural), icon: ['layers'], ...groupLook(row.resources, canWrite) };
     case 'group':
       return { label: row.name, icon: ['folder'], ...groupLook(row.resources, canWrite) };
     case 'verdict': {
@@ -149,7 +149,7 @@ function resourceLook(resource: ResourceReport, namesKind: boolean, { scan, targ
   const createdAt = parseTime(resource.createdAt);
   const scannedAt = parseTime(scan?.scannedAt);
   const addresses = holds.reduce((total, hold) => total + hold.addresses, 0);
-  const isDeletable = target.mode !== 'files' && (verdict === 'orphan' || verdict === 'review');
+  const canDelete = target.mode !== 'files' && isDeletable(resource);
   return {
     label: name,
     details: [
@@ -161,7 +161,7 @@ function resourceLook(resource: ResourceReport, namesKind: boolean, { scan, targ
       resource.partOf && resource.group,
     ],
     icon: VERDICT_LOOKS[verdict].icon,
-    traits: ['openable', isDeletable && 'deletable', verdict !== 'protected' && 'protectable', portalUrl && 'portal'],
+    traits: ['openable', canDelete && 'deletable', verdict !== 'protected' && 'protectable', portalUrl && 'portal'],
     onClick: 'flotsam.explain',
   };
 }
@@ -169,8 +169,4 @@ function resourceLook(resource: ResourceReport, namesKind: boolean, { scan, targ
 function perMonth(cost: string): string {
   if (cost === 'unknown') return 'cost unknown';
   return cost && `${cost}/mo`;
-}
-
-function capitalized(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -1,4 +1,5 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
+import { parseJson } from '../../engine/json.ts';
 import { MAX_DEPTH } from './limits.ts';
 import { LIST_KEYS, type Damage, type Placed, type Section } from './section.ts';
 import type { Work } from './slices.ts';
@@ -43,7 +44,7 @@ export function* readJsonSection(text: string, start: number): Work<Section> {
       else if (between.trim() !== ',') return damaged(strayText(copiedTo, between));
       const end = endOfValue(text, at);
       if (typeof end !== 'number') return damaged(end);
-      const value = parse(text.slice(at, end));
+      const value = parseJson(text.slice(at, end));
       if (value === undefined) return damaged(faultIn(text, at));
       elements.push({ value, place: { syntax: 'json', start: at, end, path: [] } });
       copiedTo = end;
@@ -54,7 +55,7 @@ export function* readJsonSection(text: string, start: number): Work<Section> {
   const openBrackets = elements.length === 0 ? 0 : list === start ? 1 : 2;
   const end = endOfValue(text, copiedTo, openBrackets, start);
   if (typeof end !== 'number') return damaged(end);
-  const value = parse(outline + text.slice(copiedTo, end));
+  const value = parseJson(outline + text.slice(copiedTo, end));
   return value === undefined ? section(end, value, faultIn(text, start)) : section(end, value);
 }
 
@@ -108,14 +109,6 @@ function endOfString(text: string, opening: number): number {
     if (backslashes % 2 === 0) return at;
   }
   return text.length;
-}
-
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function strayText(offset: number, between: string): Damage {

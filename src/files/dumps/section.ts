@@ -1,5 +1,3 @@
-export type Json = Readonly<Record<string, unknown>>;
-
 export type Path = readonly (string | number)[];
 
 /** Where a value is written: at `path` within the text from `start` to `end`, which parses by itself. */
@@ -36,10 +34,6 @@ export const LIST_KEYS = ['items', 'data', 'value', 'Reservations', 'NetworkInte
 
 /** Where they say that another page follows. */
 export const PAGE_TOKENS = ['skip_token', 'skipToken', '$skipToken', 'nextLink', 'nextPageToken', 'NextToken'];
-
-export function isJson(value: unknown): value is Json {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 export function endOfLine(text: string, offset: number): number {
   const end = text.indexOf('\n', offset);

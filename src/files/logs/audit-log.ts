@@ -1,5 +1,6 @@
+import type { Json } from '../../engine/json.ts';
 import { parseTime } from '../../engine/time.ts';
-import { objectAt, textAt, type Entry, type Json, type LogFormat } from './format.ts';
+import { objectAt, textAt, type Entry, type LogFormat } from './format.ts';
 
 const CREATED = 201;
 const NOT_FOUND = 404;

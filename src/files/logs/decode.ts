@@ -1,6 +1,7 @@
 import { pipeline, Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { createGunzip } from 'node:zlib';
+import { encodingOf } from '../../engine/decode.ts';
 
 type Bytes = AsyncIterable<Uint8Array>;
 
@@ -8,7 +9,7 @@ type Bytes = AsyncIterable<Uint8Array>;
 const HEAD_BYTES = 2;
 
 /** The text of a stream, however it was saved: gzipped or not, in UTF-8 or either UTF-16, with or without a mark. */
-export async function* decodeText(stream: Bytes): AsyncGenerator<string> {
+export async function* decodeStream(stream: Bytes): AsyncGenerator<string> {
   let [head, bytes] = await peek(stream);
   if (head[0] === 0x1f && head[1] === 0x8b) {
     // A failure reaches the reader through the last stream, so the callback has nothing to add.
@@ -18,10 +19,10 @@ export async function* decodeText(stream: Bytes): AsyncGenerator<string> {
   for await (const chunk of bytes) yield decode(chunk);
 }
 
-function decoderFor([first, second]: Uint8Array): (chunk: Uint8Array) => string {
-  const isBigEndian = (first === 0xfe && second === 0xff) || first === 0;
-  if (isBigEndian || (first === 0xff && second === 0xfe) || second === 0) {
-    const decoder = new TextDecoder(isBigEndian ? 'utf-16be' : 'utf-16le');
+function decoderFor(head: Uint8Array): (chunk: Uint8Array) => string {
+  const encoding = encodingOf(head);
+  if (encoding !== 'utf-8') {
+    const decoder = new TextDecoder(encoding);
     return (chunk) => decoder.decode(chunk, { stream: true });
   }
   // Several times faster than TextDecoder.

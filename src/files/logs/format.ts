@@ -1,6 +1,5 @@
+import { isJson, type Json } from '../../engine/json.ts';
 import type { LogRecord } from '../../lifecycle/records.ts';
-
-export type Json = Readonly<Record<string, unknown>>;
 
 /** What a line says, before it is known where the line was. */
 export type Entry = Omit<LogRecord, 'log' | 'line'>;
@@ -18,18 +17,9 @@ export interface LogFormat {
 }
 
 export function objectAt(value: unknown): Json | undefined {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Json) : undefined;
+  return isJson(value) ? value : undefined;
 }
 
 export function textAt(value: unknown): string | undefined {
   return typeof value === 'string' ? value : undefined;
-}
-
-/** Nothing if it is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,6 +1,7 @@
+import { parseJson, type Json } from '../../engine/json.ts';
 import { parseTime, SECOND } from '../../engine/time.ts';
 import type { Step } from '../../lifecycle/records.ts';
-import { objectAt, parseJson, textAt, type Entry, type Json, type LogFormat } from './format.ts';
+import { objectAt, textAt, type Entry, type LogFormat } from './format.ts';
 
 /** Cloud errors can quote whole replies. */
 const MAX_DETAIL_LENGTH = 300;

@@ -1,6 +1,7 @@
+import { parseJson } from '../../engine/json.ts';
 import type { LogReport } from '../../lifecycle/diagnosis.ts';
 import type { LogName, LogRecord } from '../../lifecycle/records.ts';
-import { objectAt, parseJson, type LogFormat } from './format.ts';
+import { objectAt, type LogFormat } from './format.ts';
 
 /** Above the API server's own limit on a request and its reply. A longer entry is counted as unreadable. */
 const MAX_ENTRY_LENGTH = 8 * 1024 * 1024;

@@ -2,7 +2,7 @@ import { open, type FileHandle } from 'node:fs/promises';
 import { codeOf, explainError, messageOf, UserError } from '../../engine/errors.ts';
 import type { LogReport } from '../../lifecycle/diagnosis.ts';
 import type { LogName, LogRecord } from '../../lifecycle/records.ts';
-import { decodeText } from './decode.ts';
+import { decodeStream } from './decode.ts';
 import type { LogFormat } from './format.ts';
 import { LogParser } from './parser.ts';
 
@@ -40,7 +40,7 @@ export async function readLogStream(
   const parser = new LogParser(log, format, onRecord);
   try {
     let isFirst = true;
-    for await (const text of decodeText(counted())) {
+    for await (const text of decodeStream(counted())) {
       signal?.throwIfAborted();
       parser.write(isFirst ? text.replace(/^\uFEFF/, '') : text);
       isFirst &&= text === '';

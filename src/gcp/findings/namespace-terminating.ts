@@ -4,10 +4,9 @@ import type { Scan } from '../../engine/scan.ts';
 import { seenItems } from '../../engine/source.ts';
 import { counted, listed, shellWord } from '../../engine/text.ts';
 import { formatDuration, parseTime } from '../../engine/time.ts';
-import type { ItemOf } from '../../kubernetes/object.ts';
+import { refTo, type ItemOf } from '../../kubernetes/object.ts';
 import { namespaces, svcnegs } from '../cluster-sources.ts';
 import { hasFinalizer, NEG_FINALIZER } from '../record.ts';
-import { objectRef } from './subject.ts';
 
 /** What holds a Terminating namespace. Unless it was asked about, it is reported only when NEG records have long held it. */
 export function namespaceTerminating({ facts, now }: Scan, subject: string | undefined): Finding[] {
@@ -48,7 +47,7 @@ function findingOf(namespace: ItemOf<typeof namespaces>, records: readonly strin
     code: 'namespace-terminating',
     severity: terminatingMs < GRACE.network.ms ? 'info' : 'error',
     confidence: evidence.length > 0 ? 'proven' : 'possible',
-    object: objectRef(namespaces, namespace),
+    object: refTo(namespaces, namespace),
     summary: `Namespace ${name} has been Terminating for ${formatDuration(terminatingMs)}${holder}.`,
     cause: causeOf(records, evidence),
     remedy:

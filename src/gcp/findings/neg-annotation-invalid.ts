@@ -1,10 +1,10 @@
 import type { Finding } from '../../engine/finding.ts';
 import type { Scan } from '../../engine/scan.ts';
 import { seenItems } from '../../engine/source.ts';
+import { refTo } from '../../kubernetes/object.ts';
 import { services } from '../../kubernetes/sources.ts';
 import { NEG_ANNOTATION } from '../neg-annotation.ts';
 import { annotationOf, qualifiedName } from '../wants.ts';
-import { objectRef } from './subject.ts';
 
 /** A Service that the NEG controller refuses to process. */
 export function negAnnotationInvalid({ facts }: Scan): Finding[] {
@@ -16,7 +16,7 @@ export function negAnnotationInvalid({ facts }: Scan): Finding[] {
         code: 'neg-annotation-invalid',
         severity: 'error',
         confidence: 'proven',
-        object: objectRef(services, service),
+        object: refTo(services, service),
         summary: `Service ${qualifiedName(service)} has an invalid NEG annotation. ${annotation.problems[0].message}`,
         cause: 'The NEG controller ignores every change to such a Service, and may delete its NEGs after a restart.',
         remedy: `Correct ${NEG_ANNOTATION}. Until then its NEGs are unknown, and no sweep touches them.`,

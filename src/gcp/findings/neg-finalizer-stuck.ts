@@ -7,12 +7,13 @@ import { seenItems } from '../../engine/source.ts';
 import { shellWord } from '../../engine/text.ts';
 import { formatDuration, isoTime, parseTime } from '../../engine/time.ts';
 import { decidingCheck, type Check, type Verdict } from '../../engine/verdict.ts';
+import { refTo } from '../../kubernetes/object.ts';
 import { svcnegs, type Svcneg } from '../cluster-sources.ts';
 import { svcneg } from '../kinds/svcneg.ts';
 import { projectBinding } from '../project.ts';
 import { hasFinalizer, NEG_FINALIZER } from '../record.ts';
 import { qualifiedName } from '../wants.ts';
-import { isAbout, objectRef } from './subject.ts';
+import { isAbout } from './subject.ts';
 
 /** A deleted record that the NEG finalizer still holds. A recent one is reported only when asked about. */
 export function negFinalizerStuck(scan: Scan, subject: string | undefined): Finding[] {
@@ -20,7 +21,7 @@ export function negFinalizerStuck(scan: Scan, subject: string | undefined): Find
     const deletedAt = parseTime(record.metadata.deletionTimestamp);
     if (deletedAt === undefined || !hasFinalizer(record)) return [];
     const dueAt = deletedAt + GRACE.network.ms;
-    const object = objectRef(svcnegs, record);
+    const object = refTo(svcnegs, record);
     if (scan.now < dueAt && !isAbout(subject, object)) return [];
 
     const evidence = evidenceOn(record, scan);

@@ -3,11 +3,11 @@ import type { Scan } from '../../engine/scan.ts';
 import { seenItems } from '../../engine/source.ts';
 import { shellWord } from '../../engine/text.ts';
 import { decidingCheck } from '../../engine/verdict.ts';
+import { refTo } from '../../kubernetes/object.ts';
 import { svcnegs } from '../cluster-sources.ts';
 import { assessRepair } from '../kinds/neg-finalizer.ts';
 import { hasFinalizer, NEG_FINALIZER, originOf } from '../record.ts';
 import { qualifiedName } from '../wants.ts';
-import { objectRef } from './subject.ts';
 
 /** A record that would vanish with its Service, and so leak its NEGs. */
 export function negMissingFinalizer({ facts }: Scan): Finding[] {
@@ -20,7 +20,7 @@ export function negMissingFinalizer({ facts }: Scan): Finding[] {
         code: 'neg-missing-finalizer',
         severity: 'warning',
         confidence: 'proven',
-        object: objectRef(svcnegs, record),
+        object: refTo(svcnegs, record),
         summary: `${qualifiedName(record)} lacks ${NEG_FINALIZER}.`,
         cause: `The controller sets it only at creation, and something has removed it. ${reason}`,
         remedy: obstacle?.found ?? `Put it back: flotsam repair ${shellWord(record.metadata.name)}`,

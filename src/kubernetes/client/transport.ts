@@ -3,6 +3,7 @@ import https, { type RequestOptions } from 'node:https';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { codeOf } from '../../engine/errors.ts';
+import { parseJson } from '../../engine/json.ts';
 import type { Clock } from '../../engine/ports.ts';
 import { parseTime, SECOND } from '../../engine/time.ts';
 import { retryAfterMs } from '../../net/http.ts';
@@ -125,12 +126,4 @@ export class Transport {
 
 function isDroppedConnection(error: unknown): boolean {
   return ['ECONNRESET', 'ECONNREFUSED', 'EPIPE'].includes(codeOf(error) ?? '');
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,6 +1,6 @@
 import { seenItems } from '../../engine/source.ts';
 import { shellWord } from '../../engine/text.ts';
-import { isTrue } from '../../kubernetes/object.ts';
+import { isTrue, refTo } from '../../kubernetes/object.ts';
 import { nodeClaims, type NodeClaim } from '../../kubernetes/sources.ts';
 import {
   changedAt,
@@ -10,14 +10,7 @@ import {
   RECONCILE_PERIOD_MS,
   REGISTRATION_TIMEOUT_MS,
 } from '../karpenter.ts';
-import {
-  aboutClaim,
-  forHowLong,
-  machineEvidence,
-  refTo,
-  type LifecycleCheck,
-  type Observation,
-} from '../observation.ts';
+import { aboutClaim, forHowLong, machineEvidence, type LifecycleCheck, type Observation } from '../observation.ts';
 import { karpenterDeployments, nodePools } from '../sources.ts';
 import { overdueSince } from '../termination.ts';
 import { deploymentsSeen } from '../versions.ts';

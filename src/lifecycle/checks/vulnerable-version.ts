@@ -1,6 +1,7 @@
 import { counted, listed } from '../../engine/text.ts';
+import { refTo } from '../../kubernetes/object.ts';
 import { nodes } from '../../kubernetes/sources.ts';
-import { recordEvidence, refTo, type LifecycleCheck, type Observation } from '../observation.ts';
+import { recordEvidence, type LifecycleCheck, type Observation } from '../observation.ts';
 import { karpenterDeployments } from '../sources.ts';
 import { controllerImage, deploymentsSeen, isBefore, missingKarpenterFixes, RELEASE } from '../versions.ts';
 import type { World } from '../world.ts';

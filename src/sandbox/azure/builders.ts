@@ -18,12 +18,7 @@ export interface ResourceOptions extends Scope {
 }
 
 /** Builds a resource with no marks of any controller. */
-export function armResource(
-  kind: AzureKind,
-  name: string,
-  body: JsonObject,
-  options: ResourceOptions = {},
-): ArmResource {
+function armResource(kind: AzureKind, name: string, body: JsonObject, options: ResourceOptions = {}): ArmResource {
   const { ageMs = DEFAULT_AGE_MS, provisioningState = 'Succeeded', tags } = options;
   const { type, uniqueIdField } = RESOURCE_KINDS[kind];
   const id = azureId(kind, name, options);

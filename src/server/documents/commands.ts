@@ -7,6 +7,7 @@ import { describeMalformed } from '../../engine/parse.ts';
 import { planTargeted } from '../../engine/plan.ts';
 import { shellWord } from '../../engine/text.ts';
 import type { CommandArguments } from '../../protocol/commands.ts';
+import { CONNECTION_OPTIONS, flagsOf } from '../../report/commands.ts';
 import { plainLines } from '../../report/escape.ts';
 import { describeGaps, describeVerdicts } from '../../report/wording.ts';
 import { PARAMS } from '../params.ts';
@@ -125,31 +126,7 @@ async function act(target: OpenTarget, action: Action, signal: AbortSignal): Pro
 
 /** LSP has no modal dialog and no way to have a name typed, so a write is confirmed in a terminal. */
 function inTerminal({ session: { options, target } }: OpenTarget, verb: string, subject: string): string[] {
-  const {
-    kubeconfig,
-    subscription,
-    resourceGroup,
-    tenant,
-    azureCloud,
-    project,
-    region,
-    retiredCluster,
-    policy,
-    grace,
-  } = options;
-  const flags = Object.entries({
-    kubeconfig,
-    context: target.cluster?.name,
-    subscription,
-    'resource-group': resourceGroup,
-    tenant,
-    'azure-cloud': azureCloud,
-    project,
-    region,
-    'retired-cluster': retiredCluster,
-    policy,
-    grace,
-  }).flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, value]));
-  const words = ['flotsam', verb, subject, ...(options.demo ? ['--demo'] : []), ...flags];
+  const flags = flagsOf({ ...options, context: target.cluster?.name }, [...CONNECTION_OPTIONS, 'grace']);
+  const words = ['flotsam', verb, subject, ...flags];
   return ['Confirm it in a terminal:', words.map(shellWord).join(' ')];
 }

@@ -1,0 +1,8 @@
+import type * as vscode from 'vscode';
+import type { SweepEvent } from '../engine/result.ts';
+
+export interface CallOptions {
+  cancel?: vscode.CancellationToken;
+  onProgress?: (message: string) => void;
+  onEvents?: (events: SweepEvent[]) => void;
+}
