@@ -7,7 +7,7 @@ import type { Server } from './server.ts';
 /** Prose and scripts get only hovers, which need a scan, and so a server that is already running. */
 const HOVER_ONLY_LANGUAGES = ['markdown', 'shellscript'];
 const POLICY_FILE = /(\/\.flotsam|\/flotsam\/policy)\.ya?ml$/;
-const TELLTALE = /karpenter|nodeclaim|cloud\.google\.com\/neg|networking\.gke\.io|kube-node-lease/i;
+const TELLTALE = /karpenter|nodeclaim|kubeletVersion|cloud\.google\.com\/neg|networking\.gke\.io|kube-node-lease/i;
 /** Looking further would cost every large file that has nothing to do with Flotsam. */
 const SNIFFED_CHARACTERS = 256 * 1024;
 const TYPING_PAUSE_MS = 500;

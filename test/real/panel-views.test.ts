@@ -301,8 +301,8 @@ test('a stuck namespace is freed from its finding', async () => {
   await workbench.answer('Delete');
   await panel.heading('Finished').waitFor();
   await panel.tab('Lifecycle').click();
-  await panel.row('Findings', 'namespace-terminating').waitFor({ state: 'detached' });
   await panel.row('Findings', 'neg-missing-finalizer').waitFor();
+  await panel.row('Findings', 'namespace-terminating').waitFor({ state: 'detached' });
 });
 
 test('the page raised no error and never broke its content security policy', () => {

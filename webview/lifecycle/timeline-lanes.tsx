@@ -1,6 +1,7 @@
 import { Fragment, type VNode } from 'preact';
 import { formatDuration, SECOND } from '../../src/engine/time.ts';
 import type { TimelineData } from '../../src/protocol/panel-data.ts';
+import { isInRaceWindow } from '../../src/report/race-window.ts';
 import { Section } from '../controls/section.tsx';
 import { Status } from '../controls/status.tsx';
 import { formatTime } from '../format.ts';
@@ -12,10 +13,6 @@ const LANES = Object.entries(LANE_TITLES);
 export function TimelineLanes({ timeline: { claim, events, raceWindow } }: { timeline: TimelineData }): VNode | null {
   const [first] = events;
   if (!first) return null;
-  const isInRace = (at: string): boolean =>
-    raceWindow !== undefined &&
-    Date.parse(at) >= Date.parse(raceWindow.from) &&
-    Date.parse(at) <= Date.parse(raceWindow.to);
   const raceStart = events.findIndex(({ at }) => raceWindow && Date.parse(at) >= Date.parse(raceWindow.from));
 
   return (
@@ -45,7 +42,7 @@ export function TimelineLanes({ timeline: { claim, events, raceWindow } }: { tim
                     </td>
                   </tr>
                 )}
-                <tr class={isInRace(at) ? 'race' : undefined}>
+                <tr class={isInRaceWindow(at, raceWindow) ? 'race' : undefined}>
                   <td class="quiet offset" title={at}>
                     +{formatOffset(Date.parse(at) - Date.parse(first.at))}
                   </td>

@@ -1,4 +1,5 @@
 import type { Timeline } from '../../lifecycle/diagnosis.ts';
+import { isInRaceWindow } from '../../report/race-window.ts';
 import type { Page } from '../terminal/page.ts';
 import type { Span } from '../terminal/text.ts';
 
@@ -21,10 +22,6 @@ export function drawTimeline(page: Page, { claim, events, raceWindow }: Timeline
     from: events.findIndex((event) => event.lane === lane),
     to: events.findLastIndex((event) => event.lane === lane),
   }));
-  const isRacing = (at: string): boolean =>
-    raceWindow !== undefined &&
-    Date.parse(at) >= Date.parse(raceWindow.from) &&
-    Date.parse(at) <= Date.parse(raceWindow.to);
   const isOneDay = events.every(({ at }) => dayOf(at) === dayOf(first.at));
 
   page.gap();
@@ -36,10 +33,10 @@ export function drawTimeline(page: Page, { claim, events, raceWindow }: Timeline
       repeatsRemarks: true,
       rows: events.map(({ at, lane: active, label }, index) => ({
         cells: [
-          { text: isRacing(at) ? '!' : '', tone: 'red' },
+          { text: isInRaceWindow(at, raceWindow) ? '!' : '', tone: 'red' },
           isOneDay ? timeOf(at) : `${dayOf(at).slice(5)} ${timeOf(at)}`,
           ...lanes.map(({ lane, from, to }): Span => {
-            if (lane === active) return { text: '●', tone: isRacing(at) ? 'red' : 'cyan' };
+            if (lane === active) return { text: '●', tone: isInRaceWindow(at, raceWindow) ? 'red' : 'cyan' };
             return { text: index > from && index < to ? '│' : '', tone: 'dim' };
           }),
         ],
