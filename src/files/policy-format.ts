@@ -58,11 +58,18 @@ export interface ParsedPolicy {
   problems: (TextSpan & { message: string })[];
 }
 
+/** The policy as a YAML document, with every offset of `text` unchanged. */
+export function policyDocument(text: string, lineCounter?: LineCounter): Document {
+  // The parser does not end a line at a lone CR, so a first comment would swallow every entry.
+  const yaml = text.replace(/\r(?!\n)/g, '\n').replace(/^(```|~~~)/gm, '###');
+  // Every scalar is text: a name such as 007 or 1e3 must not turn into a number.
+  return parseDocument(yaml, { lineCounter, prettyErrors: false, schema: 'failsafe' });
+}
+
 /** `kinds` are the names that exist, so that a misspelt one is caught instead of protecting nothing. */
 export function parsePolicy(text: string, kinds: readonly string[]): ParsedPolicy {
   const lineCounter = new LineCounter();
-  // Every scalar is text: a name such as 007 or 1e3 must not turn into a number.
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, schema: 'failsafe' });
+  const document = policyDocument(text, lineCounter);
   const span = (start: number, end: number): TextSpan => ({ start, end, line: lineCounter.linePos(start).line });
   const spanAt = (path: readonly PropertyKey[]): TextSpan => span(...rangeAt(document, path));
   const broken = (problems: ParsedPolicy['problems']): ParsedPolicy => ({ entries: [], prices: {}, problems });

@@ -1,9 +1,9 @@
-import { isSeq, parseDocument } from 'yaml';
+import { isSeq } from 'yaml';
 import { UserError } from '../engine/errors.ts';
 import { protectionOf, type Policy, type PolicyEntry } from '../engine/policy.ts';
 import { fileProblem } from './file-errors.ts';
 import { readTextIfPresent, updateFile } from './locked-update.ts';
-import { parsePolicy, type ParsedPolicy } from './policy-format.ts';
+import { parsePolicy, policyDocument, type ParsedPolicy } from './policy-format.ts';
 
 const NEW_POLICY = '# Flotsam never deletes what an entry here matches.\nversion: 1\n';
 const STOPS_DELETING = 'Nothing is deleted until it is mended.';
@@ -43,7 +43,7 @@ export class PolicyStore {
     try {
       await updateFile(path, (text = NEW_POLICY) => {
         const present = new Set(this.parse(path, text).entries.map(({ entry }) => entry.id));
-        const document = parseDocument(text, { schema: 'failsafe' });
+        const document = policyDocument(text);
         if (!isSeq(document.get('protect'))) document.set('protect', document.createNode([]));
         for (const entry of entries)
           if (!present.has(entry.id)) document.addIn(['protect'], document.createNode(entry));

@@ -26,6 +26,16 @@ test('a policy saved on Windows reads the same, and names stay text', async () =
 });
 
 test.each([
+  ['lone carriage returns', '# Ours\rprotect:\r  - name: a\r'],
+  ['a Markdown fence', '```yaml\nprotect:\n  - name: a\n```\n'],
+])('a policy with %s protects the same, also after an entry is added', async (_, text) => {
+  const { store, entries } = storeWith(text);
+  expect(await entries()).toEqual([{ name: 'a' }]);
+  await store.protect([{ id: 'b' }]);
+  expect(await entries()).toEqual([{ name: 'a' }, { id: 'b' }]);
+});
+
+test.each([
   ['a misspelt section', 'version: 1\nprotected:\n  - name: a\n', /line 3: .*protected/],
   ['a misspelt field', 'protect:\n  - name: a\n  - nmae: b\n', /line 3: .*nmae/],
   ['a misspelt kind', 'protect:\n  - kind: azure-vms\n', /line 2: No kind matches/],
