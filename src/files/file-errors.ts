@@ -8,6 +8,7 @@ const CAUSES: Record<string, string | undefined> = {
   ENOTDIR: 'part of the path is not a folder',
   EEXIST: 'a file is in the way',
   ENOSPC: 'the disk is full',
+  EFBIG: 'it would pass the limit on a file’s size',
   EDQUOT: 'the disk quota is used up',
   EROFS: 'the file system is read-only',
 };

@@ -2,6 +2,7 @@ import { mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { decodeText } from '../engine/decode.ts';
 import { isMissing } from './file-errors.ts';
+import { replaceFile } from './replace-file.ts';
 
 /** Nothing if the file does not exist. Any other failure throws. */
 export async function readTextIfPresent(path: string): Promise<string | undefined> {
@@ -15,11 +16,8 @@ export async function readTextIfPresent(path: string): Promise<string | undefine
 
 /** Rewrites a file that the CLI and the editor share, so that neither loses the other's change. */
 export async function updateFile(path: string, change: (text: string | undefined) => string): Promise<void> {
-  // Loaded late: both hook the process's signals, and most runs never write.
-  const [{ default: lockfile }, { default: writeFileAtomic }] = await Promise.all([
-    import('proper-lockfile'),
-    import('write-file-atomic'),
-  ]);
+  // Loaded late: it hooks the process's signals, and most runs never write.
+  const { default: lockfile } = await import('proper-lockfile');
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
   const release = await lockfile.lock(path, {
     realpath: false,
@@ -28,7 +26,7 @@ export async function updateFile(path: string, change: (text: string | undefined
     onCompromised: () => undefined,
   });
   try {
-    await writeFileAtomic(path, change(await readTextIfPresent(path)));
+    await replaceFile(path, change(await readTextIfPresent(path)));
   } finally {
     await release().catch(() => undefined);
   }

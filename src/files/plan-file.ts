@@ -1,10 +1,11 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import * as z from 'zod';
 import { decodeText } from '../engine/decode.ts';
 import { UserError } from '../engine/errors.ts';
 import { describeMalformed } from '../engine/parse.ts';
 import type { Plan } from '../engine/plan.ts';
 import { fileProblem } from './file-errors.ts';
+import { replaceFile } from './replace-file.ts';
 import { refSchema, resultSchema, targetSchema } from './stored-shapes.ts';
 
 const planSchema: z.ZodType<Plan> = z.object({
@@ -49,7 +50,7 @@ export async function readPlan(path: string): Promise<Plan> {
 }
 
 export async function writePlan(path: string, plan: Plan): Promise<void> {
-  await writeFile(path, `${JSON.stringify(plan, null, 2)}\n`).catch((error: unknown) => {
+  await replaceFile(path, `${JSON.stringify(plan, null, 2)}\n`).catch((error: unknown) => {
     throw new UserError('input', `Cannot save the plan to ${path}: ${fileProblem(error)}.`, 'Choose another path.');
   });
 }

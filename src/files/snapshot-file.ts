@@ -1,4 +1,3 @@
-import { writeFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import * as z from 'zod';
@@ -6,6 +5,7 @@ import { UserError } from '../engine/errors.ts';
 import { describeMalformed } from '../engine/parse.ts';
 import type { Listing } from './dumps/listing.ts';
 import { fileProblem } from './file-errors.ts';
+import { replaceFile } from './replace-file.ts';
 import { targetSchema } from './stored-shapes.ts';
 
 const FORMAT = 'flotsam-snapshot';
@@ -63,7 +63,7 @@ export async function saveSnapshot(path: string, { items, ...header }: Snapshot)
   const opening = JSON.stringify({ format: FORMAT, ...header }, null, 2).replace(/\n}$/, ',\n  "items": [');
   const text = `${opening}${items.map((item) => `\n    ${JSON.stringify(item)}`).join(',')}\n  ]\n}\n`;
   try {
-    await writeFile(path, path.endsWith('.gz') ? await promisify(gzip)(text) : text, { mode: 0o600 });
+    await replaceFile(path, path.endsWith('.gz') ? await promisify(gzip)(text) : text, 0o600);
   } catch (error) {
     throw new UserError('input', `Cannot save the snapshot to ${path}: ${fileProblem(error)}.`, 'Choose another path.');
   }
