@@ -1,5 +1,6 @@
 import type { ConnectOptions } from '../app/index.ts';
 import { flagOf, shellWord } from '../engine/text.ts';
+import type { Diagnosis } from '../lifecycle/diagnosis.ts';
 
 /** The options that say what a command connects to, and what protects it there. */
 export const CONNECTION_OPTIONS = [
@@ -30,6 +31,11 @@ export function aimCommands(options: ConnectOptions, sentence: string): string {
     const flags = flagsOf(options, program === 'kubectl' ? ['kubeconfig', 'context'] : CONNECTION_OPTIONS);
     return [program, ...flags].map(shellWord).join(' ');
   });
+}
+
+export function aimRemedies(options: ConnectOptions, diagnosis: Diagnosis): Diagnosis {
+  const findings = diagnosis.findings.map((each) => ({ ...each, remedy: aimCommands(options, each.remedy) }));
+  return { ...diagnosis, findings };
 }
 
 export function flagsOf<Name extends string>(

@@ -14,7 +14,7 @@ import type { ScanProgress } from '../engine/scan.ts';
 import { formatNumber } from '../engine/text.ts';
 import type { Cause, Diagnosis } from '../lifecycle/diagnosis.ts';
 import type { TargetInfo } from '../protocol/messages.ts';
-import { aimCommands } from '../report/commands.ts';
+import { aimRemedies } from '../report/commands.ts';
 import { serve } from './calls.ts';
 import type { OpenTarget, Sessions } from './sessions.ts';
 
@@ -93,9 +93,7 @@ export function serveTargets(connection: Connection, sessions: Sessions): void {
 /** The editor's target is often not the terminal's current context. */
 function withAimedRemedies(diagnosis: Diagnosis, { session }: OpenTarget): Diagnosis {
   const context = session.target.mode === 'files' ? undefined : session.target.cluster?.name;
-  const options = { ...session.options, context };
-  const findings = diagnosis.findings.map((each) => ({ ...each, remedy: aimCommands(options, each.remedy) }));
-  return { ...diagnosis, findings };
+  return aimRemedies({ ...session.options, context }, diagnosis);
 }
 
 /** A diagnosis has logs to go by, so its causes stand for as long as they are about the same resources. */

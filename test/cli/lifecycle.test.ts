@@ -23,12 +23,15 @@ describe('diagnose', () => {
     expect([...demo.cluster.traffic.writes(), ...demo.azure.traffic.writes()]).toEqual([]);
   });
 
-  test('aims the commands in its remedies at the context that was diagnosed', async () => {
-    const { stdout } = await commandLine(demo.env).run(['diagnose', '--context', 'demo-aks']);
-    const text = stdout.replace(/\s+/g, ' ');
-    expect(text).toContain('kubectl --context demo-aks delete nodeclaim');
-    expect(text).toContain(`flotsam --context demo-aks repair ${demo.planted.lifecycle.stuck.nodeless}`);
-  });
+  test.each(['table', 'json', 'csv', 'markdown'])(
+    'aims its remedies at the diagnosed context, as %s',
+    async (format) => {
+      const { stdout } = await commandLine(demo.env).run(['diagnose', '--context', 'demo-aks', '-o', format]);
+      const text = stdout.replace(/\s+/g, ' ');
+      expect(text).toContain('kubectl --context demo-aks delete nodeclaim');
+      expect(text).toContain(`flotsam --context demo-aks repair ${demo.planted.lifecycle.stuck.nodeless}`);
+    },
+  );
 
   test.each([
     ['demo-gke', ['diagnose']],

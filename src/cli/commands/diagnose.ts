@@ -2,6 +2,7 @@ import { diagnose as diagnoseTarget, diagnoseLogs, listContexts, type DiagnoseOp
 import type { CloudInfo } from '../../engine/cloud.ts';
 import { UserError } from '../../engine/errors.ts';
 import type { Diagnosis } from '../../lifecycle/diagnosis.ts';
+import { aimRemedies } from '../../report/commands.ts';
 import type { Context } from '../context.ts';
 import { EXIT, type ExitCode } from '../exit.ts';
 import type { TargetOptions } from '../options.ts';
@@ -28,7 +29,7 @@ export default async function diagnose(
     ...watchReading(context),
   };
   const show = (diagnosis: Diagnosis, nouns?: CloudInfo): ExitCode => {
-    printReport(context, options, { type: 'diagnosis', data: diagnosis, nouns }, (page) =>
+    printReport(context, options, { type: 'diagnosis', data: aimRemedies(options, diagnosis), nouns }, (page) =>
       drawDiagnosis(page, diagnosis, { subject, options, nouns }),
     );
     if (options.output !== 'table') context.terminal.tell((page) => drawLogProblems(page, diagnosis.logs));
