@@ -1,4 +1,4 @@
-import { firstGap } from '../engine/facts.ts';
+import { checkGaps } from '../engine/facts.ts';
 import type { Binding } from '../engine/kind.ts';
 import { seenItems, type Source } from '../engine/source.ts';
 import { listed } from '../engine/text.ts';
@@ -53,7 +53,7 @@ export const awsBinding: Binding<AwsBinding> = {
       names,
       neighbours: namesOn(existing).filter((name) => !names.includes(name)),
       namesakeVpcs: [...new Set(namesakes.flatMap(({ VpcId }) => VpcId ?? []))],
-      gap: firstGap('Ownership', facts, SOURCES),
+      gap: checkGaps('Ownership', facts, SOURCES)[0],
       otherRegions: regionsOfNodes(providerIds).filter((other) => other !== region),
     };
   },

@@ -1,4 +1,4 @@
-import { firstGap, type Facts } from '../engine/facts.ts';
+import { checkGaps, type Facts } from '../engine/facts.ts';
 import type { Binding } from '../engine/kind.ts';
 import { idKey } from '../engine/resource.ts';
 import { seenItems } from '../engine/source.ts';
@@ -49,7 +49,7 @@ export const azureBinding: Binding<AzureBinding> = {
       proof: prove(facts, scope, machineIds),
       ownNames: clusterNamesOf(groupVms.filter((vm) => owned.has(idKey(vm.id)))),
       namesInGroup: [...clusterNamesOf([...groupVms, ...seenItems(facts.read(nics)).filter(inGroup)])],
-      namesGap: firstGap('Cluster tag', facts, [vms, nodeClaims, nodes]),
+      namesGap: checkGaps('Cluster tag', facts, [vms, nodeClaims, nodes])[0],
       aksName: group && tagOf(group, AKS_NAME_TAG),
       isNodeGroup: seenItems(facts.read(nodes)).some((node) => sameName(node.metadata.labels[NODE_GROUP_LABEL], label)),
       otherGroups: placesOf(machineIds)
@@ -117,7 +117,7 @@ function prove(facts: Facts, scope: CloudScope | undefined, machineIds: readonly
     return { ...heading, ...clear(`This cluster's machines run in ${group}.`) };
   }
   const unproven = `No Node or NodeClaim of this cluster runs in resource group ${group}.`;
-  return firstGap(heading.check, facts, [nodes, nodeClaims]) ?? { ...heading, ...objection('foreign', unproven) };
+  return checkGaps(heading.check, facts, [nodes, nodeClaims])[0] ?? { ...heading, ...objection('foreign', unproven) };
 }
 
 function clusterNamesOf(resources: readonly ArmResource[]): Set<string> {

@@ -95,13 +95,12 @@ export function unreadable(check: string, source: string, gap: Gap): Check {
   return { check, source, verdict: 'unknown', found: `Could not read ${source}. ${gap.error} ${gap.fix}` };
 }
 
-/** The check for the first of these sources that was not read whole. Nothing if all were. */
-export function firstGap(check: string, facts: Facts, sources: readonly Source[]): Check | undefined {
-  for (const source of sources) {
+/** A check for each of these sources that was not read whole, in their order. */
+export function checkGaps(check: string, facts: Facts, sources: readonly Source[]): Check[] {
+  return sources.flatMap((source) => {
     const gap = gapOf(facts.read(source));
-    if (gap) return unreadable(check, source.name, gap);
-  }
-  return undefined;
+    return gap ? [unreadable(check, source.name, gap)] : [];
+  });
 }
 
 /** The value of a look-up, for display. Never decide from its absence: use `ask`. */

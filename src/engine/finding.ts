@@ -15,6 +15,11 @@ export interface ObjectRef {
   id?: string;
 }
 
+/** `shop/web`, or the name alone where there is no namespace. */
+export function namespacedName({ namespace, name }: ObjectRef): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
 export interface FindingEvidence extends Check {
   /** Set when it comes from a line of a file. Lines count from 1. */
   location?: { file: string; line: number };

@@ -1,6 +1,6 @@
 import { groupBy } from '../engine/collections.ts';
-import { unreadable, type Facts } from '../engine/facts.ts';
-import { gapOf, seenItems, type Source } from '../engine/source.ts';
+import { checkGaps, type Facts } from '../engine/facts.ts';
+import { seenItems, type Source } from '../engine/source.ts';
 import { clear, objection, type Check } from '../engine/verdict.ts';
 import { kubeSystem, services } from '../kubernetes/sources.ts';
 import { ingresses, ingressUid, negBindings, routeSources } from './cluster-sources.ts';
@@ -42,10 +42,7 @@ export function checkWanted(facts: Facts, wants: readonly Want[], origin: Servic
 }
 
 export function checkWantSources(facts: Facts): Check[] {
-  return WANT_SOURCES.flatMap((source) => {
-    const gap = gapOf(facts.read(source));
-    return gap ? [unreadable(CHECK, source.name, gap)] : [];
-  });
+  return checkGaps(CHECK, facts, WANT_SOURCES);
 }
 
 export function whyUnwanted(facts: Facts, origin: ServicePort | undefined): string {

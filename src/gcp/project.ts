@@ -1,4 +1,4 @@
-import { firstGap, type Facts } from '../engine/facts.ts';
+import { checkGaps, type Facts } from '../engine/facts.ts';
 import type { Binding } from '../engine/kind.ts';
 import { seenItems } from '../engine/source.ts';
 import type { Target } from '../engine/target.ts';
@@ -63,7 +63,7 @@ function byDescriptions(facts: Facts, target: Target): Check {
   if (isProven) return { ...heading, ...clear(`A NEG in project ${project} names this cluster.`) };
 
   // What could not be read might have named another project.
-  const gap = firstGap(CHECK, facts, [nodes, svcnegs]);
+  const [gap] = checkGaps(CHECK, facts, [nodes, svcnegs]);
   if (gap) return gap;
   const unproven = `No Node, record or NEG shows that project ${project} is this cluster's.`;
   return { ...heading, ...objection('review', unproven) };

@@ -1,5 +1,5 @@
-import { unreadable, type Facts } from '../engine/facts.ts';
-import { gapOf, seenItems, type Item } from '../engine/source.ts';
+import { checkGaps, type Facts } from '../engine/facts.ts';
+import { seenItems } from '../engine/source.ts';
 import { formatDuration, latest, MINUTE, parseTime } from '../engine/time.ts';
 import type { Check } from '../engine/verdict.ts';
 import { eventTime, isFromKarpenter } from './events.ts';
@@ -42,10 +42,7 @@ export function controllerState(facts: Facts, now: number): ControllerState {
   // Leader election can be turned off, so a ready replica counts whatever the Lease says.
   if (deployments.some(({ status }) => status.readyReplicas)) return { state: 'running', evidence: [deployed] };
 
-  const gaps = [leaderLeases, karpenterDeployments].flatMap((source) => {
-    const gap = gapOf(facts.read<Item>(source));
-    return gap ? [unreadable('Controller', source.name, gap)] : [];
-  });
+  const gaps = checkGaps('Controller', facts, [leaderLeases, karpenterDeployments]);
   if (gaps.length > 0) return { state: 'unknown', evidence: gaps };
   if (leases.length > 0 || deployments.length > 0) return { state: 'absent', evidence: [leader, deployed] };
 

@@ -1,4 +1,5 @@
 import { stringify } from 'csv-stringify/browser/esm/sync';
+import { capitalised } from '../engine/text.ts';
 import { markdownText, plainText } from './escape.ts';
 
 type Cell = string | number | undefined;
@@ -55,5 +56,5 @@ function markdownTable({ columns, rows }: Table): string {
 }
 
 function headingOf(name: string): string {
-  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll('_', ' ').replace('usd', 'USD');
+  return capitalised(name).replaceAll('_', ' ').replace('usd', 'USD');
 }

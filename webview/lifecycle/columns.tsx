@@ -1,3 +1,4 @@
+import { namespacedName } from '../../src/engine/finding.ts';
 import { counted } from '../../src/engine/text.ts';
 import type { CauseRow, FindingRow } from '../../src/protocol/panel-data.ts';
 import { Icon } from '../controls/icon.tsx';
@@ -13,8 +14,7 @@ export function isFinding(entry: Entry): entry is FindingRow {
 /** The name comes first, because a kind such as ServiceNetworkEndpointGroup would fill the column. */
 function subjectOf(entry: Entry): string {
   if (!isFinding(entry)) return counted(entry.resources, 'resource');
-  const { kind, namespace, name } = entry.object;
-  return `${namespace ? `${namespace}/` : ''}${name} · ${kind}`;
+  return `${namespacedName(entry.object)} · ${entry.object.kind}`;
 }
 
 export const ENTRY_COLUMNS: Column<Entry>[] = [

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { namespacedName } from '../../src/engine/finding.ts';
 import { listed } from '../../src/engine/text.ts';
 import type { FindingRow } from '../../src/protocol/panel-data.ts';
 import { Button } from '../controls/button.tsx';
@@ -31,7 +32,7 @@ export function FindingPane({ finding, canWrite, onClose }: Props): VNode {
   return (
     <DetailPane
       wide
-      title={`${object.kind} ${object.namespace ? `${object.namespace}/` : ''}${object.name}`}
+      title={`${object.kind} ${namespacedName(object)}`}
       subtitle={
         <>
           <Status look={SEVERITY_LOOKS[finding.severity]} text={code} />

@@ -1,7 +1,7 @@
 import { valueOf, type Index } from '../../engine/facts.ts';
 import { GRACE, linkTo, type Kind, type Link } from '../../engine/kind.ts';
 import type { Resource } from '../../engine/resource.ts';
-import { shellWord } from '../../engine/text.ts';
+import { lastSegment, shellWord } from '../../engine/text.ts';
 import { parseTime } from '../../engine/time.ts';
 import { clear, objection, type Answer } from '../../engine/verdict.ts';
 import { persistentVolumes, type PersistentVolume } from '../../kubernetes/sources.ts';
@@ -17,7 +17,8 @@ const CREATED_FOR = 'kubernetes.io/created-for';
 const usersByVolume: Index<PersistentVolume> = {
   source: persistentVolumes,
   // The in-tree driver writes `aws://<zone>/<volume id>`.
-  keysOf: ({ spec }) => [spec.csi?.volumeHandle, spec.awsElasticBlockStore?.volumeID].map((id) => id?.split('/').pop()),
+  keysOf: ({ spec }) =>
+    [spec.csi?.volumeHandle, spec.awsElasticBlockStore?.volumeID].map((id) => id && lastSegment(id)),
 };
 
 /** A retained volume outlives its PersistentVolume on purpose and looks just like a leak, so none is ever an orphan. */

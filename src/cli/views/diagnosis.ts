@@ -1,6 +1,6 @@
 import type { CloudInfo } from '../../engine/cloud.ts';
 import { groupBy } from '../../engine/collections.ts';
-import type { Severity } from '../../engine/finding.ts';
+import { namespacedName, type Severity } from '../../engine/finding.ts';
 import { counted, formatNumber, listed } from '../../engine/text.ts';
 import type { Diagnosis, LifecycleFinding, LogReport } from '../../lifecycle/diagnosis.ts';
 import type { TargetOptions } from '../options.ts';
@@ -69,9 +69,8 @@ export function drawLogProblems(page: Page, logs: readonly LogReport[]): void {
 
 function drawFinding(page: Page, finding: LifecycleFinding, inFull: boolean): void {
   const { severity, code, confidence, object, evidence } = finding;
-  const name = object.namespace ? `${object.namespace}/${object.name}` : object.name;
   page.gap();
-  page.text(`${code}: ${object.kind} ${name} (${confidence})`, {
+  page.text(`${code}: ${object.kind} ${namespacedName(object)} (${confidence})`, {
     tone: 'bold',
     label: { text: severity, tone: TONES[severity] },
   });

@@ -1,3 +1,4 @@
+import { groupBy } from '../../engine/collections.ts';
 import type { Finding } from '../../engine/finding.ts';
 import { GRACE } from '../../engine/kind.ts';
 import type { Scan } from '../../engine/scan.ts';
@@ -10,12 +11,12 @@ import { hasFinalizer, NEG_FINALIZER } from '../record.ts';
 
 /** What holds a Terminating namespace. Unless it was asked about, it is reported only when NEG records have long held it. */
 export function namespaceTerminating({ facts, now }: Scan, subject: string | undefined): Finding[] {
-  const held = seenItems(facts.read(svcnegs)).filter(hasFinalizer);
+  const heldIn = groupBy(seenItems(facts.read(svcnegs)).filter(hasFinalizer), ({ metadata }) => metadata.namespace);
   return seenItems(facts.read(namespaces)).flatMap((namespace) => {
     const { name, deletionTimestamp } = namespace.metadata;
     const deletedAt = parseTime(deletionTimestamp);
     if (deletedAt === undefined) return [];
-    const records = held.filter(({ metadata }) => metadata.namespace === name).map(({ metadata }) => metadata.name);
+    const records = heldIn.get(name)?.map(({ metadata }) => metadata.name) ?? [];
     const isStuck = records.length > 0 && now - deletedAt >= GRACE.network.ms;
     return (subject === undefined ? isStuck : subject === name) ? [findingOf(namespace, records, now - deletedAt)] : [];
   });
