@@ -1,11 +1,12 @@
 import type { Finding } from '../engine/finding.ts';
 import type { Json } from '../engine/json.ts';
 import type { Judgement } from '../engine/judge.ts';
+import { isUnwanted } from '../engine/verdict.ts';
 import type { Path } from '../files/dumps/section.ts';
 import type { Work } from '../files/dumps/slices.ts';
 import type { Entry, Inventory } from './inventory/inventory.ts';
 import { valueAt, type Locator } from './locator.ts';
-import { isWorthShowing, MAX_PROBLEMS, problemOfFinding, problemOfVerdict, type Problem } from './problem.ts';
+import { MAX_PROBLEMS, problemOfFinding, problemOfVerdict, type Problem } from './problem.ts';
 
 const NAME: Path[] = [['metadata', 'name'], ['name'], ['InstanceId'], ['NetworkInterfaceId'], ['VolumeId']];
 
@@ -76,7 +77,7 @@ export function* dumpProblems(
   }
   for (const judgement of judgements) {
     if (problems.length >= MAX_PROBLEMS) break;
-    const entry = isWorthShowing(judgement) && inventory.entry(judgement.kind.candidates, judgement.resource.id);
+    const entry = isUnwanted(judgement) && inventory.entry(judgement.kind.candidates, judgement.resource.id);
     if (!entry || !wasApplied(entry)) continue;
     problems.push(problemOfVerdict(judgement, locator.span(entry.place, ...NAME)));
     yield;

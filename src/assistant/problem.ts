@@ -41,11 +41,6 @@ interface Judged {
   reason: string;
 }
 
-/** The verdicts that leave the user something to do. */
-export function isWorthShowing({ verdict }: Judged): boolean {
-  return verdict === 'orphan' || verdict === 'review' || verdict === 'blocked';
-}
-
 export function problemOfVerdict({ verdict, reason }: Judged, span: Span): Problem {
   const severity = verdict === 'orphan' ? 'warning' : 'info';
   return { span, code: verdict, severity, message: reason, docs: { page: 'assistant.md', heading: 'verdicts' } };

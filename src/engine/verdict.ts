@@ -36,6 +36,11 @@ export function isDeletable<T extends { verdict: Verdict }>(
   return resource.verdict === 'orphan' || resource.verdict === 'review';
 }
 
+/** Whether it has leaked, or may have, so that the user has something to do. A blocked one cannot be deleted yet. */
+export function isUnwanted({ verdict }: { verdict: Verdict }): boolean {
+  return verdict === 'orphan' || verdict === 'review' || verdict === 'blocked';
+}
+
 export function clear(found: string): Answer {
   return { found };
 }

@@ -3,7 +3,7 @@ import type { Judgement } from '../engine/judge.ts';
 import { idKey } from '../engine/resource.ts';
 import { counted } from '../engine/text.ts';
 import { formatDuration, MINUTE } from '../engine/time.ts';
-import type { Verdict } from '../engine/verdict.ts';
+import { isUnwanted } from '../engine/verdict.ts';
 import { nodeClaims } from '../kubernetes/sources.ts';
 import type { Cause } from './diagnosis.ts';
 import { describeRecord, type Observation } from './observation.ts';
@@ -11,8 +11,6 @@ import { leaseRace } from './signatures.ts';
 import { linkedName } from './story.ts';
 import { theoryOf, type Theory } from './theories.ts';
 import type { World } from './world.ts';
-
-const UNWANTED: readonly Verdict[] = ['orphan', 'review', 'blocked'];
 
 /** Leaks this close together, and this many, are one incident. */
 const BURST = { gapMs: 30 * MINUTE, size: 5 };
@@ -26,7 +24,7 @@ interface Explained {
 export function findCauses(world: World, observations: readonly Observation[]): Cause[] {
   const races = new Map(observations.flatMap((race) => (race.leaked ?? []).map((id) => [id, race] as const)));
   const hasKarpenter = world.facts.read(nodeClaims).status !== 'absent';
-  const unwanted = [...world.judgements.values()].filter(({ verdict }) => UNWANTED.includes(verdict));
+  const unwanted = [...world.judgements.values()].filter(isUnwanted);
   const unwantedIds = new Set(unwanted.map(({ resource }) => idKey(resource.id)));
   // What goes only with another resource leaked with it, and is no incident of its own.
   const parts = groupBy(unwanted, ({ partOf }) => partOf && idKey(partOf.id));

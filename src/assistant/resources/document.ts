@@ -2,8 +2,9 @@ import { stringify } from 'yaml';
 import { isJson } from '../../engine/json.ts';
 import type { Link } from '../../engine/kind.ts';
 import type { Fetched } from '../../engine/source.ts';
+import { isUnwanted } from '../../engine/verdict.ts';
 import { plainText } from '../../report/escape.ts';
-import { isWorthShowing, problemOfFinding, problemOfVerdict, type Problem, type Span } from '../problem.ts';
+import { problemOfFinding, problemOfVerdict, type Problem, type Span } from '../problem.ts';
 import { findingsOn, type Sighting } from './view.ts';
 
 const WRAP = /\S.{0,99}(?=\s|$)|\S+/g;
@@ -36,7 +37,7 @@ export function resourceProblems(text: string, sighting: Sighting): Problem[] {
   };
   const { resource } = sighting.known;
   return [
-    ...(resource && isWorthShowing(resource)
+    ...(resource && isUnwanted(resource)
       ? spanOf('\n# Verdict: ', resource.verdict).map((span) => problemOfVerdict(resource, span))
       : []),
     ...findingsOn(sighting).flatMap((finding) =>

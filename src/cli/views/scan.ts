@@ -2,6 +2,7 @@ import type { CloudInfo } from '../../engine/cloud.ts';
 import type { ResourceReport, ScanReport } from '../../engine/report.ts';
 import { counted } from '../../engine/text.ts';
 import { formatDuration } from '../../engine/time.ts';
+import { isUnwanted } from '../../engine/verdict.ts';
 import { countByKind, describeCost, describeOrphans, describeVerdicts, formatCost } from '../../report/wording.ts';
 import type { TargetOptions } from '../options.ts';
 import { commandFor, narrowedCommandFor } from '../suggest.ts';
@@ -70,9 +71,7 @@ function drawTotals(page: Page, { resources, summary, kinds, complete }: ScanRep
 function drawNextSteps(page: Page, { resources, summary, complete, target }: ScanReport, options: TargetOptions): void {
   const isConnected = target.mode !== 'files';
   if (!complete && isConnected) page.suggestion('Check your access', commandFor(options, 'doctor'));
-  const [first] = resources.filter(
-    ({ verdict }) => verdict === 'orphan' || verdict === 'review' || verdict === 'blocked',
-  );
+  const first = resources.find(isUnwanted);
   if (first) page.suggestion('See the evidence', narrowedCommandFor(options, 'explain', first.name));
   if (summary.verdicts.orphan === 0) return;
   if (isConnected) page.suggestion('Rehearse a sweep', narrowedCommandFor(options, 'sweep', '--dry-run'));
