@@ -1,3 +1,5 @@
+import type * as z from 'zod';
+
 export type Json = Readonly<Record<string, unknown>>;
 
 export function isJson(value: unknown): value is Json {
@@ -11,4 +13,9 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+/** Nothing if the text is not JSON of that shape. */
+export function parseJsonText<T>(schema: z.ZodType<T>, text: string | null | undefined): T | undefined {
+  return schema.safeParse(parseJson(text ?? '')).data;
 }

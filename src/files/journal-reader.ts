@@ -5,6 +5,7 @@ import * as z from 'zod';
 import { codeOf, UserError } from '../engine/errors.ts';
 import { replay, type PastSweep } from '../engine/history.ts';
 import type { Actor, JournalEntry } from '../engine/journal.ts';
+import { parseJsonText } from '../engine/json.ts';
 import { VERDICTS } from '../engine/verdict.ts';
 import { fileProblem, isMissing } from './file-errors.ts';
 import { journalFolder } from './journal-writer.ts';
@@ -100,13 +101,7 @@ export async function readJournals(
 
 async function readJournal(path: string): Promise<PastSweep | undefined> {
   const lines = (await readFile(path, 'utf8')).split('\n').filter((line) => line.trim() !== '');
-  const entries = lines.flatMap((line) => {
-    try {
-      return [entrySchema.parse(JSON.parse(line.trim()))];
-    } catch {
-      return [];
-    }
-  });
+  const entries = lines.flatMap((line) => parseJsonText(entrySchema, line.trim()) ?? []);
   return replay({ id: basename(path, '.jsonl'), entries, damagedLines: lines.length - entries.length }, isRunning);
 }
 

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { ask, valueOf, type Facts, type Lookup } from '../engine/facts.ts';
+import { parseJsonText } from '../engine/json.ts';
 import type { RuleContext } from '../engine/kind.ts';
 import type { Target } from '../engine/target.ts';
 import { clear, objection, type Answer, type Check } from '../engine/verdict.ts';
 import { objectId, type ItemOf } from '../kubernetes/object.ts';
 import { ingressUid } from './cluster-sources.ts';
 import { negs, type Neg } from './compute.ts';
-import { parseJsonText } from './json-text.ts';
 import { shortUid, verifiedOrigin, type ServicePort } from './names.ts';
 import { subnetOf } from './record.ts';
 

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import type { Facts } from '../engine/facts.ts';
+import { parseJsonText } from '../engine/json.ts';
 import { seenItems } from '../engine/source.ts';
 import { lastSegment } from '../engine/text.ts';
 import { objectId, type KubeObject } from '../kubernetes/object.ts';
 import { services, type Service } from '../kubernetes/sources.ts';
 import { ingresses, negBindings, routeSources, type Ingress, type Route } from './cluster-sources.ts';
-import { parseJsonText } from './json-text.ts';
 import { L4_PORT } from './names.ts';
 import { NEG_ANNOTATION, readNegAnnotation, type NegAnnotation } from './neg-annotation.ts';
 

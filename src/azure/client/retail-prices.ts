@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { Environment } from '../../engine/cloud.ts';
 import { HOURS_A_MONTH, type PriceTable } from '../../engine/cost.ts';
 import { UserError } from '../../engine/errors.ts';
-import { parseJson } from '../../engine/json.ts';
+import { parseJsonText } from '../../engine/json.ts';
 import type { Billing } from '../../engine/resource.ts';
 import { isoTime } from '../../engine/time.ts';
 import { parseEndpoint } from '../../net/http.ts';
@@ -98,7 +98,7 @@ function queryFor(sku: string): Query | undefined {
 }
 
 function metersOf(status: number, text: string | null | undefined): Meter[] {
-  const meters = pageSchema.safeParse(parseJson(text ?? '')).data?.Items;
+  const meters = parseJsonText(pageSchema, text)?.Items;
   if (meters) return meters;
   throw new UserError('unavailable', `Azure's price list answered HTTP ${status} without prices.`, 'Try again later.');
 }

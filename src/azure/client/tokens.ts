@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { parseJsonText } from '../../engine/json.ts';
 import type { Clock } from '../../engine/ports.ts';
 import { MINUTE, SECOND } from '../../engine/time.ts';
 import type { Reply } from './reply.ts';
@@ -25,11 +26,7 @@ type Claims = z.output<typeof claimsSchema>;
 
 /** What a token says about itself. It is not verified, so it serves only display and caching. */
 export function claimsOf(token: string): Partial<Claims> {
-  try {
-    return claimsSchema.parse(JSON.parse(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()));
-  } catch {
-    return {};
-  }
+  return parseJsonText(claimsSchema, Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()) ?? {};
 }
 
 /** The header of a reply that demands more of the sign-in, such as MFA. */

@@ -11,7 +11,7 @@ import {
 } from 'google-auth-library';
 import * as z from 'zod';
 import { decodeText } from '../../engine/decode.ts';
-import { parseJsonText } from '../json-text.ts';
+import { parseJsonText } from '../../engine/json.ts';
 
 export const COMPUTE_SCOPE = 'https://www.googleapis.com/auth/compute';
 /** The source account must reach the IAM service too. */

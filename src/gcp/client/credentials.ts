@@ -7,11 +7,11 @@ import { Compute } from 'google-auth-library';
 import * as z from 'zod';
 import type { Environment } from '../../engine/cloud.ts';
 import { codeOf, messageOf, UserError } from '../../engine/errors.ts';
+import { parseJsonText } from '../../engine/json.ts';
 import type { Clock } from '../../engine/ports.ts';
 import { MINUTE, parseTime } from '../../engine/time.ts';
 import { requestTimeoutMs } from '../../net/http.ts';
 import { signInWithin } from '../../net/time-limit.ts';
-import { parseJsonText } from '../json-text.ts';
 import { COMPUTE_SCOPE, readCredentialsFile, type SignInClient } from './credentials-file.ts';
 
 /** gcloud renews a token that has less than a few minutes left, so asking this early gets a new one. */

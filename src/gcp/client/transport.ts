@@ -3,13 +3,13 @@ import { gaxios } from 'google-auth-library';
 import * as z from 'zod';
 import type { Environment } from '../../engine/cloud.ts';
 import { UserError } from '../../engine/errors.ts';
+import { parseJsonText } from '../../engine/json.ts';
 import type { Clock } from '../../engine/ports.ts';
 import type { Gap } from '../../engine/source.ts';
 import { parseTime, SECOND } from '../../engine/time.ts';
 import { gapOfError, networkGap, parseEndpoint, requestTimeoutMs, retryAfterMs } from '../../net/http.ts';
 import { agentThrough } from '../../net/proxy-agent.ts';
 import { proxyFor } from '../../net/proxy.ts';
-import { parseJsonText } from '../json-text.ts';
 import type { Credential } from './credentials.ts';
 
 const DEFAULT_ENDPOINT = 'https://compute.googleapis.com';
