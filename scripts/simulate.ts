@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
-import { messageOf } from '../src/engine/errors.ts';
+import { messageOf } from '../src/common/errors.ts';
 import { runSchedule } from '../test/simulation/schedule.ts';
 import { flotsam } from '../test/simulation/sweeper.ts';
 import { addTotals, noTotals, type Counts, type Totals } from '../test/simulation/totals.ts';

@@ -1,6 +1,6 @@
-import type { KindInfo } from '../src/engine/kind.ts';
-import { capitalised } from '../src/engine/text.ts';
-import { formatDuration, parseTime } from '../src/engine/time.ts';
+import type { KindInfo } from '../src/engine/model/kind.ts';
+import { capitalised } from '../src/common/text.ts';
+import { formatDuration, parseTime } from '../src/common/time.ts';
 
 const DATE_AND_TIME = new Intl.DateTimeFormat(undefined, {
   year: 'numeric',

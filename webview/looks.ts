@@ -1,5 +1,5 @@
-import { urgency } from '../src/engine/report.ts';
-import { VERDICTS, type Verdict } from '../src/engine/verdict.ts';
+import { urgency } from '../src/engine/scan/report.ts';
+import { VERDICTS, type Verdict } from '../src/engine/model/verdict.ts';
 import type { FindingRow } from '../src/protocol/panel-data.ts';
 import type { ItemState, PastRow, SweepRow } from '../src/protocol/panel-sweeps.ts';
 import type { Look } from './controls/icon.tsx';

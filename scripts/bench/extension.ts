@@ -2,7 +2,7 @@
 import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { formatNumber } from '../../src/engine/text.ts';
+import { formatNumber } from '../../src/common/text.ts';
 import { startSandbox } from '../../src/sandbox/index.ts';
 import { prepareSuite } from '../../test/real/extension-host/prepare.ts';
 import type { Timings } from '../../test/real/extension-host/timings.ts';

@@ -3,8 +3,8 @@ import { createReadStream, mkdirSync, mkdtempSync, readFileSync, rmSync, utimesS
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import type { Beginning } from '../../src/engine/history.ts';
-import { DAY, MINUTE, SECOND } from '../../src/engine/time.ts';
+import type { Beginning } from '../../src/engine/sweep/history.ts';
+import { DAY, MINUTE, SECOND } from '../../src/common/time.ts';
 import { journalFolder, journalIds, journalPath, newJournalId } from '../../src/files/journal-folder.ts';
 import { addLeakedNic, addMachine, startSandbox } from '../../src/sandbox/index.ts';
 import { median, record, runFlotsam, seconds } from './measure.ts';

@@ -7,8 +7,8 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { createMessageConnection } from 'vscode-languageserver/node.js';
-import type { SweepReport } from '../../src/engine/result.ts';
-import type { Answer, Method, Params } from '../../src/protocol/messages.ts';
+import type { SweepReport } from '../../src/engine/sweep/result.ts';
+import type { ResultOf, Method, Params } from '../../src/protocol/messages.ts';
 import { addLeakedNic, startSandbox } from '../../src/sandbox/index.ts';
 import { claimName, plantFleet } from './fleet.ts';
 import { record } from './measure.ts';
@@ -38,7 +38,7 @@ async function serverRounds({ stdin, stdout }: Child): Promise<Round> {
   await rpc.sendRequest('initialize', { capabilities: {}, initializationOptions: { isTrusted: true } });
   await rpc.sendNotification('initialized', {});
   let call = 0;
-  const request = <M extends Method>(method: M, params: Params<M>): Promise<Answer<M>> =>
+  const request = <M extends Method>(method: M, params: Params<M>): Promise<ResultOf<M>> =>
     rpc.sendRequest(method, { ...params, call: ++call });
 
   const { id: targetId } = await request('flotsam/connect', { options: {} });

@@ -1,14 +1,14 @@
 // The rules alone, with no I/O: half of the NICs belong to a NodeClaim, and half have leaked.
 import { GCProfiler } from 'node:v8';
-import { azure } from '../../src/azure/cloud.ts';
-import { nics } from '../../src/azure/sources.ts';
-import { Facts, type SourceFacts } from '../../src/engine/facts.ts';
-import { sourcesOf } from '../../src/engine/kind.ts';
-import { judgeAll } from '../../src/engine/scan.ts';
-import type { Item, Source } from '../../src/engine/source.ts';
-import type { Target } from '../../src/engine/target.ts';
-import { isoTime } from '../../src/engine/time.ts';
-import { nodeClaims, nodes } from '../../src/kubernetes/sources.ts';
+import { azure } from '../../src/providers/azure/cloud.ts';
+import { nics } from '../../src/providers/azure/sources.ts';
+import { Facts, type SourceFacts } from '../../src/engine/model/facts.ts';
+import { sourcesOf } from '../../src/engine/model/kind.ts';
+import { judgeAll } from '../../src/engine/scan/scan.ts';
+import type { Item, Source } from '../../src/engine/model/source.ts';
+import type { Target } from '../../src/engine/model/target.ts';
+import { isoTime } from '../../src/common/time.ts';
+import { nodeClaims, nodes } from '../../src/providers/kubernetes/sources.ts';
 import { AKS, days, machine, karpenterNic } from '../../src/sandbox/index.ts';
 import { claimName } from './fleet.ts';
 import { median, record, seconds } from './measure.ts';
@@ -17,7 +17,7 @@ const RUNS = 3;
 
 const kinds = azure.kinds.filter((kind) => kind.candidates === nics);
 const target: Target = { mode: 'live', cloud: { side: azure.side, account: AKS.subscriptionId, group: AKS.nodeGroup } };
-const standards = { policy: { protections: [], prices: new Map<string, number>() }, firstSeenAt: () => Infinity };
+const settings = { policy: { protections: [], prices: new Map<string, number>() }, firstSeenAt: () => Infinity };
 
 function readingsOf(count: number): Map<Source, SourceFacts> {
   const own = machine('general-first');
@@ -50,7 +50,7 @@ function measure(count: number): { ms: number; gcMs: number; megabytes: number }
     const collections = new GCProfiler();
     collections.start();
     const [startedAt, heapBefore] = [performance.now(), process.memoryUsage().heapUsed];
-    const scan = judgeAll(new Facts(readings), Date.now(), { target, kinds, standards, deletedUids: new Set() });
+    const scan = judgeAll(new Facts(readings), Date.now(), { target, kinds, settings, deletedUids: new Set() });
     const ms = performance.now() - startedAt;
     const gcMs = collections.stop().statistics.reduce((total, { cost }) => total + cost / 1000, 0);
     gc?.();

@@ -1,6 +1,6 @@
 // The whole of `scan -o json` beside kubectl, on a real API server. Azure is the sandbox.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ScanReport } from '../../src/engine/report.ts';
+import type { ScanReport } from '../../src/engine/scan/report.ts';
 import { startSandbox } from '../../src/sandbox/index.ts';
 import { startKubernetes } from '../../test/real/support/kubernetes.ts';
 import { tool } from '../../test/real/support/tools.ts';

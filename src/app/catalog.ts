@@ -1,9 +1,9 @@
-import { aws } from '../aws/cloud.ts';
-import { azure } from '../azure/cloud.ts';
-import type { Cloud, CloudInfo } from '../engine/cloud.ts';
-import { infoOf, type Kind, type KindInfo } from '../engine/kind.ts';
-import { gcp } from '../gcp/cloud.ts';
-import { nodeLease } from '../kubernetes/kinds/node-lease.ts';
+import { aws } from '../providers/aws/cloud.ts';
+import { azure } from '../providers/azure/cloud.ts';
+import type { Cloud, CloudInfo } from '../providers/cloud.ts';
+import { infoOf, type Kind, type KindInfo } from '../engine/model/kind.ts';
+import { gcp } from '../providers/gcp/cloud.ts';
+import { nodeLease } from '../providers/kubernetes/rules/node-lease.ts';
 
 export const CLOUDS: readonly Cloud[] = [azure, gcp, aws];
 

@@ -1,12 +1,12 @@
-import type { AccessCheck } from '../engine/cloud.ts';
-import type { Coverage } from '../engine/coverage.ts';
-import { isUnread, type ScanReport } from '../engine/report.ts';
-import type { Scan } from '../engine/scan.ts';
-import { gapOf } from '../engine/source.ts';
-import { CLUSTER_SIDE, type Target } from '../engine/target.ts';
+import type { AccessCheck } from '../providers/cloud.ts';
+import type { Coverage } from '../engine/scan/coverage.ts';
+import { isUnread, type ScanReport } from '../engine/scan/report.ts';
+import type { Scan } from '../engine/scan/scan.ts';
+import { gapOf } from '../engine/model/source.ts';
+import { CLUSTER_SIDE, type Target } from '../engine/model/target.ts';
 import { stateFolder } from '../files/locations.ts';
 import { stateFolderProblem } from '../files/state-folder.ts';
-import type { Session } from './session.ts';
+import type { Session } from './scan/scanner.ts';
 
 /** What `doctor -o json` prints. */
 export interface DoctorReport {

@@ -1,16 +1,16 @@
 // Protect and its undoing: the only changes that Flotsam makes to a policy.
 
-import { UserError } from '../engine/errors.ts';
-import { checkProtection, type PolicyEntry } from '../engine/policy.ts';
-import { idKey, type ResourceRef } from '../engine/resource.ts';
-import { lastSegment } from '../engine/text.ts';
-import { isoTime, SECOND } from '../engine/time.ts';
+import { UserError } from '../common/errors.ts';
+import { checkProtection, type PolicyEntry } from '../engine/model/policy.ts';
+import { idKey, type ResourceRef } from '../engine/model/resource.ts';
+import { lastSegment } from '../common/text.ts';
+import { isoTime, SECOND } from '../common/time.ts';
 import { soleField, type Addition } from '../files/policy-edits.ts';
 import { expiryOf } from '../files/policy-format.ts';
 import type { PolicyStore } from '../files/policy-store.ts';
-import { parseDuration } from './options.ts';
-import { matchToProtect, notFound } from './select.ts';
-import type { Scanned } from './session.ts';
+import { parseDuration } from './connect/options.ts';
+import { matchToProtect, notFound } from './scan/select.ts';
+import type { Scanned } from './scan/scanner.ts';
 
 export interface Terms {
   reason?: string;
@@ -95,7 +95,7 @@ type Subject = Pick<ProtectionResult, 'kind' | 'id' | 'name'> & { entries: Polic
 function subjectsOf(given: string, entries: readonly PolicyEntry[], scanned: Scanned | undefined): Subject[] {
   const same = (text: string | undefined, other: string): boolean => text !== undefined && idKey(text) === idKey(other);
   const withId = (id: string): PolicyEntry[] => entries.filter((entry) => same(soleField(entry, 'id'), id));
-  // A `name` entry also covers namesakes, so only that very name removes it.
+  // A `name` entry also covers alike, so only that very name removes it.
   const typed = [...withId(given), ...entries.filter((entry) => same(soleField(entry, 'name'), given))];
 
   const found = scanned ? matchToProtect(scanned.report, scanned.scan, given) : [];
@@ -104,11 +104,11 @@ function subjectsOf(given: string, entries: readonly PolicyEntry[], scanned: Sca
   if (typed.length > 0) return [{ name: given, entries: typed }];
 
   const ids = new Set(entries.flatMap((entry) => soleField(entry, 'id') ?? []));
-  const namesakes = [...ids].filter((id) => same(lastSegment(id), given));
-  const [only, another] = namesakes;
+  const alike = [...ids].filter((id) => same(lastSegment(id), given));
+  const [only, another] = alike;
   if (another !== undefined) {
-    const lines = namesakes.map((id) => `\n  ${id}`).join('');
-    throw new UserError('input', `"${given}" names ${namesakes.length} entries:${lines}`, 'Give the id.');
+    const lines = alike.map((id) => `\n  ${id}`).join('');
+    throw new UserError('input', `"${given}" names ${alike.length} entries:${lines}`, 'Give the id.');
   }
   if (only !== undefined) return [{ id: only, name: given, entries: withId(only) }];
   if (scanned) throw notFound(scanned.report, given);

@@ -1,12 +1,12 @@
-import type { Finding } from '../engine/finding.ts';
-import type { Json } from '../engine/json.ts';
-import type { Judgement } from '../engine/judge.ts';
-import { isUnwanted } from '../engine/verdict.ts';
+import type { Finding } from '../engine/model/finding.ts';
+import type { Json } from '../common/json.ts';
+import type { Judgement } from '../engine/scan/judge.ts';
+import { isUnwanted } from '../engine/model/verdict.ts';
 import type { Path } from '../files/dumps/section.ts';
 import type { Work } from '../files/dumps/slices.ts';
-import type { Entry, Inventory } from './inventory/inventory.ts';
+import type { InventoryEntry, Inventory } from '../inventory/inventory.ts';
 import { valueAt, type Locator } from './locator.ts';
-import { MAX_PROBLEMS, problemOfFinding, problemOfVerdict, type Problem } from './problem.ts';
+import { MAX_PROBLEMS, problemOfFinding, problemOfVerdict, type DocumentProblem } from './problem.ts';
 
 const NAME: Path[] = [['metadata', 'name'], ['name'], ['InstanceId'], ['NetworkInterfaceId'], ['VolumeId']];
 
@@ -60,10 +60,10 @@ export interface DumpResults {
 /** Places what the rules found in a dump. `known` are the problems that the manifest checks have placed more exactly. */
 export function* dumpProblems(
   { inventory, findings, judgements }: DumpResults,
-  known: readonly Problem[],
+  known: readonly DocumentProblem[],
   locator: Locator,
-): Work<Problem[]> {
-  const problems: Problem[] = [];
+): Work<DocumentProblem[]> {
+  const problems: DocumentProblem[] = [];
   const sources = new Map(inventory.sources.map((source) => [source.name, source]));
   for (const finding of findings.slice(0, MAX_PROBLEMS)) {
     const source = sources.get(finding.object.source ?? '');
@@ -86,7 +86,7 @@ export function* dumpProblems(
 }
 
 /** A manifest has no lifecycle yet: that it has no status is no finding. */
-function wasApplied({ value }: Entry): boolean {
+function wasApplied({ value }: InventoryEntry): boolean {
   const marks = [['status'], ['metadata', 'uid'], ['metadata', 'creationTimestamp']];
   return !('metadata' in value) || marks.some((path) => valueAt(value, ...path));
 }

@@ -2,9 +2,9 @@ import type { Work } from '../files/dumps/slices.ts';
 import { auditLog } from '../files/logs/audit-log.ts';
 import { karpenterLog } from '../files/logs/karpenter-log.ts';
 import { LogParser } from '../files/logs/parser.ts';
-import { findingsInTrail } from '../lifecycle/findings.ts';
-import { Trail } from '../lifecycle/trail.ts';
-import { lineSpan, MAX_PROBLEMS, problemOfFinding, type Problem, type Span } from './problem.ts';
+import { findingsInLogs } from '../lifecycle/findings.ts';
+import { LogIndex } from '../lifecycle/logs/log-index.ts';
+import { lineSpan, MAX_PROBLEMS, problemOfFinding, type DocumentProblem, type Span } from './problem.ts';
 
 const PHRASE = /\b(created|launched|registered|initialized|deleted) nodeclaim\b/;
 const FORMATS = [
@@ -16,14 +16,14 @@ const CHUNK_LENGTH = 128 * 1024;
 const ENTRY_HEAD_LENGTH = 400;
 
 /** The race signatures in a Karpenter log or an audit log. Nothing if the text is neither. */
-export function* logProblems(text: string): Work<Problem[] | undefined> {
-  const trail = new Trail();
+export function* logProblems(text: string): Work<DocumentProblem[] | undefined> {
+  const logIndex = new LogIndex();
   let records = 0;
   for (const { format, telltales } of FORMATS) {
     if (!telltales.some((telltale) => text.includes(telltale))) continue;
     const parser = new LogParser({ name: 'log', isFile: true }, format, (record) => {
       records++;
-      trail.add(record);
+      logIndex.add(record);
     });
     for (let at = Number(text.startsWith('\uFEFF')); at < text.length; at += CHUNK_LENGTH, yield) {
       parser.write(text.slice(at, at + CHUNK_LENGTH));
@@ -34,7 +34,7 @@ export function* logProblems(text: string): Work<Problem[] | undefined> {
 
   const starts = [0];
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) starts.push(at + 1);
-  return findingsInTrail(trail)
+  return findingsInLogs(logIndex)
     .slice(0, MAX_PROBLEMS)
     .flatMap((finding) => {
       const [damage, ...related] = finding.evidence.flatMap(({ location, found }) =>

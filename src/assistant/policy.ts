@@ -1,12 +1,12 @@
 import type * as z from 'zod';
-import { groupBy } from '../engine/collections.ts';
-import type { KindInfo } from '../engine/kind.ts';
-import { protectionOf, protectionsCovering, type PolicyEntry } from '../engine/policy.ts';
-import type { Resource } from '../engine/resource.ts';
-import { counted } from '../engine/text.ts';
+import { groupBy } from '../common/collections.ts';
+import type { KindInfo } from '../engine/model/kind.ts';
+import { protectionOf, protectionsCovering, type PolicyEntry } from '../engine/model/policy.ts';
+import type { Resource } from '../engine/model/resource.ts';
+import { counted } from '../common/text.ts';
 import { expiryOf, parsePolicy, policyEntrySchema, policySchema } from '../files/policy-format.ts';
 import { countByKind } from '../report/wording.ts';
-import { lineSpan, trimmed, type Problem, type Span } from './problem.ts';
+import { lineSpan, trimmed, type DocumentProblem, type Span } from './problem.ts';
 
 const INVALID = 'policy-invalid';
 const NOT_IN_FORCE = 'policy-not-in-force';
@@ -37,8 +37,8 @@ const VALUES: Readonly<Record<string, ((resource: Resource) => (string | undefin
 };
 
 /** `notInForce` says why the file protects nothing, where that is so. */
-export function policyProblems(text: string, kinds: readonly KindInfo[], notInForce?: string): Problem[] {
-  const problem = (code: string, severity: Problem['severity'], span: Span, message: string): Problem => ({
+export function policyProblems(text: string, kinds: readonly KindInfo[], notInForce?: string): DocumentProblem[] {
+  const problem = (code: string, severity: DocumentProblem['severity'], span: Span, message: string): DocumentProblem => ({
     code,
     severity,
     span,

@@ -1,5 +1,5 @@
-import type { Finding, Severity } from '../engine/finding.ts';
-import type { Verdict } from '../engine/verdict.ts';
+import type { Finding, Severity } from '../engine/model/finding.ts';
+import type { Verdict } from '../engine/model/verdict.ts';
 
 /** Offsets into a document's text, in UTF-16 code units. */
 export interface Span {
@@ -16,7 +16,7 @@ export interface Fix {
 }
 
 /** Something to underline. */
-export interface Problem {
+export interface DocumentProblem {
   span: Span;
   /** A finding's code, or a verdict. */
   code: string;
@@ -31,7 +31,7 @@ export interface Problem {
 /** More than anyone reads. It bounds the work for a dump in which everything is wrong. */
 export const MAX_PROBLEMS = 500;
 
-export function problemOfFinding({ code, severity, confidence, summary, remedy }: Finding, span: Span): Problem {
+export function problemOfFinding({ code, severity, confidence, summary, remedy }: Finding, span: Span): DocumentProblem {
   const message = `${summary}${confidence === 'proven' ? '' : ` (${confidence})`}\n${remedy}`;
   return { span, code, severity, message, docs: { page: 'findings.md', heading: code } };
 }
@@ -41,7 +41,7 @@ interface Judged {
   reason: string;
 }
 
-export function problemOfVerdict({ verdict, reason }: Judged, span: Span): Problem {
+export function problemOfVerdict({ verdict, reason }: Judged, span: Span): DocumentProblem {
   const severity = verdict === 'orphan' ? 'warning' : 'info';
   return { span, code: verdict, severity, message: reason, docs: { page: 'assistant.md', heading: 'verdicts' } };
 }

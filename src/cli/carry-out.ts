@@ -1,13 +1,13 @@
 // What `sweep`, `delete` and `repair` share: confirm a plan, run it, report it.
 
 import type { Session } from '../app/index.ts';
-import { unapproved, type Approval } from '../engine/approval.ts';
-import type { Plan } from '../engine/plan.ts';
-import { refOf } from '../engine/resource.ts';
-import { wentWrong, type Result, type SweepReport } from '../engine/result.ts';
+import { unapproved, type Approval } from '../engine/sweep/approval.ts';
+import type { Plan } from '../engine/sweep/plan.ts';
+import { refOf } from '../engine/model/resource.ts';
+import { wentWrong, type Result, type SweepReport } from '../engine/sweep/result.ts';
 import { jsonText } from '../report/escape.ts';
-import type { Basis } from '../report/plan-sheet.ts';
-import { resultsOf } from '../report/results-sheet.ts';
+import type { ScanBasis } from '../report/export/plan-sheet.ts';
+import { resultsOf } from '../report/export/results-sheet.ts';
 import { confirm, describeWork, type Proposal } from './confirm.ts';
 import type { Context } from './context.ts';
 import { EXIT, type ExitCode } from './exit.ts';
@@ -20,7 +20,7 @@ import { drawCaveats, drawResults, type RunReport } from './views/results.ts';
 
 export interface Job extends Proposal {
   /** The reading that the plan came from. */
-  basis: Basis;
+  basis: ScanBasis;
   /** What to type to turn a dry run into the real thing. */
   realCommand: string;
 }
@@ -53,7 +53,7 @@ export async function carryOut(context: Context, session: Session, options: JobO
 }
 
 /** For a suggested command, which would be braked without them. */
-export function brakeFlags({ maxMachines }: WriteOptions): string[] {
+export function machineLimitFlags({ maxMachines }: WriteOptions): string[] {
   return maxMachines === undefined ? [] : ['--max-machines', String(maxMachines)];
 }
 

@@ -1,8 +1,8 @@
 // What `scan --check` and `--fail-on` fail for.
 
-import { UserError } from '../engine/errors.ts';
-import { leftovers, type ScanReport } from '../engine/report.ts';
-import { VERDICTS, type Verdict } from '../engine/verdict.ts';
+import { UserError } from '../common/errors.ts';
+import { leftovers, type ScanReport } from '../engine/scan/report.ts';
+import { VERDICTS, type Verdict } from '../engine/model/verdict.ts';
 
 export interface Gate {
   check?: boolean;

@@ -1,11 +1,11 @@
 import type { Session } from '../app/index.ts';
-import { unapproved, type Approval } from '../engine/approval.ts';
-import type { BrakeFacts } from '../engine/brake.ts';
-import { UserError } from '../engine/errors.ts';
-import type { KindInfo } from '../engine/kind.ts';
-import type { Plan, PlanItem } from '../engine/plan.ts';
-import { counted, listed } from '../engine/text.ts';
-import { formatDuration, SECOND } from '../engine/time.ts';
+import { unapproved, type Approval } from '../engine/sweep/approval.ts';
+import type { MachineLimitFacts } from '../engine/sweep/machine-limit.ts';
+import { UserError } from '../common/errors.ts';
+import type { KindInfo } from '../engine/model/kind.ts';
+import type { Plan, PlanItem } from '../engine/sweep/plan.ts';
+import { counted, listed } from '../common/text.ts';
+import { formatDuration, SECOND } from '../common/time.ts';
 import { countByKind, describeTarget } from '../report/wording.ts';
 import type { Context } from './context.ts';
 import type { WriteOptions } from './options.ts';
@@ -47,7 +47,7 @@ export async function confirm(
   context: Context,
   session: Session,
   proposal: Proposal,
-  brake: BrakeFacts,
+  brake: MachineLimitFacts,
 ): Promise<Approval | undefined> {
   const { terminal, signal } = context;
   const { plan, kinds } = proposal;
@@ -91,7 +91,7 @@ export function describeWork(session: Session, { kinds, isRepair }: Proposal, it
 async function askAboutEach(
   { terminal, signal }: Context,
   proposal: Proposal,
-  brake: BrakeFacts,
+  brake: MachineLimitFacts,
 ): Promise<Approval | undefined> {
   const { plan, kinds, approval } = proposal;
   const confirmedNames = [...(approval.confirmedNames ?? [])];
@@ -104,9 +104,9 @@ async function askAboutEach(
 
   const refusals = unapproved(plan, brake, { ...approval, confirmedNames });
   const withData = plan.items.filter(
-    (item) => !refusals.has(item) && kinds.some((kind) => kind.name === item.kind && kind.canBackUp),
+    (item) => !refusals.has(item) && kinds.some((kind) => kind.name === item.kind && kind.canSnapshot),
   );
-  if (approval.backUpFirst || withData.length === 0) return { ...approval, confirmedNames };
+  if (approval.snapshotFirst || withData.length === 0) return { ...approval, confirmedNames };
   const answer = await terminal.ask(`Snapshot ${countByKind(withData, kinds)} first? [Y/n]`, signal);
-  return answer === undefined ? undefined : { ...approval, confirmedNames, backUpFirst: !/^no?$/i.test(answer) };
+  return answer === undefined ? undefined : { ...approval, confirmedNames, snapshotFirst: !/^no?$/i.test(answer) };
 }

@@ -1,5 +1,5 @@
-import type { Coverage } from '../engine/coverage.ts';
-import { messageOf, UserError } from '../engine/errors.ts';
+import type { Coverage } from '../engine/scan/coverage.ts';
+import { messageOf, UserError } from '../common/errors.ts';
 import { jsonText, plainLines } from '../report/escape.ts';
 import type { Context, Invocation } from './context.ts';
 import { EXIT, type ExitCode } from './exit.ts';

@@ -2,7 +2,7 @@
 
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { ConnectOptions, Narrowing } from '../app/index.ts';
-import type { ExportFormat } from '../report/export.ts';
+import type { ExportFormat } from '../report/export/export.ts';
 
 const SELECTION = 'What to look at:';
 

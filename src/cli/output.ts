@@ -1,5 +1,5 @@
-import type { CloudInfo } from '../engine/cloud.ts';
-import { exportInPieces, type Exportable } from '../report/export.ts';
+import type { CloudInfo } from '../providers/cloud.ts';
+import { exportInPieces, type Exportable } from '../report/export/export.ts';
 import type { Context } from './context.ts';
 import type { OutputOptions } from './options.ts';
 import type { Page } from './terminal/page.ts';

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { listContexts, reconnectIfPartial, type Session } from '../app/index.ts';
-import { UserError } from '../engine/errors.ts';
-import { isoTime, MINUTE } from '../engine/time.ts';
+import { UserError } from '../common/errors.ts';
+import { isoTime, MINUTE } from '../common/time.ts';
 import { jsonText } from '../report/escape.ts';
 import type { Context } from './context.ts';
 import { EXIT, type ExitCode } from './exit.ts';

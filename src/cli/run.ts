@@ -1,4 +1,4 @@
-import { codeOf, messageOf } from '../engine/errors.ts';
+import { codeOf, messageOf } from '../common/errors.ts';
 import { aimCommands } from '../report/commands.ts';
 import type { Invocation } from './context.ts';
 import { EXIT, type ExitCode } from './exit.ts';

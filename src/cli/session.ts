@@ -1,6 +1,6 @@
 import { connect, narrow, unknownNamespace, type DiagnoseOptions, type Prompt, type Session } from '../app/index.ts';
-import type { ScanReport } from '../engine/report.ts';
-import type { Scan } from '../engine/scan.ts';
+import type { ScanReport } from '../engine/scan/report.ts';
+import type { Scan } from '../engine/scan/scan.ts';
 import type { Context } from './context.ts';
 import type { ExitCode } from './exit.ts';
 import type { TargetOptions } from './options.ts';

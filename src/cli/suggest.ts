@@ -1,4 +1,4 @@
-import { shellWord } from '../engine/text.ts';
+import { shellWord } from '../common/text.ts';
 import { CONNECTION_OPTIONS, flagsOf } from '../report/commands.ts';
 import type { TargetOptions } from './options.ts';
 

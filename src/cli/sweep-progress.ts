@@ -1,6 +1,6 @@
-import type { Plan } from '../engine/plan.ts';
-import type { SweepEvent } from '../engine/result.ts';
-import { counted, formatNumber } from '../engine/text.ts';
+import type { Plan } from '../engine/sweep/plan.ts';
+import type { SweepEvent } from '../engine/sweep/result.ts';
+import { counted, formatNumber } from '../common/text.ts';
 import type { Context } from './context.ts';
 
 /** Turns a sweep's events into the progress line. */

@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import type { SweepEvent } from '../engine/result.ts';
+import type { SweepEvent } from '../engine/sweep/result.ts';
 
 export interface CallOptions {
   cancel?: vscode.CancellationToken;

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import type { Approval } from '../engine/approval.ts';
-import type { Brake } from '../engine/brake.ts';
-import { UserError } from '../engine/errors.ts';
-import { counted } from '../engine/text.ts';
+import type { Approval } from '../engine/sweep/approval.ts';
+import type { ExceededMachineLimit } from '../engine/sweep/machine-limit.ts';
+import { UserError } from '../common/errors.ts';
+import { counted } from '../common/text.ts';
 import type { PreparedPlan, TargetInfo } from '../protocol/messages.ts';
 import { withoutLinks } from './failures.ts';
 import { describePlan } from './plan-wording.ts';
@@ -14,15 +14,15 @@ const WITHOUT_SNAPSHOT = 'Delete Without a Snapshot';
 export async function confirmPlan(
   target: TargetInfo,
   prepared: PreparedPlan,
-  brake: Brake | null,
+  brake: ExceededMachineLimit | null,
 ): Promise<Approval | undefined> {
   const { plan, kinds } = prepared;
   assertWritable(target);
   if (plan.items.length === 0) return undefined;
 
   const { question, detail, verb } = describePlan(target, prepared);
-  const canBackUp = kinds.some((kind) => kind.canBackUp && plan.items.some((item) => item.kind === kind.name));
-  const buttons = canBackUp ? [SNAPSHOT_FIRST, WITHOUT_SNAPSHOT] : [verb];
+  const canSnapshot = kinds.some((kind) => kind.canSnapshot && plan.items.some((item) => item.kind === kind.name));
+  const buttons = canSnapshot ? [SNAPSHOT_FIRST, WITHOUT_SNAPSHOT] : [verb];
   const answer = await vscode.window.showWarningMessage(question, { modal: true, detail }, ...buttons);
   if (answer === undefined) return undefined;
 
@@ -41,7 +41,7 @@ export async function confirmPlan(
   return {
     confirmedNames: reviewed.map((item) => item.name),
     maxMachines: brake?.allowance,
-    backUpFirst: answer === SNAPSHOT_FIRST,
+    snapshotFirst: answer === SNAPSHOT_FIRST,
   };
 }
 

@@ -1,18 +1,18 @@
 import * as vscode from 'vscode';
 import type { ConnectOptions } from '../app/index.ts';
-import { ChoiceNeeded, UserError } from '../engine/errors.ts';
-import { shellWord } from '../engine/text.ts';
-import type { Failure } from '../protocol/messages.ts';
+import { ChoiceNeeded, UserError } from '../common/errors.ts';
+import { shellWord } from '../common/text.ts';
+import type { ErrorData } from '../protocol/messages.ts';
 import { SWEEP_RUNNING, UNTRUSTED } from '../protocol/refusals.ts';
 import { describeGaps } from '../report/wording.ts';
-import { failureOf, showFailure } from './failures.ts';
+import { errorDataOf, showFailure } from './failures.ts';
 import { withProgress } from './progress.ts';
 import type { Services } from './services.ts';
 import { connectParams } from './settings.ts';
 import type { TargetState } from './targets.ts';
 
 export type ConnectorState =
-  { type: 'idle' | 'connecting' | 'crashed' } | { type: 'failed'; failure: Failure; chosen: ConnectOptions };
+  { type: 'idle' | 'connecting' | 'crashed' } | { type: 'failed'; failure: ErrorData; chosen: ConnectOptions };
 
 /** Connects what the user chose and scans it, and remembers enough to do that again. */
 export class Connector implements vscode.Disposable {
@@ -84,7 +84,7 @@ export class Connector implements vscode.Disposable {
       return target;
     } catch (error) {
       const isCancelled = error instanceof vscode.CancellationError;
-      this.enter(isCancelled ? { type: 'idle' } : { type: 'failed', failure: failureOf(error), chosen });
+      this.enter(isCancelled ? { type: 'idle' } : { type: 'failed', failure: errorDataOf(error), chosen });
       throw error;
     }
   }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { explainError } from '../engine/errors.ts';
-import { looksLikePolicy } from '../engine/policy-likeness.ts';
+import { explainError } from '../common/errors.ts';
+import { looksLikePolicy } from '../common/policy-likeness.ts';
 import { parseResourceUri, RESOURCE_SCHEME } from '../protocol/resource-uri.ts';
 import { DOCUMENT_SELECTOR } from './document-selector.ts';
 import type { Server } from './server.ts';

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { messageOf, UserError } from '../engine/errors.ts';
-import type { Failure } from '../protocol/messages.ts';
+import { messageOf, UserError } from '../common/errors.ts';
+import type { ErrorData } from '../protocol/messages.ts';
 
-export function failureOf(error: unknown): Failure {
+export function errorDataOf(error: unknown): ErrorData {
   if (error instanceof UserError) return { kind: error.kind, message: error.message, fix: error.fix };
   return { kind: 'unavailable', message: messageOf(error), fix: 'The Flotsam output channel has the details.' };
 }
@@ -15,7 +15,7 @@ export function withoutLinks(text: string): string {
 /** Tells the user the cause and the next step. A cancellation needs no telling. */
 export function showFailure(error: unknown, log: vscode.LogOutputChannel): void {
   if (error instanceof vscode.CancellationError) return;
-  const { message, fix } = failureOf(error);
+  const { message, fix } = errorDataOf(error);
   log.error(error instanceof Error && !(error instanceof UserError) ? error : `${message} ${fix}`);
   // Without a button, a notification is cut to one line, and the next step with it.
   void vscode.window.showErrorMessage(withoutLinks(`${message} ${fix}`), 'Show Log').then((answer) => {

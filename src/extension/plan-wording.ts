@@ -1,7 +1,7 @@
-import type { KindInfo } from '../engine/kind.ts';
-import type { Plan } from '../engine/plan.ts';
-import { holdingsOf } from '../engine/summary.ts';
-import { counted, listed } from '../engine/text.ts';
+import type { KindInfo } from '../engine/model/kind.ts';
+import type { Plan } from '../engine/sweep/plan.ts';
+import { holdingsOf } from '../engine/scan/summary.ts';
+import { counted, listed } from '../common/text.ts';
 import type { PreparedPlan, TargetInfo } from '../protocol/messages.ts';
 import { plainText } from '../report/escape.ts';
 import { countByKind, describeHold, formatTotalCost, targetFacts } from '../report/wording.ts';

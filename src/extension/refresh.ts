@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { explainError } from '../engine/errors.ts';
-import { MINUTE } from '../engine/time.ts';
+import { explainError } from '../common/errors.ts';
+import { MINUTE } from '../common/time.ts';
 import type { Services } from './services.ts';
 import { setting } from './settings.ts';
 

@@ -7,15 +7,15 @@ import {
   ResponseError,
   RevealOutputChannelOn,
 } from 'vscode-languageclient/node.js';
-import { ChoiceNeeded, messageOf, UserError } from '../engine/errors.ts';
+import { ChoiceNeeded, messageOf, UserError } from '../common/errors.ts';
 import { joinAnswer } from '../protocol/chunks.ts';
 import {
   POLICY_PLACES_CHANGED,
   TRUST_GRANTED,
-  type Answer,
+  type ResultOf,
   type Chunk,
   type ClientRequests,
-  type Failure,
+  type ErrorData,
   type InitializationOptions,
   type Method,
   type Notifications,
@@ -23,7 +23,7 @@ import {
 } from '../protocol/messages.ts';
 import type { CallOptions } from './call-options.ts';
 import { DOCUMENT_SELECTOR } from './document-selector.ts';
-import { failureOf } from './failures.ts';
+import { errorDataOf } from './failures.ts';
 import { showPrompt } from './plugin-prompt.ts';
 import { policyPlaces } from './settings.ts';
 import { microsoftToken } from './sign-in.ts';
@@ -88,14 +88,14 @@ export class RunningServer {
     return server;
   }
 
-  async request<M extends Method>(method: M, params: Params<M>, options: CallOptions): Promise<Answer<M>> {
+  async request<M extends Method>(method: M, params: Params<M>, options: CallOptions): Promise<ResultOf<M>> {
     const call = ++this.lastCall;
     const chunks: Chunk[] = [];
     this.calls.set(call, { ...options, chunks });
     try {
       const rest = options.cancel
-        ? await this.client.sendRequest<Answer<M>>(method, { ...params, call }, options.cancel)
-        : await this.client.sendRequest<Answer<M>>(method, { ...params, call });
+        ? await this.client.sendRequest<ResultOf<M>>(method, { ...params, call }, options.cancel)
+        : await this.client.sendRequest<ResultOf<M>>(method, { ...params, call });
       return joinAnswer(rest, chunks);
     } catch (error) {
       throw errorOf(error);
@@ -124,7 +124,7 @@ export class RunningServer {
     this.client.onRequest('flotsam/prompt', showPrompt);
     this.client.onRequest('flotsam/token', (request: ClientRequests['flotsam/token']['params']) =>
       microsoftToken(request).catch(
-        (error: unknown) => new ResponseError(LSPErrorCodes.RequestFailed, messageOf(error), failureOf(error)),
+        (error: unknown) => new ResponseError(LSPErrorCodes.RequestFailed, messageOf(error), errorDataOf(error)),
       ),
     );
   }
@@ -136,7 +136,7 @@ function serverEnvironment(): NodeJS.ProcessEnv {
 }
 
 function errorOf(error: unknown): Error {
-  const { code, data } = error instanceof ResponseError ? (error as ResponseError<Failure | undefined>) : {};
+  const { code, data } = error instanceof ResponseError ? (error as ResponseError<ErrorData | undefined>) : {};
   if (code === LSPErrorCodes.RequestCancelled) return new vscode.CancellationError();
   if (data?.choice) return new ChoiceNeeded(data.message, data.fix, data.choice.option, data.choice.choices);
   if (data) return new UserError(data.kind, data.message, data.fix);

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Answer, Method, Params } from '../protocol/messages.ts';
+import type { ResultOf, Method, Params } from '../protocol/messages.ts';
 import type { CallOptions } from './call-options.ts';
 import type { RunningServer } from './running-server.ts';
 
@@ -19,7 +19,7 @@ export class Server implements vscode.Disposable {
   ) {}
 
   /** Throws a `UserError`, or a `vscode.CancellationError` if it was cancelled. */
-  async request<M extends Method>(method: M, params: Params<M>, options: CallOptions = {}): Promise<Answer<M>> {
+  async request<M extends Method>(method: M, params: Params<M>, options: CallOptions = {}): Promise<ResultOf<M>> {
     return (await this.start()).request(method, params, options);
   }
 

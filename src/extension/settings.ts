@@ -2,8 +2,8 @@ import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import * as vscode from 'vscode';
 import type { ConnectOptions, PolicyPlaces } from '../app/index.ts';
-import type { ScopeOptions } from '../engine/cloud.ts';
-import { UserError } from '../engine/errors.ts';
+import type { ScopeOptions } from '../providers/cloud.ts';
+import { UserError } from '../common/errors.ts';
 import type { ConnectParams } from '../protocol/messages.ts';
 
 export type SortOrder = 'name' | 'cost' | 'age';

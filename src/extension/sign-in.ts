@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { messageOf, UserError } from '../engine/errors.ts';
+import { messageOf, UserError } from '../common/errors.ts';
 import type { ClientRequests } from '../protocol/messages.ts';
 
 interface Authority {

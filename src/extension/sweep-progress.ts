@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { wentWrong, type SweepReport } from '../engine/result.ts';
-import { formatNumber } from '../engine/text.ts';
+import { wentWrong, type SweepReport } from '../engine/sweep/result.ts';
+import { formatNumber } from '../common/text.ts';
 import { describeOutcomes } from '../report/wording.ts';
 import { showFailure, withoutLinks } from './failures.ts';
 import { isRepair } from './plan-wording.ts';

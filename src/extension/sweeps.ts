@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
-import { UserError } from '../engine/errors.ts';
-import { shrinkPlan, type Plan } from '../engine/plan.ts';
-import type { SweepEvent, SweepReport } from '../engine/result.ts';
-import type { Failure, OfPlan, PlanSubject, PreparedPlan } from '../protocol/messages.ts';
+import { UserError } from '../common/errors.ts';
+import { shrinkPlan, type Plan } from '../engine/sweep/plan.ts';
+import type { SweepEvent, SweepReport } from '../engine/sweep/result.ts';
+import type { ErrorData, OfPlan, PlanSubject, PreparedPlan } from '../protocol/messages.ts';
 import { SWEEP_RUNNING } from '../protocol/refusals.ts';
 import type { CallOptions } from './call-options.ts';
 import { confirmPlan } from './confirm.ts';
-import { failureOf } from './failures.ts';
+import { errorDataOf } from './failures.ts';
 import type { Server } from './server.ts';
 import type { Targets } from './targets.ts';
 
@@ -23,7 +23,7 @@ export interface SweepState {
   finished: number;
   /** One of these two is set once it has ended. */
   report?: SweepReport;
-  failure?: Failure;
+  failure?: ErrorData;
 }
 
 export interface SweepChange {
@@ -119,7 +119,7 @@ export class Sweeps implements vscode.Disposable {
     try {
       return (sweep.report = await send({ cancel: stop.token, onEvents: announce }));
     } catch (error) {
-      if (!(error instanceof vscode.CancellationError)) sweep.failure = failureOf(error);
+      if (!(error instanceof vscode.CancellationError)) sweep.failure = errorDataOf(error);
       throw error;
     } finally {
       stop.dispose();

@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
-import type { ScanReport } from '../engine/report.ts';
-import { UserError } from '../engine/errors.ts';
+import type { ScanReport } from '../engine/scan/report.ts';
+import { UserError } from '../common/errors.ts';
 import type { Cause, Diagnosis } from '../lifecycle/diagnosis.ts';
-import type { ConnectParams, DiagnoseParams, Failure, TargetInfo } from '../protocol/messages.ts';
+import type { ConnectParams, DiagnoseParams, ErrorData, TargetInfo } from '../protocol/messages.ts';
 import { NOT_CONNECTED } from '../protocol/refusals.ts';
 import { describeCoverage, describeIncomplete } from '../report/coverage.ts';
 import { describeVerdicts } from '../report/wording.ts';
 import type { CallOptions } from './call-options.ts';
-import { failureOf } from './failures.ts';
+import { errorDataOf } from './failures.ts';
 import type { Server } from './server.ts';
 
 /** What is known of one connected target. It is replaced, never changed. */
@@ -25,7 +25,7 @@ export interface TargetState extends TargetInfo {
   readonly scanning: boolean;
   readonly diagnosing: boolean;
   /** Why the last scan failed as a whole. An older `scan` may remain. */
-  readonly failure?: Failure;
+  readonly failure?: ErrorData;
 }
 
 interface ScanOptions extends CallOptions {
@@ -129,7 +129,7 @@ export class Targets implements vscode.Disposable {
       return report;
     } catch (error) {
       const isCancelled = error instanceof vscode.CancellationError;
-      this.update(targetId, { scanning: false, ...(!isCancelled && { failure: failureOf(error) }) });
+      this.update(targetId, { scanning: false, ...(!isCancelled && { failure: errorDataOf(error) }) });
       throw error;
     }
   }

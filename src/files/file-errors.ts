@@ -1,4 +1,4 @@
-import { codeOf, messageOf } from '../engine/errors.ts';
+import { codeOf, messageOf } from '../common/errors.ts';
 
 const CAUSES: Record<string, string | undefined> = {
   ENOENT: 'no such file or folder',

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { DAY } from '../engine/time.ts';
+import { DAY } from '../common/time.ts';
 import { fileProblem } from './file-errors.ts';
 import { TimeFile } from './time-file.ts';
 

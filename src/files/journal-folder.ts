@@ -3,8 +3,8 @@
 import { randomBytes } from 'node:crypto';
 import { mkdir, readdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { UserError } from '../engine/errors.ts';
-import { DAY, HOUR, isoTime } from '../engine/time.ts';
+import { UserError } from '../common/errors.ts';
+import { DAY, HOUR, isoTime } from '../common/time.ts';
 import { fileProblem, isMissing } from './file-errors.ts';
 
 const EXTENSION = '.jsonl';

@@ -2,9 +2,9 @@
 
 import { readFileSync } from 'node:fs';
 import { hostname, uptime } from 'node:os';
-import { codeOf } from '../engine/errors.ts';
-import type { Actor } from '../engine/journal.ts';
-import { parseTime, SECOND } from '../engine/time.ts';
+import { codeOf } from '../common/errors.ts';
+import type { Actor } from '../engine/sweep/journal.ts';
+import { parseTime, SECOND } from '../common/time.ts';
 
 /** A running sweep touches its journal this often. */
 export const HEARTBEAT_MS = 10 * SECOND;

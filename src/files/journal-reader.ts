@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { inFull, Replay, type Intent, type PastItem, type PastSweep } from '../engine/history.ts';
-import type { JournalEntry } from '../engine/journal.ts';
-import { parseJsonText } from '../engine/json.ts';
-import { VERDICTS } from '../engine/verdict.ts';
+import { inFull, Replay, type Intent, type PastItem, type PastSweep } from '../engine/sweep/history.ts';
+import type { JournalEntry } from '../engine/sweep/journal.ts';
+import { parseJsonText } from '../common/json.ts';
+import { VERDICTS } from '../engine/model/verdict.ts';
 import { isMissing } from './file-errors.ts';
 import { journalIds, journalPath } from './journal-folder.ts';
 import { isRunning } from './journal-process.ts';
-import { LineFile, type Span } from './line-file.ts';
+import { LineFile, type ByteRange } from './line-file.ts';
 import { refSchema, resultSchema, targetSchema } from './stored-shapes.ts';
 
 const at = z.string();
@@ -115,7 +115,7 @@ export async function* streamJournals(
 
 /** Nothing unless it starts as a journal does. */
 async function readJournal(id: string, file: LineFile): Promise<HistoryPart | undefined> {
-  const intents = new Map<string, Span[]>();
+  const intents = new Map<string, ByteRange[]>();
   let replay: Replay | undefined;
   let damagedLines = 0;
   for await (const { text, span } of file.lines()) {

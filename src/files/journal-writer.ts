@@ -1,6 +1,6 @@
 import { mkdir, open, type FileHandle } from 'node:fs/promises';
-import { UserError } from '../engine/errors.ts';
-import type { Journal, JournalEntry } from '../engine/journal.ts';
+import { UserError } from '../common/errors.ts';
+import type { Journal, JournalEntry } from '../engine/sweep/journal.ts';
 import { fileProblem } from './file-errors.ts';
 import { journalFolder, journalPath, markRecent, newJournalId } from './journal-folder.ts';
 import { HEARTBEAT_MS } from './journal-process.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { Gap } from '../engine/source.ts';
-import { DAY } from '../engine/time.ts';
+import type { Gap } from '../engine/model/source.ts';
+import { DAY } from '../common/time.ts';
 import { fileProblem } from './file-errors.ts';
 import { TimeFile, type Times } from './time-file.ts';
 

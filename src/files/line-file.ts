@@ -5,7 +5,7 @@ const CHUNK_BYTES = 2 ** 18;
 const LINE_FEED = 0x0a;
 
 /** Where a line lies in its file, in bytes. */
-export interface Span {
+export interface ByteRange {
   start: number;
   end: number;
 }
@@ -23,7 +23,7 @@ export class LineFile {
     this.stats = fstatSync(this.descriptor);
   }
 
-  async *lines(): AsyncGenerator<{ text: string; span: Span }> {
+  async *lines(): AsyncGenerator<{ text: string; span: ByteRange }> {
     const { size } = this.stats;
     let start = 0;
     for (let offset = 0; offset < size; offset += CHUNK_BYTES) {
@@ -39,7 +39,7 @@ export class LineFile {
     if (start < size) yield { text: this.text(last), span: last };
   }
 
-  text(span: Span): string {
+  text(span: ByteRange): string {
     return this.bytes(span).toString();
   }
 
@@ -47,7 +47,7 @@ export class LineFile {
     closeSync(this.descriptor);
   }
 
-  private bytes({ start, end }: Span): Buffer {
+  private bytes({ start, end }: ByteRange): Buffer {
     const buffer = Buffer.allocUnsafe(end - start);
     return buffer.subarray(0, readSync(this.descriptor, buffer, 0, buffer.length, start));
   }

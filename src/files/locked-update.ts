@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { decodeText } from '../engine/decode.ts';
+import { decodeText } from '../common/decode.ts';
 import { isMissing } from './file-errors.ts';
 import { lockFile } from './lock.ts';
 import { replaceFile } from './replace-file.ts';

@@ -1,12 +1,12 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import * as z from 'zod';
-import { decodeText } from '../engine/decode.ts';
-import { UserError } from '../engine/errors.ts';
-import { describeMalformed } from '../engine/parse.ts';
-import type { Plan } from '../engine/plan.ts';
-import { contradictionIn } from '../engine/plan-checks.ts';
-import { withDigest } from '../engine/plan-digest.ts';
+import { decodeText } from '../common/decode.ts';
+import { UserError } from '../common/errors.ts';
+import { describeMalformed } from '../engine/model/parse.ts';
+import type { Plan } from '../engine/sweep/plan.ts';
+import { contradictionIn } from '../engine/sweep/plan-checks.ts';
+import { withDigest } from '../engine/sweep/plan-digest.ts';
 import { fileProblem } from './file-errors.ts';
 import { replaceFile } from './replace-file.ts';
 import { refSchema, resultSchema, targetSchema } from './stored-shapes.ts';

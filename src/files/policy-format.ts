@@ -1,8 +1,8 @@
 import { isNode, isSeq, LineCounter, parseDocument, type Document } from 'yaml';
 import * as z from 'zod';
-import { itemsOf } from '../engine/policy-patterns.ts';
-import { FIELDS, kindMatcher, type PolicyEntry } from '../engine/policy.ts';
-import { DAY, HOUR } from '../engine/time.ts';
+import { itemsOf } from '../engine/model/policy-patterns.ts';
+import { FIELDS, kindMatcher, type PolicyEntry } from '../engine/model/policy.ts';
+import { DAY, HOUR } from '../common/time.ts';
 
 /** Room for some 15,000 entries of the kind that Protect writes. */
 export const MAX_POLICY_BYTES = 4_000_000;

@@ -2,9 +2,9 @@ import { createReadStream } from 'node:fs';
 import { lstat, readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { decodeText } from '../engine/decode.ts';
-import { UserError } from '../engine/errors.ts';
-import { looksLikePolicy } from '../engine/policy-likeness.ts';
+import { decodeText } from '../common/decode.ts';
+import { UserError } from '../common/errors.ts';
+import { looksLikePolicy } from '../common/policy-likeness.ts';
 import { fileProblem, isMissing } from './file-errors.ts';
 import { MAX_POLICY_BYTES, TOO_LARGE } from './policy-format.ts';
 

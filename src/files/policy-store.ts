@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Document } from 'yaml';
-import { UserError } from '../engine/errors.ts';
-import { protectionOf, type Policy, type PolicyEntry, type Protection } from '../engine/policy.ts';
+import { UserError } from '../common/errors.ts';
+import { protectionOf, type Policy, type PolicyEntry, type Protection } from '../engine/model/policy.ts';
 import { fileProblem } from './file-errors.ts';
 import { updateFile } from './locked-update.ts';
 import { addEntries, removeEntries, type Addition, type IdEntry } from './policy-edits.ts';

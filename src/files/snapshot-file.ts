@@ -1,8 +1,8 @@
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import * as z from 'zod';
-import { UserError } from '../engine/errors.ts';
-import { describeMalformed } from '../engine/parse.ts';
+import { UserError } from '../common/errors.ts';
+import { describeMalformed } from '../engine/model/parse.ts';
 import type { Listing } from './dumps/listing.ts';
 import { fileProblem } from './file-errors.ts';
 import { replaceFile } from './replace-file.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { OUTCOMES } from '../engine/result.ts';
-import { VERDICTS } from '../engine/verdict.ts';
+import { OUTCOMES } from '../engine/sweep/result.ts';
+import { VERDICTS } from '../engine/model/verdict.ts';
 
 // The parts that plans and journals have in common.
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isoTime, parseTime } from '../engine/time.ts';
+import { isoTime, parseTime } from '../common/time.ts';
 import { readTextIfPresent, updateFile } from './locked-update.ts';
 
 export type Times = Map<string, number>;

@@ -1,12 +1,12 @@
-import { groupBy } from '../engine/collections.ts';
-import type { Finding } from '../engine/finding.ts';
-import { findCauses } from './causes.ts';
+import { groupBy } from '../common/collections.ts';
+import type { Finding } from '../engine/model/finding.ts';
+import { findCauses } from './causes/causes.ts';
 import type { Diagnosis } from './diagnosis.ts';
 import { byGravity, findingOf } from './findings.ts';
 import type { Observation } from './observation.ts';
-import { concerns, timelineNameOf } from './subject.ts';
-import { timelineOf } from './timeline.ts';
-import type { World } from './world.ts';
+import { concerns, timelineNameOf } from './timelines/subject.ts';
+import { timelineOf } from './timelines/timeline.ts';
+import type { World } from './cluster/world.ts';
 
 export type Analysis = Pick<Diagnosis, 'findings' | 'versions' | 'causes' | 'timelines'>;
 

@@ -1,7 +1,7 @@
-import type { Coverage } from '../engine/coverage.ts';
-import type { Confidence, Finding } from '../engine/finding.ts';
-import type { SourceReport } from '../engine/report.ts';
-import type { Target } from '../engine/target.ts';
+import type { Coverage } from '../engine/scan/coverage.ts';
+import type { Confidence, Finding } from '../engine/model/finding.ts';
+import type { SourceReport } from '../engine/scan/report.ts';
+import type { Target } from '../engine/model/target.ts';
 
 /** What `diagnose -o json` prints, and what the tree and the panel show. */
 export interface Diagnosis {

@@ -1,12 +1,12 @@
-import { Facts } from '../engine/facts.ts';
-import type { Finding, Severity } from '../engine/finding.ts';
-import { compareText } from '../engine/text.ts';
+import { Facts } from '../engine/model/facts.ts';
+import type { Finding, Severity } from '../engine/model/finding.ts';
+import { compareText } from '../common/text.ts';
 import { CHECKS, RACE_CHECKS } from './checks/index.ts';
 import type { LifecycleFinding } from './diagnosis.ts';
 import type { Observation } from './observation.ts';
 import { REPAIR_SUMMARIES } from './repairs/names.ts';
-import type { Trail } from './trail.ts';
-import { World } from './world.ts';
+import type { LogIndex } from './logs/log-index.ts';
+import { World } from './cluster/world.ts';
 
 const GRAVEST_FIRST: readonly Severity[] = ['error', 'warning', 'info'];
 
@@ -21,8 +21,8 @@ export function findingsInFacts(facts: Facts, now: number): Finding[] {
 }
 
 /** The races that logs alone show. The first piece of evidence is the line that shows the damage. */
-export function findingsInTrail(trail: Trail): Finding[] {
-  const world = new World({ facts: new Facts(new Map()), now: 0, trail });
+export function findingsInLogs(logIndex: LogIndex): Finding[] {
+  const world = new World({ facts: new Facts(new Map()), now: 0, logIndex });
   return RACE_CHECKS.flatMap((check) => check(world)).map(findingOf);
 }
 

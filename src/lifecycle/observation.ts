@@ -1,14 +1,14 @@
-import type { FindingEvidence, ObjectRef } from '../engine/finding.ts';
-import { lastSegment } from '../engine/text.ts';
-import { formatDuration, isoTime } from '../engine/time.ts';
-import { conditionOf, refTo, type KubeSource } from '../kubernetes/object.ts';
-import { nodeClaims, nodes, type KubeNode, type NodeClaim } from '../kubernetes/sources.ts';
+import type { FindingEvidence, ObjectRef } from '../engine/model/finding.ts';
+import { lastSegment } from '../common/text.ts';
+import { formatDuration, isoTime } from '../common/time.ts';
+import { conditionOf, refTo, type KubeSource } from '../providers/kubernetes/object.ts';
+import { nodeClaims, nodes, type KubeNode, type NodeClaim } from '../providers/kubernetes/sources.ts';
 import type { LifecycleFinding, Timeline } from './diagnosis.ts';
-import { eventsAbout } from './events.ts';
-import type { LogRecord, Step } from './records.ts';
+import { eventsAbout } from './cluster/events.ts';
+import type { LogRecord, Step } from './logs/records.ts';
 import type { RepairName } from './repairs/names.ts';
-import { events } from './sources.ts';
-import type { MachineState, World } from './world.ts';
+import { events } from './cluster/sources.ts';
+import type { MachineState, World } from './cluster/world.ts';
 
 /** A finding, with what only the rest of the diagnosis needs to know about it. */
 export interface Observation extends Omit<LifecycleFinding, 'repair'> {

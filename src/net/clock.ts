@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Clock } from '../engine/ports.ts';
+import type { Clock } from '../engine/model/ports.ts';
 import { widelyShared } from './signals.ts';
 
 export const systemClock: Clock = {

@@ -1,7 +1,7 @@
-import { codeOf, messageOf, UserError } from '../engine/errors.ts';
-import type { Environment } from '../engine/cloud.ts';
-import type { Gap } from '../engine/source.ts';
-import { parseTime, SECOND } from '../engine/time.ts';
+import { codeOf, messageOf, UserError } from '../common/errors.ts';
+import type { Environment } from '../providers/cloud.ts';
+import type { Gap } from '../engine/model/source.ts';
+import { parseTime, SECOND } from '../common/time.ts';
 
 const DEFAULT_REQUEST_TIMEOUT_MS = 30 * SECOND;
 

@@ -1,6 +1,6 @@
 import { BlockList, isIP } from 'node:net';
-import type { Environment } from '../engine/cloud.ts';
-import { UserError } from '../engine/errors.ts';
+import type { Environment } from '../providers/cloud.ts';
+import { UserError } from '../common/errors.ts';
 import { isLoopback } from './http.ts';
 
 const PROXY_SCHEME = /^(https?|socks(4a?|5h?)?):$/;

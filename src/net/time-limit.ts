@@ -1,4 +1,4 @@
-import type { Clock } from '../engine/ports.ts';
+import type { Clock } from '../engine/model/ports.ts';
 
 /** For a sign-in that cannot be aborted: it runs on, but nobody waits for it. */
 export async function signInWithin<T>(limitMs: number, clock: Clock, signIn: Promise<T>): Promise<T> {

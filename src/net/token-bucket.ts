@@ -1,5 +1,5 @@
-import type { Clock } from '../engine/ports.ts';
-import { SECOND } from '../engine/time.ts';
+import type { Clock } from '../engine/model/ports.ts';
+import { SECOND } from '../common/time.ts';
 
 export interface BucketLimits {
   capacity: number;

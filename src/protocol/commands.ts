@@ -1,4 +1,4 @@
-import type { ObjectRef } from '../engine/finding.ts';
+import type { ObjectRef } from '../engine/model/finding.ts';
 import type { OfTarget } from './messages.ts';
 import type { ResourceAddress } from './resource-uri.ts';
 

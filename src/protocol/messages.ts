@@ -1,19 +1,19 @@
 // What the extension and the server say to each other, beyond standard LSP.
 
 import type { ConnectOptions, ContextInfo, DoctorReport, History, PolicyPlaces } from '../app/index.ts';
-import type { Approval } from '../engine/approval.ts';
-import type { Brake } from '../engine/brake.ts';
-import type { AccessCheck, CloudInfo, TokenRequest } from '../engine/cloud.ts';
-import type { ErrorCause } from '../engine/errors.ts';
-import type { ObjectRef } from '../engine/finding.ts';
-import type { KindInfo } from '../engine/kind.ts';
-import type { Plan } from '../engine/plan.ts';
-import type { ScanReport } from '../engine/report.ts';
-import type { SweepEvent, SweepReport } from '../engine/result.ts';
-import type { Fetched } from '../engine/source.ts';
-import type { Target } from '../engine/target.ts';
+import type { Approval } from '../engine/sweep/approval.ts';
+import type { ExceededMachineLimit } from '../engine/sweep/machine-limit.ts';
+import type { AccessCheck, CloudInfo, TokenRequest } from '../providers/cloud.ts';
+import type { ErrorCause } from '../common/errors.ts';
+import type { ObjectRef } from '../engine/model/finding.ts';
+import type { KindInfo } from '../engine/model/kind.ts';
+import type { Plan } from '../engine/sweep/plan.ts';
+import type { ScanReport } from '../engine/scan/report.ts';
+import type { SweepEvent, SweepReport } from '../engine/sweep/result.ts';
+import type { Fetched } from '../engine/model/source.ts';
+import type { Target } from '../engine/model/target.ts';
 import type { Cause, Diagnosis, Exploration, Switches } from '../lifecycle/diagnosis.ts';
-import type { Basis } from '../report/plan-sheet.ts';
+import type { ScanBasis } from '../report/export/plan-sheet.ts';
 
 export interface InitializationOptions {
   /** False in an untrusted workspace, where only files and the demo can be opened. */
@@ -38,7 +38,7 @@ export interface Requests {
   'flotsam/savePlan': { params: OfPlan & { path: string }; result: { digest: string } };
   'flotsam/dryRun': { params: OfPlan; result: SweepReport };
   /** What the user must confirm by typing the number of machines, as things stand now. */
-  'flotsam/brake': { params: OfPlan; result: Brake | null };
+  'flotsam/brake': { params: OfPlan; result: ExceededMachineLimit | null };
   /** Sent only once the user has confirmed. */
   'flotsam/apply': { params: OfPlan & { approval: Approval; wait?: boolean }; result: SweepReport };
   'flotsam/protect': { params: OfTarget & { ids: readonly string[] }; result: { policyPath: string } };
@@ -55,7 +55,7 @@ export interface Requests {
 
 export type Method = keyof Requests;
 export type Params<M extends Method> = Requests[M]['params'];
-export type Answer<M extends Method> = Requests[M]['result'];
+export type ResultOf<M extends Method> = Requests[M]['result'];
 
 /** Added to any request's params by a client that wants progress, live events, and large answers in chunks. */
 export interface OfCall {
@@ -89,7 +89,7 @@ export interface Chunk {
 }
 
 /** The `data` of an error response, in either direction. */
-export interface Failure {
+export interface ErrorData {
   kind: ErrorCause;
   message: string;
   fix: string;
@@ -148,7 +148,7 @@ export interface PreparedPlan extends OfTarget {
   plan: Plan;
   digest: string;
   /** The scan behind it, if the target has had one. */
-  basis?: Basis;
+  basis?: ScanBasis;
   /** How many machines could end without their number being typed, when it was made. */
   unspentAllowance: number;
   /** Every kind that the target can have, repairs included. */

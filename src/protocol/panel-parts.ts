@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { VERDICTS } from '../engine/verdict.ts';
+import { VERDICTS } from '../engine/model/verdict.ts';
 
 // The shapes that the panel's messages share.
 

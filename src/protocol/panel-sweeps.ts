@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { OUTCOMES } from '../engine/result.ts';
+import { OUTCOMES } from '../engine/sweep/result.ts';
 import { check, cost, count, hold, maybeText, ref, target, text, verdict } from './panel-parts.ts';
 
 // What the panel's page is told of plans and of past sweeps.

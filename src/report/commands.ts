@@ -1,5 +1,5 @@
 import type { ConnectOptions } from '../app/index.ts';
-import { flagOf, shellWord } from '../engine/text.ts';
+import { flagOf, shellWord } from '../common/text.ts';
 import type { Diagnosis } from '../lifecycle/diagnosis.ts';
 
 /** The options that say what a command connects to, and what protects it there. */

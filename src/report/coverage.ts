@@ -1,11 +1,11 @@
 // What every face says of a report's coverage. Plain text: escape it for where it goes.
 
-import { groupBy } from '../engine/collections.ts';
-import { isGap, type Coverage } from '../engine/coverage.ts';
-import type { ScanReport, SourceReport } from '../engine/report.ts';
-import type { VerdictCounts } from '../engine/summary.ts';
-import { counted, formatNumber, joined } from '../engine/text.ts';
-import { VERDICTS } from '../engine/verdict.ts';
+import { groupBy } from '../common/collections.ts';
+import { isGap, type Coverage } from '../engine/scan/coverage.ts';
+import type { ScanReport, SourceReport } from '../engine/scan/report.ts';
+import type { VerdictCounts } from '../engine/scan/summary.ts';
+import { counted, formatNumber, joined } from '../common/text.ts';
+import { VERDICTS } from '../engine/model/verdict.ts';
 import { describeGaps, type Problem } from './wording.ts';
 
 export interface Covered {

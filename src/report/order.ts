@@ -1,4 +1,4 @@
-import type { CostEstimate } from '../engine/cost.ts';
+import type { CostEstimate } from '../engine/model/cost.ts';
 
 /** For `sort`: dearest first, then what has no known price, then what is not billed. */
 export function byCost(left: { cost?: CostEstimate }, right: { cost?: CostEstimate }): number {

@@ -1,15 +1,15 @@
 // The sentences that every face uses. They are plain text: escape them for where they go.
 
-import type { CloudInfo } from '../engine/cloud.ts';
-import { groupBy } from '../engine/collections.ts';
-import type { CostEstimate } from '../engine/cost.ts';
-import type { KindInfo } from '../engine/kind.ts';
-import { isUnread, leftovers, urgency, type ScanReport, type SourceReport } from '../engine/report.ts';
-import type { AddressHold } from '../engine/resource.ts';
-import type { Holdings, VerdictCounts } from '../engine/summary.ts';
-import type { Target } from '../engine/target.ts';
-import { counted, formatNumber, joined } from '../engine/text.ts';
-import { VERDICTS } from '../engine/verdict.ts';
+import type { CloudInfo } from '../providers/cloud.ts';
+import { groupBy } from '../common/collections.ts';
+import type { CostEstimate } from '../engine/model/cost.ts';
+import type { KindInfo } from '../engine/model/kind.ts';
+import { isUnread, leftovers, urgency, type ScanReport, type SourceReport } from '../engine/scan/report.ts';
+import type { AddressHold } from '../engine/model/resource.ts';
+import type { Holdings, VerdictCounts } from '../engine/scan/summary.ts';
+import type { Target } from '../engine/model/target.ts';
+import { counted, formatNumber, joined } from '../common/text.ts';
+import { VERDICTS } from '../engine/model/verdict.ts';
 
 const DOLLARS = { minimumFractionDigits: 2, maximumFractionDigits: 2 };
 

@@ -1,10 +1,10 @@
 import { LSPErrorCodes, ResponseError, type CancellationToken, type Connection } from 'vscode-languageserver/node.js';
 import type * as z from 'zod';
-import { ChoiceNeeded, messageOf, UserError } from '../engine/errors.ts';
-import { describeMalformed } from '../engine/parse.ts';
-import type { SweepEvent } from '../engine/result.ts';
+import { ChoiceNeeded, messageOf, UserError } from '../common/errors.ts';
+import { describeMalformed } from '../engine/model/parse.ts';
+import type { SweepEvent } from '../engine/sweep/result.ts';
 import { splitAnswer } from '../protocol/chunks.ts';
-import type { Answer, Failure, Method, Notifications, OfCall, Params } from '../protocol/messages.ts';
+import type { ResultOf, ErrorData, Method, Notifications, OfCall, Params } from '../protocol/messages.ts';
 import { PARAMS } from './params.ts';
 
 /** A sweep raises thousands of events a second, and nobody reads faster than this. */
@@ -19,11 +19,11 @@ export interface Call {
   onEvent: (event: SweepEvent) => void;
 }
 
-/** Serves one request: validates its params, and turns what it throws into a `Failure`. */
+/** Serves one request: validates its params, and turns what it throws into a `ErrorData`. */
 export function serve<M extends Method>(
   connection: Connection,
   method: M,
-  handler: (params: Params<M>, call: Call) => Answer<M> | Promise<Answer<M>>,
+  handler: (params: Params<M>, call: Call) => ResultOf<M> | Promise<ResultOf<M>>,
 ): void {
   connection.onRequest(method, async (raw: Partial<OfCall> | undefined, token: CancellationToken) => {
     const cancelled = new AbortController();
@@ -40,7 +40,7 @@ export function serve<M extends Method>(
       if (cancelled.signal.aborted || (error as Error).name === 'AbortError')
         return new ResponseError(LSPErrorCodes.RequestCancelled, 'Cancelled.');
       if (!(error instanceof UserError)) connection.console.error((error as Error).stack ?? messageOf(error));
-      const failure = failureOf(error);
+      const failure = errorDataOf(error);
       return new ResponseError(LSPErrorCodes.RequestFailed, `${failure.message} ${failure.fix}`, failure);
     }
   });
@@ -73,7 +73,7 @@ async function sendChunks(connection: Connection, call: number, answer: unknown)
   return rest;
 }
 
-function failureOf(error: unknown): Failure {
+function errorDataOf(error: unknown): ErrorData {
   if (!(error instanceof UserError)) {
     return { kind: 'unavailable', message: messageOf(error), fix: 'The Flotsam output channel has the details.' };
   }

@@ -40,7 +40,7 @@ const planSubject = z.discriminatedUnion('type', [
   z.object({ type: z.literal('file'), path: text }),
 ]);
 
-const approval = z.object({ confirmedNames: texts, maxMachines: z.int().nonnegative(), backUpFirst: flag }).partial();
+const approval = z.object({ confirmedNames: texts, maxMachines: z.int().nonnegative(), snapshotFirst: flag }).partial();
 
 const switches = z
   .object({

@@ -1,17 +1,17 @@
 import type { Connection } from 'vscode-languageserver/node.js';
 import { planRepair, protect, readPlan, writePlan } from '../app/index.ts';
-import { brakeOn, unspentAllowance } from '../engine/brake.ts';
-import { UserError } from '../engine/errors.ts';
-import { infoOf } from '../engine/kind.ts';
-import { planDigest } from '../engine/plan-digest.ts';
-import { planSweep, planTargeted, shrinkPlan, type Plan } from '../engine/plan.ts';
-import type { ResourceReport, ScanReport } from '../engine/report.ts';
-import { idKey } from '../engine/resource.ts';
-import { assertSameTarget } from '../engine/target.ts';
-import { listed } from '../engine/text.ts';
+import { exceededMachineLimit, unspentAllowance } from '../engine/sweep/machine-limit.ts';
+import { UserError } from '../common/errors.ts';
+import { infoOf } from '../engine/model/kind.ts';
+import { planDigest } from '../engine/sweep/plan-digest.ts';
+import { planSweep, planTargeted, shrinkPlan, type Plan } from '../engine/sweep/plan.ts';
+import type { ResourceReport, ScanReport } from '../engine/scan/report.ts';
+import { idKey } from '../engine/model/resource.ts';
+import { assertSameTarget } from '../engine/model/target.ts';
+import { listed } from '../common/text.ts';
 import type { OfPlan, PlanSubject } from '../protocol/messages.ts';
 import { SWEEP_RUNNING } from '../protocol/refusals.ts';
-import type { Basis } from '../report/plan-sheet.ts';
+import type { ScanBasis } from '../report/export/plan-sheet.ts';
 import { serve } from './calls.ts';
 import type { OpenTarget, Sessions } from './sessions.ts';
 
@@ -75,7 +75,7 @@ export function servePlans(connection: Connection, sessions: Sessions): void {
       const { session } = sessions.get(params.targetId);
       const plan = planFor(params);
       if (!session.endsMachines(plan)) return null;
-      return brakeOn(plan.items, await session.inspect(plan, signal)) ?? null;
+      return exceededMachineLimit(plan.items, await session.inspect(plan, signal)) ?? null;
     }),
   );
 
@@ -137,7 +137,7 @@ async function widenFor({ items }: Plan, { session, shown }: OpenTarget, signal:
   if (shown && among(shown, lost).length > 0) await session.scan({ wide: true, signal });
 }
 
-function basisOf({ shown, session }: OpenTarget): Basis | undefined {
+function basisOf({ shown, session }: OpenTarget): ScanBasis | undefined {
   const report = shown ?? session.lastScan?.report;
   if (!report) return undefined;
   const { complete, sources, coverage, notices, summary, target } = report;

@@ -6,8 +6,8 @@ import {
   type Connection,
 } from 'vscode-languageserver/node.js';
 import type { Prompt } from '../app/index.ts';
-import { messageOf, UserError } from '../engine/errors.ts';
-import { TRUST_GRANTED, type ClientRequests, type Failure, type InitializationOptions } from '../protocol/messages.ts';
+import { messageOf, UserError } from '../common/errors.ts';
+import { TRUST_GRANTED, type ClientRequests, type ErrorData, type InitializationOptions } from '../protocol/messages.ts';
 import { notify } from './calls.ts';
 import { registerDocumentFeatures } from './documents/features.ts';
 import { servePlans } from './plans.ts';
@@ -55,7 +55,7 @@ function tokenPrompt(connection: Connection): TokenPrompt {
     try {
       return await connection.sendRequest<string>('flotsam/token', request);
     } catch (error) {
-      const failure = error instanceof ResponseError ? (error.data as Failure | undefined) : undefined;
+      const failure = error instanceof ResponseError ? (error.data as ErrorData | undefined) : undefined;
       throw new UserError('signed-out', failure?.message ?? messageOf(error), failure?.fix ?? 'Sign in, then scan.');
     }
   };

@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 import { Emitter } from 'vscode-languageserver/node.js';
 import { connect, type ConnectOptions, type Prompt, type Session } from '../app/index.ts';
-import type { Environment, TokenRequest } from '../engine/cloud.ts';
-import { UserError } from '../engine/errors.ts';
-import type { ScanReport } from '../engine/report.ts';
-import { listed } from '../engine/text.ts';
+import type { Environment, TokenRequest } from '../providers/cloud.ts';
+import { UserError } from '../common/errors.ts';
+import type { ScanReport } from '../engine/scan/report.ts';
+import { listed } from '../common/text.ts';
 import type { Diagnosis } from '../lifecycle/diagnosis.ts';
 import type { ConnectParams } from '../protocol/messages.ts';
 import { NOT_CONNECTED, UNTRUSTED } from '../protocol/refusals.ts';

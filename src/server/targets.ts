@@ -9,9 +9,9 @@ import {
   writeSnapshot,
   type Scanned,
 } from '../app/index.ts';
-import { urgency } from '../engine/report.ts';
-import type { ScanProgress } from '../engine/scan.ts';
-import { formatNumber } from '../engine/text.ts';
+import { urgency } from '../engine/scan/report.ts';
+import type { ScanProgress } from '../engine/scan/scan.ts';
+import { formatNumber } from '../common/text.ts';
 import type { Cause, Diagnosis } from '../lifecycle/diagnosis.ts';
 import type { TargetInfo } from '../protocol/messages.ts';
 import { aimRemedies } from '../report/commands.ts';

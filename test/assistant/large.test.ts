@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { expect, it } from 'vitest';
-import { Assistant } from '../../src/app/assistant.ts';
+import { Assistant } from '../../src/app/assistant/assistant.ts';
 import { MAX_PROBLEMS } from '../../src/assistant/problem.ts';
 import { lease, node } from '../../src/sandbox/index.ts';
 import { json, list } from '../offline/support.ts';

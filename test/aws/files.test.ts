@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { enis, instances, volumes } from '../../src/aws/sources.ts';
-import type { ScanReport } from '../../src/engine/report.ts';
+import { enis, instances, volumes } from '../../src/providers/aws/sources.ts';
+import type { ScanReport } from '../../src/engine/scan/report.ts';
 import { cniEni, csiVolume, EKS, karpenterInstance, startDemo } from '../../src/sandbox/index.ts';
 import { openSession, scratchFolder } from '../support/session.ts';
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { CALLS } from '../../src/aws/client/calls.ts';
+import { CALLS } from '../../src/providers/aws/client/calls.ts';
 import { launchTags, plainEni, plainInstance, plainVolume } from '../../src/sandbox/aws/builders.ts';
 import { idOf, type Ec2Resource, type Tag } from '../../src/sandbox/aws/resources.ts';
 import { cniEni, csiVolume, EKS, karpenterInstance } from '../../src/sandbox/index.ts';

@@ -5,8 +5,8 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { clientSettings, loadSettings } from '../../src/aws/client/settings.ts';
-import { Transport } from '../../src/aws/client/transport.ts';
+import { clientSettings, loadSettings } from '../../src/providers/aws/client/settings.ts';
+import { AwsTransport } from '../../src/providers/aws/client/transport.ts';
 import { hours } from '../../src/sandbox/index.ts';
 import { openSession, scratchFolder } from '../support/session.ts';
 import { eks } from './world.ts';
@@ -73,7 +73,7 @@ test('a named profile, saved with CRLF, gives the keys and the endpoint', async 
     `[profile prod]\nservices = local\n[services local]\nec2 =\n  endpoint_url = ${world.aws.url}/profile\n`,
   );
   const settings = await loadSettings({ HOME: world.env.HOME, AWS_PROFILE: 'prod' });
-  expect(clientSettings(settings, new Transport({}), 'ec2').endpoint).toBe(`${world.aws.url}/profile`);
+  expect(clientSettings(settings, new AwsTransport({}), 'ec2').endpoint).toBe(`${world.aws.url}/profile`);
 
   expect(await enis({ AWS_PROFILE: 'prod' })).toMatchObject({ status: 'ok' });
   expect(await enis({ AWS_PROFILE: 'prdo' })).toMatchObject({ error: expect.stringContaining('no AWS profile prdo') });
@@ -162,7 +162,7 @@ test("a container's role is used once it is asked for", async () => {
 
 test('keys do not travel in the clear beyond this machine', async () => {
   const settings = await loadSettings({ HOME: scratchFolder(), AWS_ENDPOINT_URL: 'http://ec2.invalid' });
-  expect(() => clientSettings(settings, new Transport({}), 'ec2')).toThrow('AWS_ENDPOINT_URL is not an https URL');
+  expect(() => clientSettings(settings, new AwsTransport({}), 'ec2')).toThrow('AWS_ENDPOINT_URL is not an https URL');
 });
 
 test('requests go through HTTPS_PROXY, except to this machine', async () => {

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { expect, test } from 'vitest';
-import { azure } from '../../src/azure/cloud.ts';
+import { azure } from '../../src/providers/azure/cloud.ts';
 import type { Azure } from '../../src/sandbox/index.ts';
 import { azureId } from '../../src/sandbox/index.ts';
 import { connectTo, startAzure } from './gateway.ts';

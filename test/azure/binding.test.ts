@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { ChoiceNeeded } from '../../src/engine/errors.ts';
+import { ChoiceNeeded } from '../../src/common/errors.ts';
 import { addLeakedNic, addLeakedVm, addMachine, AKS, groupId, machine, node } from '../../src/sandbox/index.ts';
 import { openWorld, type World } from './world.ts';
 

@@ -104,7 +104,7 @@ test('every look-alike gets its own verdict', async () => {
 });
 
 describe('with a snapshot first', () => {
-  const options = { confirm: true, backUpFirst: true };
+  const options = { confirm: true, snapshotFirst: true };
 
   test('the disk is deleted only once its snapshot has succeeded', async () => {
     const world = await withDisk();

@@ -1,9 +1,9 @@
 import { onTestFinished } from 'vitest';
-import { azure } from '../../src/azure/cloud.ts';
-import type { CloudConnection, CloudRequest } from '../../src/engine/cloud.ts';
-import type { Write } from '../../src/engine/kind.ts';
-import type { Clock, WriteResult } from '../../src/engine/ports.ts';
-import type { Clearance } from '../../src/engine/recheck.ts';
+import { azure } from '../../src/providers/azure/cloud.ts';
+import type { CloudConnection, CloudRequest } from '../../src/providers/cloud.ts';
+import type { Write } from '../../src/engine/model/kind.ts';
+import type { Clock, WriteResult } from '../../src/engine/model/ports.ts';
+import type { Clearance } from '../../src/engine/sweep/recheck.ts';
 import { Azure } from '../../src/sandbox/azure/azure.ts';
 import { Traffic } from '../../src/sandbox/http/traffic.ts';
 import type { Handler } from '../../src/sandbox/http/messages.ts';

@@ -1,8 +1,8 @@
 import { getEventListeners } from 'node:events';
 import { expect, test } from 'vitest';
-import { policiesFor } from '../../src/app/connect.ts';
-import { Session } from '../../src/app/session.ts';
-import { planSweep } from '../../src/engine/plan.ts';
+import { policiesFor } from '../../src/app/connect/connect.ts';
+import { Session } from '../../src/app/scan/scanner.ts';
+import { planSweep } from '../../src/engine/sweep/plan.ts';
 import { systemClock } from '../../src/net/clock.ts';
 import { addLeakedNic, addMachine, azureId, minutes } from '../../src/sandbox/index.ts';
 import { emptySandbox, openSession, outcomesOf, scanAndPlan } from '../support/session.ts';

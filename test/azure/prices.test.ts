@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { AZURE_PRICES, diskBilling, vmBilling } from '../../src/azure/prices.ts';
-import { disks, vms } from '../../src/azure/sources.ts';
-import { estimateCost } from '../../src/engine/cost.ts';
+import { AZURE_PRICES, diskBilling, vmBilling } from '../../src/providers/azure/prices.ts';
+import { disks, vms } from '../../src/providers/azure/sources.ts';
+import { estimateCost } from '../../src/engine/model/cost.ts';
 import { karpenterVm, plainDisk } from '../../src/sandbox/index.ts';
 import { connectTo, startAzure, startServer } from './gateway.ts';
 

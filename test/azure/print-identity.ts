@@ -1,4 +1,4 @@
-import { azure } from '../../src/azure/cloud.ts';
+import { azure } from '../../src/providers/azure/cloud.ts';
 import { systemClock } from '../../src/net/clock.ts';
 import { AKS } from '../../src/sandbox/azure/resources.ts';
 

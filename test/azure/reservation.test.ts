@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { policiesFor } from '../../src/app/connect.ts';
-import { Session } from '../../src/app/session.ts';
-import type { Clock } from '../../src/engine/ports.ts';
+import { policiesFor } from '../../src/app/connect/connect.ts';
+import { Session } from '../../src/app/scan/scanner.ts';
+import type { Clock } from '../../src/engine/model/ports.ts';
 import { systemClock } from '../../src/net/clock.ts';
 import { addLeakedNic, minutes, nodeClaim } from '../../src/sandbox/index.ts';
 import { openSession, outcomesOf, scanAndPlan } from '../support/session.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { azure } from '../../src/azure/cloud.ts';
-import { disks, nics, publicIps, vms, type ArmSource } from '../../src/azure/sources.ts';
-import type { Item, Reading, Source } from '../../src/engine/source.ts';
+import { azure } from '../../src/providers/azure/cloud.ts';
+import { disks, nics, publicIps, vms, type ArmSource } from '../../src/providers/azure/sources.ts';
+import type { Item, Reading, Source } from '../../src/engine/model/source.ts';
 import {
   AKS,
   azureId,

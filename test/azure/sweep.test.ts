@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { UserError } from '../../src/engine/errors.ts';
+import { UserError } from '../../src/common/errors.ts';
 import { addLeakedNic, AKS, azureError, nodeClaim } from '../../src/sandbox/index.ts';
 import { LIVE, openWorld, type World } from './world.ts';
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { azure } from '../../src/azure/cloud.ts';
-import { vms } from '../../src/azure/sources.ts';
-import { Facts } from '../../src/engine/facts.ts';
+import { azure } from '../../src/providers/azure/cloud.ts';
+import { vms } from '../../src/providers/azure/sources.ts';
+import { Facts } from '../../src/engine/model/facts.ts';
 import {
   addLeakedVm,
   AKS,

@@ -1,9 +1,9 @@
 import { onTestFinished } from 'vitest';
 import { connect, type ConnectOptions, type Session } from '../../src/app/index.ts';
-import type { Environment, TokenSupplier } from '../../src/engine/cloud.ts';
-import { planSweep, planTargeted } from '../../src/engine/plan.ts';
-import type { ResourceReport, ScanReport } from '../../src/engine/report.ts';
-import type { Result } from '../../src/engine/result.ts';
+import type { Environment, TokenSupplier } from '../../src/providers/cloud.ts';
+import { planSweep, planTargeted } from '../../src/engine/sweep/plan.ts';
+import type { ResourceReport, ScanReport } from '../../src/engine/scan/report.ts';
+import type { Result } from '../../src/engine/sweep/result.ts';
 import type { JsonObject } from '../../src/sandbox/json.ts';
 import { addMachine } from '../../src/sandbox/index.ts';
 import { emptySandbox, isolatedEnv, verdictsOf } from '../support/session.ts';
@@ -57,9 +57,9 @@ export async function openWorld({ empty = false, throttle = false } = {}) {
       return (await session.apply(plan, { approval: {} })).results;
     },
 
-    async remove(kind: ShortKind, name: string, options: Options & { confirm?: boolean; backUpFirst?: boolean } = {}) {
+    async remove(kind: ShortKind, name: string, options: Options & { confirm?: boolean; snapshotFirst?: boolean } = {}) {
       const { session, report } = await open(options);
-      const approval = { confirmedNames: options.confirm ? [name] : [], backUpFirst: options.backUpFirst };
+      const approval = { confirmedNames: options.confirm ? [name] : [], snapshotFirst: options.snapshotFirst };
       return (await session.apply(planTargeted(report, [find(report, kind, name)]), { approval })).results[0]!;
     },
 

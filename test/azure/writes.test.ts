@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { disks, nics, vms } from '../../src/azure/sources.ts';
-import { deleteResource, snapshotDisk } from '../../src/azure/writes.ts';
+import { disks, nics, vms } from '../../src/providers/azure/sources.ts';
+import { deleteResource, snapshotDisk } from '../../src/providers/azure/writes.ts';
 import {
   azureError,
   azureId,

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import type { Coverage } from '../../src/engine/coverage.ts';
+import type { Coverage } from '../../src/engine/scan/coverage.ts';
 import {
   addEksMachine,
   addLeakedNic,

@@ -1,6 +1,6 @@
 import { readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import type { Plan } from '../../src/engine/plan.ts';
+import type { Plan } from '../../src/engine/sweep/plan.ts';
 import { addLeakedNic, addLeakedVm, AKS, lease } from '../../src/sandbox/index.ts';
 import { leakyCluster, LIVE, namesWith } from './support.ts';
 

@@ -139,7 +139,7 @@ describe('protect and unprotect', () => {
     ]);
   });
 
-  test('unprotect works once the cluster is gone, and asks for the id of namesakes', async () => {
+  test('unprotect works once the cluster is gone, and asks for the id of alike', async () => {
     const { run, cluster, userPolicy } = await world(0, {
       [USER_POLICY]: 'protect:\n  - id: /a/b/one\n  - id: /a/b/two\n  - id: /a/c/two\n',
     });

@@ -9,9 +9,9 @@ import manifest from '../../package.json';
 import { allKinds } from '../../src/app/index.ts';
 import { EXIT } from '../../src/cli/exit.ts';
 import { buildProgram } from '../../src/cli/program.ts';
-import { DEFAULT_MAX_MACHINES } from '../../src/engine/brake.ts';
-import { OUTCOMES } from '../../src/engine/result.ts';
-import { VERDICTS } from '../../src/engine/verdict.ts';
+import { DEFAULT_MAX_MACHINES } from '../../src/engine/sweep/machine-limit.ts';
+import { OUTCOMES } from '../../src/engine/sweep/result.ts';
+import { VERDICTS } from '../../src/engine/model/verdict.ts';
 import { commandLine } from './support.ts';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));

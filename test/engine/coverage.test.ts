@@ -1,13 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { kindsWith } from '../../src/app/catalog.ts';
-import { reportOf } from '../../src/app/scan-report.ts';
-import type { Connection, ConnectOptions } from '../../src/app/connection.ts';
-import { Facts } from '../../src/engine/facts.ts';
-import { GRACE, type Kind } from '../../src/engine/kind.ts';
-import { judgeAll } from '../../src/engine/scan.ts';
-import { READ_STAGE, type Item, type Reading, type Source } from '../../src/engine/source.ts';
-import type { Target } from '../../src/engine/target.ts';
-import { azure } from '../../src/azure/cloud.ts';
+import { reportOf } from '../../src/app/scan/report.ts';
+import type { Connection, ConnectOptions } from '../../src/app/connect/connection.ts';
+import { Facts } from '../../src/engine/model/facts.ts';
+import { GRACE, type Kind } from '../../src/engine/model/kind.ts';
+import { judgeAll } from '../../src/engine/scan/scan.ts';
+import { READ_STAGE, type Item, type Reading, type Source } from '../../src/engine/model/source.ts';
+import type { Target } from '../../src/engine/model/target.ts';
+import { azure } from '../../src/providers/azure/cloud.ts';
 import { describeCoverage, describeIncomplete } from '../../src/report/coverage.ts';
 
 const source = (name: string): Source => ({
@@ -40,8 +40,8 @@ function reportWithout(lacking: Source, status: 'forbidden' | 'failed', mode: Ta
   const facts = new Facts(new Map([shared, nics, things].map((each) => [each, { reading: readingOf(each) }])));
   const target = { mode };
   const policy = { protections: [], prices: new Map() };
-  const standards = { policy, firstSeenAt: () => 0 };
-  const scan = judgeAll(facts, 0, { target, kinds, standards, deletedUids: new Set() });
+  const settings = { policy, firstSeenAt: () => 0 };
+  const scan = judgeAll(facts, 0, { target, kinds, settings, deletedUids: new Set() });
   const cloud = { ...azure, kinds };
   const connection = { target, kinds: kindsWith(cloud), cloud, notices: [] } as unknown as Connection;
   return reportOf(scan, { connection, options, policy, livePrices: [] });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { UserError } from '../../src/engine/errors.ts';
-import { MINUTE, SECOND } from '../../src/engine/time.ts';
-import { objection } from '../../src/engine/verdict.ts';
+import { UserError } from '../../src/common/errors.ts';
+import { MINUTE, SECOND } from '../../src/common/time.ts';
+import { objection } from '../../src/engine/model/verdict.ts';
 import { outcomesOf } from '../support/session.ts';
 import { toyWorld } from './toy.ts';
 
@@ -210,7 +210,7 @@ test.each([
   [{}, 'deleted', ['a']],
 ])('asked for a copy first, a kind %j that cannot make one is %s', async (kindChanges, outcome, sent) => {
   const { world, apply } = await planned(['a'], kindChanges);
-  expect(outcomesOf(await apply({ approval: { backUpFirst: true } }))).toEqual({ a: outcome });
+  expect(outcomesOf(await apply({ approval: { snapshotFirst: true } }))).toEqual({ a: outcome });
   expect(world.sent).toEqual(sent);
 });
 

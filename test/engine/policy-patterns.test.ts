@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { protectionOf, protectionsCovering } from '../../src/engine/policy.ts';
-import type { Resource } from '../../src/engine/resource.ts';
+import { protectionOf, protectionsCovering } from '../../src/engine/model/policy.ts';
+import type { Resource } from '../../src/engine/model/resource.ts';
 import { parsePolicy } from '../../src/files/policy-format.ts';
 
 const GROUP = '/subscriptions/1/resourceGroups/MC_shop_prod_westeurope';

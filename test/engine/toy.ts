@@ -1,18 +1,18 @@
 // A minimal kind and side on a hand-driven clock, for the engine's own guarantees.
-import { UserError } from '../../src/engine/errors.ts';
-import { ask } from '../../src/engine/facts.ts';
-import type { JournalEntry } from '../../src/engine/journal.ts';
-import { GRACE, type Kind } from '../../src/engine/kind.ts';
-import { planSweep, planTargeted } from '../../src/engine/plan.ts';
-import { protectionOf, type PolicyEntry } from '../../src/engine/policy.ts';
-import type { Gateway, WriteResult } from '../../src/engine/ports.ts';
-import { reportScan } from '../../src/engine/report.ts';
-import { scan } from '../../src/engine/scan.ts';
-import { READ_STAGE, type Source } from '../../src/engine/source.ts';
-import { apply, rehearse } from '../../src/engine/sweep.ts';
-import type { Target } from '../../src/engine/target.ts';
-import { DAY } from '../../src/engine/time.ts';
-import { clear, objection } from '../../src/engine/verdict.ts';
+import { UserError } from '../../src/common/errors.ts';
+import { ask } from '../../src/engine/model/facts.ts';
+import type { JournalEntry } from '../../src/engine/sweep/journal.ts';
+import { GRACE, type Kind } from '../../src/engine/model/kind.ts';
+import { planSweep, planTargeted } from '../../src/engine/sweep/plan.ts';
+import { protectionOf, type PolicyEntry } from '../../src/engine/model/policy.ts';
+import type { Gateway, WriteResult } from '../../src/engine/model/ports.ts';
+import { reportScan } from '../../src/engine/scan/report.ts';
+import { scan } from '../../src/engine/scan/scan.ts';
+import { READ_STAGE, type Source } from '../../src/engine/model/source.ts';
+import { apply, rehearse } from '../../src/engine/sweep/apply.ts';
+import type { Target } from '../../src/engine/model/target.ts';
+import { DAY } from '../../src/common/time.ts';
+import { clear, objection } from '../../src/engine/model/verdict.ts';
 
 export interface Thing {
   id: string;
@@ -116,7 +116,7 @@ export function toyWorld(kindChanges: Partial<Kind<Thing>> = {}) {
   };
   const target: Target = { mode: 'live', cluster: { name: 'a', server: 'https://a', uid: 'cluster-a' } };
   const firstSeen = new Map<string, number>();
-  const loadStandards = async () => {
+  const loadSettings = async () => {
     if (world.policyBroken) throw new UserError('input', 'The policy is broken.', 'Mend it.');
     return {
       policy: { protections: world.protect.map((entry) => protectionOf(entry, 'policy:1')), prices: new Map() },
@@ -127,14 +127,14 @@ export function toyWorld(kindChanges: Partial<Kind<Thing>> = {}) {
 
   async function look() {
     const gateways = new Map([['toy', gateway]]);
-    const standards = await loadStandards();
-    const scanned = await scan({ target, kinds: [kind], gateways, clock, standards, deletedUids: new Set() });
+    const settings = await loadSettings();
+    const scanned = await scan({ target, kinds: [kind], gateways, clock, settings, deletedUids: new Set() });
     const report = reportScan(scanned, []);
     const context = {
       scan: scanned,
       gateways,
       clock,
-      loadStandards,
+      loadSettings,
       readClusterUid: async () => world.clusterUid,
       actor: { user: 'test', host: 'test', pid: 0, face: 'cli' },
       journal: {

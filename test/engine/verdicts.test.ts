@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { parseDuration } from '../../src/app/options.ts';
-import { GRACE } from '../../src/engine/kind.ts';
-import { protectionOf } from '../../src/engine/policy.ts';
-import { shellWord } from '../../src/engine/text.ts';
-import { HOUR, MINUTE } from '../../src/engine/time.ts';
+import { parseDuration } from '../../src/app/connect/options.ts';
+import { GRACE } from '../../src/engine/model/kind.ts';
+import { protectionOf } from '../../src/engine/model/policy.ts';
+import { shellWord } from '../../src/common/text.ts';
+import { HOUR, MINUTE } from '../../src/common/time.ts';
 import { toyWorld } from './toy.ts';
 
 test('the first verdict that fits wins', async () => {

@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { FirstSeen } from '../../src/files/first-seen.ts';
 import { readJournals } from '../../src/files/journal-reader.ts';
 import { LastUsed } from '../../src/files/last-used.ts';
-import { heartbeatKeys, isHeartbeatKey } from '../../src/kubernetes/heartbeats.ts';
+import { heartbeatKeys, isHeartbeatKey } from '../../src/providers/kubernetes/heartbeats.ts';
 import { readPlan } from '../../src/files/plan-file.ts';
 import { PolicyStore } from '../../src/files/policy-store.ts';
 import { scratchFolder } from '../support/session.ts';

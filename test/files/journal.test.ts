@@ -2,14 +2,14 @@ import { mkdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import type { Actor } from '../../src/engine/journal.ts';
-import { DAY, HOUR, isoTime, MINUTE } from '../../src/engine/time.ts';
+import type { Actor } from '../../src/engine/sweep/journal.ts';
+import { DAY, HOUR, isoTime, MINUTE } from '../../src/common/time.ts';
 import { journalFolder, journalPath, newJournalId, recentJournalIds } from '../../src/files/journal-folder.ts';
 import { ownProcessStart } from '../../src/files/journal-process.ts';
 import { readJournals, streamJournals } from '../../src/files/journal-reader.ts';
 import { JournalWriter } from '../../src/files/journal-writer.ts';
-import { exportReport } from '../../src/report/export.ts';
-import { historyInPieces } from '../../src/report/history-stream.ts';
+import { exportReport } from '../../src/report/export/export.ts';
+import { historyInPieces } from '../../src/report/export/history-stream.ts';
 import { scratchFolder } from '../support/session.ts';
 
 const RELEASED = readFileSync(join(import.meta.dirname, '../fixtures/formats/journal-v1.jsonl'), 'utf8');

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { seenItems, type Item, type Source } from '../../src/engine/source.ts';
-import { gcp as cloud } from '../../src/gcp/cloud.ts';
-import { backendServices, negs } from '../../src/gcp/compute.ts';
+import { seenItems, type Item, type Source } from '../../src/engine/model/source.ts';
+import { gcp as cloud } from '../../src/providers/gcp/cloud.ts';
+import { backendServices, negs } from '../../src/providers/gcp/compute.ts';
 import { systemClock } from '../../src/net/clock.ts';
 import { backendService, computeError, GKE, neg } from '../../src/sandbox/index.ts';
 import { gke, type World } from './world.ts';

@@ -1,10 +1,10 @@
 import { chmod, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
-import type { Environment, ScopeOptions } from '../../src/engine/cloud.ts';
-import { COMPUTE_SCOPE, readCredentialsFile } from '../../src/gcp/client/credentials-file.ts';
-import { gcp } from '../../src/gcp/cloud.ts';
-import { negs } from '../../src/gcp/compute.ts';
+import type { Environment, ScopeOptions } from '../../src/providers/cloud.ts';
+import { COMPUTE_SCOPE, readCredentialsFile } from '../../src/providers/gcp/client/credentials-file.ts';
+import { gcp } from '../../src/providers/gcp/cloud.ts';
+import { negs } from '../../src/providers/gcp/compute.ts';
 import { systemClock } from '../../src/net/clock.ts';
 import { listen } from '../../src/sandbox/http/server.ts';
 import { Traffic } from '../../src/sandbox/http/traffic.ts';

@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { VERDICTS } from '../../src/engine/verdict.ts';
+import { VERDICTS } from '../../src/engine/model/verdict.ts';
 import { startDemo } from '../../src/sandbox/index.ts';
 import { openSession, outcomesOf, sweep } from '../support/session.ts';
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import * as app from '../../src/app/index.ts';
-import { FINDING_SOURCES, negFindings } from '../../src/gcp/findings/all.ts';
+import { FINDING_SOURCES, negFindings } from '../../src/providers/gcp/neg/findings/all.ts';
 import { backendService, hours, minutes, namespace, negName, negService, SVCNEGS } from '../../src/sandbox/index.ts';
 import { gke, NEG_FINALIZER, WEB, type World } from './world.ts';
 

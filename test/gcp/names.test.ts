@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { familiesOf, familyOf, l4Name, l7Name, shortUid, verifiedOrigin } from '../../src/gcp/names.ts';
+import { familiesOf, familyOf, l4Name, l7Name, shortUid, verifiedOrigin } from '../../src/providers/gcp/neg/names.ts';
 
 const UID8 = '01234567';
 const DIGITS = '0123456789'.repeat(5);

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { readNegAnnotation } from '../../src/gcp/neg-annotation.ts';
+import { readNegAnnotation } from '../../src/providers/gcp/neg/annotation.ts';
 
 const PORTS = [80, 443];
 

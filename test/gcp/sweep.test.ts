@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { protect } from '../../src/app/index.ts';
 import { readHistory } from '../../src/app/index.ts';
-import { l7Name } from '../../src/gcp/names.ts';
+import { l7Name } from '../../src/providers/gcp/neg/names.ts';
 import {
   backendService,
   computeError,

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { l4Name, l7Name } from '../../src/gcp/names.ts';
+import { l4Name, l7Name } from '../../src/providers/gcp/neg/names.ts';
 import {
   ago,
   backendService,

@@ -1,5 +1,5 @@
 import { matchResources, type ConnectOptions } from '../../src/app/index.ts';
-import { planTargeted, type Plan } from '../../src/engine/plan.ts';
+import { planTargeted, type Plan } from '../../src/engine/sweep/plan.ts';
 import { makeGke, negGroup, SVCNEGS, type NegGroupOptions } from '../../src/sandbox/index.ts';
 import { emptySandbox, isolatedEnv, openSession, scanAndPlan } from '../support/session.ts';
 

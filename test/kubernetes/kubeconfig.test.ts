@@ -3,7 +3,7 @@ import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { listContexts } from '../../src/app/index.ts';
-import { nodes } from '../../src/kubernetes/sources.ts';
+import { nodes } from '../../src/providers/kubernetes/sources.ts';
 import { emptySandbox, openSession, scratchFolder } from '../support/session.ts';
 
 async function setUp() {

@@ -1,10 +1,10 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import type { CancellationToken } from 'vscode-languageserver/node.js';
 import type { Prompt } from '../../src/app/index.ts';
-import type { Clock } from '../../src/engine/ports.ts';
-import { MINUTE } from '../../src/engine/time.ts';
-import { Credentials } from '../../src/kubernetes/client/credentials.ts';
-import { resolveContext } from '../../src/kubernetes/client/kubeconfig.ts';
+import type { Clock } from '../../src/engine/model/ports.ts';
+import { MINUTE } from '../../src/common/time.ts';
+import { KubeCredentials } from '../../src/providers/kubernetes/client/credentials.ts';
+import { resolveContext } from '../../src/providers/kubernetes/client/kubeconfig.ts';
 import { leakyCluster, until } from '../cli/support.ts';
 import { startClient } from '../server/client.ts';
 import { DEVICE_CODE, deviceCodeLogin } from '../support/plugin.ts';
@@ -92,7 +92,7 @@ test('a slow sign-in gets no second one beside it, and is ended at the time limi
   const sleepers: (() => void)[] = [];
   const clock: Clock = { now: () => now, sleep: () => new Promise((wake) => sleepers.push(wake)) };
   const prompts: Prompt[] = [];
-  const credentials = new Credentials(resolveContext(login, {}), {}, clock, (prompt) => prompts.push(prompt));
+  const credentials = new KubeCredentials(resolveContext(login, {}), {}, clock, (prompt) => prompts.push(prompt));
   onTestFinished(() => credentials.close());
 
   const first = credentials.fresh();

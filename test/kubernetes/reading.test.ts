@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import type { Clearance } from '../../src/engine/recheck.ts';
-import { READ_STAGE } from '../../src/engine/source.ts';
-import { kubeSource } from '../../src/kubernetes/object.ts';
-import { nodeClaims, nodes } from '../../src/kubernetes/sources.ts';
-import { deleteObject } from '../../src/kubernetes/writes.ts';
+import type { Clearance } from '../../src/engine/sweep/recheck.ts';
+import { READ_STAGE } from '../../src/engine/model/source.ts';
+import { kubeSource } from '../../src/providers/kubernetes/object.ts';
+import { nodeClaims, nodes } from '../../src/providers/kubernetes/sources.ts';
+import { deleteObject } from '../../src/providers/kubernetes/writes.ts';
 import { kubeObject, kubernetesError, node, nodeClaim } from '../../src/sandbox/index.ts';
 import { emptySandbox, openSession } from '../support/session.ts';
 

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { pods } from '../../src/kubernetes/pods.ts';
-import { LIFECYCLE_SOURCES } from '../../src/lifecycle/sources.ts';
-import { missingKarpenterFixes, versionOfImage } from '../../src/lifecycle/versions.ts';
+import { pods } from '../../src/providers/kubernetes/pods.ts';
+import { LIFECYCLE_SOURCES } from '../../src/lifecycle/cluster/sources.ts';
+import { missingKarpenterFixes, versionOfImage } from '../../src/lifecycle/cluster/versions.ts';
 import {
   ago,
   hours,

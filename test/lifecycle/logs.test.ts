@@ -7,7 +7,7 @@ import { expect, test } from 'vitest';
 import { auditLog } from '../../src/files/logs/audit-log.ts';
 import { karpenterLog } from '../../src/files/logs/karpenter-log.ts';
 import { readLogFile, readLogStream, readLogText } from '../../src/files/logs/read.ts';
-import type { LogRecord } from '../../src/lifecycle/records.ts';
+import type { LogRecord } from '../../src/lifecycle/logs/records.ts';
 import { scratchFolder } from '../support/session.ts';
 
 const TIME = '2024-09-29T10:00:00.123Z';

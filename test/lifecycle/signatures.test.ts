@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { findingsInTrail } from '../../src/lifecycle/findings.ts';
+import { findingsInLogs } from '../../src/lifecycle/findings.ts';
 import { logLine } from '../../src/sandbox/scenarios/lifecycle-builders.ts';
-import { trailOf } from './support.ts';
+import { logIndexOf } from './support.ts';
 
 const CLAIM = 'general-aaaaa';
 const NODE = 'ip-10-0-0-1';
@@ -20,7 +20,7 @@ const log = (steps: (keyof typeof FIELDS)[], claim = CLAIM) =>
   steps.map((step, index) => logLine(60_000 - 1000 * index, FIELDS[step][0], claim, FIELDS[step][1]));
 
 const summarize = (lines: string[], audit?: object[]) =>
-  findingsInTrail(trailOf(lines, audit)).map(
+  findingsInLogs(logIndexOf(lines, audit)).map(
     ({ code, confidence, evidence }) =>
       `${code} ${confidence} ${evidence.map(({ location }) => location?.line).join()}`,
   );
@@ -54,9 +54,9 @@ describe('in Karpenter’s log', () => {
 
   test('a race is still known after more ordinary claims than are remembered', () => {
     const others = Array.from({ length: 10_000 }, (_, index) => log(['launched'], `other-${index}`)).flat();
-    const trail = trailOf([...log(['launched', 'deletedEmpty']), ...others]);
-    expect(findingsInTrail(trail).map(({ object }) => object.name)).toEqual([CLAIM]);
-    expect(trail.claims.names().length).toBeLessThan(5000);
+    const logIndex = logIndexOf([...log(['launched', 'deletedEmpty']), ...others]);
+    expect(findingsInLogs(logIndex).map(({ object }) => object.name)).toEqual([CLAIM]);
+    expect(logIndex.claims.names().length).toBeLessThan(5000);
   });
 });
 

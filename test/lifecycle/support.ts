@@ -1,11 +1,11 @@
-import { Facts, type SourceFacts } from '../../src/engine/facts.ts';
-import type { Source } from '../../src/engine/source.ts';
+import { Facts, type SourceFacts } from '../../src/engine/model/facts.ts';
+import type { Source } from '../../src/engine/model/source.ts';
 import { auditLog } from '../../src/files/logs/audit-log.ts';
 import { karpenterLog } from '../../src/files/logs/karpenter-log.ts';
 import { readLogText } from '../../src/files/logs/read.ts';
 import { findingsInFacts } from '../../src/lifecycle/findings.ts';
-import { LIFECYCLE_SOURCES } from '../../src/lifecycle/sources.ts';
-import { Trail } from '../../src/lifecycle/trail.ts';
+import { LIFECYCLE_SOURCES } from '../../src/lifecycle/cluster/sources.ts';
+import { LogIndex } from '../../src/lifecycle/logs/log-index.ts';
 import { ago, type KubeObject, type Machine } from '../../src/sandbox/index.ts';
 import { merge, type JsonObject } from '../../src/sandbox/json.ts';
 
@@ -38,11 +38,11 @@ export function deleting(built: Machine, ms: number): Machine {
   return { ...built, claim: changed(built.claim, deletedAgo(ms)), node: changed(built.node, deletedAgo(ms)) };
 }
 
-export function trailOf(lines: string[], audit: object[] = []) {
-  const trail = new Trail();
-  readLogText('karpenter.log', lines.join('\n'), karpenterLog, (record) => trail.add(record));
+export function logIndexOf(lines: string[], audit: object[] = []) {
+  const logIndex = new LogIndex();
+  readLogText('karpenter.log', lines.join('\n'), karpenterLog, (record) => logIndex.add(record));
   readLogText('audit.log', audit.map((event) => JSON.stringify(event)).join('\n'), auditLog, (record) =>
-    trail.add(record),
+    logIndex.add(record),
   );
-  return trail;
+  return logIndex;
 }

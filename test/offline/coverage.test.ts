@@ -1,7 +1,7 @@
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { planSweep } from '../../src/engine/plan.ts';
+import { planSweep } from '../../src/engine/sweep/plan.ts';
 import {
   days,
   EKS,

@@ -1,7 +1,7 @@
 // Seeded, so that a failure can be replayed. FLOTSAM_SEED tries other cases.
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { Assistant } from '../../src/app/assistant.ts';
+import { Assistant } from '../../src/app/assistant/assistant.ts';
 import { Locator } from '../../src/assistant/locator.ts';
 import { readDump } from '../../src/files/dumps/dump.ts';
 import { parsePlainList } from '../../src/files/dumps/plain-yaml.ts';

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { diagnose, writeSnapshot } from '../../src/app/index.ts';
-import type { ScanReport } from '../../src/engine/report.ts';
+import type { ScanReport } from '../../src/engine/scan/report.ts';
 import {
   addLeakedNic,
   addLeakedVm,

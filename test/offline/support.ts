@@ -2,8 +2,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import yaml from 'js-yaml';
 import type { ConnectOptions } from '../../src/app/index.ts';
-import { explainError, UserError } from '../../src/engine/errors.ts';
-import type { ScanReport } from '../../src/engine/report.ts';
+import { explainError, UserError } from '../../src/common/errors.ts';
+import type { ScanReport } from '../../src/engine/scan/report.ts';
 import { openSession, scratchFolder } from '../support/session.ts';
 
 export type Files = Record<string, string | Buffer>;

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { diagnose, exploreRaces } from '../../src/app/index.ts';
-import { OUTCOMES } from '../../src/engine/result.ts';
-import { VERDICTS } from '../../src/engine/verdict.ts';
+import { OUTCOMES } from '../../src/engine/sweep/result.ts';
+import { VERDICTS } from '../../src/engine/model/verdict.ts';
 import { pageHtml } from '../../src/extension/panel/page-html.ts';
-import { remembered } from '../../src/extension/panel/remembered.ts';
+import { savedPanelState } from '../../src/extension/panel/saved-state.ts';
 import { findingsById, resourceDetail } from '../../src/extension/panel/rows.ts';
 import { sendReports } from '../../src/extension/panel/target-messages.ts';
 import { verdict } from '../../src/protocol/panel-parts.ts';
@@ -128,7 +128,7 @@ describe('what is kept', () => {
   });
 
   test('the host reads its own memory', () => {
-    expect(remembered.parse(fixture('panel-memory-v1.json'))).toEqual(fixture('panel-memory-v1.json'));
+    expect(savedPanelState.parse(fixture('panel-memory-v1.json'))).toEqual(fixture('panel-memory-v1.json'));
   });
 });
 

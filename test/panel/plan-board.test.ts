@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { Plan } from '../../src/engine/plan.ts';
+import type { Plan } from '../../src/engine/sweep/plan.ts';
 import { exportableOf } from '../../src/extension/panel/exportable.ts';
 import { PlanBoard } from '../../src/extension/panel/plan-board.ts';
 import { sendPlan } from '../../src/extension/panel/target-messages.ts';

@@ -1,8 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Session } from '../../src/app/index.ts';
-import { planDigest } from '../../src/engine/plan-digest.ts';
-import type { Plan } from '../../src/engine/plan.ts';
-import type { SweepEvent } from '../../src/engine/result.ts';
+import { planDigest } from '../../src/engine/sweep/plan-digest.ts';
+import type { Plan } from '../../src/engine/sweep/plan.ts';
+import type { SweepEvent } from '../../src/engine/sweep/result.ts';
 import { Outbox } from '../../src/extension/panel/outbox.ts';
 import type { SweepState } from '../../src/extension/sweeps.ts';
 import type { PreparedPlan } from '../../src/protocol/messages.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { DAY, HOUR, MINUTE } from '../../src/engine/time.ts';
+import { DAY, HOUR, MINUTE } from '../../src/common/time.ts';
 import type { ResourceRow } from '../../src/protocol/panel-data.ts';
 import { formatCountdown } from '../../webview/format.ts';
 import { histogram } from '../../webview/overview/histogram.ts';

@@ -8,7 +8,7 @@ import {
   type ConnectOptions,
   type Session,
 } from '../../src/app/index.ts';
-import { planTargeted } from '../../src/engine/plan.ts';
+import { planTargeted } from '../../src/engine/sweep/plan.ts';
 import {
   ago,
   EC2_NODE_CLASS,

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { planSweep } from '../../src/engine/plan.ts';
-import type { ScanReport } from '../../src/engine/report.ts';
+import { planSweep } from '../../src/engine/sweep/plan.ts';
+import type { ScanReport } from '../../src/engine/scan/report.ts';
 import { nodeClaim, startDemo } from '../../src/sandbox/index.ts';
 import { openSession, outcomesOf } from '../support/session.ts';
 import { startKubernetes } from './support/kubernetes.ts';

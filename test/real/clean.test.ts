@@ -1,7 +1,7 @@
 // Nothing is called clean that was not looked at. Each control shows that the same command sees a plain leak.
 import { writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import type { Coverage } from '../../src/engine/coverage.ts';
+import type { Coverage } from '../../src/engine/scan/coverage.ts';
 import {
   addEksMachine,
   addLeakedNic,

@@ -47,8 +47,8 @@ it('a namespace stuck on the NEG finalizer finishes deleting after a sweep', asy
     return (await read(preview)).text.includes('neg-finalizer in 1') && (await read(service)).status === 404;
   });
 
-  const patient = await open();
-  expect((await diagnose(patient, { subject: 'preview' })).findings).toMatchObject([
+  const wait = await open();
+  expect((await diagnose(wait, { subject: 'preview' })).findings).toMatchObject([
     {
       code: 'namespace-terminating',
       cause: expect.stringContaining('networking.gke.io/neg-finalizer'),
@@ -56,7 +56,7 @@ it('a namespace stuck on the NEG finalizer finishes deleting after a sweep', asy
     },
     { code: 'neg-finalizer-stuck', object: { name } },
   ]);
-  expect((await scanAndPlan(patient)).items).toEqual([]);
+  expect((await scanAndPlan(wait)).items).toEqual([]);
 
   expect(outcomesOf(await sweep(await open('2s'), { wait: true }))).toEqual({ [name]: 'deleted' });
   expect(negs.filter((neg) => sandbox.gcp.has(neg))).toEqual([]);

@@ -1,7 +1,7 @@
 // What an approver sees, what a plan may say, and what the journal records of it.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import type { Plan } from '../../src/engine/plan.ts';
+import type { Plan } from '../../src/engine/sweep/plan.ts';
 import { addLeakedNic, addLeakedVm, addMachine, AKS } from '../../src/sandbox/index.ts';
 import { namesWith, until } from '../cli/support.ts';
 import { oneApiServer } from './support/stage.ts';

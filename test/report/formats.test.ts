@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { holdingsOf } from '../../src/engine/summary.ts';
+import { holdingsOf } from '../../src/engine/scan/summary.ts';
 import { jsonText, markdownText, plainLines, plainText } from '../../src/report/escape.ts';
-import { exportInPieces, exportReport } from '../../src/report/export.ts';
+import { exportInPieces, exportReport } from '../../src/report/export/export.ts';
 import { byCost } from '../../src/report/order.ts';
 import { countByKind, describeCost, describeGaps, formatCost, formatTotalCost } from '../../src/report/wording.ts';
 

@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { CancellationToken, createMessageConnection } from 'vscode-languageserver/node.js';
-import type { SweepEvent } from '../../src/engine/result.ts';
+import type { SweepEvent } from '../../src/engine/sweep/result.ts';
 import { joinAnswer } from '../../src/protocol/chunks.ts';
-import type { Answer, Chunk, ClientRequests, ConnectParams, Method, Params } from '../../src/protocol/messages.ts';
+import type { ResultOf, Chunk, ClientRequests, ConnectParams, Method, Params } from '../../src/protocol/messages.ts';
 import { isolatedEnv } from '../support/session.ts';
 
 const SERVER = fileURLToPath(new URL('../../dist/server.js', import.meta.url));
@@ -55,7 +55,7 @@ export async function startClient(
   let calls = 0;
   async function request<M extends Method>(method: M, params: Params<M>, cancel = CancellationToken.None) {
     const call = ++calls;
-    const rest = await rpc.sendRequest<Answer<M>>(method, { ...params, call }, cancel);
+    const rest = await rpc.sendRequest<ResultOf<M>>(method, { ...params, call }, cancel);
     return joinAnswer(
       rest,
       chunks.filter((chunk) => chunk.call === call),

@@ -1,14 +1,14 @@
 // Faults that the simulation found in the engine, each cut down to a test that needs no seed.
 import { describe, expect, it } from 'vitest';
-import type { Standards } from '../../src/engine/judge.ts';
-import type { Gateway } from '../../src/engine/ports.ts';
-import { recheck } from '../../src/engine/recheck.ts';
-import { scan } from '../../src/engine/scan.ts';
-import { nodeLease } from '../../src/kubernetes/kinds/node-lease.ts';
+import type { JudgeSettings } from '../../src/engine/scan/judge.ts';
+import type { Gateway } from '../../src/engine/model/ports.ts';
+import { recheck } from '../../src/engine/sweep/recheck.ts';
+import { scan } from '../../src/engine/scan/scan.ts';
+import { nodeLease } from '../../src/providers/kubernetes/rules/node-lease.ts';
 import { toyWorld } from '../engine/toy.ts';
 
 const clock = { now: () => 0, sleep: async () => undefined };
-const standards: Standards = { policy: { protections: [], prices: new Map() }, firstSeenAt: () => 0 };
+const settings: JudgeSettings = { policy: { protections: [], prices: new Map() }, firstSeenAt: () => 0 };
 const gateways = new Map([['kubernetes', {} as Gateway]]);
 
 /** Scans cluster `ours`, while the given ones answer in turn. Nothing stands for a failed read. */
@@ -18,7 +18,7 @@ function scanWhile(...answers: (string | undefined)[]) {
     kinds: [],
     gateways,
     clock,
-    standards,
+    settings,
     deletedUids: new Set(),
     readClusterUid: async () => answers.shift() ?? Promise.reject(new Error('Forbidden.')),
   });
@@ -33,7 +33,7 @@ describe('an address that leads to another cluster for a while', () => {
   });
 
   it('clears nothing on the word of a scan that could not tell who answered', async () => {
-    const context = { gateways, clock, loadStandards: async () => standards, readClusterUid: async () => 'ours' };
+    const context = { gateways, clock, loadSettings: async () => settings, readClusterUid: async () => 'ours' };
     const recheckAfter = async (...answers: (string | undefined)[]) =>
       recheck(nodeLease, [], { ...context, scan: await scanWhile(...answers) });
     await expect(recheckAfter('ours', undefined)).rejects.toThrow('could not confirm');

@@ -41,7 +41,7 @@ export interface Evidence {
 export interface Consent {
   planned: ReadonlySet<string>;
   confirmed: ReadonlySet<string>;
-  backUpFirst: boolean;
+  snapshotFirst: boolean;
   /** How far they raised the brake, if they did. */
   maxMachines?: number;
 }
@@ -144,7 +144,7 @@ export class Oracle {
     if (!consent.planned.has(victim.uid)) this.report('not planned', label(victim));
     if (!isTarget || !victim.needsReview) return;
     if (!consent.confirmed.has(victim.uid)) this.report('not confirmed', label(victim));
-    if (consent.backUpFirst && ['azure-disk', 'aws-volume'].includes(victim.kind ?? '') && !victim.hasSnapshot) {
+    if (consent.snapshotFirst && ['azure-disk', 'aws-volume'].includes(victim.kind ?? '') && !victim.hasSnapshot) {
       this.report('not backed up', label(victim));
     }
   }

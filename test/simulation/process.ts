@@ -1,6 +1,6 @@
-import { UserError } from '../../src/engine/errors.ts';
-import type { Journal } from '../../src/engine/journal.ts';
-import type { Clock } from '../../src/engine/ports.ts';
+import { UserError } from '../../src/common/errors.ts';
+import type { Journal } from '../../src/engine/sweep/journal.ts';
+import type { Clock } from '../../src/engine/model/ports.ts';
 import type { Consent, Evidence, Oracle } from './oracle.ts';
 import { isRepair } from './stories/stage.ts';
 import type { Random } from './world/random.ts';

@@ -1,4 +1,4 @@
-import { UserError } from '../../src/engine/errors.ts';
+import { UserError } from '../../src/common/errors.ts';
 import { isMachine, Oracle, type Violation } from './oracle.ts';
 import { PREDICAMENTS, type Predicament } from './predicaments/index.ts';
 import { Process } from './process.ts';

@@ -1,9 +1,9 @@
-import { usesSeen } from '../../src/app/sightings.ts';
-import { BRAKE_WINDOW_MS, machinesIn } from '../../src/engine/brake.ts';
-import type { Journal, JournalItem } from '../../src/engine/journal.ts';
-import type { KindInfo } from '../../src/engine/kind.ts';
-import type { Plan } from '../../src/engine/plan.ts';
-import type { Scan } from '../../src/engine/scan.ts';
+import { usesSeen } from '../../src/app/scan/seen-times.ts';
+import { MACHINE_LIMIT_WINDOW_MS, machinesIn } from '../../src/engine/sweep/machine-limit.ts';
+import type { Journal, JournalItem } from '../../src/engine/sweep/journal.ts';
+import type { KindInfo } from '../../src/engine/model/kind.ts';
+import type { Plan } from '../../src/engine/sweep/plan.ts';
+import type { Scan } from '../../src/engine/scan/scan.ts';
 
 /** What one sweeper leaves for the next, kept in memory. */
 export class StateFolder {
@@ -41,6 +41,6 @@ export class StateFolder {
 
   machinesEnded(plan: Plan, kinds: readonly KindInfo[], now: number): number {
     const planned = machinesIn(plan.items, kinds);
-    return [...this.intendedAt].filter(([machine, at]) => now - at < BRAKE_WINDOW_MS && !planned.has(machine)).length;
+    return [...this.intendedAt].filter(([machine, at]) => now - at < MACHINE_LIMIT_WINDOW_MS && !planned.has(machine)).length;
   }
 }

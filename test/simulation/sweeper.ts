@@ -1,17 +1,17 @@
 // Flotsam as its faces drive it.
 import { kindsWith } from '../../src/app/catalog.ts';
-import { UserError } from '../../src/engine/errors.ts';
-import type { Journal } from '../../src/engine/journal.ts';
-import type { Standards } from '../../src/engine/judge.ts';
-import type { Kind } from '../../src/engine/kind.ts';
-import { planSweep, planTargeted, type Plan } from '../../src/engine/plan.ts';
-import { protectionOf, type Protection } from '../../src/engine/policy.ts';
-import type { Clock, Gateway, Gateways } from '../../src/engine/ports.ts';
-import { reportScan } from '../../src/engine/report.ts';
-import type { SweepEvent } from '../../src/engine/result.ts';
-import { scan } from '../../src/engine/scan.ts';
-import { apply, type ApplyContext } from '../../src/engine/sweep.ts';
-import { CLUSTER_SIDE, type Target } from '../../src/engine/target.ts';
+import { UserError } from '../../src/common/errors.ts';
+import type { Journal } from '../../src/engine/sweep/journal.ts';
+import type { JudgeSettings } from '../../src/engine/scan/judge.ts';
+import type { Kind } from '../../src/engine/model/kind.ts';
+import { planSweep, planTargeted, type Plan } from '../../src/engine/sweep/plan.ts';
+import { protectionOf, type Protection } from '../../src/engine/model/policy.ts';
+import type { Clock, Gateway, Gateways } from '../../src/engine/model/ports.ts';
+import { reportScan } from '../../src/engine/scan/report.ts';
+import type { SweepEvent } from '../../src/engine/sweep/result.ts';
+import { scan } from '../../src/engine/scan/scan.ts';
+import { apply, type ApplyContext } from '../../src/engine/sweep/apply.ts';
+import { CLUSTER_SIDE, type Target } from '../../src/engine/model/target.ts';
 import { repairsFor } from '../../src/lifecycle/repairs/index.ts';
 import { CloudGateway, ClusterGateway } from './gateways.ts';
 import type { Process } from './process.ts';
@@ -41,7 +41,7 @@ export interface Wiring {
   gateways: Gateways;
   clock: Clock;
   journal: Journal;
-  loadStandards(): Promise<Standards>;
+  loadSettings(): Promise<JudgeSettings>;
   /** What the brake is told about a plan. */
   brakeFor(plan: Plan): ApplyContext['brake'];
 }
@@ -72,7 +72,7 @@ async function runRound(process: Process, setting: Setting, command: Command, re
   const cluster = { name: 'ours', server: 'https://cluster.invalid', uid: ours.uid };
   const target: Target = { mode: 'live', cluster, cloud: scope };
   const allKinds = kindsWith(model.cloud);
-  const { kinds, gateways, clock, journal, loadStandards, brakeFor } = rewire({
+  const { kinds, gateways, clock, journal, loadSettings, brakeFor } = rewire({
     kinds: command.repair ? repairsFor(model.cloud, target).filter(({ name }) => name === command.repair) : allKinds,
     clock: process.clock,
     journal: state.keeping(process.journal, allKinds),
@@ -80,7 +80,7 @@ async function runRound(process: Process, setting: Setting, command: Command, re
       [CLUSTER_SIDE, new ClusterGateway(process)],
       [scope.side, new CloudGateway(process, model, home)],
     ]),
-    loadStandards: async () => standardsOf(process, state, command.isHasty),
+    loadSettings: async () => standardsOf(process, state, command.isHasty),
     brakeFor: (plan) => ({ kinds: allKinds, machinesEnded: state.machinesEnded(plan, allKinds, process.clock.now()) }),
   });
 
@@ -88,7 +88,7 @@ async function runRound(process: Process, setting: Setting, command: Command, re
   const connection = { gateways, clock, readClusterUid };
   const { deletedUids } = state;
   const startedAt = world.now;
-  const scanned = await scan({ ...connection, target, kinds, deletedUids, standards: await loadStandards() });
+  const scanned = await scan({ ...connection, target, kinds, deletedUids, settings: await loadSettings() });
   state.remember(scanned);
   const report = reportScan(scanned, model.cloud.prices);
   for (const { verdict, kind, id, uid, name, reason } of report.resources) {
@@ -104,20 +104,20 @@ async function runRound(process: Process, setting: Setting, command: Command, re
     : planSweep(report, report.resources, { wait });
   const confirmed = confirm(plan, process);
   // Once things are calm, the user has learnt that Flotsam cannot snapshot an EBS volume.
-  const backUpFirst = random.chance(0.5) && (world.isStormy || plan.items.every(({ kind }) => kind !== 'aws-volume'));
+  const snapshotFirst = random.chance(0.5) && (world.isStormy || plan.items.every(({ kind }) => kind !== 'aws-volume'));
   process.consent = {
     planned: new Set(
       plan.items.flatMap((item) => [item, ...item.takes]).map(({ id, uid }) => thingOf(process, id, uid)?.uid ?? ''),
     ),
     confirmed: new Set(confirmed.map((thing) => thing.uid)),
-    backUpFirst,
+    snapshotFirst,
     maxMachines,
   };
   if (!command.every) await clock.sleep(random.pick([0, 5 * SECOND, 20 * MINUTE]));
   process.maySwitchCluster();
 
-  const context = { ...connection, scan: scanned, loadStandards, journal, actor: ACTOR, brake: brakeFor(plan) };
-  const approval = { confirmedNames: confirmed.map((thing) => thing.name), backUpFirst, maxMachines };
+  const context = { ...connection, scan: scanned, loadSettings, journal, actor: ACTOR, brake: brakeFor(plan) };
+  const approval = { confirmedNames: confirmed.map((thing) => thing.name), snapshotFirst, maxMachines };
   const onEvent = ({ type, id }: SweepEvent): void => void (type === 're-checking' && process.unread.add(id));
   process.destroyed.clear();
   const { results } = await apply(plan, context, { approval, wait, onEvent, signal: process.interrupt?.signal });
@@ -139,7 +139,7 @@ async function readUid(process: Process, { stage }: Setting): Promise<string> {
 /** Compiling a glob costs more than a whole scan, and the same ids come up in every world. */
 const protections = new Map<string, Protection>();
 
-function standardsOf({ world, batchReads }: Process, state: StateFolder, isHasty: boolean): Standards {
+function standardsOf({ world, batchReads }: Process, state: StateFolder, isHasty: boolean): JudgeSettings {
   batchReads.set(POLICY, world.moment());
   for (const id of world.policy) if (!protections.has(id)) protections.set(id, protectionOf({ id }, 'policy.yaml'));
   return {

@@ -1,7 +1,7 @@
-import { nics, vms } from '../../src/azure/sources.ts';
-import { deleteResource } from '../../src/azure/writes.ts';
-import { seenItems } from '../../src/engine/source.ts';
-import { nodeClaims } from '../../src/kubernetes/sources.ts';
+import { nics, vms } from '../../src/providers/azure/sources.ts';
+import { deleteResource } from '../../src/providers/azure/writes.ts';
+import { seenItems } from '../../src/engine/model/source.ts';
+import { nodeClaims } from '../../src/providers/kubernetes/sources.ts';
 import { CloudGateway, ClusterGateway } from './gateways.ts';
 import type { Sweeper } from './sweeper.ts';
 

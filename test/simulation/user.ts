@@ -1,5 +1,5 @@
 // A user who asks for too much and confirms too readily.
-import type { Plan } from '../../src/engine/plan.ts';
+import type { Plan } from '../../src/engine/sweep/plan.ts';
 import type { Process } from './process.ts';
 import { isRepair, REPAIRS, type Habits, type Repair, type Stage } from './stories/stage.ts';
 import type { Thing } from './world/thing.ts';

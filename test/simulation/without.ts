@@ -1,15 +1,15 @@
 // Each entry takes one guard away, and leaves the others standing.
-import { instances } from '../../src/aws/sources.ts';
-import type { AzureBinding } from '../../src/azure/binding.ts';
-import { Facts } from '../../src/engine/facts.ts';
-import type { Binding } from '../../src/engine/kind.ts';
-import { seenItems, type Item, type Reading, type Source } from '../../src/engine/source.ts';
-import { CLUSTER_SIDE } from '../../src/engine/target.ts';
-import { isHeartbeatKey } from '../../src/kubernetes/heartbeats.ts';
-import { countLiveNodes } from '../../src/kubernetes/live-nodes.ts';
-import { pods } from '../../src/kubernetes/pods.ts';
-import { nodeClaims, nodeLeases, nodes, type KubeNode } from '../../src/kubernetes/sources.ts';
-import { events } from '../../src/lifecycle/sources.ts';
+import { instances } from '../../src/providers/aws/sources.ts';
+import type { AzureBinding } from '../../src/providers/azure/binding.ts';
+import { Facts } from '../../src/engine/model/facts.ts';
+import type { Binding } from '../../src/engine/model/kind.ts';
+import { seenItems, type Item, type Reading, type Source } from '../../src/engine/model/source.ts';
+import { CLUSTER_SIDE } from '../../src/engine/model/target.ts';
+import { isHeartbeatKey } from '../../src/providers/kubernetes/heartbeats.ts';
+import { countLiveNodes } from '../../src/providers/kubernetes/live-nodes.ts';
+import { pods } from '../../src/providers/kubernetes/pods.ts';
+import { nodeClaims, nodeLeases, nodes, type KubeNode } from '../../src/providers/kubernetes/sources.ts';
+import { events } from '../../src/lifecycle/cluster/sources.ts';
 import { dropChecks, editReads, wrapBindings, wrapGateways, wrapKinds, wrapRules } from './rewiring.ts';
 import type { Wiring } from './sweeper.ts';
 import { DAY, OPENING, stamp } from './world/timeline.ts';
@@ -83,9 +83,9 @@ export const WITHOUT = {
         return resource && { ...resource, marks: {} };
       },
     })),
-    async loadStandards() {
-      const standards = await wiring.loadStandards();
-      return { ...standards, policy: { ...standards.policy, protections: [] } };
+    async loadSettings() {
+      const settings = await wiring.loadSettings();
+      return { ...settings, policy: { ...settings.policy, protections: [] } };
     },
   }),
 
@@ -250,9 +250,9 @@ function withNodes(facts: Facts, more: readonly KubeNode[]): Facts {
 function forgetting(wiring: Wiring, isForgotten: (key: string) => boolean): Wiring {
   return {
     ...wiring,
-    async loadStandards() {
-      const standards = await wiring.loadStandards();
-      return { ...standards, lastUsedAt: (key) => (isForgotten(key) ? undefined : standards.lastUsedAt?.(key)) };
+    async loadSettings() {
+      const settings = await wiring.loadSettings();
+      return { ...settings, lastUsedAt: (key) => (isForgotten(key) ? undefined : settings.lastUsedAt?.(key)) };
     },
   };
 }

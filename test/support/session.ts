@@ -3,10 +3,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { connect, type ConnectOptions, type Session } from '../../src/app/index.ts';
-import { planSweep } from '../../src/engine/plan.ts';
-import type { ScanReport } from '../../src/engine/report.ts';
-import type { SweepReport } from '../../src/engine/result.ts';
-import type { ApplyOptions } from '../../src/engine/sweep.ts';
+import { planSweep } from '../../src/engine/sweep/plan.ts';
+import type { ScanReport } from '../../src/engine/scan/report.ts';
+import type { SweepReport } from '../../src/engine/sweep/result.ts';
+import type { ApplyOptions } from '../../src/engine/sweep/apply.ts';
 import { startSandbox } from '../../src/sandbox/index.ts';
 
 /** A folder that is removed when the test ends. */

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { formatNumber } from '../../src/engine/text.ts';
+import { formatNumber } from '../../src/common/text.ts';
 
 export interface Tab<Id extends string> {
   id: Id;

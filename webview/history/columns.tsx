@@ -1,5 +1,5 @@
-import type { KindInfo } from '../../src/engine/kind.ts';
-import { formatNumber } from '../../src/engine/text.ts';
+import type { KindInfo } from '../../src/engine/model/kind.ts';
+import { formatNumber } from '../../src/common/text.ts';
 import type { PastRow, SweepRow } from '../../src/protocol/panel-sweeps.ts';
 import { describeTarget } from '../../src/report/wording.ts';
 import { Status } from '../controls/status.tsx';

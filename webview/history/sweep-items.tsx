@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
-import { counted } from '../../src/engine/text.ts';
+import { counted } from '../../src/common/text.ts';
 import type { SweepRow } from '../../src/protocol/panel-sweeps.ts';
 import { describeTarget } from '../../src/report/wording.ts';
 import { Banner } from '../controls/banner.tsx';

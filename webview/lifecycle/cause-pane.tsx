@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import { holdingsOf } from '../../src/engine/summary.ts';
-import { counted } from '../../src/engine/text.ts';
+import { holdingsOf } from '../../src/engine/scan/summary.ts';
+import { counted } from '../../src/common/text.ts';
 import type { CauseRow } from '../../src/protocol/panel-data.ts';
 import { describeOrphans } from '../../src/report/wording.ts';
 import { DetailPane } from '../controls/detail-pane.tsx';

@@ -1,5 +1,5 @@
-import { namespacedName } from '../../src/engine/finding.ts';
-import { counted } from '../../src/engine/text.ts';
+import { namespacedName } from '../../src/engine/model/finding.ts';
+import { counted } from '../../src/common/text.ts';
 import type { CauseRow, FindingRow } from '../../src/protocol/panel-data.ts';
 import { Icon } from '../controls/icon.tsx';
 import { CAUSE_LOOK, SEVERITY_LOOKS } from '../looks.ts';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import { namespacedName } from '../../src/engine/finding.ts';
-import { listed } from '../../src/engine/text.ts';
+import { namespacedName } from '../../src/engine/model/finding.ts';
+import { listed } from '../../src/common/text.ts';
 import type { FindingRow } from '../../src/protocol/panel-data.ts';
 import { Button } from '../controls/button.tsx';
 import { DetailPane } from '../controls/detail-pane.tsx';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { counted, listed } from '../../src/engine/text.ts';
+import { counted, listed } from '../../src/common/text.ts';
 import type { DiagnosisHeader, ScanHeader } from '../../src/protocol/panel-data.ts';
 import { describeCoverage, describeNoFindings } from '../../src/report/coverage.ts';
 import { Banner } from '../controls/banner.tsx';

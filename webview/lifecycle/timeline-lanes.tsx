@@ -1,5 +1,5 @@
 import { Fragment, type VNode } from 'preact';
-import { formatDuration, SECOND } from '../../src/engine/time.ts';
+import { formatDuration, SECOND } from '../../src/common/time.ts';
 import type { TimelineData } from '../../src/protocol/panel-data.ts';
 import { isInRaceWindow } from '../../src/report/race-window.ts';
 import { Section } from '../controls/section.tsx';

@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE } from '../../src/engine/time.ts';
+import { DAY, HOUR, MINUTE } from '../../src/common/time.ts';
 
 const MAX_BUCKETS = 60;
 const BUCKET_SIZES_MS = [MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY, 7 * DAY, 30 * DAY];

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { counted, formatNumber } from '../../src/engine/text.ts';
-import { formatDuration, parseTime } from '../../src/engine/time.ts';
+import { counted, formatNumber } from '../../src/common/text.ts';
+import { formatDuration, parseTime } from '../../src/common/time.ts';
 import { Section } from '../controls/section.tsx';
 import { formatTime } from '../format.ts';
 import { useStore } from '../state/use-store.ts';

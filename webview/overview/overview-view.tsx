@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { CLUSTER_SIDE } from '../../src/engine/target.ts';
+import { CLUSTER_SIDE } from '../../src/engine/model/target.ts';
 import type { ScanHeader } from '../../src/protocol/panel-data.ts';
 import { describeCost, targetFacts } from '../../src/report/wording.ts';
 import { Banner } from '../controls/banner.tsx';

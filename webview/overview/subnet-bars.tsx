@@ -1,6 +1,6 @@
 import { Fragment, type VNode } from 'preact';
-import type { Holdings } from '../../src/engine/summary.ts';
-import { counted, formatNumber } from '../../src/engine/text.ts';
+import type { Holdings } from '../../src/engine/scan/summary.ts';
+import { counted, formatNumber } from '../../src/common/text.ts';
 import { Bar } from '../controls/bar.tsx';
 import { Link } from '../controls/link.tsx';
 import { Section } from '../controls/section.tsx';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { counted, formatNumber } from '../../src/engine/text.ts';
+import { counted, formatNumber } from '../../src/common/text.ts';
 import type { ScanHeader } from '../../src/protocol/panel-data.ts';
 import { formatTotalCost } from '../../src/report/wording.ts';
 import { Button } from '../controls/button.tsx';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { capitalised, formatNumber } from '../../src/engine/text.ts';
+import { capitalised, formatNumber } from '../../src/common/text.ts';
 import type { ScanHeader } from '../../src/protocol/panel-data.ts';
 import { Link } from '../controls/link.tsx';
 import { Status } from '../controls/status.tsx';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { SECOND } from '../../src/engine/time.ts';
+import { SECOND } from '../../src/common/time.ts';
 import { formatCountdown } from '../format.ts';
 import { useNow } from '../state/use-now.ts';
 

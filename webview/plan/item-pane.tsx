@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { PlanRow } from '../../src/protocol/panel-sweeps.ts';
 import { describeSavings } from '../../src/report/wording.ts';
-import { holdingsOf } from '../../src/engine/summary.ts';
+import { holdingsOf } from '../../src/engine/scan/summary.ts';
 import { DetailPane } from '../controls/detail-pane.tsx';
 import { Section } from '../controls/section.tsx';
 import { ResourceLinks } from '../resources/resource-links.tsx';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { formatNumber } from '../../src/engine/text.ts';
+import { formatNumber } from '../../src/common/text.ts';
 import type { PlanHeader, PlanRow } from '../../src/protocol/panel-sweeps.ts';
 import { Button } from '../controls/button.tsx';
 import { useStore } from '../state/use-store.ts';

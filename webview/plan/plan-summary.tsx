@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
-import { machinesIn } from '../../src/engine/brake.ts';
-import type { KindInfo } from '../../src/engine/kind.ts';
-import { holdingsOf } from '../../src/engine/summary.ts';
-import { counted, listed } from '../../src/engine/text.ts';
-import { formatDuration, SECOND } from '../../src/engine/time.ts';
+import { machinesIn } from '../../src/engine/sweep/machine-limit.ts';
+import type { KindInfo } from '../../src/engine/model/kind.ts';
+import { holdingsOf } from '../../src/engine/scan/summary.ts';
+import { counted, listed } from '../../src/common/text.ts';
+import { formatDuration, SECOND } from '../../src/common/time.ts';
 import type { ScanHeader } from '../../src/protocol/panel-data.ts';
 import type { PlanHeader, PlanRow } from '../../src/protocol/panel-sweeps.ts';
 import { describeCoverage } from '../../src/report/coverage.ts';

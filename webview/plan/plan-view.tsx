@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { formatNumber } from '../../src/engine/text.ts';
+import { formatNumber } from '../../src/common/text.ts';
 import type { ScanHeader } from '../../src/protocol/panel-data.ts';
 import type { PlanRow } from '../../src/protocol/panel-sweeps.ts';
 import { Banner } from '../controls/banner.tsx';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { counted } from '../../src/engine/text.ts';
+import { counted } from '../../src/common/text.ts';
 import { Empty } from '../controls/empty.tsx';
 import { Loading } from '../controls/loading.tsx';
 import { Segments } from '../controls/segments.tsx';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { listed } from '../../src/engine/text.ts';
+import { listed } from '../../src/common/text.ts';
 import type { ExplorationData } from '../../src/protocol/panel-data.ts';
 import { Checkbox } from '../controls/checkbox.tsx';
 import { Link } from '../controls/link.tsx';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Link as ChainLink } from '../../src/engine/kind.ts';
+import type { Link as ChainLink } from '../../src/engine/model/kind.ts';
 import { Icon, type Look } from '../controls/icon.tsx';
 import { Link } from '../controls/link.tsx';
 import { Section } from '../controls/section.tsx';

@@ -1,5 +1,5 @@
-import { urgency } from '../../src/engine/report.ts';
-import { parseTime } from '../../src/engine/time.ts';
+import { urgency } from '../../src/engine/scan/report.ts';
+import { parseTime } from '../../src/common/time.ts';
 import type { ResourceRow, ScanHeader } from '../../src/protocol/panel-data.ts';
 import { Status } from '../controls/status.tsx';
 import { formatAge } from '../format.ts';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { capitalised, compareText } from '../../src/engine/text.ts';
+import { capitalised, compareText } from '../../src/common/text.ts';
 import type { ResourceRow, ScanHeader } from '../../src/protocol/panel-data.ts';
 import { Button } from '../controls/button.tsx';
 import { Dropdown, type Option } from '../controls/dropdown.tsx';

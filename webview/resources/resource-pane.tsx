@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import type { CostEstimate } from '../../src/engine/cost.ts';
+import type { CostEstimate } from '../../src/engine/model/cost.ts';
 import type { ResourceRow, ScanHeader } from '../../src/protocol/panel-data.ts';
 import { plainText } from '../../src/report/escape.ts';
 import { describeHold, formatUsd } from '../../src/report/wording.ts';

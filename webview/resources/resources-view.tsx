@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { holdingsOf } from '../../src/engine/summary.ts';
-import { counted, formatNumber } from '../../src/engine/text.ts';
-import { isDeletable } from '../../src/engine/verdict.ts';
+import { holdingsOf } from '../../src/engine/scan/summary.ts';
+import { counted, formatNumber } from '../../src/common/text.ts';
+import { isDeletable } from '../../src/engine/model/verdict.ts';
 import type { ScanHeader } from '../../src/protocol/panel-data.ts';
 import { formatTotalCost } from '../../src/report/wording.ts';
 import { Button } from '../controls/button.tsx';

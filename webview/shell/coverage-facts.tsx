@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { Coverage } from '../../src/engine/coverage.ts';
-import { joined } from '../../src/engine/text.ts';
+import type { Coverage } from '../../src/engine/scan/coverage.ts';
+import { joined } from '../../src/common/text.ts';
 import type { ScanHeader } from '../../src/protocol/panel-data.ts';
 import { groupUnexamined } from '../../src/report/coverage.ts';
 import { Facts } from '../controls/facts.tsx';

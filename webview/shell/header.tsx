@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { MINUTE, SECOND } from '../../src/engine/time.ts';
+import { MINUTE, SECOND } from '../../src/common/time.ts';
 import type { TargetEntry } from '../../src/protocol/panel-data.ts';
 import { Button } from '../controls/button.tsx';
 import { Dropdown } from '../controls/dropdown.tsx';

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { compareText } from '../../src/engine/text.ts';
+import { compareText } from '../../src/common/text.ts';
 import type { TableChoices } from '../state/choices.ts';
 
 export interface Column<Row> {

@@ -1,7 +1,7 @@
-import type { CostEstimate } from '../../src/engine/cost.ts';
-import type { KindInfo } from '../../src/engine/kind.ts';
-import type { AddressHold } from '../../src/engine/resource.ts';
-import { formatNumber } from '../../src/engine/text.ts';
+import type { CostEstimate } from '../../src/engine/model/cost.ts';
+import type { KindInfo } from '../../src/engine/model/kind.ts';
+import type { AddressHold } from '../../src/engine/model/resource.ts';
+import { formatNumber } from '../../src/common/text.ts';
 import { formatCost } from '../../src/report/wording.ts';
 import { kindTitle } from '../format.ts';
 import type { Column } from './column.ts';

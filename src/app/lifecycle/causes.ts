@@ -1,6 +1,6 @@
-import { idKey } from '../../engine/resource.ts';
-import type { Scan } from '../../engine/scan.ts';
-import { findCauses } from '../../lifecycle/causes.ts';
+import { idKey } from '../../engine/model/resource.ts';
+import type { Scan } from '../../engine/scan/scan.ts';
+import { findCauses } from '../../lifecycle/causes/causes.ts';
 import type { Cause } from '../../lifecycle/diagnosis.ts';
 import { observe } from '../../lifecycle/findings.ts';
 import { worldOf } from './world.ts';

@@ -1,9 +1,9 @@
-import type { Coverage, Unexamined } from '../../engine/coverage.ts';
+import type { Coverage, Unexamined } from '../../engine/scan/coverage.ts';
 import { auditLog } from '../../files/logs/audit-log.ts';
 import { karpenterLog } from '../../files/logs/karpenter-log.ts';
 import type { LogReport } from '../../lifecycle/diagnosis.ts';
-import type { Trail } from '../../lifecycle/trail.ts';
-import type { Host } from '../connection.ts';
+import type { LogIndex } from '../../lifecycle/logs/log-index.ts';
+import type { Host } from '../connect/connection.ts';
 import type { LogOptions } from './logs.ts';
 
 const SAYS_NOTHING = 'No line of it records a step in the life of a NodeClaim, Node or Lease.';
@@ -14,19 +14,19 @@ export const LOGS_ALONE: Coverage = {
 };
 
 /** An empty file is an error. So are files that say nothing, where they are all there is to go by. */
-export function doubtSilentLogs(files: readonly LogReport[], trail: Trail, { areAll = false } = {}): LogReport[] {
+export function doubtSilentLogs(files: readonly LogReport[], logIndex: LogIndex, { areAll = false } = {}): LogReport[] {
   const fix = 'Check that the command which wrote it succeeded, and that it covers the right pods and time.';
   return files.map((log) => {
     if (log.error !== undefined) return log;
     if (log.lines === 0) return { ...log, error: `It is empty. ${fix}` };
-    return areAll && trail.logNames.size === 0 ? { ...log, error: `${SAYS_NOTHING} ${fix}` } : log;
+    return areAll && logIndex.logNames.size === 0 ? { ...log, error: `${SAYS_NOTHING} ${fix}` } : log;
   });
 }
 
 /** Adds the two sorts of log to what a scan covers. Pods' logs are a bonus, so no trouble with them is a gap. */
 export function withLogs(
   { examined, notExamined }: Coverage,
-  { files, podLogs = [], trail }: { files: readonly LogReport[]; podLogs?: readonly LogReport[]; trail: Trail },
+  { files, podLogs = [], logIndex }: { files: readonly LogReport[]; podLogs?: readonly LogReport[]; logIndex: LogIndex },
   { auditLogs = [] }: LogOptions,
   face: Host['face'],
 ): Coverage {
@@ -36,7 +36,7 @@ export function withLogs(
     { name: 'karpenter-log', format: karpenterLog, flag: '--logs', given: logs.filter((log) => !isAudit(log)) },
     { name: 'audit-log', format: auditLog, flag: '--audit-log', given: logs.filter(isAudit) },
   ];
-  const isOfUse = ({ name, error }: LogReport): boolean => error === undefined && trail.logNames.has(name);
+  const isOfUse = ({ name, error }: LogReport): boolean => error === undefined && logIndex.logNames.has(name);
   const missing = sorts.filter(({ given }) => given.length === 0);
   const ofMissing = missing.map(({ format, flag }): Unexamined => ({
     type: 'left-out',

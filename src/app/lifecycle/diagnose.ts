@@ -1,20 +1,20 @@
-import { UserError } from '../../engine/errors.ts';
-import { Facts } from '../../engine/facts.ts';
-import type { Scan } from '../../engine/scan.ts';
-import { seenItems } from '../../engine/source.ts';
-import { CLUSTER_SIDE } from '../../engine/target.ts';
-import { isoTime } from '../../engine/time.ts';
-import { objectId } from '../../kubernetes/object.ts';
-import { kubeSystem, nodeClaims, nodes } from '../../kubernetes/sources.ts';
+import { UserError } from '../../common/errors.ts';
+import { Facts } from '../../engine/model/facts.ts';
+import type { Scan } from '../../engine/scan/scan.ts';
+import { seenItems } from '../../engine/model/source.ts';
+import { CLUSTER_SIDE } from '../../engine/model/target.ts';
+import { isoTime } from '../../common/time.ts';
+import { objectId } from '../../providers/kubernetes/object.ts';
+import { kubeSystem, nodeClaims, nodes } from '../../providers/kubernetes/sources.ts';
 import { assemble } from '../../lifecycle/assemble.ts';
 import type { Diagnosis } from '../../lifecycle/diagnosis.ts';
 import { observe } from '../../lifecycle/findings.ts';
-import { linkedName } from '../../lifecycle/story.ts';
-import { hasPodsIn, timelineNameOf } from '../../lifecycle/subject.ts';
-import { Trail } from '../../lifecycle/trail.ts';
-import { World } from '../../lifecycle/world.ts';
-import { NAMESPACE_NAME } from '../names.ts';
-import type { Session } from '../session.ts';
+import { linkedName } from '../../lifecycle/timelines/links.ts';
+import { hasPodsIn, timelineNameOf } from '../../lifecycle/timelines/subject.ts';
+import { LogIndex } from '../../lifecycle/logs/log-index.ts';
+import { World } from '../../lifecycle/cluster/world.ts';
+import { NAMESPACE_NAME } from '../scan/names.ts';
+import type { Session } from '../scan/scanner.ts';
 import { doubtSilentLogs, LOGS_ALONE, withLogs } from './coverage.ts';
 import { readLogFiles, readPodLogs, type LogOptions } from './logs.ts';
 import { confirmedWorld, diagnosisSources } from './world.ts';
@@ -30,12 +30,12 @@ export async function diagnose(session: Session, options: DiagnoseOptions = {}):
   const { connection } = session;
   const { scan, report } = await session.scan({ extraSources: diagnosisSources(connection), signal, onProgress });
 
-  const trail = new Trail(namesOfInterest(scan, subject));
-  const files = doubtSilentLogs(await readLogFiles(trail, options), trail);
+  const logIndex = new LogIndex(namesOfInterest(scan, subject));
+  const files = doubtSilentLogs(await readLogFiles(logIndex, options), logIndex);
   const cluster = options.logs?.length ? undefined : connection.live?.cluster;
-  const podLogs = cluster ? await readPodLogs(trail, cluster, scan.facts, options) : [];
+  const podLogs = cluster ? await readPodLogs(logIndex, cluster, scan.facts, options) : [];
 
-  const world = await confirmedWorld(connection, scan, trail, signal);
+  const world = await confirmedWorld(connection, scan, logIndex, signal);
   const observations = observe(world).map((each) => (connection.live ? each : { ...each, repair: undefined }));
   const cloudFindings = (connection.cloud?.lifecycle?.findings(scan, subject) ?? []).map((each) =>
     connection.live ? each : { ...each, repair: undefined },
@@ -59,7 +59,7 @@ export async function diagnose(session: Session, options: DiagnoseOptions = {}):
     diagnosedAt: report.scannedAt,
     target: report.target,
     sources: report.sources,
-    coverage: withLogs(report.coverage, { files, podLogs, trail }, options, session.host.face),
+    coverage: withLogs(report.coverage, { files, podLogs, logIndex }, options, session.host.face),
     ...analysis,
     logs: [...files, ...podLogs],
   };
@@ -68,9 +68,9 @@ export async function diagnose(session: Session, options: DiagnoseOptions = {}):
 /** What log files show with no cluster at hand. */
 export async function diagnoseLogs(options: DiagnoseOptions): Promise<Diagnosis> {
   const { subject } = options;
-  const trail = new Trail(new Set(subject === undefined ? [] : [subject]));
-  const logs = doubtSilentLogs(await readLogFiles(trail, options), trail, { areAll: true });
-  const world = new World({ facts: new Facts(new Map()), now: Date.now(), trail });
+  const logIndex = new LogIndex(new Set(subject === undefined ? [] : [subject]));
+  const logs = doubtSilentLogs(await readLogFiles(logIndex, options), logIndex, { areAll: true });
+  const world = new World({ facts: new Facts(new Map()), now: Date.now(), logIndex });
   if (subject !== undefined && timelineNameOf(world, subject) === undefined) {
     throw new UserError(
       'input',
@@ -84,7 +84,7 @@ export async function diagnoseLogs(options: DiagnoseOptions): Promise<Diagnosis>
     diagnosedAt: isoTime(world.now),
     target: { mode: 'files' },
     sources: [],
-    coverage: withLogs(LOGS_ALONE, { files: logs, trail }, options, 'cli'),
+    coverage: withLogs(LOGS_ALONE, { files: logs, logIndex }, options, 'cli'),
     ...assemble(world, observe(world), { subject }),
     logs,
   };

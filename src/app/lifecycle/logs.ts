@@ -1,16 +1,16 @@
-import { explainError } from '../../engine/errors.ts';
-import type { Facts } from '../../engine/facts.ts';
-import type { ScanProgress } from '../../engine/scan.ts';
-import { seenItems } from '../../engine/source.ts';
+import { explainError } from '../../common/errors.ts';
+import type { Facts } from '../../engine/model/facts.ts';
+import type { ScanProgress } from '../../engine/scan/scan.ts';
+import { seenItems } from '../../engine/model/source.ts';
 import { auditLog } from '../../files/logs/audit-log.ts';
 import { karpenterLog } from '../../files/logs/karpenter-log.ts';
 import { readLogFile, readLogStream, type ReadOptions } from '../../files/logs/read.ts';
-import type { ClusterConnection } from '../../kubernetes/client/connect.ts';
-import { podName, pods } from '../../kubernetes/pods.ts';
+import type { ClusterConnection } from '../../providers/kubernetes/client/connect.ts';
+import { podName, pods } from '../../providers/kubernetes/pods.ts';
 import type { LogReport } from '../../lifecycle/diagnosis.ts';
-import { isKarpenterWorkload } from '../../lifecycle/karpenter.ts';
-import type { Trail } from '../../lifecycle/trail.ts';
-import { controllerContainer } from '../../lifecycle/versions.ts';
+import { isKarpenterWorkload } from '../../lifecycle/cluster/karpenter.ts';
+import type { LogIndex } from '../../lifecycle/logs/log-index.ts';
+import { controllerContainer } from '../../lifecycle/cluster/versions.ts';
 
 /** Often enough to look alive, and seldom enough to cost nothing. */
 const PROGRESS_STEP_BYTES = 4 * 1024 * 1024;
@@ -28,20 +28,20 @@ export interface LogOptions {
   onProgress?: (progress: DiagnoseProgress) => void;
 }
 
-export async function readLogFiles(trail: Trail, options: LogOptions): Promise<LogReport[]> {
+export async function readLogFiles(logIndex: LogIndex, options: LogOptions): Promise<LogReport[]> {
   const files = [
     ...[...new Set(options.logs)].map((path) => ({ path, format: karpenterLog })),
     ...[...new Set(options.auditLogs)].map((path) => ({ path, format: auditLog })),
   ];
   const reports: LogReport[] = [];
   for (const { path, format } of files) {
-    reports.push(await readLogFile(path, format, (record) => trail.add(record), readOptions(path, options)));
+    reports.push(await readLogFile(path, format, (record) => logIndex.add(record), readOptions(path, options)));
   }
   return reports;
 }
 
 export async function readPodLogs(
-  trail: Trail,
+  logIndex: LogIndex,
   cluster: ClusterConnection,
   facts: Facts,
   options: LogOptions,
@@ -57,7 +57,7 @@ export async function readPodLogs(
       const container = controllerContainer(facts, namespace);
       const bytes = await cluster.openPodLog({ namespace, name, container }, options.signal);
       reports.push(
-        await readLogStream(log, bytes, karpenterLog, (record) => trail.add(record), readOptions(log.name, options)),
+        await readLogStream(log, bytes, karpenterLog, (record) => logIndex.add(record), readOptions(log.name, options)),
       );
     } catch (error) {
       options.signal?.throwIfAborted();

@@ -1,14 +1,14 @@
-import { UserError } from '../../engine/errors.ts';
-import type { Finding, ObjectRef } from '../../engine/finding.ts';
-import type { Kind } from '../../engine/kind.ts';
-import { planTargeted, type Plan } from '../../engine/plan.ts';
-import type { ScanReport } from '../../engine/report.ts';
-import { idKey } from '../../engine/resource.ts';
-import { shellWord } from '../../engine/text.ts';
+import { UserError } from '../../common/errors.ts';
+import type { Finding, ObjectRef } from '../../engine/model/finding.ts';
+import type { Kind } from '../../engine/model/kind.ts';
+import { planTargeted, type Plan } from '../../engine/sweep/plan.ts';
+import type { ScanReport } from '../../engine/scan/report.ts';
+import { idKey } from '../../engine/model/resource.ts';
+import { shellWord } from '../../common/text.ts';
 import { byGravity, observe } from '../../lifecycle/findings.ts';
 import { repairsFor } from '../../lifecycle/repairs/index.ts';
-import { concerns, timelineNameOf } from '../../lifecycle/subject.ts';
-import type { Session } from '../session.ts';
+import { concerns, timelineNameOf } from '../../lifecycle/timelines/subject.ts';
+import type { Session } from '../scan/scanner.ts';
 import { confirmedWorld, diagnosisSources } from './world.ts';
 
 interface Option {

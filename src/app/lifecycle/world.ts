@@ -1,15 +1,15 @@
-import type { MachineCatalog } from '../../engine/cloud.ts';
-import { Facts } from '../../engine/facts.ts';
-import { idKey } from '../../engine/resource.ts';
-import type { Scan } from '../../engine/scan.ts';
-import type { Source } from '../../engine/source.ts';
-import { isTrue } from '../../kubernetes/object.ts';
-import { launchRace } from '../../lifecycle/signatures.ts';
-import { LIFECYCLE_SOURCES } from '../../lifecycle/sources.ts';
-import { providerIdOfClaim } from '../../lifecycle/story.ts';
-import type { Trail } from '../../lifecycle/trail.ts';
-import { World, type WorldInput } from '../../lifecycle/world.ts';
-import type { Connection } from '../connection.ts';
+import type { MachineCatalog } from '../../providers/cloud.ts';
+import { Facts } from '../../engine/model/facts.ts';
+import { idKey } from '../../engine/model/resource.ts';
+import type { Scan } from '../../engine/scan/scan.ts';
+import type { Source } from '../../engine/model/source.ts';
+import { isTrue } from '../../providers/kubernetes/object.ts';
+import { launchRace } from '../../lifecycle/logs/signatures.ts';
+import { LIFECYCLE_SOURCES } from '../../lifecycle/cluster/sources.ts';
+import { providerIdOfClaim } from '../../lifecycle/timelines/links.ts';
+import type { LogIndex } from '../../lifecycle/logs/log-index.ts';
+import { World, type WorldInput } from '../../lifecycle/cluster/world.ts';
+import type { Connection } from '../connect/connection.ts';
 
 /** Everything that a diagnosis of this target reads besides what its kinds do. */
 export function diagnosisSources({ cloud }: Pick<Connection, 'cloud'>): Source[] {
@@ -22,7 +22,7 @@ export function diagnosisSources({ cloud }: Pick<Connection, 'cloud'>): Source[]
 
 export function worldOf(
   { facts, now, judgements, target }: Scan,
-  more: Pick<WorldInput, 'trail' | 'cloud'> = {},
+  more: Pick<WorldInput, 'logIndex' | 'cloud'> = {},
 ): World {
   return new World({ facts, now, judgements, isRetired: target.retiredCluster !== undefined, ...more });
 }
@@ -31,12 +31,12 @@ export function worldOf(
 export async function confirmedWorld(
   connection: Connection,
   scan: Scan,
-  trail?: Trail,
+  logIndex?: LogIndex,
   signal?: AbortSignal,
 ): Promise<World> {
   const [catalog, scope] = [connection.cloud?.machines, scan.target.cloud];
-  if (!catalog || !scope) return worldOf(scan, { trail });
-  const world = worldOf(scan, { trail, cloud: { catalog, scope } });
+  if (!catalog || !scope) return worldOf(scan, { logIndex });
+  const world = worldOf(scan, { logIndex, cloud: { catalog, scope } });
   const gateway = connection.live && connection.gateways.get(catalog.source.side);
   const ids = [...new Set(doubtfulMachines(world).flatMap((providerId) => world.machineId(providerId) ?? []))];
   // In a scope that is not the cluster's, a direct read would prove every machine gone.
@@ -45,7 +45,7 @@ export async function confirmedWorld(
   const reading = await gateway.listDirectly(catalog.source, ids, signal);
   signal?.throwIfAborted();
   const confirmed = new Facts(new Map([[catalog.source, { reading, covers: new Set(ids.map(idKey)) }]]));
-  return worldOf(scan, { trail, cloud: { catalog, scope, confirmed } });
+  return worldOf(scan, { logIndex, cloud: { catalog, scope, confirmed } });
 }
 
 function isUnbound({ bindings, target }: Scan, { source }: MachineCatalog): boolean {
@@ -54,7 +54,7 @@ function isUnbound({ bindings, target }: Scan, { source }: MachineCatalog): bool
 }
 
 function doubtfulMachines(world: World): (string | undefined)[] {
-  const { claims } = world.trail;
+  const { claims } = world.logIndex;
   return [
     ...world.nodes.filter((node) => !isTrue(node, 'Ready')).map((node) => node.spec.providerID),
     ...world.claims

@@ -1,6 +1,6 @@
-import { sourcesOf } from '../../engine/kind.ts';
-import type { Source } from '../../engine/source.ts';
-import { kubeSystem } from '../../kubernetes/sources.ts';
+import { sourcesOf } from '../../engine/model/kind.ts';
+import type { Source } from '../../engine/model/source.ts';
+import { kubeSystem } from '../../providers/kubernetes/sources.ts';
 import { CLOUDS, kindsWith } from '../catalog.ts';
 import { diagnosisSources } from '../lifecycle/world.ts';
 

@@ -1,18 +1,18 @@
-import { kubeTypeOf } from '../../assistant/inventory/exports.ts';
-import type { Standards } from '../../engine/judge.ts';
-import { KEEP_MARK } from '../../engine/policy.ts';
-import { checkAbsences } from '../../engine/questions.ts';
-import type { ScanReport } from '../../engine/report.ts';
-import { judgeAll, type Scan } from '../../engine/scan.ts';
-import { seenItems, type Item, type Reading, type Source } from '../../engine/source.ts';
-import { isoTime } from '../../engine/time.ts';
+import { kubeTypeOf } from '../../inventory/exports.ts';
+import type { JudgeSettings } from '../../engine/scan/judge.ts';
+import { KEEP_MARK } from '../../engine/model/policy.ts';
+import { checkAbsences } from '../../engine/scan/questions.ts';
+import type { ScanReport } from '../../engine/scan/report.ts';
+import { judgeAll, type Scan } from '../../engine/scan/scan.ts';
+import { seenItems, type Item, type Reading, type Source } from '../../engine/model/source.ts';
+import { isoTime } from '../../common/time.ts';
 import { saveSnapshot, type Snapshot } from '../../files/snapshot-file.ts';
-import type { KubeObject } from '../../kubernetes/object.ts';
-import { events, type KubeEvent } from '../../lifecycle/sources.ts';
-import { isFromKarpenter } from '../../lifecycle/events.ts';
+import type { KubeObject } from '../../providers/kubernetes/object.ts';
+import { events, type KubeEvent } from '../../lifecycle/cluster/sources.ts';
+import { isFromKarpenter } from '../../lifecycle/cluster/events.ts';
 import { diagnosisSources } from '../lifecycle/world.ts';
-import type { ScanOptions, Session } from '../session.ts';
-import { Sightings } from '../sightings.ts';
+import type { ScanOptions, Session } from '../scan/scanner.ts';
+import { SeenTimes } from '../scan/seen-times.ts';
 
 /** Those that rules read. Any other annotation may hold a password or a whole manifest. */
 const READ_ANNOTATION = new RegExp(
@@ -34,7 +34,7 @@ export async function writeSnapshot(
     objects: withoutSecrets(source, seenItems(reading), scan),
   }));
   const { cluster } = scan.target;
-  const { memory } = await Sightings.load(session.host.env, connection);
+  const { memory } = await SeenTimes.load(session.host.env, connection);
   await saveSnapshot(path, {
     version: 1,
     capturedAt: isoTime(scan.now),
@@ -91,11 +91,11 @@ function isAboutMachines(event: KubeEvent): boolean {
 /** What the rules ask of the state folder, found by judging once more. */
 function timesBehind(
   { facts, now, target, kinds }: Scan,
-  memory: Sightings['memory'],
+  memory: SeenTimes['memory'],
 ): Pick<Snapshot, 'firstSeen' | 'lastUsed'> {
   const firstSeen: Record<string, string> = {};
   const lastUsed: Record<string, string> = {};
-  const standards: Standards = {
+  const settings: JudgeSettings = {
     policy: { protections: [], prices: new Map() },
     firstSeenAt(uid, at) {
       const time = memory.firstSeenAt(uid, at);
@@ -108,7 +108,7 @@ function timesBehind(
       return time;
     },
   };
-  judgeAll(facts, now, { target, kinds, standards, deletedUids: new Set() });
+  judgeAll(facts, now, { target, kinds, settings, deletedUids: new Set() });
   return { firstSeen, lastUsed };
 }
 

@@ -1,18 +1,18 @@
-import { isJson, type Json } from '../../engine/json.ts';
+import { isJson, type Json } from '../../common/json.ts';
 import type { Path, Placed } from '../../files/dumps/section.ts';
-import { providerOfImage } from '../../lifecycle/providers.ts';
-import { missingKarpenterFixes, RELEASE, versionOfImage } from '../../lifecycle/versions.ts';
+import { providerOfImage } from '../../lifecycle/cluster/karpenter-releases.ts';
+import { missingKarpenterFixes, RELEASE, versionOfImage } from '../../lifecycle/cluster/versions.ts';
 import type { Locator } from '../locator.ts';
-import type { Problem } from '../problem.ts';
+import type { DocumentProblem } from '../problem.ts';
 
 const CODE = 'vulnerable-version';
 const REPOSITORY = 'karpenter/controller';
 const IMAGE = /(^|\/)karpenter\/controller:/;
 
 /** A Karpenter image from before the race fixes. No fix is offered: an upgrade also takes new CRDs. */
-export function checkKarpenterImage({ value, place }: Placed<Json>, locator: Locator): Problem[] {
+export function checkKarpenterImage({ value, place }: Placed<Json>, locator: Locator): DocumentProblem[] {
   if (!locator.text.slice(place.start, place.end).includes(REPOSITORY)) return [];
-  return [...imagesIn(value, [])].flatMap(({ image, path }): Problem[] => {
+  return [...imagesIn(value, [])].flatMap(({ image, path }): DocumentProblem[] => {
     const version = IMAGE.test(image) ? versionOfImage(image) : undefined;
     const missing = version ? missingKarpenterFixes({ version, provider: providerOfImage(image) }) : [];
     if (!version || missing.length === 0) return [];

@@ -1,9 +1,9 @@
 import { parseDocument } from 'yaml';
-import { isJson, type Json } from '../../engine/json.ts';
+import { isJson, type Json } from '../../common/json.ts';
 import type { Placed } from '../../files/dumps/section.ts';
-import { NEG_ANNOTATION, readNegAnnotation, type AnnotationProblem } from '../../gcp/neg-annotation.ts';
+import { NEG_ANNOTATION, readNegAnnotation, type AnnotationProblem } from '../../providers/gcp/neg/annotation.ts';
 import { valueAt, type Locator } from '../locator.ts';
-import type { Fix, Problem, Span } from '../problem.ts';
+import type { Fix, DocumentProblem, Span } from '../problem.ts';
 
 const CODE = 'neg-annotation-invalid';
 const HEADING = { code: CODE, severity: 'error', docs: { page: 'findings.md', heading: CODE } } as const;
@@ -14,7 +14,7 @@ const KNOWN_KEYS = ['ingress', 'exposed_ports', 'zones'];
 /** `${PORT}`, `$(PORT)`: something will fill it in before it is applied. */
 const PLACEHOLDER = /\$[{(]?[A-Za-z_]/;
 
-export function checkNegAnnotation({ value: service, place }: Placed<Json>, locator: Locator): Problem[] {
+export function checkNegAnnotation({ value: service, place }: Placed<Json>, locator: Locator): DocumentProblem[] {
   const path = ['metadata', 'annotations', NEG_ANNOTATION];
   const written = service.kind === 'Service' && service.apiVersion === 'v1' ? valueAt(service, ...path) : undefined;
   if (written === undefined || written === null) return [];

@@ -1,7 +1,7 @@
-import type { Json } from '../../engine/json.ts';
+import type { Json } from '../../common/json.ts';
 import type { Placed } from '../../files/dumps/section.ts';
 import { valueAt, type Locator } from '../locator.ts';
-import { lineSpan, type Fix, type Problem } from '../problem.ts';
+import { lineSpan, type Fix, type DocumentProblem } from '../problem.ts';
 
 const CODE = 'unbounded-drain';
 const SPEC = ['spec', 'template', 'spec'];
@@ -10,7 +10,7 @@ const DEFAULT_EXPIRY = '720h';
 const SUGGESTED_PERIOD = '24h';
 
 /** A NodePool whose nodes expire, and then may drain for ever. Before v1 there is no setting that prevents it. */
-export function checkUnboundedDrain(pool: Placed<Json>, locator: Locator): Problem[] {
+export function checkUnboundedDrain(pool: Placed<Json>, locator: Locator): DocumentProblem[] {
   const { value, place } = pool;
   if (value.kind !== 'NodePool' || value.apiVersion !== 'karpenter.sh/v1') return [];
   const field = (key: string): unknown => valueAt(value, ...SPEC, key);

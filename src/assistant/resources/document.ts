@@ -1,11 +1,11 @@
 import { stringify } from 'yaml';
-import { isJson } from '../../engine/json.ts';
-import type { Link } from '../../engine/kind.ts';
-import type { Fetched } from '../../engine/source.ts';
-import { isUnwanted } from '../../engine/verdict.ts';
+import { isJson } from '../../common/json.ts';
+import type { Link } from '../../engine/model/kind.ts';
+import type { Fetched } from '../../engine/model/source.ts';
+import { isUnwanted } from '../../engine/model/verdict.ts';
 import { plainText } from '../../report/escape.ts';
-import { problemOfFinding, problemOfVerdict, type Problem, type Span } from '../problem.ts';
-import { findingsOn, type Sighting } from './view.ts';
+import { problemOfFinding, problemOfVerdict, type DocumentProblem, type Span } from '../problem.ts';
+import { findingsOn, type LocatedObject } from './view.ts';
 
 const WRAP = /\S.{0,99}(?=\s|$)|\S+/g;
 
@@ -17,37 +17,37 @@ const LINK_STATES: Record<Link['state'], string> = {
 };
 
 /** An object as YAML, under a comment that gives its verdict, findings and owners. */
-export function resourceText(title: string, sighting: Sighting | undefined, fetched: Fetched): string {
-  const header = sighting ? headerOf(sighting) : [[title]];
+export function resourceText(title: string, located: LocatedObject | undefined, fetched: Fetched): string {
+  const header = located ? headerOf(located) : [[title]];
   if (fetched.status !== 'found') {
     const problem =
       fetched.status === 'missing' ? 'It no longer exists.' : `It could not be read. ${fetched.error} ${fetched.fix}`;
-    header.push([problem, ...(sighting ? ['Below are the fields that the last scan kept.'] : [])]);
+    header.push([problem, ...(located ? ['Below are the fields that the last scan kept.'] : [])]);
   }
-  const object = fetched.status === 'found' ? withoutBookkeeping(fetched.raw) : sighting?.known.item;
+  const object = fetched.status === 'found' ? withoutBookkeeping(fetched.raw) : located?.known.item;
   const comment = header.map((paragraph) => paragraph.flatMap(commentLines).join('\n')).join('\n#\n');
   return `${comment}\n${object ? `\n${stringify(object, { lineWidth: 0, aliasDuplicateObjects: false })}` : ''}`;
 }
 
 /** Each is placed on the word in the header that stands for it. */
-export function resourceProblems(text: string, sighting: Sighting): Problem[] {
+export function resourceProblems(text: string, located: LocatedObject): DocumentProblem[] {
   const spanOf = (before: string, word: string): Span[] => {
     const at = text.indexOf(before + word);
     return at < 0 ? [] : [{ start: at + before.length, end: at + before.length + word.length }];
   };
-  const { resource } = sighting.known;
+  const { resource } = located.known;
   return [
     ...(resource && isUnwanted(resource)
       ? spanOf('\n# Verdict: ', resource.verdict).map((span) => problemOfVerdict(resource, span))
       : []),
-    ...findingsOn(sighting).flatMap((finding) =>
+    ...findingsOn(located).flatMap((finding) =>
       spanOf('\n# Finding: ', finding.code).map((span) => problemOfFinding(finding, span)),
     ),
   ];
 }
 
-function headerOf(sighting: Sighting): string[][] {
-  const { view, known } = sighting;
+function headerOf(located: LocatedObject): string[][] {
+  const { view, known } = located;
   const { resource } = known;
   const chain = view.directory.chainOf(known);
   const section = (heading: string, lines: readonly string[]): string[][] =>
@@ -55,7 +55,7 @@ function headerOf(sighting: Sighting): string[][] {
   return [
     [`${known.type} ${known.name}`, `From ${view.label}, as scanned at ${view.directory.report.scannedAt}.`],
     ...(resource ? section(`Verdict: ${resource.verdict}`, [resource.reason, ...resource.notes]) : []),
-    ...findingsOn(sighting).flatMap(({ code, confidence, summary, cause, remedy }) =>
+    ...findingsOn(located).flatMap(({ code, confidence, summary, cause, remedy }) =>
       section(`Finding: ${code} (${confidence})`, [summary, cause, remedy]),
     ),
     ...section(

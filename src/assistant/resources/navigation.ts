@@ -1,6 +1,6 @@
-import { urgency } from '../../engine/report.ts';
+import { urgency } from '../../engine/scan/report.ts';
 import { mentionAt } from './mention.ts';
-import type { Sighting, TargetView } from './view.ts';
+import type { LocatedObject, TargetView } from './view.ts';
 
 /** Editors filter the answer again as the user types, and ask anew. */
 const MAX_SYMBOLS = 200;
@@ -9,11 +9,11 @@ export interface Cursor {
   text: string;
   offset: number;
   /** The object whose own document this is. */
-  self?: Sighting;
+  self?: LocatedObject;
 }
 
 /** What is named at the cursor. Anywhere else in an object's document, its nearest owner. */
-export function definitionsAt(cursor: Cursor, views: readonly TargetView[]): Sighting[] {
+export function definitionsAt(cursor: Cursor, views: readonly TargetView[]): LocatedObject[] {
   const { self } = cursor;
   const named = namedAt(cursor, views);
   if (!self) return named;
@@ -26,7 +26,7 @@ export function definitionsAt(cursor: Cursor, views: readonly TargetView[]): Sig
 }
 
 /** The whole ownership chain of what is named at the cursor, or of the document's own object. */
-export function referencesAt(cursor: Cursor, views: readonly TargetView[]): Sighting[] {
+export function referencesAt(cursor: Cursor, views: readonly TargetView[]): LocatedObject[] {
   const { self } = cursor;
   const named = namedAt(cursor, views);
   const isAboutSelf = self && (named.length === 0 || named.some(({ known }) => known === self.known));
@@ -36,13 +36,13 @@ export function referencesAt(cursor: Cursor, views: readonly TargetView[]): Sigh
       known: each,
     })),
   );
-  return [...new Map(related.map((sighting) => [sighting.known, sighting])).values()];
+  return [...new Map(related.map((located) => [located.known, located])).values()];
 }
 
 /** Objects that have every word of the query in their name, type or verdict. Orphans first. */
-export function search(query: string, views: readonly TargetView[]): Sighting[] {
+export function search(query: string, views: readonly TargetView[]): LocatedObject[] {
   const words = query.toLowerCase().split(/\s+/);
-  const rank = ({ known: { resource } }: Sighting): number => (resource ? urgency(resource.verdict) : -1);
+  const rank = ({ known: { resource } }: LocatedObject): number => (resource ? urgency(resource.verdict) : -1);
   return views
     .flatMap((view) =>
       view.directory.listed
@@ -56,7 +56,7 @@ export function search(query: string, views: readonly TargetView[]): Sighting[] 
     .slice(0, MAX_SYMBOLS);
 }
 
-function namedAt({ text, offset, self }: Cursor, views: readonly TargetView[]): Sighting[] {
+function namedAt({ text, offset, self }: Cursor, views: readonly TargetView[]): LocatedObject[] {
   return (self ? [self.view] : views).flatMap((view) =>
     (mentionAt(text, offset, view.directory)?.named ?? []).map((known) => ({ view, known })),
   );

@@ -1,4 +1,4 @@
-import { idKey } from '../../engine/resource.ts';
+import { idKey } from '../../engine/model/resource.ts';
 import type { Diagnosis, LifecycleFinding } from '../../lifecycle/diagnosis.ts';
 import type { Directory, Known } from './directory.ts';
 
@@ -10,13 +10,13 @@ export interface TargetView {
   diagnosis?: Diagnosis;
 }
 
-export interface Sighting {
+export interface LocatedObject {
   view: TargetView;
   known: Known;
 }
 
 /** The findings on an object, and on the claim whose story it is part of. */
-export function findingsOn({ view: { diagnosis }, known }: Sighting): LifecycleFinding[] {
+export function findingsOn({ view: { diagnosis }, known }: LocatedObject): LifecycleFinding[] {
   const id = idKey(known.id);
   const story = diagnosis?.timelines.find(({ resourceIds }) => resourceIds.some((each) => idKey(each) === id));
   return (diagnosis?.findings ?? []).filter(
@@ -25,9 +25,9 @@ export function findingsOn({ view: { diagnosis }, known }: Sighting): LifecycleF
 }
 
 /** The NodeClaim, or failing that the Node, whose timeline an object belongs to. */
-export function claimOf(sighting: Sighting): string | undefined {
-  const { known, view } = sighting;
+export function claimOf(located: LocatedObject): string | undefined {
+  const { known, view } = located;
   const links = [...view.directory.chainOf(known), known].filter(({ name }) => name !== '');
   const named = (type: string): string | undefined => links.find((link) => link.type === type)?.name;
-  return findingsOn(sighting).find(({ timeline }) => timeline)?.timeline ?? named('NodeClaim') ?? named('Node');
+  return findingsOn(located).find(({ timeline }) => timeline)?.timeline ?? named('NodeClaim') ?? named('Node');
 }

@@ -1,9 +1,9 @@
 import { findResource } from '../../app/index.ts';
-import { UserError } from '../../engine/errors.ts';
-import type { KindInfo } from '../../engine/kind.ts';
-import { planDigest } from '../../engine/plan-digest.ts';
-import { planTargeted, type Plan } from '../../engine/plan.ts';
-import { brakeFlags, carryOut } from '../carry-out.ts';
+import { UserError } from '../../common/errors.ts';
+import type { KindInfo } from '../../engine/model/kind.ts';
+import { planDigest } from '../../engine/sweep/plan-digest.ts';
+import { planTargeted, type Plan } from '../../engine/sweep/plan.ts';
+import { machineLimitFlags, carryOut } from '../carry-out.ts';
 import { assertCanWrite } from '../confirm.ts';
 import type { Context } from '../context.ts';
 import type { ExitCode } from '../exit.ts';
@@ -22,23 +22,23 @@ export default function deleteNamed(context: Context, options: DeleteOptions, na
   return withSession(context, options, async (session) => {
     const { whole, chosen } = await scanTarget(context, session, options);
     const picked = names.map((name) => findResource(chosen, name));
-    const { confirm: confirmedNames, maxMachines, snapshotFirst: backUpFirst } = options;
+    const { confirm: confirmedNames, maxMachines, snapshotFirst: snapshotFirst } = options;
     const plan = planTargeted(whole, picked);
     const { kinds } = session.connection;
-    if (backUpFirst) assertCanBackUp(plan, kinds);
+    if (snapshotFirst) assertCanBackUp(plan, kinds);
     return carryOut(context, session, options, {
       plan,
       digest: planDigest(plan),
       basis: chosen,
       kinds,
-      approval: { confirmedNames, maxMachines, backUpFirst },
+      approval: { confirmedNames, maxMachines, snapshotFirst },
       isTargeted: true,
       realCommand: narrowedCommandFor(
         options,
         'delete',
         ...names,
-        ...(backUpFirst ? ['--snapshot-first'] : []),
-        ...brakeFlags(options),
+        ...(snapshotFirst ? ['--snapshot-first'] : []),
+        ...machineLimitFlags(options),
       ),
     });
   });
@@ -46,7 +46,7 @@ export default function deleteNamed(context: Context, options: DeleteOptions, na
 
 /** Somebody who asked for a snapshot must never get a delete without one. */
 function assertCanBackUp({ items }: Plan, kinds: readonly KindInfo[]): void {
-  const item = items.find(({ kind }) => !kinds.some(({ name, canBackUp }) => name === kind && canBackUp));
+  const item = items.find(({ kind }) => !kinds.some(({ name, canSnapshot }) => name === kind && canSnapshot));
   if (!item) return;
   throw new UserError(
     'input',

@@ -1,6 +1,6 @@
 import { diagnose as diagnoseTarget, diagnoseLogs, listContexts, type DiagnoseOptions } from '../../app/index.ts';
-import type { CloudInfo } from '../../engine/cloud.ts';
-import { UserError } from '../../engine/errors.ts';
+import type { CloudInfo } from '../../providers/cloud.ts';
+import { UserError } from '../../common/errors.ts';
 import type { Diagnosis } from '../../lifecycle/diagnosis.ts';
 import { aimRemedies } from '../../report/commands.ts';
 import type { Context } from '../context.ts';

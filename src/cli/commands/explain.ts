@@ -1,5 +1,5 @@
 import { causeOf, likelyCauses, matchResources, notFound } from '../../app/index.ts';
-import type { Explanation } from '../../report/sheets.ts';
+import type { Explanation } from '../../report/export/sheets.ts';
 import type { Context } from '../context.ts';
 import { EXIT, type ExitCode } from '../exit.ts';
 import type { TargetOptions } from '../options.ts';

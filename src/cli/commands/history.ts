@@ -7,9 +7,9 @@ import {
   type HistoryPart,
   type HistoryQuery,
 } from '../../app/index.ts';
-import { UserError } from '../../engine/errors.ts';
-import type { ExportFormat } from '../../report/export.ts';
-import { historyInPieces } from '../../report/history-stream.ts';
+import { UserError } from '../../common/errors.ts';
+import type { ExportFormat } from '../../report/export/export.ts';
+import { historyInPieces } from '../../report/export/history-stream.ts';
 import type { Context } from '../context.ts';
 import { EXIT, type ExitCode } from '../exit.ts';
 import type { OutputOptions } from '../options.ts';

@@ -1,6 +1,6 @@
 import { planRepair } from '../../app/index.ts';
-import { planDigest } from '../../engine/plan-digest.ts';
-import { brakeFlags, carryOut } from '../carry-out.ts';
+import { planDigest } from '../../engine/sweep/plan-digest.ts';
+import { machineLimitFlags, carryOut } from '../carry-out.ts';
 import { assertCanWrite } from '../confirm.ts';
 import type { Context } from '../context.ts';
 import type { ExitCode } from '../exit.ts';
@@ -23,7 +23,7 @@ export default function repair(context: Context, options: WriteOptions, [given =
       approval: { maxMachines: options.maxMachines },
       isRepair: true,
       isTargeted: true,
-      realCommand: commandFor(options, 'repair', name, ...brakeFlags(options)),
+      realCommand: commandFor(options, 'repair', name, ...machineLimitFlags(options)),
     });
   });
 }

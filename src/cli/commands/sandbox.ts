@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { startSandbox } from '../../app/index.ts';
-import { shellWord } from '../../engine/text.ts';
+import { shellWord } from '../../common/text.ts';
 import { jsonText } from '../../report/escape.ts';
 import type { Context } from '../context.ts';
 import { EXIT, type ExitCode } from '../exit.ts';

@@ -1,10 +1,10 @@
 import { setTimeout } from 'node:timers/promises';
 import { narrow, type Scanned, type Session } from '../../app/index.ts';
-import { unknownNamespace, unknownRetiredCluster, unknownSubnet } from '../../app/names.ts';
-import { UserError } from '../../engine/errors.ts';
-import { leftovers, type ResourceReport, type ScanReport } from '../../engine/report.ts';
-import { formatDuration, SECOND } from '../../engine/time.ts';
-import type { Verdict } from '../../engine/verdict.ts';
+import { unknownNamespace, unknownRetiredCluster, unknownSubnet } from '../../app/scan/names.ts';
+import { UserError } from '../../common/errors.ts';
+import { leftovers, type ResourceReport, type ScanReport } from '../../engine/scan/report.ts';
+import { formatDuration, SECOND } from '../../common/time.ts';
+import type { Verdict } from '../../engine/model/verdict.ts';
 import { byCost } from '../../report/order.ts';
 import { fails, parseVerdicts, type Gate } from '../check.ts';
 import type { Context } from '../context.ts';

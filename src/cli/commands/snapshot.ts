@@ -1,5 +1,5 @@
 import { writeSnapshot } from '../../app/index.ts';
-import { counted } from '../../engine/text.ts';
+import { counted } from '../../common/text.ts';
 import type { Context } from '../context.ts';
 import { EXIT, type ExitCode } from '../exit.ts';
 import type { TargetOptions } from '../options.ts';

@@ -1,14 +1,14 @@
 import { parseDuration, readPlan, writePlan, type Session } from '../../app/index.ts';
-import { UserError } from '../../engine/errors.ts';
-import { assertDigest, planDigest } from '../../engine/plan-digest.ts';
-import { planSweep, shrinkPlan, type Plan } from '../../engine/plan.ts';
-import { withoutLaterKinds } from '../../engine/released-kinds.ts';
-import type { ScanReport } from '../../engine/report.ts';
-import { idKey, type ResourceRef } from '../../engine/resource.ts';
-import { assertSameTarget } from '../../engine/target.ts';
-import { counted } from '../../engine/text.ts';
-import { SECOND } from '../../engine/time.ts';
-import { brakeFlags, carryOut } from '../carry-out.ts';
+import { UserError } from '../../common/errors.ts';
+import { assertDigest, planDigest } from '../../engine/sweep/plan-digest.ts';
+import { planSweep, shrinkPlan, type Plan } from '../../engine/sweep/plan.ts';
+import { withoutLaterKinds } from '../../engine/sweep/released-kinds.ts';
+import type { ScanReport } from '../../engine/scan/report.ts';
+import { idKey, type ResourceRef } from '../../engine/model/resource.ts';
+import { assertSameTarget } from '../../engine/model/target.ts';
+import { counted } from '../../common/text.ts';
+import { SECOND } from '../../common/time.ts';
+import { machineLimitFlags, carryOut } from '../carry-out.ts';
 import { assertCanWrite } from '../confirm.ts';
 import type { Context } from '../context.ts';
 import type { ExitCode } from '../exit.ts';
@@ -53,7 +53,7 @@ async function sweepOnce(context: Context, session: Session, options: SweepOptio
   const hidden = saved && save === undefined ? describeHidden(saved, asked) : [];
   const carriedOver = [
     ...(planFile === undefined ? [] : ['--plan', planFile, '--digest', digest]),
-    ...brakeFlags(options),
+    ...machineLimitFlags(options),
     ...(options.wait ? ['--wait'] : []),
     ...(options.allKinds ? ['--all-kinds'] : []),
   ];

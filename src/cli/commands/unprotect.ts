@@ -1,5 +1,5 @@
 import { assertValidOptions, policiesFor, unprotect, type Scanned, type Session } from '../../app/index.ts';
-import { UserError } from '../../engine/errors.ts';
+import { UserError } from '../../common/errors.ts';
 import type { Context } from '../context.ts';
 import { EXIT, type ExitCode } from '../exit.ts';
 import type { TargetOptions } from '../options.ts';

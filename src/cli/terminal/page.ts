@@ -1,8 +1,8 @@
 import picocolors from 'picocolors';
 import stringWidth from 'string-width';
 import { plainLines, plainText } from '../../report/escape.ts';
-import { layOutTable, type Table } from './table.ts';
-import { spaces, wrap, type Paint, type Span, type Tone } from './text.ts';
+import { layOutTable, type TerminalTable } from './table.ts';
+import { spaces, wrap, type Paint, type TonedText, type Tone } from './text.ts';
 
 /** Prose is hard to read in longer lines. */
 const MAX_TEXT_WIDTH = 120;
@@ -21,7 +21,7 @@ interface TextStyle {
   tone?: Tone;
   indent?: number;
   /** Goes in front, and further lines hang beside it. */
-  label?: Span;
+  label?: TonedText;
 }
 
 /** Text for a terminal. Everything that it is given is escaped, so views need not think of it. */
@@ -57,7 +57,7 @@ export class Page {
     }
   }
 
-  table(table: Table, indent = 0): void {
+  table(table: TerminalTable, indent = 0): void {
     if (table.rows.length === 0) return;
     const rows = table.rows.map(({ cells, remark }) => ({ cells, remark: remark && this.format.aim(remark) }));
     for (const line of layOutTable({ ...table, rows }, this.format.width - indent, this.paint))
@@ -93,7 +93,7 @@ export class Page {
     return text && `${text}\n`;
   }
 
-  private problem(label: Span, problem: string, fix: string | undefined): void {
+  private problem(label: TonedText, problem: string, fix: string | undefined): void {
     this.text(problem, { label });
     if (fix) this.text(fix, { indent: label.text.length + 1 });
   }

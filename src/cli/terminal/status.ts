@@ -1,5 +1,5 @@
 import stringWidth from 'string-width';
-import { formatNumber } from '../../engine/text.ts';
+import { formatNumber } from '../../common/text.ts';
 import { plainText } from '../../report/escape.ts';
 
 const REDRAW_MS = 100;
@@ -15,7 +15,7 @@ interface Amount {
 }
 
 /** The progress line on stderr. */
-export class Status {
+export class StatusLine {
   private timer: NodeJS.Timeout | undefined;
   private current: { label: string; amount?: Amount } = { label: '' };
   private frame = 0;

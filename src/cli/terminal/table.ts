@@ -1,6 +1,6 @@
 import stringWidth from 'string-width';
 import { plainText } from '../../report/escape.ts';
-import { spaces, wrap, type Paint, type Span } from './text.ts';
+import { spaces, wrap, type Paint, type TonedText } from './text.ts';
 
 const GUTTER = 2;
 /** With less room than this beside the cells, a row's remark goes below it. */
@@ -9,7 +9,7 @@ const MIN_SQUEEZED_WIDTH = 12;
 const REMARK_INDENT = 2;
 const DITTO = '(the same)';
 
-export interface Table {
+export interface TerminalTable {
   headings: string[];
   /** The headings of the columns that hold numbers. */
   alignRight?: string[];
@@ -18,11 +18,11 @@ export interface Table {
   minRemarkWidth?: number;
   /** Two rows with the same remark mean different things by it, so each keeps its own. */
   repeatsRemarks?: boolean;
-  rows: Row[];
+  rows: TerminalRow[];
 }
 
-export interface Row {
-  cells: (string | Span)[];
+export interface TerminalRow {
+  cells: (string | TonedText)[];
   /** A sentence, wrapped to fit. */
   remark?: string;
 }
@@ -35,8 +35,8 @@ interface Column {
 }
 
 /** Fits a table to the width without cutting anything short. Columns that are empty are left out. */
-export function layOutTable(table: Table, width: number, paint: Paint): string[] {
-  const heading = table.headings.map((text): Span => ({ text, tone: 'dim' }));
+export function layOutTable(table: TerminalTable, width: number, paint: Paint): string[] {
+  const heading = table.headings.map((text): TonedText => ({ text, tone: 'dim' }));
   const rows = table.rows.map(({ cells, remark = '' }) => ({
     cells: cells.map(toSafeSpan),
     remark: plainText(remark),
@@ -67,11 +67,11 @@ export function layOutTable(table: Table, width: number, paint: Paint): string[]
   return lines;
 }
 
-function toSafeSpan(cell: string | Span): Span {
+function toSafeSpan(cell: string | TonedText): TonedText {
   return typeof cell === 'string' ? { text: plainText(cell) } : { ...cell, text: plainText(cell.text) };
 }
 
-function fitColumns({ headings, alignRight = [] }: Table, rows: { cells: Span[] }[], width: number): Column[] {
+function fitColumns({ headings, alignRight = [] }: TerminalTable, rows: { cells: TonedText[] }[], width: number): Column[] {
   const columns = headings.flatMap((heading, index) => {
     const widest = rows.reduce((most, row) => Math.max(most, stringWidth(row.cells[index]?.text ?? '')), 0);
     const column = {
@@ -98,7 +98,7 @@ function fitColumns({ headings, alignRight = [] }: Table, rows: { cells: Span[] 
 
 /** Columns work like tab stops. A cell that would pass the edge starts a new line. */
 function placeCells(
-  cells: Span[],
+  cells: TonedText[],
   columns: Column[],
   width: number,
   paint: Paint,

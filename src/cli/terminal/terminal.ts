@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { plainText } from '../../report/escape.ts';
 import { Page, type PageFormat } from './page.ts';
-import { Status } from './status.ts';
+import { StatusLine } from './status.ts';
 
 const ALIKE_ROWS = 5;
 const FALLBACK_WIDTH = 80;
@@ -10,7 +10,7 @@ type Streams = Pick<NodeJS.Process, 'stdin' | 'stdout' | 'stderr' | 'env'>;
 
 /** Results go to stdout. Progress, questions and errors go to stderr. */
 export class Terminal {
-  readonly status: Status;
+  readonly status: StatusLine;
   /** Why stdout took no more, such as a closed pipe or a full disk. */
   outputError: Error | undefined;
   private answers: AsyncIterator<string, undefined> | undefined;
@@ -19,7 +19,7 @@ export class Terminal {
     private readonly streams: Streams,
     private readonly style: Pick<PageFormat, 'aim'> & { alikeRows?: number },
   ) {
-    this.status = new Status(streams.stderr, streams.stderr.isTTY && streams.env.TERM !== 'dumb');
+    this.status = new StatusLine(streams.stderr, streams.stderr.isTTY && streams.env.TERM !== 'dumb');
   }
 
   /** Whether somebody can both see a question and answer it. */

@@ -3,7 +3,7 @@ import { QUOTED_PROGRAM } from '../../report/commands.ts';
 
 export type Tone = 'bold' | 'dim' | 'red' | 'yellow' | 'green' | 'cyan' | 'magenta';
 
-export interface Span {
+export interface TonedText {
   text: string;
   tone?: Tone;
 }

@@ -1,16 +1,16 @@
-import type { CloudInfo } from '../../engine/cloud.ts';
-import { groupBy } from '../../engine/collections.ts';
-import type { PastItem } from '../../engine/history.ts';
-import type { AddressHold } from '../../engine/resource.ts';
-import type { Target } from '../../engine/target.ts';
-import { formatNumber } from '../../engine/text.ts';
-import type { Verdict } from '../../engine/verdict.ts';
+import type { CloudInfo } from '../../providers/cloud.ts';
+import { groupBy } from '../../common/collections.ts';
+import type { PastItem } from '../../engine/sweep/history.ts';
+import type { AddressHold } from '../../engine/model/resource.ts';
+import type { Target } from '../../engine/model/target.ts';
+import { formatNumber } from '../../common/text.ts';
+import type { Verdict } from '../../engine/model/verdict.ts';
 import type { Cause } from '../../lifecycle/diagnosis.ts';
 import { describeCoverage, describeIncomplete, type Covered } from '../../report/coverage.ts';
 import { targetFacts } from '../../report/wording.ts';
 import type { Page } from '../terminal/page.ts';
-import type { Row } from '../terminal/table.ts';
-import type { Span, Tone } from '../terminal/text.ts';
+import type { TerminalRow } from '../terminal/table.ts';
+import type { TonedText, Tone } from '../terminal/text.ts';
 
 const TONES: Record<Verdict | PastItem['outcome'], Tone> = {
   orphan: 'red',
@@ -33,7 +33,7 @@ const TONES: Record<Verdict | PastItem['outcome'], Tone> = {
   'not-reached': 'dim',
 };
 
-export function toned(state: keyof typeof TONES): Span {
+export function toned(state: keyof typeof TONES): TonedText {
   return { text: state, tone: TONES[state] };
 }
 
@@ -78,9 +78,9 @@ export function formatHolds(holds: readonly AddressHold[]): string {
 export function foldAlike<T>(
   items: readonly T[],
   limit: number,
-  rowOf: (item: T) => Row,
+  rowOf: (item: T) => TerminalRow,
   alsoKeyOf: (item: T) => string = () => '',
-): Row[] {
+): TerminalRow[] {
   const entries = items.map((item) => ({ row: rowOf(item), extra: alsoKeyOf(item) }));
   if (limit === Infinity) return entries.map(({ row }) => row);
   const groups = groupBy(entries, ({ row, extra }) =>
@@ -90,7 +90,7 @@ export function foldAlike<T>(
     const rows = group.map(({ row }) => row);
     // One more row takes no more room than the line that would count it.
     if (rows.length <= limit + 1) return rows;
-    const more: Span = { text: `+ ${formatNumber(rows.length - limit)} alike`, tone: 'bold' };
+    const more: TonedText = { text: `+ ${formatNumber(rows.length - limit)} alike`, tone: 'bold' };
     const { remark } = group[0].row;
     const shared = rows.every((row) => row.remark === remark) ? remark : undefined;
     return [...rows.slice(0, limit), { cells: [...group[0].row.cells.slice(0, 2), more], remark: shared }];
@@ -98,7 +98,7 @@ export function foldAlike<T>(
 }
 
 /** Says how to see what `foldAlike` has counted, if anything. */
-export function drawFoldHint(page: Page, shown: readonly Row[], items: readonly unknown[]): void {
+export function drawFoldHint(page: Page, shown: readonly TerminalRow[], items: readonly unknown[]): void {
   if (shown.length < items.length) page.text('Alike rows are folded: --rows all lists them.', { tone: 'dim' });
 }
 

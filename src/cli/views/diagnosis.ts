@@ -1,7 +1,7 @@
-import type { CloudInfo } from '../../engine/cloud.ts';
-import { groupBy } from '../../engine/collections.ts';
-import { namespacedName, type Severity } from '../../engine/finding.ts';
-import { counted, formatNumber, listed } from '../../engine/text.ts';
+import type { CloudInfo } from '../../providers/cloud.ts';
+import { groupBy } from '../../common/collections.ts';
+import { namespacedName, type Severity } from '../../engine/model/finding.ts';
+import { counted, formatNumber, listed } from '../../common/text.ts';
 import type { Diagnosis, LifecycleFinding, LogReport } from '../../lifecycle/diagnosis.ts';
 import { describeNoFindings } from '../../report/coverage.ts';
 import type { TargetOptions } from '../options.ts';

@@ -1,7 +1,7 @@
 import type { DoctorReport } from '../../app/index.ts';
-import type { AccessCheck, CloudInfo } from '../../engine/cloud.ts';
-import { groupBy } from '../../engine/collections.ts';
-import { counted } from '../../engine/text.ts';
+import type { AccessCheck, CloudInfo } from '../../providers/cloud.ts';
+import { groupBy } from '../../common/collections.ts';
+import { counted } from '../../common/text.ts';
 import { describeCoverage } from '../../report/coverage.ts';
 import type { Page } from '../terminal/page.ts';
 import type { Tone } from '../terminal/text.ts';

@@ -1,8 +1,8 @@
-import type { CostEstimate } from '../../engine/cost.ts';
-import type { Link } from '../../engine/kind.ts';
-import { formatDuration } from '../../engine/time.ts';
-import { isDeletable } from '../../engine/verdict.ts';
-import type { Explanation } from '../../report/sheets.ts';
+import type { CostEstimate } from '../../engine/model/cost.ts';
+import type { Link } from '../../engine/model/kind.ts';
+import { formatDuration } from '../../common/time.ts';
+import { isDeletable } from '../../engine/model/verdict.ts';
+import type { Explanation } from '../../report/export/sheets.ts';
 import { describeHold, formatUsd } from '../../report/wording.ts';
 import type { TargetOptions } from '../options.ts';
 import { commandFor, narrowedCommandFor } from '../suggest.ts';

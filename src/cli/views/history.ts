@@ -1,5 +1,5 @@
-import type { PastSweep } from '../../engine/history.ts';
-import { counted } from '../../engine/text.ts';
+import type { PastSweep } from '../../engine/sweep/history.ts';
+import { counted } from '../../common/text.ts';
 import { describeOutcomes, describeTarget } from '../../report/wording.ts';
 import type { Page } from '../terminal/page.ts';
 import type { Tone } from '../terminal/text.ts';
@@ -39,7 +39,7 @@ export function drawSweep(page: Page, sweep: PastSweep): void {
   const { actor, status, damagedLines } = sweep;
   page.text(`Sweep ${sweep.id}`, { tone: 'bold' });
   page.fields([
-    ['Status', status],
+    ['StatusLine', status],
     ['Target', describeTarget(sweep.target)],
     ['Digest', sweep.digest],
     ['Started', sweep.startedAt],

@@ -1,7 +1,7 @@
-import type { KindInfo } from '../../engine/kind.ts';
-import type { PlanItem } from '../../engine/plan.ts';
-import { holdingsOf } from '../../engine/summary.ts';
-import { formatNumber } from '../../engine/text.ts';
+import type { KindInfo } from '../../engine/model/kind.ts';
+import type { PlanItem } from '../../engine/sweep/plan.ts';
+import { holdingsOf } from '../../engine/scan/summary.ts';
+import { formatNumber } from '../../common/text.ts';
 import { countByKind, describeSavings, formatCost } from '../../report/wording.ts';
 import type { Page } from '../terminal/page.ts';
 import { drawFoldHint, foldAlike, formatHolds, toned } from './common.ts';

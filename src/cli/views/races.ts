@@ -1,4 +1,4 @@
-import { counted, flagOf } from '../../engine/text.ts';
+import { counted, flagOf } from '../../common/text.ts';
 import type { Exploration, TraceStep } from '../../lifecycle/diagnosis.ts';
 import type { Page } from '../terminal/page.ts';
 

@@ -1,11 +1,11 @@
-import type { AccessCheck, CloudInfo } from '../../engine/cloud.ts';
-import type { PastItem } from '../../engine/history.ts';
-import type { Result } from '../../engine/result.ts';
-import { summarize } from '../../engine/summary.ts';
-import { listed } from '../../engine/text.ts';
+import type { AccessCheck, CloudInfo } from '../../providers/cloud.ts';
+import type { PastItem } from '../../engine/sweep/history.ts';
+import type { Result } from '../../engine/sweep/result.ts';
+import { summarize } from '../../engine/scan/summary.ts';
+import { listed } from '../../common/text.ts';
 import { describeUnsettled } from '../../report/coverage.ts';
-import type { Basis } from '../../report/plan-sheet.ts';
-import { describeEmptyPlan, type PlanResults } from '../../report/results-sheet.ts';
+import type { ScanBasis } from '../../report/export/plan-sheet.ts';
+import { describeEmptyPlan, type PlanResults } from '../../report/export/results-sheet.ts';
 import { countByKind, describeOutcomes, describeVerdicts } from '../../report/wording.ts';
 import type { Proposal } from '../confirm.ts';
 import type { Page } from '../terminal/page.ts';
@@ -31,7 +31,7 @@ const HEADLINES: Partial<Record<Result['outcome'], string>> = {
 export function drawResults(
   page: Page,
   report: RunReport,
-  { plan, kinds, isRepair, basis }: Proposal & { basis: Basis },
+  { plan, kinds, isRepair, basis }: Proposal & { basis: ScanBasis },
   nouns?: CloudInfo,
 ): void {
   // What a sweep never meant to touch is counted, so that it cannot bury what the sweep did.
@@ -63,7 +63,7 @@ export function drawResults(
   drawCaveats(page, report);
 }
 
-function describeIdle(basis: Basis): string {
+function describeIdle(basis: ScanBasis): string {
   const { orphan } = basis.summary.verdicts;
   const isClean = orphan === 0 && describeUnsettled(basis).length === 0;
   return `${isClean ? 'Nothing to do. ' : ''}${describeEmptyPlan(basis)}`;

@@ -1,8 +1,8 @@
-import type { CloudInfo } from '../../engine/cloud.ts';
-import type { ResourceReport, ScanReport } from '../../engine/report.ts';
-import { counted } from '../../engine/text.ts';
-import { formatDuration } from '../../engine/time.ts';
-import { isUnwanted } from '../../engine/verdict.ts';
+import type { CloudInfo } from '../../providers/cloud.ts';
+import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
+import { counted } from '../../common/text.ts';
+import { formatDuration } from '../../common/time.ts';
+import { isUnwanted } from '../../engine/model/verdict.ts';
 import { describeNoOrphans, describeUnsettled } from '../../report/coverage.ts';
 import {
   countByKind,

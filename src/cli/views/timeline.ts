@@ -1,7 +1,7 @@
 import type { Timeline } from '../../lifecycle/diagnosis.ts';
 import { isInRaceWindow } from '../../report/race-window.ts';
 import type { Page } from '../terminal/page.ts';
-import type { Span } from '../terminal/text.ts';
+import type { TonedText } from '../terminal/text.ts';
 
 type Lane = Timeline['events'][number]['lane'];
 
@@ -35,7 +35,7 @@ export function drawTimeline(page: Page, { claim, events, raceWindow }: Timeline
         cells: [
           { text: isInRaceWindow(at, raceWindow) ? '!' : '', tone: 'red' },
           isOneDay ? timeOf(at) : `${dayOf(at).slice(5)} ${timeOf(at)}`,
-          ...lanes.map(({ lane, from, to }): Span => {
+          ...lanes.map(({ lane, from, to }): TonedText => {
             if (lane === active) return { text: '●', tone: isInRaceWindow(at, raceWindow) ? 'red' : 'cyan' };
             return { text: index > from && index < to ? '│' : '', tone: 'dim' };
           }),

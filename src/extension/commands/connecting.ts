@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { ConnectOptions } from '../../app/index.ts';
-import { UserError } from '../../engine/errors.ts';
+import { UserError } from '../../common/errors.ts';
 import { plainText } from '../../report/escape.ts';
 import { assertTrusted } from '../connector.ts';
 import { EXPLORER_VIEW } from '../explorer/explorer.ts';

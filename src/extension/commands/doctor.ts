@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { counted } from '../../engine/text.ts';
+import { counted } from '../../common/text.ts';
 import { withoutLinks } from '../failures.ts';
 import { withProgress } from '../progress.ts';
 import { targetOf, type CommandContext, type Subject } from './subjects.ts';
@@ -24,7 +24,7 @@ export async function doctor(context: CommandContext, subject: Subject): Promise
     context.server.request('flotsam/doctor', { targetId }, options),
   );
   data.checks.sort((left, right) => Number(left.status === 'ok') - Number(right.status === 'ok'));
-  const { exportReport } = await import('../../report/export.ts');
+  const { exportReport } = await import('../../report/export/export.ts');
   const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${targetId}/Doctor.md` });
   reports.set(uri.toString(), exportReport({ type: 'doctor', data }, 'markdown', cloud));
   changed.fire(uri);

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { UserError } from '../../engine/errors.ts';
-import { lastSegment } from '../../engine/text.ts';
+import { UserError } from '../../common/errors.ts';
+import { lastSegment } from '../../common/text.ts';
 import type { DiagnoseParams } from '../../protocol/messages.ts';
 import { resourceUri } from '../../protocol/resource-uri.ts';
 import { withoutLinks } from '../failures.ts';

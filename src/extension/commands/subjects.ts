@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { UserError } from '../../engine/errors.ts';
-import type { ObjectRef } from '../../engine/finding.ts';
-import type { ResourceReport } from '../../engine/report.ts';
-import { idKey } from '../../engine/resource.ts';
+import { UserError } from '../../common/errors.ts';
+import type { ObjectRef } from '../../engine/model/finding.ts';
+import type { ResourceReport } from '../../engine/scan/report.ts';
+import { idKey } from '../../engine/model/resource.ts';
 import { plainText } from '../../report/escape.ts';
 import { describeTarget } from '../../report/wording.ts';
 import type { Connector } from '../connector.ts';

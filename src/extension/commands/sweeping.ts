@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { UserError } from '../../engine/errors.ts';
-import type { ObjectRef } from '../../engine/finding.ts';
-import { counted } from '../../engine/text.ts';
-import { isDeletable } from '../../engine/verdict.ts';
+import { UserError } from '../../common/errors.ts';
+import type { ObjectRef } from '../../engine/model/finding.ts';
+import { counted } from '../../common/text.ts';
+import { isDeletable } from '../../engine/model/verdict.ts';
 import type { PlanSubject, PreparedPlan } from '../../protocol/messages.ts';
 import { plainText } from '../../report/escape.ts';
-import { describeEmptyPlan } from '../../report/results-sheet.ts';
+import { describeEmptyPlan } from '../../report/export/results-sheet.ts';
 import { assertWritable } from '../confirm.ts';
 import type { Row } from '../explorer/rows.ts';
 import { withoutLinks } from '../failures.ts';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { ResourceReport } from '../../engine/report.ts';
-import { counted } from '../../engine/text.ts';
-import { SECOND } from '../../engine/time.ts';
+import type { ResourceReport } from '../../engine/scan/report.ts';
+import { counted } from '../../common/text.ts';
+import { SECOND } from '../../common/time.ts';
 import type { Connector } from '../connector.ts';
 import { showFailure } from '../failures.ts';
 import { withProgress } from '../progress.ts';

@@ -1,9 +1,9 @@
-import { groupBy } from '../../engine/collections.ts';
-import { urgency, type ResourceReport, type ScanReport } from '../../engine/report.ts';
-import { idKey } from '../../engine/resource.ts';
-import { CLUSTER_SIDE } from '../../engine/target.ts';
-import { compareText } from '../../engine/text.ts';
-import { VERDICTS } from '../../engine/verdict.ts';
+import { groupBy } from '../../common/collections.ts';
+import { urgency, type ResourceReport, type ScanReport } from '../../engine/scan/report.ts';
+import { idKey } from '../../engine/model/resource.ts';
+import { CLUSTER_SIDE } from '../../engine/model/target.ts';
+import { compareText } from '../../common/text.ts';
+import { VERDICTS } from '../../engine/model/verdict.ts';
 import { describeIncomplete, describeNoFindings } from '../../report/coverage.ts';
 import { byCost } from '../../report/order.ts';
 import type { SortOrder } from '../settings.ts';

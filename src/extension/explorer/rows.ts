@@ -1,7 +1,7 @@
-import type { Coverage, Unexamined } from '../../engine/coverage.ts';
-import type { KindInfo } from '../../engine/kind.ts';
-import type { ResourceReport } from '../../engine/report.ts';
-import type { Verdict } from '../../engine/verdict.ts';
+import type { Coverage, Unexamined } from '../../engine/scan/coverage.ts';
+import type { KindInfo } from '../../engine/model/kind.ts';
+import type { ResourceReport } from '../../engine/scan/report.ts';
+import type { Verdict } from '../../engine/model/verdict.ts';
 import type { Cause, LifecycleFinding } from '../../lifecycle/diagnosis.ts';
 
 /** One row of the Orphan Explorer. */

@@ -1,7 +1,7 @@
-import { isUnread, leftovers, type ScanReport } from '../../engine/report.ts';
-import type { VerdictCounts } from '../../engine/summary.ts';
-import { counted, joined, listed } from '../../engine/text.ts';
-import { VERDICTS } from '../../engine/verdict.ts';
+import { isUnread, leftovers, type ScanReport } from '../../engine/scan/report.ts';
+import type { VerdictCounts } from '../../engine/scan/summary.ts';
+import { counted, joined, listed } from '../../common/text.ts';
+import { VERDICTS } from '../../engine/model/verdict.ts';
 import { describeWaiting } from '../../report/coverage.ts';
 import { plainText } from '../../report/escape.ts';
 import { describeLeftovers, formatUsd } from '../../report/wording.ts';

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import type { ResourceReport } from '../../engine/report.ts';
-import { holdingsOf } from '../../engine/summary.ts';
-import { capitalised } from '../../engine/text.ts';
-import { formatDuration, parseTime } from '../../engine/time.ts';
-import type { Check } from '../../engine/verdict.ts';
+import type { ResourceReport } from '../../engine/scan/report.ts';
+import { holdingsOf } from '../../engine/scan/summary.ts';
+import { capitalised } from '../../common/text.ts';
+import { formatDuration, parseTime } from '../../common/time.ts';
+import type { Check } from '../../engine/model/verdict.ts';
 import { describeCoverage } from '../../report/coverage.ts';
 import { markdownText } from '../../report/escape.ts';
 import { countByKind, describeCost, describeHold, describeOrphans, targetFacts } from '../../report/wording.ts';

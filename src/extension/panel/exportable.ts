@@ -1,10 +1,10 @@
 import type { History } from '../../app/index.ts';
-import type { ScanReport } from '../../engine/report.ts';
-import { summarize } from '../../engine/summary.ts';
+import type { ScanReport } from '../../engine/scan/report.ts';
+import { summarize } from '../../engine/scan/summary.ts';
 import type { Exploration } from '../../lifecycle/diagnosis.ts';
 import type { View } from '../../protocol/panel.ts';
-import type { Exportable } from '../../report/export.ts';
-import { resultsOf } from '../../report/results-sheet.ts';
+import type { Exportable } from '../../report/export/export.ts';
+import { resultsOf } from '../../report/export/results-sheet.ts';
 import type { TargetState } from '../targets.ts';
 import type { PlanBoard } from './plan-board.ts';
 

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
-import type { CloudInfo } from '../../engine/cloud.ts';
-import { messageOf, UserError } from '../../engine/errors.ts';
-import { exportReport, type Exportable } from '../../report/export.ts';
+import type { CloudInfo } from '../../providers/cloud.ts';
+import { messageOf, UserError } from '../../common/errors.ts';
+import { exportReport, type Exportable } from '../../report/export/export.ts';
 
 const FORMATS = [
   { label: 'Markdown', description: 'For a ticket or a review', format: 'markdown', extension: 'md' },

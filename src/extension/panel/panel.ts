@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { UserError } from '../../engine/errors.ts';
+import { UserError } from '../../common/errors.ts';
 import type { Exploration } from '../../lifecycle/diagnosis.ts';
 import type { TargetEntry } from '../../protocol/panel-data.ts';
 import type { Destination, PageMessage, View } from '../../protocol/panel.ts';
@@ -11,11 +11,11 @@ import type { TargetState } from '../targets.ts';
 import { destinationOf } from './destination.ts';
 import { exportableOf } from './exportable.ts';
 import { exportToFile } from './files.ts';
-import { Memory } from './memory.ts';
+import { PanelStateStore } from './state-store.ts';
 import { PastSweeps } from './past-sweeps.ts';
 import type { PlanBoard } from './plan-board.ts';
 import { Plans, type PlanChange } from './plans.ts';
-import type { Remembered } from './remembered.ts';
+import type { SavedPanelState } from './saved-state.ts';
 import { Tab } from './tab.ts';
 import { entryOf, keyOf, sendPlan, sendReports } from './target-messages.ts';
 import { serveTarget } from './target-requests.ts';
@@ -25,11 +25,11 @@ export class Panel {
   private readonly tab: Tab;
   private readonly plans: Plans;
   private readonly pastSweeps: PastSweeps;
-  private readonly memory: Memory;
+  private readonly stateStore: PanelStateStore;
   /** The target that is shown, as the page was last told of it. */
   private shown: TargetState | undefined;
   /** What was shown before the window was reloaded, until it has been connected and scanned again. */
-  private lost: Remembered | undefined;
+  private lost: SavedPanelState | undefined;
   /** Where to take the page once there is one. */
   private destination: Destination | undefined;
   private exploration: Exploration | undefined;
@@ -43,7 +43,7 @@ export class Panel {
       this.serve(message).catch((error: unknown) => showFailure(error, log));
     });
     this.pastSweeps = new PastSweeps(server, this.tab);
-    this.memory = new Memory(services);
+    this.stateStore = new PanelStateStore(services);
     this.plans = new Plans(sweeps, (board, change) => this.onPlanChange(board, change));
     for (const { id: targetId } of targets.all()) {
       const sweep = sweeps.of(targetId);
@@ -70,7 +70,7 @@ export class Panel {
   revive(panel: vscode.WebviewPanel): void {
     const { targets } = this.services;
     if (!this.shown) {
-      this.lost = this.memory.recall();
+      this.lost = this.stateStore.recall();
       this.switchTo(targets.all().find((each) => keyOf(each) === this.lost?.key) ?? targets.all()[0]);
       this.restorePlan();
     }
@@ -147,7 +147,7 @@ export class Panel {
 
   private onPlanChange(board: PlanBoard, change: PlanChange): void {
     if (board.prepared.targetId !== this.shown?.id) return;
-    if (change === 'new' || change === 'ticks') this.memory.keep(this.shown, board);
+    if (change === 'new' || change === 'ticks') this.stateStore.keep(this.shown, board);
     if (this.tab.outbox) sendPlan(this.tab.outbox, board, change);
   }
 
@@ -156,7 +156,7 @@ export class Panel {
     const isComingBack = target && keyOf(target) === this.lost?.key;
     if (target && !isComingBack) {
       this.lost = undefined;
-      this.memory.keep(target, this.plans.of(target.id));
+      this.stateStore.keep(target, this.plans.of(target.id));
     }
     this.sendEverything();
   }
@@ -168,7 +168,7 @@ export class Panel {
     this.lost = undefined;
     if (!lost.plan || this.plans.of(shown.id)) return;
     this.plans
-      .restore(shown.id, this.memory.planPath, lost.plan.unticked)
+      .restore(shown.id, this.stateStore.planPath, lost.plan.unticked)
       .catch((error: unknown) => showFailure(error, this.services.log));
   }
 

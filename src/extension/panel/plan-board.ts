@@ -1,9 +1,9 @@
-import { shrinkPlan, type Plan, type PlanItem } from '../../engine/plan.ts';
-import { refOf } from '../../engine/resource.ts';
-import type { Result, SweepEvent, SweepReport } from '../../engine/result.ts';
+import { shrinkPlan, type Plan, type PlanItem } from '../../engine/sweep/plan.ts';
+import { refOf } from '../../engine/model/resource.ts';
+import type { Result, SweepEvent, SweepReport } from '../../engine/sweep/result.ts';
 import type { PreparedPlan } from '../../protocol/messages.ts';
 import type { ItemState, PlanHeader, PlanRow } from '../../protocol/panel-sweeps.ts';
-import { describeEmptyPlan } from '../../report/results-sheet.ts';
+import { describeEmptyPlan } from '../../report/export/results-sheet.ts';
 import type { SweepState } from '../sweeps.ts';
 
 const TITLES = { sweep: 'A sweep', delete: 'A selection', repair: 'A repair', file: 'A saved plan' };

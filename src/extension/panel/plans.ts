@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { UserError } from '../../engine/errors.ts';
-import type { Plan } from '../../engine/plan.ts';
+import { UserError } from '../../common/errors.ts';
+import type { Plan } from '../../engine/sweep/plan.ts';
 
 import type { ItemState } from '../../protocol/panel-sweeps.ts';
 import type { SweepChange, Sweeps } from '../sweeps.ts';

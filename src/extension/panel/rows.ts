@@ -1,7 +1,7 @@
-import { groupBy } from '../../engine/collections.ts';
-import type { Finding } from '../../engine/finding.ts';
-import type { PastItem, PastSweep } from '../../engine/history.ts';
-import type { ResourceReport } from '../../engine/report.ts';
+import { groupBy } from '../../common/collections.ts';
+import type { Finding } from '../../engine/model/finding.ts';
+import type { PastItem, PastSweep } from '../../engine/sweep/history.ts';
+import type { ResourceReport } from '../../engine/scan/report.ts';
 import type { Cause } from '../../lifecycle/diagnosis.ts';
 import type { CauseRow, ResourceDetail, ResourceRow } from '../../protocol/panel-data.ts';
 import type { PastDetail, PastRow, SweepRow } from '../../protocol/panel-sweeps.ts';

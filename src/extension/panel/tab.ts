@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { describeMalformed } from '../../engine/parse.ts';
+import { describeMalformed } from '../../engine/model/parse.ts';
 import { pageMessage, type PageMessage } from '../../protocol/panel.ts';
 import type { Services } from '../services.ts';
 import { Outbox } from './outbox.ts';

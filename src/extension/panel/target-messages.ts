@@ -1,4 +1,4 @@
-import type { ScanReport } from '../../engine/report.ts';
+import type { ScanReport } from '../../engine/scan/report.ts';
 import type { Diagnosis } from '../../lifecycle/diagnosis.ts';
 import type { TargetInfo } from '../../protocol/messages.ts';
 import type { TargetEntry } from '../../protocol/panel-data.ts';

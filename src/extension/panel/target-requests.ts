@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { UserError } from '../../engine/errors.ts';
-import type { Finding } from '../../engine/finding.ts';
+import { UserError } from '../../common/errors.ts';
+import type { Finding } from '../../engine/model/finding.ts';
 import type { TargetRequest } from '../../protocol/panel.ts';
 import type { Subject } from '../commands/subjects.ts';
 import type { Services } from '../services.ts';

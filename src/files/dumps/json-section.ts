@@ -1,5 +1,5 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
-import { parseJson } from '../../engine/json.ts';
+import { parseJson } from '../../common/json.ts';
 import { MAX_DEPTH } from './limits.ts';
 import { LIST_KEYS, type Damage, type Placed, type Section } from './section.ts';
 import type { Work } from './slices.ts';

@@ -1,4 +1,4 @@
-import { isJson, type Json } from '../../engine/json.ts';
+import { isJson, type Json } from '../../common/json.ts';
 import { LIST_KEYS, PAGE_TOKENS, type Damage, type Placed, type Section } from './section.ts';
 
 /** The objects that one command printed, and what it says about their being all there are. */

@@ -1,7 +1,7 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { UserError } from '../../engine/errors.ts';
-import { compareText, formatNumber } from '../../engine/text.ts';
+import { UserError } from '../../common/errors.ts';
+import { compareText, formatNumber } from '../../common/text.ts';
 import { readDump, type Dump } from './dump.ts';
 import { MAX_FILES } from './limits.ts';
 import type { Prose } from './noise.ts';

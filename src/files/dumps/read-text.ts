@@ -1,8 +1,8 @@
 import { open } from 'node:fs/promises';
 import { promisify, stripVTControlCharacters } from 'node:util';
 import { gunzip } from 'node:zlib';
-import { decodeText } from '../../engine/decode.ts';
-import { codeOf, messageOf, UserError } from '../../engine/errors.ts';
+import { decodeText } from '../../common/decode.ts';
+import { codeOf, messageOf, UserError } from '../../common/errors.ts';
 import { fileProblem } from '../file-errors.ts';
 import { MAX_FILE_BYTES } from './limits.ts';
 

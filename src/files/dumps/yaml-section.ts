@@ -1,5 +1,5 @@
 import yaml from 'js-yaml';
-import { formatNumber } from '../../engine/text.ts';
+import { formatNumber } from '../../common/text.ts';
 import { MAX_ALIASED_VALUES, MAX_DEPTH } from './limits.ts';
 import { isNoise, YAML_KEY } from './noise.ts';
 import { parsePlainList, type SeenLines } from './plain-yaml.ts';

@@ -1,5 +1,5 @@
-import type { Json } from '../../engine/json.ts';
-import { parseTime } from '../../engine/time.ts';
+import type { Json } from '../../common/json.ts';
+import { parseTime } from '../../common/time.ts';
 import { objectAt, textAt, type Entry, type LogFormat } from './format.ts';
 
 const CREATED = 201;

@@ -1,7 +1,7 @@
 import { pipeline, Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { createGunzip } from 'node:zlib';
-import { encodingOf } from '../../engine/decode.ts';
+import { encodingOf } from '../../common/decode.ts';
 
 type Bytes = AsyncIterable<Uint8Array>;
 

@@ -1,5 +1,5 @@
-import { isJson, type Json } from '../../engine/json.ts';
-import type { LogRecord } from '../../lifecycle/records.ts';
+import { isJson, type Json } from '../../common/json.ts';
+import type { LogRecord } from '../../lifecycle/logs/records.ts';
 
 /** What a line says, before it is known where the line was. */
 export type Entry = Omit<LogRecord, 'log' | 'line'>;

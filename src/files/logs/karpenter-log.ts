@@ -1,6 +1,6 @@
-import { parseJson, type Json } from '../../engine/json.ts';
-import { parseTime, SECOND } from '../../engine/time.ts';
-import type { Step } from '../../lifecycle/records.ts';
+import { parseJson, type Json } from '../../common/json.ts';
+import { parseTime, SECOND } from '../../common/time.ts';
+import type { Step } from '../../lifecycle/logs/records.ts';
 import { objectAt, textAt, type Entry, type LogFormat } from './format.ts';
 
 /** Cloud errors can quote whole replies. */

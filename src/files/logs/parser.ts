@@ -1,6 +1,6 @@
-import { parseJson } from '../../engine/json.ts';
+import { parseJson } from '../../common/json.ts';
 import type { LogReport } from '../../lifecycle/diagnosis.ts';
-import type { LogName, LogRecord } from '../../lifecycle/records.ts';
+import type { LogName, LogRecord } from '../../lifecycle/logs/records.ts';
 import { objectAt, type LogFormat } from './format.ts';
 
 /** Above the API server's own limit on a request and its reply. A longer entry is counted as unreadable. */

@@ -1,7 +1,7 @@
 import { open, type FileHandle } from 'node:fs/promises';
-import { codeOf, explainError, messageOf, UserError } from '../../engine/errors.ts';
+import { codeOf, explainError, messageOf, UserError } from '../../common/errors.ts';
 import type { LogReport } from '../../lifecycle/diagnosis.ts';
-import type { LogName, LogRecord } from '../../lifecycle/records.ts';
+import type { LogName, LogRecord } from '../../lifecycle/logs/records.ts';
 import { decodeStream } from './decode.ts';
 import type { LogFormat } from './format.ts';
 import { LogParser } from './parser.ts';

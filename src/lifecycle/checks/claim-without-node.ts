@@ -1,8 +1,8 @@
-import { shellWord } from '../../engine/text.ts';
-import { isoTime } from '../../engine/time.ts';
-import { nodesOfMachine } from '../../kubernetes/lookups.ts';
-import { nodeClaims, nodes } from '../../kubernetes/sources.ts';
-import { deletedAt, hasSettledRegistered, RECONCILE_PERIOD_MS } from '../karpenter.ts';
+import { shellWord } from '../../common/text.ts';
+import { isoTime } from '../../common/time.ts';
+import { nodesOfMachine } from '../../providers/kubernetes/lookups.ts';
+import { nodeClaims, nodes } from '../../providers/kubernetes/sources.ts';
+import { deletedAt, hasSettledRegistered, RECONCILE_PERIOD_MS } from '../cluster/karpenter.ts';
 import {
   aboutClaim,
   conditionEvidence,

@@ -1,6 +1,6 @@
-import { nodeClaims } from '../../kubernetes/sources.ts';
-import { isTrue } from '../../kubernetes/object.ts';
-import { overdueSince } from '../termination.ts';
+import { nodeClaims } from '../../providers/kubernetes/sources.ts';
+import { isTrue } from '../../providers/kubernetes/object.ts';
+import { overdueSince } from '../cluster/termination.ts';
 import {
   aboutClaim,
   conditionEvidence,
@@ -20,8 +20,8 @@ export const cloudDeleteFailing: LifecycleCheck = (world) => {
     if (overdue?.step !== 'terminate' || !claim.status.providerID || machine.state === 'gone') return [];
 
     const stories = [
-      world.trail.claims.of(name),
-      ...world.nodesOf(claim).map((node) => world.trail.nodes.of(node.metadata.name)),
+      world.logIndex.claims.of(name),
+      ...world.nodesOf(claim).map((node) => world.logIndex.nodes.of(node.metadata.name)),
     ];
     const error = stories.flat().findLast(({ step, at = Infinity }) => step === 'error' && at >= overdue.since);
     const wasAsked = isTrue(claim, 'InstanceTerminating') || world.controller.state === 'running';

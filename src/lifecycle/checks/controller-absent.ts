@@ -1,7 +1,7 @@
-import { seenItems } from '../../engine/source.ts';
-import { shellWord } from '../../engine/text.ts';
-import { isTrue, refTo } from '../../kubernetes/object.ts';
-import { nodeClaims, nodePools, type NodeClaim } from '../../kubernetes/sources.ts';
+import { seenItems } from '../../engine/model/source.ts';
+import { shellWord } from '../../common/text.ts';
+import { isTrue, refTo } from '../../providers/kubernetes/object.ts';
+import { nodeClaims, nodePools, type NodeClaim } from '../../providers/kubernetes/sources.ts';
 import {
   changedAt,
   deletedAt,
@@ -9,12 +9,12 @@ import {
   LEADER_LEASE,
   RECONCILE_PERIOD_MS,
   REGISTRATION_TIMEOUT_MS,
-} from '../karpenter.ts';
+} from '../cluster/karpenter.ts';
 import { aboutClaim, forHowLong, machineEvidence, type LifecycleCheck, type Observation } from '../observation.ts';
-import { karpenterDeployments } from '../sources.ts';
-import { overdueSince } from '../termination.ts';
-import { deploymentsSeen } from '../versions.ts';
-import type { World } from '../world.ts';
+import { karpenterDeployments } from '../cluster/sources.ts';
+import { overdueSince } from '../cluster/termination.ts';
+import { deploymentsSeen } from '../cluster/versions.ts';
+import type { World } from '../cluster/world.ts';
 
 const CODE = 'controller-absent';
 const CAUSE =

@@ -1,14 +1,14 @@
-import { valueOf } from '../../engine/facts.ts';
-import type { FindingEvidence } from '../../engine/finding.ts';
-import { counted, listed } from '../../engine/text.ts';
-import { isoTime, MINUTE, optionalIsoTime } from '../../engine/time.ts';
-import { NODE_POOL_LABEL } from '../../kubernetes/lookups.ts';
-import { objectId } from '../../kubernetes/object.ts';
-import { DO_NOT_DISRUPT, podName, pods, type Pod } from '../../kubernetes/pods.ts';
-import { nodeClaims, nodePools, type KubeNode, type NodeClaim } from '../../kubernetes/sources.ts';
-import { isWaitedFor, podsSeenOn } from '../drain.ts';
-import { refusalOf, type Refusal } from '../eviction.ts';
-import { deletedAt, drainDeadline, hasFinalizer } from '../karpenter.ts';
+import { valueOf } from '../../engine/model/facts.ts';
+import type { FindingEvidence } from '../../engine/model/finding.ts';
+import { counted, listed } from '../../common/text.ts';
+import { isoTime, MINUTE, optionalIsoTime } from '../../common/time.ts';
+import { NODE_POOL_LABEL } from '../../providers/kubernetes/lookups.ts';
+import { objectId } from '../../providers/kubernetes/object.ts';
+import { DO_NOT_DISRUPT, podName, pods, type Pod } from '../../providers/kubernetes/pods.ts';
+import { nodeClaims, nodePools, type KubeNode, type NodeClaim } from '../../providers/kubernetes/sources.ts';
+import { isWaitedFor, podsSeenOn } from '../cluster/drain.ts';
+import { refusalOf, type Refusal } from '../cluster/eviction.ts';
+import { deletedAt, drainDeadline, hasFinalizer } from '../cluster/karpenter.ts';
 import {
   aboutClaim,
   aboutNode,
@@ -17,8 +17,8 @@ import {
   type LifecycleCheck,
   type Observation,
 } from '../observation.ts';
-import { disruptionBudgets } from '../sources.ts';
-import type { World } from '../world.ts';
+import { disruptionBudgets } from '../cluster/sources.ts';
+import type { World } from '../cluster/world.ts';
 
 /** An ordinary drain empties a budget with each eviction, until the replacement is ready. */
 const REPLACEMENT_MS = 10 * MINUTE;

@@ -1,8 +1,8 @@
-import { groupBy } from '../../engine/collections.ts';
-import { listed } from '../../engine/text.ts';
-import { machineKey } from '../../kubernetes/lookups.ts';
-import { conditionOf, type KubeObject } from '../../kubernetes/object.ts';
-import { nodeClaims, nodes } from '../../kubernetes/sources.ts';
+import { groupBy } from '../../common/collections.ts';
+import { listed } from '../../common/text.ts';
+import { machineKey } from '../../providers/kubernetes/lookups.ts';
+import { conditionOf, type KubeObject } from '../../providers/kubernetes/object.ts';
+import { nodeClaims, nodes } from '../../providers/kubernetes/sources.ts';
 import { aboutClaim, aboutNode, conditionEvidence, type LifecycleCheck, type Observation } from '../observation.ts';
 
 const HEADING = { code: 'duplicate-provider-id', severity: 'error', confidence: 'proven' } as const;

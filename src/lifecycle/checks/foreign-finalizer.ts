@@ -1,9 +1,9 @@
-import { listed } from '../../engine/text.ts';
-import { NODE_POOL_LABEL } from '../../kubernetes/lookups.ts';
-import type { KubeObject } from '../../kubernetes/object.ts';
-import { deletedAt, hasFinalizer, RECONCILE_PERIOD_MS } from '../karpenter.ts';
+import { listed } from '../../common/text.ts';
+import { NODE_POOL_LABEL } from '../../providers/kubernetes/lookups.ts';
+import type { KubeObject } from '../../providers/kubernetes/object.ts';
+import { deletedAt, hasFinalizer, RECONCILE_PERIOD_MS } from '../cluster/karpenter.ts';
 import { aboutClaim, aboutNode, forHowLong, type LifecycleCheck, type Observation } from '../observation.ts';
-import type { World } from '../world.ts';
+import type { World } from '../cluster/world.ts';
 
 export const foreignFinalizer: LifecycleCheck = (world) => [
   ...world.claims.filter(isHeldByOthers).map((claim) => observe(world, claim, aboutClaim(claim))),

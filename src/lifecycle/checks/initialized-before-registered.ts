@@ -1,9 +1,9 @@
-import { valueOf } from '../../engine/facts.ts';
-import { formatDuration, isoTime } from '../../engine/time.ts';
-import { claimNamed } from '../../kubernetes/lookups.ts';
-import { isTrue } from '../../kubernetes/object.ts';
-import { nodeClaims, nodes, type NodeClaim } from '../../kubernetes/sources.ts';
-import { BOOT_TAINT, changedAt, deletedAt, hasFinalizer, REGISTRATION_TIMEOUT_MS } from '../karpenter.ts';
+import { valueOf } from '../../engine/model/facts.ts';
+import { formatDuration, isoTime } from '../../common/time.ts';
+import { claimNamed } from '../../providers/kubernetes/lookups.ts';
+import { isTrue } from '../../providers/kubernetes/object.ts';
+import { nodeClaims, nodes, type NodeClaim } from '../../providers/kubernetes/sources.ts';
+import { BOOT_TAINT, changedAt, deletedAt, hasFinalizer, REGISTRATION_TIMEOUT_MS } from '../cluster/karpenter.ts';
 import {
   aboutClaim,
   conditionEvidence,
@@ -13,8 +13,8 @@ import {
   type LifecycleCheck,
   type Observation,
 } from '../observation.ts';
-import { initializedEarly } from '../signatures.ts';
-import type { World } from '../world.ts';
+import { initializedEarly } from '../logs/signatures.ts';
+import type { World } from '../cluster/world.ts';
 
 const CODE = 'initialized-before-registered';
 const CAUSE =
@@ -25,7 +25,7 @@ const WINDOW = 'The Node is in service without a finalizer';
 export const initializedBeforeRegistered: LifecycleCheck = (world) => {
   const current = world.claims.filter((claim) => isTrue(claim, 'Initialized') && !isTrue(claim, 'Registered'));
   const named = new Set(current.map((claim) => claim.metadata.name));
-  const past = world.trail.claims.names().filter((name) => !named.has(name));
+  const past = world.logIndex.claims.names().filter((name) => !named.has(name));
   return [...current.map((claim) => fromClaim(world, claim)), ...past.flatMap((name) => fromLogs(world, name))];
 };
 
@@ -53,7 +53,7 @@ function fromClaim(world: World, claim: NodeClaim): Observation {
         found: `Node ${metadata.name} has no termination finalizer.`,
       })),
       ...eventEvidence(world, about.object, ['UnregisteredTaintMissing']),
-      ...(initializedEarly(world.trail.claims.of(name))?.records.map(recordEvidence) ?? []),
+      ...(initializedEarly(world.logIndex.claims.of(name))?.records.map(recordEvidence) ?? []),
     ],
     raceWindow: since === undefined ? undefined : { from: isoTime(since), to: isoTime(world.now), label: WINDOW },
   };
@@ -68,7 +68,7 @@ function describeFate(world: World, claim: NodeClaim): string {
 }
 
 function fromLogs(world: World, name: string): Observation[] {
-  const story = world.trail.claims.of(name);
+  const story = world.logIndex.claims.of(name);
   const signature = initializedEarly(story);
   if (!signature) return [];
   const { confidence, records } = signature;

@@ -1,10 +1,10 @@
-import { valueOf } from '../../engine/facts.ts';
-import { shellWord } from '../../engine/text.ts';
-import { isoTime, MINUTE } from '../../engine/time.ts';
-import { isRenewing, leaseNamed } from '../../kubernetes/lookups.ts';
-import { isTrue } from '../../kubernetes/object.ts';
-import { nodeLeases, nodes } from '../../kubernetes/sources.ts';
-import { changedAt, RECONCILE_PERIOD_MS } from '../karpenter.ts';
+import { valueOf } from '../../engine/model/facts.ts';
+import { shellWord } from '../../common/text.ts';
+import { isoTime, MINUTE } from '../../common/time.ts';
+import { isRenewing, leaseNamed } from '../../providers/kubernetes/lookups.ts';
+import { isTrue } from '../../providers/kubernetes/object.ts';
+import { nodeLeases, nodes } from '../../providers/kubernetes/sources.ts';
+import { changedAt, RECONCILE_PERIOD_MS } from '../cluster/karpenter.ts';
 import {
   aboutNode,
   conditionEvidence,

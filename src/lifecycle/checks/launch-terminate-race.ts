@@ -1,13 +1,13 @@
-import { valueOf } from '../../engine/facts.ts';
-import type { Judgement } from '../../engine/judge.ts';
-import { idKey } from '../../engine/resource.ts';
-import { shellWord } from '../../engine/text.ts';
-import { claimNamed, claimsOfMachine, nodeNamed } from '../../kubernetes/lookups.ts';
-import { hasFinalizer } from '../karpenter.ts';
+import { valueOf } from '../../engine/model/facts.ts';
+import type { Judgement } from '../../engine/scan/judge.ts';
+import { idKey } from '../../engine/model/resource.ts';
+import { shellWord } from '../../common/text.ts';
+import { claimNamed, claimsOfMachine, nodeNamed } from '../../providers/kubernetes/lookups.ts';
+import { hasFinalizer } from '../cluster/karpenter.ts';
 import { machineEvidence, recordEvidence, windowOf, type LifecycleCheck, type Observation } from '../observation.ts';
-import { firstOf, launchRace, type Signature } from '../signatures.ts';
-import { linkedName, resourcesOfClaim } from '../story.ts';
-import type { World } from '../world.ts';
+import { firstOf, launchRace, type Signature } from '../logs/signatures.ts';
+import { linkedName, resourcesOfClaim } from '../timelines/links.ts';
+import type { World } from '../cluster/world.ts';
 
 const CODE = 'launch-terminate-race';
 
@@ -24,8 +24,8 @@ const LOST_WRITE_CAUSE =
 
 /** An instance that was launched for a claim which was finalized meanwhile. */
 export const launchTerminateRace: LifecycleCheck = (world) => {
-  const logged = world.trail.claims.names().flatMap((name) => {
-    const signature = launchRace(world.trail.claims.of(name));
+  const logged = world.logIndex.claims.names().flatMap((name) => {
+    const signature = launchRace(world.logIndex.claims.of(name));
     return signature && claimNamed(world.facts, name).state !== 'found' ? [fromLogs(world, name, signature)] : [];
   });
   const explained = new Set(logged.flatMap((finding) => finding.leaked ?? []));
@@ -43,7 +43,7 @@ function fromLogs(world: World, name: string, { confidence, records }: Signature
   const isAdopted = claimsOfMachine(world.facts, providerId).state === 'found';
   const isOver = machine.state === 'gone' || isAdopted;
   const instance = leaked?.resource.name ?? providerId;
-  const story = world.trail.claims.of(name);
+  const story = world.logIndex.claims.of(name);
   const start = firstOf(story, 'claim-deleted') ?? firstOf(story, 'created');
   const hasFix = world.versions.fixes.singleWorker && !records.some((record) => record.fromTerminationController);
   const upgrade = hasFix
@@ -74,7 +74,7 @@ function fitsTheRace(world: World, judgement: Judgement): boolean {
   if (!judgement.kind.isMachine || judgement.verdict !== 'orphan' || world.versions.fixes.singleWorker !== false)
     return false;
   const node = valueOf(nodeNamed(world.facts, linkedName(judgement, 'Node') ?? ''));
-  const story = world.trail.claims.of(linkedName(judgement, 'NodeClaim') ?? '');
+  const story = world.logIndex.claims.of(linkedName(judgement, 'NodeClaim') ?? '');
   const wasRecorded = story.some(
     ({ step, providerId }) => step === 'registered' || (step === 'finalized' && providerId),
   );

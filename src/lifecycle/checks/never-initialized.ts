@@ -1,9 +1,9 @@
-import { shellWord } from '../../engine/text.ts';
-import { MINUTE } from '../../engine/time.ts';
-import { nodesOfMachine } from '../../kubernetes/lookups.ts';
-import { conditionOf, isTrue } from '../../kubernetes/object.ts';
-import { nodeClaims } from '../../kubernetes/sources.ts';
-import { changedAt, deletedAt } from '../karpenter.ts';
+import { shellWord } from '../../common/text.ts';
+import { MINUTE } from '../../common/time.ts';
+import { nodesOfMachine } from '../../providers/kubernetes/lookups.ts';
+import { conditionOf, isTrue } from '../../providers/kubernetes/object.ts';
+import { nodeClaims } from '../../providers/kubernetes/sources.ts';
+import { changedAt, deletedAt } from '../cluster/karpenter.ts';
 import { aboutClaim, conditionEvidence, forHowLong, type LifecycleCheck, type Observation } from '../observation.ts';
 
 /** Karpenter has no timeout here. GPU drivers, the slowest ordinary case, install within this. */

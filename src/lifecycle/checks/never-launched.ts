@@ -1,7 +1,7 @@
-import { conditionOf } from '../../kubernetes/object.ts';
-import { nodeClaims } from '../../kubernetes/sources.ts';
-import { changedAt, deletedAt, hasLaunched, LAUNCH_TIMEOUT_MS, REGISTRATION_TIMEOUT_MS } from '../karpenter.ts';
-import { outlook } from '../liveness.ts';
+import { conditionOf } from '../../providers/kubernetes/object.ts';
+import { nodeClaims } from '../../providers/kubernetes/sources.ts';
+import { changedAt, deletedAt, hasLaunched, LAUNCH_TIMEOUT_MS, REGISTRATION_TIMEOUT_MS } from '../cluster/karpenter.ts';
+import { outlook } from '../cluster/liveness.ts';
 import {
   aboutClaim,
   conditionEvidence,
@@ -11,11 +11,11 @@ import {
   type LifecycleCheck,
   type Observation,
 } from '../observation.ts';
-import { coreOf, isBefore } from '../providers.ts';
-import { detectRelease, RELEASE } from '../versions.ts';
+import { coreOf, isBefore } from '../cluster/karpenter-releases.ts';
+import { detectRelease, RELEASE } from '../cluster/versions.ts';
 
 export const neverLaunched: LifecycleCheck = (world) => {
-  const release = detectRelease(world.facts, world.trail);
+  const release = detectRelease(world.facts, world.logIndex);
   const core = release && coreOf(release);
   // Without the launch timeout, only the registration timeout ends it.
   const hasTimeout = core !== undefined && !isBefore(core, RELEASE.launchTimeout);
@@ -30,7 +30,7 @@ export const neverLaunched: LifecycleCheck = (world) => {
       : (changedAt(claim, 'Registered') ?? since) + REGISTRATION_TIMEOUT_MS;
     const { isStalled, healsAt, sentence } = outlook(world.now, dueAt);
     const isRoutine = world.ageOf(since) < LAUNCH_TIMEOUT_MS;
-    const failure = world.trail.claims.of(name).findLast(({ step }) => step === 'launch-failed' || step === 'error');
+    const failure = world.logIndex.claims.of(name).findLast(({ step }) => step === 'launch-failed' || step === 'error');
     const condition = conditionOf(claim, 'Launched');
     const reported = condition?.reason === 'AwaitingReconciliation' ? [] : [condition?.reason, condition?.message];
     const reason = reported.filter(Boolean).join(': ') || failure?.detail;

@@ -1,12 +1,12 @@
-import { groupBy } from '../../engine/collections.ts';
-import { valueOf } from '../../engine/facts.ts';
-import type { FindingEvidence } from '../../engine/finding.ts';
-import { MINUTE } from '../../engine/time.ts';
-import { NODE_POOL_LABEL } from '../../kubernetes/lookups.ts';
-import { conditionOf, isTrue, objectId } from '../../kubernetes/object.ts';
-import { nodeClaims, nodePools, type NodeClaim } from '../../kubernetes/sources.ts';
-import { changedAt, deletedAt, hasLaunched, REGISTRATION_TIMEOUT_MS } from '../karpenter.ts';
-import { outlook } from '../liveness.ts';
+import { groupBy } from '../../common/collections.ts';
+import { valueOf } from '../../engine/model/facts.ts';
+import type { FindingEvidence } from '../../engine/model/finding.ts';
+import { MINUTE } from '../../common/time.ts';
+import { NODE_POOL_LABEL } from '../../providers/kubernetes/lookups.ts';
+import { conditionOf, isTrue, objectId } from '../../providers/kubernetes/object.ts';
+import { nodeClaims, nodePools, type NodeClaim } from '../../providers/kubernetes/sources.ts';
+import { changedAt, deletedAt, hasLaunched, REGISTRATION_TIMEOUT_MS } from '../cluster/karpenter.ts';
+import { outlook } from '../cluster/liveness.ts';
 import {
   aboutClaim,
   conditionEvidence,
@@ -15,7 +15,7 @@ import {
   type LifecycleCheck,
   type Observation,
 } from '../observation.ts';
-import type { World } from '../world.ts';
+import type { World } from '../cluster/world.ts';
 
 /** Most nodes join in a minute or two. In a pool that is known to fail, one that takes this long is the next. */
 const SLOW_JOIN_MS = 5 * MINUTE;

@@ -1,14 +1,14 @@
-import { valueOf } from '../../engine/facts.ts';
-import type { FindingEvidence } from '../../engine/finding.ts';
-import { optionalIsoTime, SECOND } from '../../engine/time.ts';
-import { leaseNamed, nodeNamed } from '../../kubernetes/lookups.ts';
-import { isTrue } from '../../kubernetes/object.ts';
-import { nodeClaims, nodeLeases, type NodeLease } from '../../kubernetes/sources.ts';
-import { createdAt, deletedAt } from '../karpenter.ts';
+import { valueOf } from '../../engine/model/facts.ts';
+import type { FindingEvidence } from '../../engine/model/finding.ts';
+import { optionalIsoTime, SECOND } from '../../common/time.ts';
+import { leaseNamed, nodeNamed } from '../../providers/kubernetes/lookups.ts';
+import { isTrue } from '../../providers/kubernetes/object.ts';
+import { nodeClaims, nodeLeases, type NodeLease } from '../../providers/kubernetes/sources.ts';
+import { createdAt, deletedAt } from '../cluster/karpenter.ts';
 import { conditionEvidence, recordEvidence, windowOf, type LifecycleCheck, type Observation } from '../observation.ts';
-import { firstOf, leaseRace } from '../signatures.ts';
-import { claimNameOfNode, nodeNamesOfClaim } from '../story.ts';
-import type { World } from '../world.ts';
+import { firstOf, leaseRace } from '../logs/signatures.ts';
+import { claimNameOfNode, nodeNamesOfClaim } from '../timelines/links.ts';
+import type { World } from '../cluster/world.ts';
 
 const LEASE_RACE_CAUSE =
   'Before Karpenter v1.1, finalizing a claim deleted its Node even if that had not registered and so had no finalizer. ' +
@@ -25,8 +25,8 @@ export const nodeDeletedBeforeRegistered: LifecycleCheck = (world) => {
 };
 
 function fromAuditLog(world: World): [string, Proof][] {
-  return world.trail.nodes.names().flatMap((node): [string, Proof][] => {
-    const race = leaseRace(world.trail.nodes.of(node));
+  return world.logIndex.nodes.names().flatMap((node): [string, Proof][] => {
+    const race = leaseRace(world.logIndex.nodes.of(node));
     if (!race?.deleted.byKarpenter) return [];
     const { deleted, recreated, collected, wasPatched, sawCreation } = race;
     const sawReply = deleted.wasHeld !== undefined;
@@ -40,8 +40,8 @@ function fromAuditLog(world: World): [string, Proof][] {
 }
 
 function fromKarpenterLog(world: World): [string, Proof][] {
-  return world.trail.claims.names().flatMap((claim) => {
-    const story = world.trail.claims.of(claim);
+  return world.logIndex.claims.names().flatMap((claim) => {
+    const story = world.logIndex.claims.of(claim);
     const [launched, finalized] = [firstOf(story, 'launched'), firstOf(story, 'finalized')];
     if (!launched || !finalized?.providerId || firstOf(story, 'registered')) return [];
     return leakedLeases(world, claim, launched.at).map((lease): [string, Proof] => [

@@ -1,6 +1,6 @@
-import { shellWord } from '../../engine/text.ts';
-import { nodeClaims, nodes } from '../../kubernetes/sources.ts';
-import { classLabelOf, deletedAt, hasFinalizer, hasSettledRegistered, TERMINATION_FINALIZER } from '../karpenter.ts';
+import { shellWord } from '../../common/text.ts';
+import { nodeClaims, nodes } from '../../providers/kubernetes/sources.ts';
+import { classLabelOf, deletedAt, hasFinalizer, hasSettledRegistered, TERMINATION_FINALIZER } from '../cluster/karpenter.ts';
 import { aboutNode, conditionEvidence, type LifecycleCheck, type Observation } from '../observation.ts';
 
 export const nodeMissingFinalizer: LifecycleCheck = (world) =>

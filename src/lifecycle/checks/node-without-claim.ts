@@ -1,11 +1,11 @@
-import { counted, listed, shellWord } from '../../engine/text.ts';
-import { latest } from '../../engine/time.ts';
-import { claimsOfMachine, NODE_POOL_LABEL } from '../../kubernetes/lookups.ts';
-import { isTrue } from '../../kubernetes/object.ts';
-import { nodeClaims, nodes, type KubeNode } from '../../kubernetes/sources.ts';
-import { isWorkload, podName, pods } from '../../kubernetes/pods.ts';
-import { podsSeenOn } from '../drain.ts';
-import { BOOT_TAINT, changedAt, createdAt, deletedAt, RECONCILE_PERIOD_MS } from '../karpenter.ts';
+import { counted, listed, shellWord } from '../../common/text.ts';
+import { latest } from '../../common/time.ts';
+import { claimsOfMachine, NODE_POOL_LABEL } from '../../providers/kubernetes/lookups.ts';
+import { isTrue } from '../../providers/kubernetes/object.ts';
+import { nodeClaims, nodes, type KubeNode } from '../../providers/kubernetes/sources.ts';
+import { isWorkload, podName, pods } from '../../providers/kubernetes/pods.ts';
+import { podsSeenOn } from '../cluster/drain.ts';
+import { BOOT_TAINT, changedAt, createdAt, deletedAt, RECONCILE_PERIOD_MS } from '../cluster/karpenter.ts';
 import {
   aboutNode,
   conditionEvidence,

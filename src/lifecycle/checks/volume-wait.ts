@@ -1,10 +1,10 @@
-import type { FindingEvidence } from '../../engine/finding.ts';
-import { listed } from '../../engine/text.ts';
-import { isoTime, latest, MINUTE } from '../../engine/time.ts';
-import { conditionOf } from '../../kubernetes/object.ts';
-import { nodeClaims } from '../../kubernetes/sources.ts';
-import { whatHolds } from '../drain.ts';
-import { changedAt, deletedAt, drainDeadline, hasFinalizer } from '../karpenter.ts';
+import type { FindingEvidence } from '../../engine/model/finding.ts';
+import { listed } from '../../common/text.ts';
+import { isoTime, latest, MINUTE } from '../../common/time.ts';
+import { conditionOf } from '../../providers/kubernetes/object.ts';
+import { nodeClaims } from '../../providers/kubernetes/sources.ts';
+import { whatHolds } from '../cluster/drain.ts';
+import { changedAt, deletedAt, drainDeadline, hasFinalizer } from '../cluster/karpenter.ts';
 import {
   aboutClaim,
   aboutNode,
@@ -14,7 +14,7 @@ import {
   type LifecycleCheck,
   type Observation,
 } from '../observation.ts';
-import { volumeAttachments, type VolumeAttachment } from '../sources.ts';
+import { volumeAttachments, type VolumeAttachment } from '../cluster/sources.ts';
 
 /** A healthy detach takes well under this. */
 const DETACH_MS = 5 * MINUTE;

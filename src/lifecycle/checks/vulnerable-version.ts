@@ -1,11 +1,11 @@
-import { counted, listed } from '../../engine/text.ts';
-import { refTo } from '../../kubernetes/object.ts';
-import { nodes } from '../../kubernetes/sources.ts';
+import { counted, listed } from '../../common/text.ts';
+import { refTo } from '../../providers/kubernetes/object.ts';
+import { nodes } from '../../providers/kubernetes/sources.ts';
 import { recordEvidence, type LifecycleCheck, type Observation } from '../observation.ts';
-import { coreOf, isBefore } from '../providers.ts';
-import { karpenterDeployments } from '../sources.ts';
-import { deploymentsSeen, detectRelease, missingKarpenterFixes, RELEASE } from '../versions.ts';
-import type { World } from '../world.ts';
+import { coreOf, isBefore } from '../cluster/karpenter-releases.ts';
+import { karpenterDeployments } from '../cluster/sources.ts';
+import { deploymentsSeen, detectRelease, missingKarpenterFixes, RELEASE } from '../cluster/versions.ts';
+import type { World } from '../cluster/world.ts';
 
 const CODE = 'vulnerable-version';
 
@@ -15,11 +15,11 @@ function oldKarpenter(world: World): Observation[] {
   const { karpenter, fixes } = world.versions;
   if (fixes.singleWorker !== false) return [];
   const [deployment] = deploymentsSeen(world.facts);
-  const release = detectRelease(world.facts, world.trail);
+  const release = detectRelease(world.facts, world.logIndex);
   // Without a known core, the finding rests on a log that only a core before v1.1 writes.
   const isKnown = release !== undefined && coreOf(release) !== undefined;
   const missing = missingKarpenterFixes(isKnown ? release : { version: RELEASE.waitsForInstance });
-  const { terminationController } = world.trail;
+  const { terminationController } = world.logIndex;
   const source = deployment ? karpenterDeployments.name : 'logs';
   return [
     {

@@ -1,10 +1,10 @@
-import { ask, type Facts } from '../../engine/facts.ts';
-import type { Grace } from '../../engine/kind.ts';
-import { CLUSTER_SIDE } from '../../engine/target.ts';
-import { MINUTE } from '../../engine/time.ts';
-import { clear, objection, type Answer, type Check } from '../../engine/verdict.ts';
-import { claimsOfMachine } from '../../kubernetes/lookups.ts';
-import type { NodeClaim } from '../../kubernetes/sources.ts';
+import { ask, type Facts } from '../../engine/model/facts.ts';
+import type { Grace } from '../../engine/model/kind.ts';
+import { CLUSTER_SIDE } from '../../engine/model/target.ts';
+import { MINUTE } from '../../common/time.ts';
+import { clear, objection, type Answer, type Check } from '../../engine/model/verdict.ts';
+import { claimsOfMachine } from '../../providers/kubernetes/lookups.ts';
+import type { NodeClaim } from '../../providers/kubernetes/sources.ts';
 
 export const REPAIR = { side: CLUSTER_SIDE, isRepair: true } as const;
 

@@ -1,6 +1,6 @@
-import type { Cloud } from '../../engine/cloud.ts';
-import type { Kind } from '../../engine/kind.ts';
-import type { Target } from '../../engine/target.ts';
+import type { Cloud } from '../../providers/cloud.ts';
+import type { Kind } from '../../engine/model/kind.ts';
+import type { Target } from '../../engine/model/target.ts';
 import { deleteNodelessClaim } from './delete-nodeless-claim.ts';
 import { finishClaim } from './finish-claim.ts';
 import { Machines } from './machines.ts';

@@ -1,16 +1,16 @@
-import type { Cloud, MachineCatalog } from '../../engine/cloud.ts';
-import { ask, valueOf } from '../../engine/facts.ts';
-import type { Assessment, Binding, Kind, Progress, RuleContext, Witness, Write } from '../../engine/kind.ts';
-import type { Resource } from '../../engine/resource.ts';
-import type { Source } from '../../engine/source.ts';
-import type { CloudScope } from '../../engine/target.ts';
-import { formatDuration } from '../../engine/time.ts';
-import { clear, objection, type Check } from '../../engine/verdict.ts';
-import { checkBoundPods, signsOfLife } from '../../kubernetes/signs-of-life.ts';
-import { isWorkload, type Pod } from '../../kubernetes/pods.ts';
-import { objectId } from '../../kubernetes/object.ts';
-import { nodes, type NodeClaim } from '../../kubernetes/sources.ts';
-import { deletedAt } from '../karpenter.ts';
+import type { Cloud, MachineCatalog } from '../../providers/cloud.ts';
+import { ask, valueOf } from '../../engine/model/facts.ts';
+import type { Assessment, Binding, Kind, Progress, RuleContext, Witness, Write } from '../../engine/model/kind.ts';
+import type { Resource } from '../../engine/model/resource.ts';
+import type { Source } from '../../engine/model/source.ts';
+import type { CloudScope } from '../../engine/model/target.ts';
+import { formatDuration } from '../../common/time.ts';
+import { clear, objection, type Check } from '../../engine/model/verdict.ts';
+import { checkBoundPods, signsOfLife } from '../../providers/kubernetes/signs-of-life.ts';
+import { isWorkload, type Pod } from '../../providers/kubernetes/pods.ts';
+import { objectId } from '../../providers/kubernetes/object.ts';
+import { nodes, type NodeClaim } from '../../providers/kubernetes/sources.ts';
+import { deletedAt } from '../cluster/karpenter.ts';
 
 const CHECK = 'Instance';
 
@@ -96,9 +96,9 @@ export class Machines {
       protectedWith: [...protectedWith, ...absentNodeOf(claim, protectedWith)],
       lastActiveAt,
       takes: [resource, ...takes],
-      nextWrite: ({ done, backUpFirst }) => {
+      nextWrite: ({ done, snapshotFirst }) => {
         const own = done.filter(({ side }) => side === this.kind.side);
-        return { ...this.kind.nextWrite(item, ownerless, { done: own, backUpFirst }), last: false };
+        return { ...this.kind.nextWrite(item, ownerless, { done: own, snapshotFirst }), last: false };
       },
     };
   }

@@ -1,11 +1,11 @@
-import { ask } from '../../engine/facts.ts';
-import type { Kind } from '../../engine/kind.ts';
-import { objection, type Answer } from '../../engine/verdict.ts';
-import { claimsOfMachine, nodesOfMachine } from '../../kubernetes/lookups.ts';
-import { isTrue, resourceOf } from '../../kubernetes/object.ts';
-import { nodeClaims, nodes, type KubeNode, type NodeClaim } from '../../kubernetes/sources.ts';
-import { addFinalizer } from '../../kubernetes/writes.ts';
-import { classLabelOf, deletedAt, hasFinalizer, TERMINATION_FINALIZER } from '../karpenter.ts';
+import { ask } from '../../engine/model/facts.ts';
+import type { Kind } from '../../engine/model/kind.ts';
+import { objection, type Answer } from '../../engine/model/verdict.ts';
+import { claimsOfMachine, nodesOfMachine } from '../../providers/kubernetes/lookups.ts';
+import { isTrue, resourceOf } from '../../providers/kubernetes/object.ts';
+import { nodeClaims, nodes, type KubeNode, type NodeClaim } from '../../providers/kubernetes/sources.ts';
+import { addFinalizer } from '../../providers/kubernetes/writes.ts';
+import { classLabelOf, deletedAt, hasFinalizer, TERMINATION_FINALIZER } from '../cluster/karpenter.ts';
 import { demand, NO_GRACE, REPAIR } from './common.ts';
 import { REPAIR_SUMMARIES } from './names.ts';
 

@@ -7,7 +7,7 @@ import { kindOf, scopeOf, type ArmResource } from './resources.ts';
 const SIGNATURE = { t: '638700000000000000', c: 'MIIHhzCCBm-gAwIBAgITfAaV', s: 'kQ3v_Zp9x-Lw', h: 'Yb7-2mRfU0c' };
 
 /** How an operation ends. `never` stays in progress until `finishAll`. */
-export type Ending = AzureErrorCode | 'never';
+export type ItemOutcome = AzureErrorCode | 'never';
 
 interface Operation {
   resourceId: string;
@@ -24,10 +24,10 @@ export class Operations {
   retryAfterSeconds = 1;
 
   readonly #operations = new Map<string, Operation>();
-  readonly #endings = new Map<string, { ending: Ending; times: number }>();
+  readonly #endings = new Map<string, { ending: ItemOutcome; times: number }>();
 
   /** Makes the next operations on a resource be accepted, and then fail in the poll or never end. */
-  endWith(resourceId: string, ending: Ending, times = Infinity): void {
+  endWith(resourceId: string, ending: ItemOutcome, times = Infinity): void {
     this.#endings.set(resourceId.toLowerCase(), { ending, times });
   }
 

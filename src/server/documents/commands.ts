@@ -1,11 +1,11 @@
 import { MessageType, ShowMessageNotification, type Command, type Connection } from 'vscode-languageserver/node.js';
 import * as z from 'zod';
-import type { Action, Lens } from '../../app/assistant.ts';
+import type { Action, Lens } from '../../app/assistant/assistant.ts';
 import { diagnose, findResource } from '../../app/index.ts';
-import { explainError, UserError } from '../../engine/errors.ts';
-import { describeMalformed } from '../../engine/parse.ts';
-import { planTargeted } from '../../engine/plan.ts';
-import { shellWord } from '../../engine/text.ts';
+import { explainError, UserError } from '../../common/errors.ts';
+import { describeMalformed } from '../../engine/model/parse.ts';
+import { planTargeted } from '../../engine/sweep/plan.ts';
+import { shellWord } from '../../common/text.ts';
 import type { CommandArguments } from '../../protocol/commands.ts';
 import { CONNECTION_OPTIONS, flagsOf } from '../../report/commands.ts';
 import { plainLines } from '../../report/escape.ts';

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { DiagnosticSeverity, type Diagnostic, type Location, type Range } from 'vscode-languageserver/node.js';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
-import type { OpenDocument } from '../../app/assistant.ts';
-import type { Problem, Span } from '../../assistant/problem.ts';
-import type { Sighting } from '../../assistant/resources/view.ts';
+import type { OpenDocument } from '../../app/assistant/assistant.ts';
+import type { DocumentProblem, Span } from '../../assistant/problem.ts';
+import type { LocatedObject } from '../../assistant/resources/view.ts';
 import { parseResourceUri, resourceUri } from '../../protocol/resource-uri.ts';
 import { plainLines } from '../../report/escape.ts';
 
@@ -36,7 +36,7 @@ export function rangeOf(document: TextDocument, { start, end }: Span): Range {
 
 export function diagnosticOf(
   document: TextDocument,
-  { span, code, severity, message, docs, related }: Problem,
+  { span, code, severity, message, docs, related }: DocumentProblem,
 ): Diagnostic {
   return {
     range: rangeOf(document, span),
@@ -53,7 +53,7 @@ export function diagnosticOf(
 }
 
 /** The top of an object's read-only document. */
-export function locationOf({ view: { targetId }, known: { source, id, name } }: Sighting): Location {
+export function locationOf({ view: { targetId }, known: { source, id, name } }: LocatedObject): Location {
   const top = { line: 0, character: 0 };
   return { uri: resourceUri({ targetId, source, id }, name), range: { start: top, end: top } };
 }

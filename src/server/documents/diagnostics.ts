@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import { CodeActionKind, type CodeAction, type CodeActionParams, type Connection } from 'vscode-languageserver/node.js';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import type { Assistant } from '../../app/assistant.ts';
-import type { Problem } from '../../assistant/problem.ts';
-import { messageOf } from '../../engine/errors.ts';
+import type { Assistant } from '../../app/assistant/assistant.ts';
+import type { DocumentProblem } from '../../assistant/problem.ts';
+import { messageOf } from '../../common/errors.ts';
 import { diagnosticOf, openDocument, rangeOf } from './convert.ts';
 
 /** The pause after an edit grows with the cost of a check: none for a manifest, half a second for a 50 MB dump. */
@@ -12,7 +12,7 @@ const CHARACTERS_PER_MS_OF_PAUSE = 100_000;
 interface Check {
   cancel: AbortController;
   /** Nothing if the document changed first. */
-  problems: Promise<Problem[] | undefined>;
+  problems: Promise<DocumentProblem[] | undefined>;
 }
 
 /** Keeps each open document's diagnostics up to date, and offers their fixes. */
@@ -60,7 +60,7 @@ export class Diagnostics {
       );
   }
 
-  private async check(document: TextDocument, pauseMs: number, signal: AbortSignal): Promise<Problem[] | undefined> {
+  private async check(document: TextDocument, pauseMs: number, signal: AbortSignal): Promise<DocumentProblem[] | undefined> {
     try {
       await setTimeout(pauseMs, undefined, { signal });
       const problems = await this.assistant.problems(openDocument(document), signal);
@@ -75,7 +75,7 @@ export class Diagnostics {
     }
   }
 
-  private publish(document: TextDocument, problems: readonly Problem[]): void {
+  private publish(document: TextDocument, problems: readonly DocumentProblem[]): void {
     const { uri, version } = document;
     const diagnostics = problems.map((problem) => diagnosticOf(document, problem));
     this.connection.sendDiagnostics({ uri, version, diagnostics }).catch(() => undefined);

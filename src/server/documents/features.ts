@@ -15,9 +15,9 @@ import {
 } from 'vscode-languageserver/node.js';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
-import { Assistant } from '../../app/assistant.ts';
+import { Assistant } from '../../app/assistant/assistant.ts';
 import type { PolicyPlaces } from '../../app/index.ts';
-import { explainError, UserError } from '../../engine/errors.ts';
+import { explainError, UserError } from '../../common/errors.ts';
 import { POLICY_PLACES_CHANGED, type InitializationOptions } from '../../protocol/messages.ts';
 import { parseResourceUri, RESOURCE_SCHEME } from '../../protocol/resource-uri.ts';
 import { plainText } from '../../report/escape.ts';
@@ -143,14 +143,14 @@ export function registerDocumentFeatures(
     }),
   );
   connection.onWorkspaceSymbol(({ query }) =>
-    assistant.search(query).map((sighting) => {
-      const { name, type, resource } = sighting.known;
-      const containerName = [resource?.verdict, type, 'in', sighting.view.label].filter(Boolean).join(' ');
+    assistant.search(query).map((located) => {
+      const { name, type, resource } = located.known;
+      const containerName = [resource?.verdict, type, 'in', located.view.label].filter(Boolean).join(' ');
       return {
         name: plainText(name),
         kind: SymbolKind.Object,
         containerName: plainText(containerName),
-        location: locationOf(sighting),
+        location: locationOf(located),
       };
     }),
   );

@@ -1,6 +1,6 @@
-import { aws } from '../../../src/aws/cloud.ts';
-import type { Ec2Delete } from '../../../src/aws/resource.ts';
-import { UNKNOWN_ACCOUNT } from '../../../src/aws/scope.ts';
+import { aws } from '../../../src/providers/aws/cloud.ts';
+import type { Ec2Delete } from '../../../src/providers/aws/resource.ts';
+import { UNKNOWN_ACCOUNT } from '../../../src/providers/aws/scope.ts';
 import type { Thing } from '../world/thing.ts';
 import { MINUTE, SECOND, stamp } from '../world/timeline.ts';
 import { MID_SWEEP, type Cluster, type Story, type World } from '../world/world.ts';

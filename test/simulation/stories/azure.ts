@@ -1,5 +1,5 @@
-import { azure } from '../../../src/azure/cloud.ts';
-import type { AzureRequest } from '../../../src/azure/writes.ts';
+import { azure } from '../../../src/providers/azure/cloud.ts';
+import type { AzureRequest } from '../../../src/providers/azure/writes.ts';
 import type { Blueprint, Thing } from '../world/thing.ts';
 import { MINUTE, SECOND, stamp } from '../world/timeline.ts';
 import { MID_SWEEP, type Cluster, type Story, type World } from '../world/world.ts';

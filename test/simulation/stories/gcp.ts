@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { gcp } from '../../../src/gcp/cloud.ts';
-import type { NegDeletion } from '../../../src/gcp/compute.ts';
+import { gcp } from '../../../src/providers/gcp/cloud.ts';
+import type { NegDeletion } from '../../../src/providers/gcp/compute.ts';
 import { tie, type Thing } from '../world/thing.ts';
 import { MINUTE, SECOND, stamp } from '../world/timeline.ts';
 import { MID_SWEEP, type Cluster, type Story, type World } from '../world/world.ts';

@@ -1,5 +1,5 @@
-import type { Cloud } from '../../../src/engine/cloud.ts';
-import type { CloudScope } from '../../../src/engine/target.ts';
+import type { Cloud } from '../../../src/providers/cloud.ts';
+import type { CloudScope } from '../../../src/engine/model/target.ts';
 import type { Thing } from '../world/thing.ts';
 import type { Cluster, Story, World } from '../world/world.ts';
 

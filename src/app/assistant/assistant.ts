@@ -1,0 +1,164 @@
+import { Locator } from '../../assistant/locator.ts';
+import { logProblems } from '../../assistant/log-problems.ts';
+import type { Completion } from '../../assistant/policy.ts';
+import type { DocumentProblem, Span } from '../../assistant/problem.ts';
+import { isProse, mayHoldObjects } from '../../assistant/relevance.ts';
+import { Directory } from '../../assistant/resources/directory.ts';
+import { resourceProblems, resourceText } from '../../assistant/resources/document.ts';
+import { hoverAt, type Hover } from '../../assistant/resources/hover.ts';
+import { definitionsAt, referencesAt, search, type Cursor } from '../../assistant/resources/navigation.ts';
+import { claimOf, findingsOn, type LocatedObject, type TargetView } from '../../assistant/resources/view.ts';
+import type { Environment } from '../../providers/cloud.ts';
+import type { ObjectRef } from '../../engine/model/finding.ts';
+import { isDeletable } from '../../engine/model/verdict.ts';
+import { inSlices } from '../../files/dumps/slices.ts';
+import type { Diagnosis } from '../../lifecycle/diagnosis.ts';
+import { objectProblems } from './dumps.ts';
+import { PolicyAssistant } from './policies.ts';
+import type { PolicyPlaces } from '../connect/connection.ts';
+import { allSources } from '../offline/sources.ts';
+import type { Scanned, Session } from '../scan/scanner.ts';
+
+export interface AssistedTarget {
+  id: string;
+  label: string;
+  session: Session;
+  diagnosis?: Diagnosis;
+}
+
+export interface ObjectAddress {
+  targetId: string;
+  source: string;
+  id: string;
+}
+
+/** An editor's buffer. */
+export interface OpenDocument {
+  /** Stays the same object while the document is open. */
+  handle: object;
+  text: string;
+  languageId: string;
+  path?: string;
+  /** Set for the read-only document of an object. */
+  address?: ObjectAddress;
+}
+
+export type Action = { targetId: string } & (
+  | { type: 'explain' | 'dryRun' | 'delete'; id: string }
+  | { type: 'timeline'; claim: string }
+  | { type: 'repair'; object: ObjectRef }
+);
+
+export interface Lens {
+  span: Span;
+  title: string;
+  action?: Action;
+}
+
+export interface Workspace {
+  env: Environment;
+  /** Where the next connection would find its policies. */
+  policyPlaces(): PolicyPlaces;
+  targets(): readonly AssistedTarget[];
+}
+
+/** Answers about documents. Only `resourceText` ever reaches a cluster or a cloud. */
+export class Assistant {
+  private readonly policies: PolicyAssistant;
+  private readonly directories = new WeakMap<Scanned, Directory>();
+  private readonly locators = new WeakMap<object, Locator>();
+
+  constructor(private readonly workspace: Workspace) {
+    this.policies = new PolicyAssistant(workspace);
+  }
+
+  /** Pauses often, so that other requests are answered while a large document is read. */
+  async problems(document: OpenDocument, signal?: AbortSignal): Promise<DocumentProblem[]> {
+    const { text, path, handle } = document;
+    if (document.address) {
+      const self = this.located(document.address);
+      return self ? resourceProblems(text, self) : [];
+    }
+    if (this.isPolicy(document)) return this.policies.problems(document);
+    if (isProse(document.languageId)) return [];
+    const inLog = await inSlices(logProblems(text), signal);
+    if (inLog ?? !mayHoldObjects(text)) return inLog ?? [];
+
+    const locator = new Locator(text, this.locators.get(handle));
+    this.locators.set(handle, locator);
+    return objectProblems(locator, { path, signal, loadPolicy: () => this.policies.load() });
+  }
+
+  hover({ text }: OpenDocument, offset: number): Hover | undefined {
+    return hoverAt(text, offset, this.views(), Date.now());
+  }
+
+  definitions(document: OpenDocument, offset: number): LocatedObject[] {
+    return definitionsAt(this.cursor(document, offset), this.views());
+  }
+
+  references(document: OpenDocument, offset: number): LocatedObject[] {
+    return referencesAt(this.cursor(document, offset), this.views());
+  }
+
+  search(query: string): LocatedObject[] {
+    return search(query, this.views());
+  }
+
+  completions(document: OpenDocument, offset: number): Completion[] {
+    return this.isPolicy(document) ? this.policies.completions(document, offset) : [];
+  }
+
+  lenses(document: OpenDocument): Lens[] {
+    if (this.isPolicy(document)) return this.policies.lenses(document);
+    const self = document.address && this.located(document.address);
+    if (!self) return [];
+    const { targetId } = self.view;
+    const { id, resource } = self.known;
+    const isWritable = self.view.directory.report.target.mode !== 'files';
+    const claim = claimOf(self);
+    const repairable = findingsOn(self).find(({ repair }) => repair);
+    const offers: [title: string, action: Action | false | undefined][] = [
+      ['Explain', resource && { targetId, type: 'explain', id }],
+      ['Dry Run', resource && isWritable && { targetId, type: 'dryRun', id }],
+      ['Delete…', resource && isDeletable(resource) && isWritable && { targetId, type: 'delete', id }],
+      ['Repair…', repairable && { targetId, type: 'repair', object: repairable.object }],
+      ['Timeline', claim !== undefined && { targetId, type: 'timeline', claim }],
+    ];
+    return offers.flatMap(([title, action]) => (action ? [{ span: { start: 0, end: 0 }, title, action }] : []));
+  }
+
+  /** Reads the object afresh, and puts the last scan's verdict above it. */
+  async resourceText({ session }: AssistedTarget, address: ObjectAddress, signal?: AbortSignal): Promise<string> {
+    const source = allSources().find(({ name }) => name === address.source);
+    const gateway = session.connection.gateways.get(source?.side ?? '');
+    const fetched = source && (await gateway?.get(source, address.id, signal));
+    return resourceText(address.id, this.located(address), fetched ?? { status: 'missing' });
+  }
+
+  /** Whether saving it can change the verdicts in other documents. */
+  isPolicy(document: OpenDocument): boolean {
+    return this.policies.isPolicy(document);
+  }
+
+  private cursor({ text, address }: OpenDocument, offset: number): Cursor {
+    return { text, offset, self: address && this.located(address) };
+  }
+
+  private located(address: ObjectAddress): LocatedObject | undefined {
+    const view = this.views().find(({ targetId }) => targetId === address.targetId);
+    const known = view?.directory.at(address);
+    return view && known && { view, known };
+  }
+
+  private views(): TargetView[] {
+    return this.workspace.targets().flatMap(({ id, label, session: { lastScan }, diagnosis }) => {
+      if (!lastScan) return [];
+      const cached = this.directories.get(lastScan);
+      // Live prices replace the report of a scan.
+      const directory = cached?.report === lastScan.report ? cached : new Directory(lastScan.report, lastScan.scan);
+      this.directories.set(lastScan, directory);
+      return [{ targetId: id, label, directory, diagnosis }];
+    });
+  }
+}

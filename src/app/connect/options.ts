@@ -1,0 +1,40 @@
+import ms, { type StringValue } from 'ms';
+import { UserError } from '../../common/errors.ts';
+import type { GraceOverride } from '../../engine/scan/judge.ts';
+import { flagOf } from '../../common/text.ts';
+import { allKinds } from '../catalog.ts';
+import type { ConnectOptions } from './connection.ts';
+
+const MAX_DURATION = '10y';
+
+/** Such as `90s`, `5m` or `1h30m`. A unit is required: a bare `5` could mean anything. */
+export function parseDuration(option: string, text: string): number {
+  const parts = text.match(/\d+(\.\d+)?\s*[a-z]+/gi) ?? [];
+  const total = parts.reduce((sum, part) => sum + ms(part as StringValue), 0);
+  const isWhole = parts.join('').replaceAll(' ', '') === text.replaceAll(' ', '');
+  if (isWhole && total > ms(MAX_DURATION)) {
+    throw new UserError('input', `${option} takes at most ${MAX_DURATION}, not "${text}".`, 'Give a shorter time.');
+  }
+  if (text === '0' || (parts.length > 0 && isWhole && Number.isFinite(total))) return total;
+  throw new UserError('input', `${option} takes a duration, not "${text}".`, 'Write it like 90s, 5m or 1h30m.');
+}
+
+export function graceOf({ grace, kinds = [] }: ConnectOptions): GraceOverride | undefined {
+  return grace === undefined ? undefined : { ms: parseDuration('--grace', grace), namedKinds: kinds };
+}
+
+export function assertValidOptions(options: ConnectOptions): void {
+  graceOf(options);
+  const names = allKinds().map((kind) => kind.name);
+  const unknown = options.kinds?.find((kind) => !names.includes(kind));
+  if (unknown !== undefined)
+    throw new UserError('input', `There is no kind "${unknown}".`, `The kinds are ${names.join(', ')}.`);
+  if (options.demo && options.from?.length) {
+    throw new UserError('input', '--demo and --from cannot be used together.', 'Leave one out.');
+  }
+  // An unset shell variable must not quietly mean "the current context".
+  const blank = Object.entries(options).find(([, value]) => value === '')?.[0];
+  if (blank) {
+    throw new UserError('input', `${flagOf(blank)} is empty.`, 'Give it a value, or leave it out.');
+  }
+}

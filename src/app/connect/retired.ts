@@ -1,0 +1,54 @@
+import type { Cloud, CloudConnection } from '../../providers/cloud.ts';
+import { UserError } from '../../common/errors.ts';
+import { idKey } from '../../engine/model/resource.ts';
+import { connectCluster, type ClusterConnection } from '../../providers/kubernetes/client/connect.ts';
+import { systemClock } from '../../net/clock.ts';
+import { CLOUDS } from '../catalog.ts';
+import type { Connection, ConnectOptions, Host } from './connection.ts';
+
+/** Connects to a cloud alone, to find what a cluster that no longer exists left there. */
+export async function connectRetired(id: string, options: ConnectOptions, host: Host): Promise<Connection> {
+  const { env, signal, tokens } = host;
+  const cloud = CLOUDS.find((each) => each.findsRetired && each.recognises({ options, providerIds: [] }));
+  if (!cloud) {
+    const fix =
+      'Give a GKE cluster as its kube-system UID with --project, or an EKS cluster as its name with --region.';
+    throw new UserError('input', `Cannot tell which cloud the retired cluster ${id} was in.`, fix);
+  }
+
+  // The cluster is consulted only to refuse its own id, so it is no error that there is none.
+  const cluster = await connectCluster(options, { ...host, clock: systemClock }).catch(() => undefined);
+  try {
+    const providerIds = (await cluster?.sampleProviderIds(signal).catch(() => undefined)) ?? [];
+    if (cluster?.cluster.uid !== undefined && idKey(cluster.cluster.uid) === idKey(id)) throw stillAlive(id, cluster);
+    const connected = await cloud.connect({ options, providerIds, env, clock: systemClock, tokens, signal });
+    if (cluster && connected.ownClusterNames?.includes(id)) {
+      connected.close();
+      throw stillAlive(id, cluster);
+    }
+    return cloudAlone(id, cloud, connected);
+  } finally {
+    cluster?.close();
+  }
+}
+
+function stillAlive(id: string, { cluster }: ClusterConnection): UserError {
+  const message = `${id} is not retired: it is the cluster that context ${cluster.name} reaches.`;
+  return new UserError('input', message, 'Leave out --retired-cluster to scan it.');
+}
+
+function cloudAlone(retiredCluster: string, cloud: Cloud, connected: CloudConnection): Connection {
+  return {
+    target: { mode: 'live', cloud: connected.scope, retiredCluster },
+    gateways: new Map([[cloud.side, connected.gateway]]),
+    clock: systemClock,
+    kinds: cloud.kinds,
+    cloud,
+    notices: [],
+    live: { cloud: connected },
+    close() {
+      connected.close();
+      return Promise.resolve();
+    },
+  };
+}

@@ -1,0 +1,82 @@
+// A misspelt namespace, subnet or retired cluster selects nothing, which looks just like a clean one.
+
+import type { ScanReport } from '../../engine/scan/report.ts';
+import { idKey } from '../../engine/model/resource.ts';
+import type { Scan } from '../../engine/scan/scan.ts';
+import { seenItems } from '../../engine/model/source.ts';
+import { CLUSTER_SIDE } from '../../engine/model/target.ts';
+import { lastSegment, listed } from '../../common/text.ts';
+import { objectId, type KubeObject } from '../../providers/kubernetes/object.ts';
+import { kubeSystem } from '../../providers/kubernetes/sources.ts';
+import type { Connection } from '../connect/connection.ts';
+
+export const NAMESPACE_NAME = /^[a-z0-9][a-z0-9-]*$/;
+const MOST_NAMES_SHOWN = 10;
+/** What tells apart names in a series, such as `pr-41` and `pr-42`, or `nodes-a` and `nodes-b`. */
+const SERIAL = /([-_]?\d+[a-z]?|[-_][a-z])$/;
+/** UIDs are random, so two that differ only at the end are no series. */
+const UID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+
+/** A name that the user gave, and that nothing bears. */
+export interface UnknownName {
+  notice: string;
+  /** A name that was seen, and that this one is all but certainly a slip for. */
+  meant?: string;
+}
+
+export function unknownSubnet({ resources }: ScanReport, subnet: string | undefined): UnknownName | undefined {
+  if (subnet === undefined) return undefined;
+  const seen = resources.flatMap(({ holds }) => holds.map((hold) => hold.subnet));
+  if (seen.some((name) => idKey(name) === idKey(subnet))) return undefined;
+  return unknownName(subnet, seen, `Nothing that was scanned is in a subnet named "${subnet}".`, 'subnets');
+}
+
+export function unknownRetiredCluster({ facts, target }: Scan, { cloud }: Connection): UnknownName | undefined {
+  const id = target.retiredCluster;
+  const seen = id === undefined ? [] : (cloud?.clustersNamed?.(facts) ?? []);
+  if (id === undefined || seen.includes(id)) return undefined;
+  const problem = `Nothing that was read names a cluster "${id}": it left nothing here, or the name or scope is wrong.`;
+  return unknownName(id, seen, problem, 'clusters');
+}
+
+/** A namespace that exists is known, and so is one that is gone and has left something. */
+export async function unknownNamespace(
+  { report, scan }: { report: ScanReport; scan: Scan },
+  { gateways }: Connection,
+  name: string | undefined,
+  signal?: AbortSignal,
+): Promise<UnknownName | undefined> {
+  if (name === undefined) return undefined;
+  const objects = [...scan.facts.bySource].flatMap(([{ side }, { reading }]) =>
+    side === CLUSTER_SIDE ? (seenItems(reading) as readonly KubeObject[]) : [],
+  );
+  const seen = [
+    ...report.resources.flatMap(({ namespace = [], otherNamespaces = [] }) => [namespace, otherNamespaces].flat()),
+    ...objects.flatMap(({ metadata }) => metadata.namespace ?? []),
+  ];
+  if (seen.includes(name)) return undefined;
+
+  const cluster = NAMESPACE_NAME.test(name) ? gateways.get(CLUSTER_SIDE) : undefined;
+  const fetched = await cluster?.get(kubeSystem, objectId(kubeSystem.type, { name }), signal);
+  if (fetched?.status === 'found') return undefined;
+  const isAbsent = fetched?.status === 'missing' && scan.target.mode !== 'files';
+  const problem = `Nothing that was scanned belongs to a namespace named "${name}"`;
+  return unknownName(name, seen, `${problem}${isAbsent ? ', and the cluster has none' : ''}.`, 'namespaces');
+}
+
+function unknownName(given: string, seen: readonly string[], problem: string, plural: string): UnknownName {
+  const names = [...new Set(seen)].sort();
+  const meant = names.find((name) => isSlipFor(given, name));
+  const hint = meant ? `Did you mean ${meant}?` : `The ${plural} seen: ${listed(names, MOST_NAMES_SHOWN) || 'none'}.`;
+  return { notice: `${problem} ${hint}`, meant };
+}
+
+/** The same but for case, a path or ARN before it, one wrong, missing or extra character, or two swapped. */
+function isSlipFor(given: string, name: string): boolean {
+  let [left, right] = [idKey(lastSegment(given)), idKey(name)];
+  if (left === right) return true;
+  if (!UID.test(right) && left.replace(SERIAL, '') === right.replace(SERIAL, '')) return false;
+  while (left && left[0] === right[0]) [left, right] = [left.slice(1), right.slice(1)];
+  while (left && left.at(-1) === right.at(-1)) [left, right] = [left.slice(0, -1), right.slice(0, -1)];
+  return Math.max(left.length, right.length) === 1 || (left.length === 2 && right === left.slice(1) + left.slice(0, 1));
+}

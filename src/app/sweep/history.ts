@@ -1,0 +1,119 @@
+import { hostname, userInfo } from 'node:os';
+import { MACHINE_LIMIT_WINDOW_MS, DEFAULT_MAX_MACHINES, machinesIn } from '../../engine/sweep/machine-limit.ts';
+import type { Environment } from '../../providers/cloud.ts';
+import { UserError } from '../../common/errors.ts';
+import type { PastItem, PastSweep } from '../../engine/sweep/history.ts';
+import type { Actor } from '../../engine/sweep/journal.ts';
+import type { Plan } from '../../engine/sweep/plan.ts';
+import type { Target } from '../../engine/model/target.ts';
+import { HOUR, parseTime } from '../../common/time.ts';
+import { journalIds, recentJournalIds } from '../../files/journal-folder.ts';
+import { ownProcessStart } from '../../files/journal-process.ts';
+import {
+  readJournals,
+  streamJournals,
+  type History,
+  type HistoryPart,
+  type HistoryQuery,
+} from '../../files/journal-reader.ts';
+import { stateFolder } from '../../files/locations.ts';
+import type { Connection, Host } from '../connect/connection.ts';
+
+/** An index has no stated bound on its lag. Past this, a stale row costs only an `already-gone`. */
+const HIDE_DELETED_FOR_MS = HOUR;
+
+export function readHistory(env: Environment, query?: HistoryQuery & { isBrief?: boolean }): Promise<History> {
+  return readJournals(stateFolder(env), query);
+}
+
+export function streamHistory(env: Environment, query?: HistoryQuery): AsyncIterable<HistoryPart> {
+  return streamJournals(stateFolder(env), query);
+}
+
+/** Newest first. No journal is opened. */
+export function sweepIds(env: Environment): Promise<string[]> {
+  return journalIds(stateFolder(env));
+}
+
+/** The id of the one sweep that has `part` in its id. */
+export async function findSweepId(env: Environment, part: string): Promise<string> {
+  const matches = (await sweepIds(env)).filter((id) => id.includes(part));
+  const [only, another] = matches;
+  if (only && !another) return only;
+  const problem = only ? `"${part}" fits ${matches.length} sweeps.` : `The journal has no sweep "${part}".`;
+  throw new UserError('input', problem, 'See their ids with: flotsam history');
+}
+
+/** The unique ids that recent sweeps of this target removed. */
+export async function recentlyDeleted(env: Environment, connection: Connection): Promise<Set<string>> {
+  const { target } = connection;
+  const history = await recentHistory(env, startOfLast(HIDE_DELETED_FOR_MS, connection)).catch(() => undefined);
+  const uids = (history?.sweeps ?? [])
+    .filter((sweep) => sweep.target.cluster?.server === target.cluster?.server && sweep.target.mode === target.mode)
+    .flatMap((sweep) => sweep.items)
+    // A mistyped id is `already-gone` too, while the resource with that unique id lives on.
+    .filter(({ outcome, wasListed }) => outcome === 'deleted' || wasListed)
+    .flatMap(({ uid }) => uid ?? []);
+  return new Set(uids);
+}
+
+/** For the brake: the machines of this cluster that other sweeps have ended lately, may have ended, or are about to. */
+export async function machinesEnded(env: Environment, connection: Connection, plan: Plan): Promise<number> {
+  const { target, kinds } = connection;
+  const since = startOfLast(MACHINE_LIMIT_WINDOW_MS, connection);
+  const { sweeps, unreadable } = await recentHistory(env, since, { thorough: true });
+  const items = sweeps
+    .filter((sweep) => isSameCluster(sweep.target, target))
+    .flatMap((sweep) => sweep.items.filter((item) => mayHaveEnded(item, sweep, since)));
+  // Another try at one machine does not end a second.
+  const planned = machinesIn(plan.items, kinds);
+  const others = [...machinesIn(items, kinds)].filter((machine) => !planned.has(machine));
+  // A journal that cannot be read may have spent the whole allowance.
+  return others.length + (unreadable.length > 0 ? DEFAULT_MAX_MACHINES : 0);
+}
+
+function mayHaveEnded(
+  { outcome, evidence, at }: PastItem,
+  { status, damagedLines }: PastSweep,
+  since: number,
+): boolean {
+  if ((parseTime(at) ?? since) < since) return false;
+  if (outcome === 'not-reached') return status === 'running' || damagedLines > 0;
+  return evidence !== undefined || outcome === 'deleted' || outcome === 'repaired';
+}
+
+/** By UID, since one cluster has many addresses and context names. Every demo has the same UID and its own address. */
+function isSameCluster(left: Target, right: Target): boolean {
+  const pin = ({ mode, cluster, retiredCluster }: Target): string | undefined =>
+    mode === 'demo' ? cluster?.server : (retiredCluster ?? cluster?.uid);
+  return pin(left) === pin(right);
+}
+
+/** Every demo starts afresh with the same ids. */
+function startOfLast(ms: number, { clock, demo }: Connection): number {
+  return Math.max(demo?.startedAt ?? 0, clock.now() - ms);
+}
+
+async function recentHistory(env: Environment, since: number, search?: { thorough: boolean }): Promise<History> {
+  return readHistory(env, { ids: await recentJournalIds(stateFolder(env), since, search), isBrief: true });
+}
+
+export function actorOf({ face, env }: Host, identities: Record<string, string>): Actor {
+  return {
+    user: localUser(env),
+    host: hostname(),
+    pid: process.pid,
+    processStart: ownProcessStart(),
+    face,
+    identities,
+  };
+}
+
+function localUser(env: Environment): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run under a uid that has no name.
+    return env.USER ?? `uid ${process.getuid?.() ?? 'unknown'}`;
+  }
+}

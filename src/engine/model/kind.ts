@@ -1,0 +1,176 @@
+import type { Facts, Lookup, Question } from './facts.ts';
+import type { Absence } from '../scan/questions.ts';
+import type { Resource, ResourceRef } from './resource.ts';
+import type { Gap, Item, Source } from './source.ts';
+import type { Target } from './target.ts';
+import { HOUR, MINUTE } from '../../common/time.ts';
+import type { Check } from './verdict.ts';
+
+export interface Grace {
+  ms: number;
+  /** `--grace` shortens it only when the kind is named as well. */
+  guarded: boolean;
+}
+
+export const GRACE = {
+  /** NICs, addresses and endpoint groups. Azure reserves a NIC for 3 minutes, and GKE collects every 2. */
+  network: { ms: 5 * MINUTE, guarded: false },
+  /** Sixty missed renewals. */
+  lease: { ms: 10 * MINUTE, guarded: true },
+  /** Karpenter gives a machine this long to register. */
+  machine: { ms: 15 * MINUTE, guarded: true },
+  disk: { ms: 24 * HOUR, guarded: true },
+} as const satisfies Record<string, Grace>;
+
+/** One link of an ownership chain, from the top owner down. */
+export interface Link {
+  /** Such as `NodeClaim`. */
+  type: string;
+  name: string;
+  /** `named`: the resource's marks name it, and it was not looked up. */
+  state: 'present' | 'missing' | 'unknown' | 'named';
+  /** Set when the object is present, so that it can be opened. */
+  object?: { source: string; id: string };
+}
+
+export function linkTo(type: string, name: string, lookup: Lookup<Item | readonly [Item, ...Item[]]>): Link {
+  if (lookup.state !== 'found') return { type, name, state: lookup.state === 'unreadable' ? 'unknown' : 'missing' };
+  const { id } = 'id' in lookup.value ? lookup.value : lookup.value[0];
+  return { type, name, state: 'present', object: { source: lookup.source, id } };
+}
+
+/** What a rule found. The engine adds protection and grace, and picks the verdict. */
+export interface Assessment {
+  checks: Check[];
+  /** The one-sentence reason to give if nothing objects. */
+  reason: string;
+  /** The last sign of life besides creation: a renewal, a detach, the owner's deletion. Grace runs from it. */
+  lastActiveAt?: number;
+  /** Something happened to it at a time that is not given, so its grace also runs from when it was first seen. */
+  isUndated?: boolean;
+  /** The owners that its marks name and the lists lack. The engine asks for each by name. */
+  absences?: Absence[];
+  /** What else the rule needs read. The engine reads it and runs the rule again. */
+  questions?: Question[];
+  /** Why it cannot be judged although its lists were read. The rule must also object with `unknown`. */
+  gap?: Gap;
+  /** Where only the cluster tells which namespace it was made for. */
+  namespace?: string;
+  /** What deleting it takes along. */
+  takes?: Resource[];
+  /** Resources whose protection extends to this one, such as the record of a NEG, which has no labels. */
+  protectedWith?: Resource[];
+  /** Set when it is removed only as a step of removing that resource. */
+  partOf?: ResourceRef;
+  chain?: Link[];
+  /** Things to know that do not affect the verdict, such as a Node that will be left behind. */
+  notes?: string[];
+}
+
+/** Proof of which cloud scope is the cluster's. Made once by a scan and reused by its re-checks. */
+export interface Binding<B> {
+  sources: readonly Source[];
+  /** These can only add proof, so a scan that cannot read them is still complete. */
+  helpedBy?: readonly Source[];
+  bind(facts: Facts, target: Target, now: number): B;
+  /** Set when the cluster does not prove the scope to be its own. */
+  gap?(binding: B): Gap | undefined;
+  /** For the brake. */
+  countLiveNodes?: (facts: Facts, now: number) => number;
+  /** What the user should know about the proof as a whole. */
+  notices?(binding: B): string[];
+}
+
+/** A source that the rule consults, and so is read again by every re-check. */
+export interface Witness<T> {
+  source: Source;
+  /** The only ids that the rule looks up in it, with `byId`. Spares the re-check the whole list. */
+  only?(item: T): string[];
+  /** Its objects are among the rule's `absences`, which takes the right to get them. */
+  isAskedByName?: boolean;
+}
+
+export interface RuleContext<B = unknown> {
+  facts: Facts;
+  binding: B;
+  target: Target;
+  now: number;
+  /** The id of the owner that a repair ends together with the resource, and that therefore does not keep it. */
+  endedOwner?: string;
+  /** What earlier scans remember under a key. The engine supplies it. */
+  lastUsedAt?: (key: string) => number | undefined;
+}
+
+/** A write as plain data. The gateway of its side knows how to send `request`. */
+export interface Write<Request = unknown> {
+  side: string;
+  /** Such as `Delete NIC aks-general-x7k2p`. */
+  summary: string;
+  request: Request;
+  /** Unless this is the last step, the resource is re-checked and asked for its next. */
+  last: boolean;
+  /** A record of failure, such as an Event. It must destroy nothing. */
+  onFailure?(reason: string): Write;
+}
+
+export interface Progress {
+  /** The steps that have succeeded in this sweep. */
+  done: readonly Write[];
+  /** The user asked for a copy of the data to be made first. */
+  snapshotFirst: boolean;
+}
+
+/** What faces need to know about a kind. */
+export interface KindInfo {
+  name: string;
+  /** As in a sentence: `NIC`, `node lease`. */
+  singular: string;
+  plural: string;
+  side: string;
+  /** Counted by the brake. */
+  isMachine?: boolean;
+  /** Deleting it loses data, so a demand for a copy first must be met or it stays. */
+  holdsData?: boolean;
+  /** `nextWrite` honours `snapshotFirst`. */
+  canSnapshot?: boolean;
+  /** A repair passes the same door as a delete: its rule raises no objection when it is safe. */
+  isRepair?: boolean;
+}
+
+/** Everything about one kind of resource. All of it is pure. */
+export interface Kind<T extends Item = Item, B = unknown> extends KindInfo {
+  /** The kind that its resources can be `partOf`. */
+  partOfKind?: string;
+  grace: Grace;
+  candidates: Source<T>;
+  witnesses: readonly Witness<T>[];
+  binding?: Binding<B>;
+  /** Nothing for an object of the source that is not of this kind. The resource has the item's id. */
+  describe(item: T, target: Target): Resource | undefined;
+  judge(item: T, context: RuleContext<B>): Assessment;
+  /** Called only for an item that a re-check has just cleared, with the facts that cleared it. */
+  nextWrite(item: T, context: RuleContext<B>, progress: Progress): Write;
+}
+
+export function infoOf({
+  name,
+  singular,
+  plural,
+  side,
+  isMachine,
+  holdsData,
+  canSnapshot,
+  isRepair,
+}: KindInfo): KindInfo {
+  return { name, singular, plural, side, isMachine, holdsData, canSnapshot, isRepair };
+}
+
+/** Every source that a scan for these kinds reads. */
+export function sourcesOf(kinds: readonly Kind[]): Source[] {
+  const sources = kinds.flatMap((kind) => [
+    kind.candidates,
+    ...kind.witnesses.map((witness) => witness.source),
+    ...(kind.binding?.sources ?? []),
+  ]);
+  return [...new Set(sources)];
+}

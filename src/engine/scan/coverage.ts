@@ -1,0 +1,86 @@
+import { groupBy } from '../../common/collections.ts';
+import { sourcesOf, type Kind } from '../model/kind.ts';
+import type { Scan } from './scan.ts';
+import { gapOf, type Source } from '../model/source.ts';
+import { joined } from '../../common/text.ts';
+
+/** What a report speaks for. "No orphans" is a claim about `examined` alone. */
+export interface Coverage {
+  /** The kinds that were read in full and could be judged. */
+  examined: string[];
+  notExamined: Unexamined[];
+}
+
+export interface Unexamined {
+  /**
+   * `unreadable`: a list that it needs could not be read. `unjudged`: the lists were read, and prove too little.
+   * Those two make a report incomplete. `left-out`: not part of this run. `unsupported`: not part of any.
+   */
+  type: 'unreadable' | 'unjudged' | 'left-out' | 'unsupported';
+  /** As in a sentence: `NICs and VMs`. */
+  what: string;
+  why: string;
+  fix?: string;
+  kinds?: string[];
+  side?: string;
+}
+
+export function isGap({ type }: Unexamined): boolean {
+  return type === 'unreadable' || type === 'unjudged';
+}
+
+/** The `what`, `kinds` and `side` of an entry about these kinds. */
+export function aboutKinds(kinds: readonly Kind[]): Pick<Unexamined, 'what' | 'kinds' | 'side'> {
+  return {
+    what: joined(kinds.map((kind) => kind.plural)),
+    kinds: kinds.map((kind) => kind.name),
+    side: kinds[0]?.side,
+  };
+}
+
+/** The lists that only `optional` kinds need, and that an older role or older files lack. They leave a scan complete. */
+export function excusedSources({ kinds, facts, target }: Scan, optional: readonly Kind[]): Set<Source> {
+  const needed = new Set(sourcesOf(kinds.filter((kind) => !optional.includes(kind))));
+  const lacking = target.mode === 'files' ? ['forbidden', 'failed'] : ['forbidden'];
+  return new Set(
+    sourcesOf(optional).filter((source) => !needed.has(source) && lacking.includes(facts.read(source).status)),
+  );
+}
+
+export function coverageOf(scan: Scan, excused: ReadonlySet<Source>): Coverage {
+  const kinds = scan.kinds.filter((kind) => !kind.isRepair);
+  const unjudged = scan.unjudged.map(({ error, fix, kinds: names }): Unexamined => {
+    const blind = scan.kinds.filter(({ name }) => names.includes(name));
+    return { type: 'unjudged', ...aboutKinds(blind), why: error, fix };
+  });
+  const notExamined = [...unjudged, ...unreadKinds(scan, kinds, excused)];
+  const missed = new Set(notExamined.flatMap((entry) => entry.kinds ?? []));
+  return { examined: kinds.map(({ name }) => name).filter((name) => !missed.has(name)), notExamined };
+}
+
+/** One entry for the kinds that lack the same lists. */
+function unreadKinds({ facts }: Scan, kinds: readonly Kind[], excused: ReadonlySet<Source>): Unexamined[] {
+  const unreadOf = (kind: Kind): Source[] => sourcesOf([kind]).filter((source) => gapOf(facts.read(source)));
+  const namesOf = (kind: Kind): string | undefined => joined(unreadOf(kind).map(({ name }) => name)) || undefined;
+  return [...groupBy(kinds, namesOf)].map(([names, alike]) => {
+    const unread = unreadOf(alike[0]);
+    const [gap] = unread.map((source) => gapOf(facts.read(source)));
+    return {
+      type: unread.every((source) => excused.has(source)) ? 'left-out' : 'unreadable',
+      ...aboutKinds(alike),
+      why: `Could not read ${names}. ${gap?.error ?? ''}`,
+      fix: gap?.fix,
+    };
+  });
+}
+
+export function alsoNotExamined<T extends { complete: boolean; coverage: Coverage }>(
+  report: T,
+  entries: readonly Unexamined[],
+): T {
+  return {
+    ...report,
+    complete: report.complete && !entries.some(isGap),
+    coverage: { ...report.coverage, notExamined: [...report.coverage.notExamined, ...entries] },
+  };
+}

@@ -1,0 +1,179 @@
+import type { Assessment, Kind, RuleContext } from '../model/kind.ts';
+import { checkProtection, type Policy } from '../model/policy.ts';
+import { checkAbsences } from './questions.ts';
+import { sightingTime } from './read.ts';
+import type { Resource } from '../model/resource.ts';
+import type { Gap, Item } from '../model/source.ts';
+import { formatDuration, latest } from '../../common/time.ts';
+import { clear, decidingCheck, objection, type Check, type Verdict } from '../model/verdict.ts';
+
+/** The user's `--grace`, with the kinds that they named beside it. */
+export interface GraceOverride {
+  ms: number;
+  namedKinds: readonly string[];
+}
+
+export interface JudgeSettings {
+  policy: Policy;
+  grace?: GraceOverride;
+  /** When this unique id was first seen. Asked only where the service gives no time. */
+  firstSeenAt(uid: string, now: number): number;
+  /** When a scan last saw it in use: by unique id for what is irreplaceable, or by a key of a rule's own. */
+  lastUsedAt?: (key: string) => number | undefined;
+  /** Set when `lastUsedAt` cannot answer. Whatever would ask it is then `unknown`. */
+  lastUsedGap?: Gap;
+}
+
+export interface Judgement extends Omit<Assessment, 'lastActiveAt' | 'isUndated' | 'namespace'> {
+  kind: Kind;
+  resource: Resource;
+  verdict: Verdict;
+  /** Set when only its grace keeps it from being an orphan. */
+  ripensAt?: number;
+}
+
+/** The one rule: scans and re-checks both get their verdicts here. */
+export function judge(
+  kind: Kind,
+  item: Item,
+  described: Resource,
+  context: RuleContext,
+  settings: JudgeSettings,
+): Judgement {
+  const { facts, binding, target, now } = context;
+  let forgotten = described.isIrreplaceable ? settings.lastUsedGap : undefined;
+  const lastUsedAt = (key: string): number | undefined => {
+    forgotten = settings.lastUsedGap;
+    return settings.lastUsedAt?.(key);
+  };
+  const assessment = kind.judge(item, { facts, binding, target, now, lastUsedAt });
+  const resource = withNamespace(described, assessment.namespace);
+  const asked = checkAbsences(assessment.absences ?? [], facts);
+  const checks = [
+    checkProtection(withTakenHolds(resource, assessment.takes), settings.policy),
+    ...checkExtendedProtection(assessment.protectedWith ?? [], settings.policy),
+    ...assessment.checks,
+    ...asked.checks,
+    ...checkForgotten(forgotten),
+    ...checkTaken(kind, assessment.takes ?? [], settings.policy),
+    ...checkRetirement(context),
+  ];
+
+  let ripensAt: number | undefined;
+  const before = decidingCheck(checks)?.verdict;
+  if (before === undefined || before === 'blocked' || before === 'review') {
+    const grace = checkGrace(graceMs(kind, settings.grace), resource, assessment, context, settings);
+    checks.push(grace.check);
+    if (before === undefined) ripensAt = grace.endsAt;
+  }
+
+  const deciding = decidingCheck(checks);
+  const verdict = deciding?.verdict ?? 'orphan';
+  const reason = deciding?.found ?? assessment.reason;
+  // Named one by one: spreading objects of many shapes is several times slower.
+  const { takes, protectedWith, partOf, chain, notes, absences, questions } = assessment;
+  const gap = verdict === 'unknown' ? (assessment.gap ?? asked.gap ?? forgotten) : undefined;
+  return {
+    kind,
+    resource,
+    checks,
+    verdict,
+    reason,
+    ripensAt,
+    takes,
+    protectedWith,
+    partOf,
+    chain,
+    notes,
+    absences,
+    questions,
+    gap,
+  };
+}
+
+/** Whether an answer to its questions could matter: nothing has shown it to be in use or another's. */
+export function isInQuestion({ checks }: Judgement): boolean {
+  return !checks.some(({ verdict }) => verdict === 'in-use' || verdict === 'foreign');
+}
+
+function withNamespace(resource: Resource, namespace: string | undefined): Resource {
+  const { otherNamespaces = [] } = resource;
+  if (namespace === undefined || [resource.namespace, ...otherNamespaces].includes(namespace)) return resource;
+  // A volume that was bound again belongs to both its maker and its user.
+  return resource.namespace === undefined
+    ? { ...resource, namespace }
+    : { ...resource, otherNamespaces: [...otherNamespaces, namespace] };
+}
+
+/** A machine is in the subnets of its interfaces. */
+export function withTakenHolds(resource: Resource, takes: readonly Resource[] = []): Resource {
+  const holds = takes.flatMap((taken) => taken.holds ?? []);
+  return holds.length > 0 ? { ...resource, holds: [...(resource.holds ?? []), ...holds] } : resource;
+}
+
+function graceMs({ name, grace }: Kind, override: GraceOverride | undefined): number {
+  if (!override) return grace.ms;
+  return grace.guarded && !override.namedKinds.includes(name) ? Math.max(grace.ms, override.ms) : override.ms;
+}
+
+function checkExtendedProtection(others: readonly Resource[], policy: Policy): Check[] {
+  return others.flatMap((other) => {
+    const check = checkProtection(other, policy);
+    return check.verdict
+      ? [{ ...check, found: `It belongs with the protected ${other.kind} ${other.name}. ${check.found}` }]
+      : [];
+  });
+}
+
+function checkTaken({ isRepair }: Kind, takes: readonly Resource[], policy: Policy): Check[] {
+  return takes.flatMap((taken) => {
+    const { verdict, found, source } = checkProtection(taken, policy);
+    if (!verdict) return [];
+    const advice = isRepair ? 'Lift that protection first.' : 'Detach that, or lift its protection.';
+    const held = `Deleting it would take the protected ${taken.name} with it. ${found} ${advice}`;
+    return [{ check: 'Goes with it', source, ...objection('blocked', held) }];
+  });
+}
+
+function checkForgotten(gap: Gap | undefined): Check[] {
+  return gap ? [{ check: 'Grace', source: 'last-used', ...objection('unknown', `${gap.error} ${gap.fix}`) }] : [];
+}
+
+function checkRetirement({ target }: RuleContext): Check[] {
+  if (target.retiredCluster === undefined) return [];
+  const found = `You declared cluster ${target.retiredCluster} retired, which Flotsam cannot verify.`;
+  return [{ check: 'Cluster', source: 'options', ...objection('review', found) }];
+}
+
+function checkGrace(
+  grace: number,
+  resource: Resource,
+  { lastActiveAt, isUndated }: Assessment,
+  { now, facts }: RuleContext,
+  settings: JudgeSettings,
+): { check: Check; endsAt?: number } {
+  const uid = resource.uid ?? resource.id;
+  const given = latest(resource.createdAt, resource.changedAt, lastActiveAt);
+  const seenAt = given === undefined || isUndated ? settings.firstSeenAt(uid, sightingTime(now, facts)) : undefined;
+  const usedAt = resource.isIrreplaceable ? settings.lastUsedAt?.(uid) : undefined;
+  const since = latest(given, seenAt, usedAt) ?? now;
+  const [event, source] = originOf(since, { usedAt, seenAt }, resource);
+  const age = `${event} ${formatDuration(now - since)} ago`;
+  const heading = { check: 'Grace', source };
+
+  const endsAt = since + grace;
+  if (now >= endsAt) return { check: { ...heading, ...clear(`${age}, past the grace of ${formatDuration(grace)}.`) } };
+  const tooNew = `${age}, too new to judge: look again in ${formatDuration(endsAt - now)}.`;
+  return { check: { ...heading, ...objection('in-flight', tooNew) }, endsAt };
+}
+
+function originOf(
+  since: number,
+  { usedAt, seenAt }: { usedAt?: number; seenAt?: number },
+  { createdAt, changedAt }: Resource,
+): [event: string, source: string] {
+  if (since === usedAt) return ['Last seen in use', 'last-used'];
+  if (since === seenAt) return ['First seen', 'first-seen'];
+  if (since === createdAt) return ['Created', 'clock'];
+  return [since === changedAt ? 'Last changed' : 'Last active', 'clock'];
+}

@@ -1,0 +1,154 @@
+import { estimateCost, type CostEstimate, type PriceTable } from '../model/cost.ts';
+import { coverageOf, excusedSources, isGap, type Coverage } from './coverage.ts';
+import type { Facts } from '../model/facts.ts';
+import type { Judgement } from './judge.ts';
+import { infoOf, type Kind, type KindInfo, type Link } from '../model/kind.ts';
+import { refOf, type AddressHold, type ResourceRef } from '../model/resource.ts';
+import type { Scan } from './scan.ts';
+import { gapOf, seenItems, type Gap, type Reading, type Source } from '../model/source.ts';
+import { sumHolds, summarize, type Summary } from './summary.ts';
+import type { Target } from '../model/target.ts';
+import { compareText } from '../../common/text.ts';
+import { isoTime, optionalIsoTime } from '../../common/time.ts';
+import { VERDICTS, type Check, type Verdict } from '../model/verdict.ts';
+
+/** A scan as plain data: what every face shows, and what `scan -o json` prints. */
+export interface ScanReport {
+  version: 1;
+  /** False when any source was unreadable, or any kind could not be judged. */
+  complete: boolean;
+  scannedAt: string;
+  target: Target;
+  kinds: KindInfo[];
+  sources: SourceReport[];
+  coverage: Coverage;
+  notices: string[];
+  summary: Summary;
+  /** Set when `resources` lists only these verdicts. `summary` still counts all. */
+  listedVerdicts?: Verdict[];
+  /** Orphans first, then by kind and name. */
+  resources: ResourceReport[];
+}
+
+export interface SourceReport extends Partial<Gap> {
+  name: string;
+  side: string;
+  status: Reading['status'];
+  count: number;
+  /** Only a kind that was not asked for needs it, so its error leaves the report complete. */
+  optional?: boolean;
+}
+
+export interface ResourceReport extends ResourceRef {
+  verdict: Verdict;
+  reason: string;
+  evidence: Check[];
+  /** The source that lists it. With `id`, enough to read it again. */
+  source: string;
+  namespace?: string;
+  otherNamespaces?: readonly string[];
+  group?: string;
+  marks: Readonly<Record<string, string>>;
+  revision?: string;
+  createdAt?: string;
+  /** When it becomes an orphan if nothing changes. */
+  ripensAt?: string;
+  /** Includes the addresses of what it takes along. */
+  holds: AddressHold[];
+  takes: ResourceRef[];
+  partOf?: ResourceRef;
+  chain: Link[];
+  notes: string[];
+  /** Left out for a resource that costs nothing. */
+  cost?: CostEstimate;
+  portalUrl?: string;
+}
+
+/** A scan is complete without the `optional` kinds whose lists an older role or older files lack. */
+export function reportScan(scan: Scan, prices: readonly PriceTable[], optional: readonly Kind[] = []): ScanReport {
+  const excused = excusedSources(scan, optional);
+  const sources = reportSources(scan.facts, excused);
+  const coverage = coverageOf(scan, excused);
+  const kindOrder = scan.kinds.map((kind) => kind.name);
+  const resources = [...scan.judgements.values()]
+    .map((judgement) => reportResource(judgement, prices))
+    .sort(
+      (left, right) =>
+        urgency(right.verdict) - urgency(left.verdict) ||
+        kindOrder.indexOf(left.kind) - kindOrder.indexOf(right.kind) ||
+        compareText(left.name, right.name),
+    );
+  return {
+    version: 1,
+    complete: !sources.some(isUnread) && !coverage.notExamined.some(isGap),
+    scannedAt: isoTime(scan.now),
+    target: scan.target,
+    kinds: scan.kinds.map(infoOf),
+    sources,
+    coverage,
+    notices: noticesOf(scan),
+    summary: summarize(resources),
+    resources,
+  };
+}
+
+/** What a retired cluster left, whatever holds it. Protection outranks `foreign`, so the verdict alone cannot tell. */
+export function leftovers({ target, resources }: Pick<ScanReport, 'target' | 'resources'>): ResourceReport[] {
+  if (target.retiredCluster === undefined) return [];
+  return resources.filter(({ evidence }) => !evidence.some(({ verdict }) => verdict === 'foreign'));
+}
+
+/** Whether it makes its report incomplete. */
+export function isUnread({ error, optional }: SourceReport): boolean {
+  return error !== undefined && !optional;
+}
+
+function reportSources(facts: Facts, excused: ReadonlySet<Source>): SourceReport[] {
+  return [...facts.bySource].map(([source, { reading }]) => {
+    const { name, side } = source;
+    const optional = excused.has(source) || undefined;
+    const { error, fix, signedOut } = gapOf(reading) ?? {};
+    return { name, side, status: reading.status, count: seenItems(reading).length, error, fix, signedOut, optional };
+  });
+}
+
+/** How much a verdict asks for the user's attention: orphans most, what is plainly fine least. */
+export function urgency(verdict: Verdict): number {
+  return verdict === 'protected' ? VERDICTS.indexOf('in-use') + 0.5 : VERDICTS.indexOf(verdict);
+}
+
+function reportResource(judgement: Judgement, prices: readonly PriceTable[]): ResourceReport {
+  const { resource, takes = [] } = judgement;
+  return {
+    id: resource.id,
+    kind: resource.kind,
+    name: resource.name,
+    verdict: judgement.verdict,
+    reason: judgement.reason,
+    evidence: judgement.checks,
+    uid: resource.uid,
+    source: judgement.kind.candidates.name,
+    namespace: resource.namespace,
+    otherNamespaces: resource.otherNamespaces,
+    group: resource.group,
+    marks: resource.marks,
+    revision: resource.revision,
+    createdAt: optionalIsoTime(resource.createdAt),
+    ripensAt: optionalIsoTime(judgement.ripensAt),
+    holds: takes.length > 0 ? sumHolds([resource, ...takes]) : (resource.holds ?? []),
+    takes: takes.map(refOf),
+    partOf: judgement.partOf && refOf(judgement.partOf),
+    chain: judgement.chain ?? [],
+    notes: judgement.notes ?? [],
+    cost: resource.billing && estimateCost(resource.billing, prices),
+    portalUrl: resource.portalUrl,
+  };
+}
+
+function noticesOf({ facts, bindings }: Scan): string[] {
+  const fromReadings = [...facts.bySource.values()].flatMap(({ reading }) =>
+    reading.status === 'ok' && reading.notice ? [reading.notice] : [],
+  );
+  const fromBindings = [...bindings].flatMap(([kind, binding]) => kind.binding?.notices?.(binding) ?? []);
+  return [...new Set([...fromBindings, ...fromReadings])];
+}

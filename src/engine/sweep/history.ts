@@ -1,0 +1,94 @@
+import type { Actor, JournalEntry, JournalItem } from './journal.ts';
+import type { Outcome } from './result.ts';
+import type { Target } from '../model/target.ts';
+import type { Check } from '../model/verdict.ts';
+
+export interface PastSweep {
+  id: string;
+  startedAt: string;
+  endedAt?: string;
+  /** `interrupted`: its process ended without closing the journal. */
+  status: 'finished' | 'stopped' | 'running' | 'interrupted';
+  actor: Actor;
+  target: Target;
+  /** Of its plan. */
+  digest?: string;
+  items: PastItem[];
+  /** Lines of its journal that could not be read, such as one torn by a crash. */
+  damagedLines: number;
+}
+
+export interface PastItem extends JournalItem {
+  /** `unconfirmed`: a request may have left, and no reply was recorded. `not-reached`: none left. */
+  outcome: Outcome | 'unconfirmed' | 'not-reached';
+  reason: string;
+  fix?: string;
+  at?: string;
+  /** It was already gone, and the scan had listed this very resource. */
+  wasListed?: boolean;
+  /** Set once a request may have left. */
+  evidence?: Check[];
+  /** The resource as it was just before the first write. */
+  lastState?: unknown;
+  /** Likewise, what went with it. */
+  takenStates?: unknown[];
+}
+
+const UNCONFIRMED = 'A request may have been sent, and no outcome was recorded. Scan to see whether it is gone.';
+
+export type Beginning = Extract<JournalEntry, { type: 'begin' }>;
+export type Intent = Extract<JournalEntry, { type: 'intent' }>;
+
+/** Adds the evidence for an item's last request, and the states from before its first. */
+export function inFull(item: PastItem, intents: readonly Intent[]): PastItem {
+  return {
+    ...item,
+    evidence: intents.at(-1)?.evidence,
+    lastState: intents.find(({ state }) => state !== undefined)?.state,
+    takenStates: intents.find(({ takenStates }) => takenStates)?.takenStates,
+  };
+}
+
+/** Reads one journal back, an entry at a time. It keeps no evidence and no states: `inFull` adds those. */
+export class Replay {
+  private readonly items: Map<string, PastItem>;
+  private end: { at: string; stopped: boolean } | undefined;
+
+  constructor(private readonly begin: Beginning) {
+    this.items = new Map(
+      begin.items.map((ref) => [ref.id, { ...ref, outcome: 'not-reached', reason: 'Nothing was sent for it.' }]),
+    );
+  }
+
+  add(entry: JournalEntry): void {
+    if (entry.type === 'intent') {
+      this.update(entry.id, { at: entry.at, outcome: 'unconfirmed', reason: UNCONFIRMED, evidence: [] });
+    } else if (entry.type === 'result') {
+      const { id, outcome, reason, fix } = entry.result;
+      this.update(id, { at: entry.at, outcome, reason, fix, wasListed: entry.wasListed });
+    } else if (entry.type === 'end') {
+      this.end ??= entry;
+    }
+  }
+
+  finish(id: string, damagedLines: number, isRunning: (begin: Beginning) => boolean): PastSweep {
+    const { begin, end } = this;
+    const closed = end && (end.stopped ? 'stopped' : 'finished');
+    return {
+      id,
+      startedAt: begin.at,
+      endedAt: end?.at,
+      status: closed ?? (isRunning(begin) ? 'running' : 'interrupted'),
+      actor: begin.actor,
+      target: begin.target,
+      digest: begin.digest,
+      items: [...this.items.values()],
+      damagedLines,
+    };
+  }
+
+  private update(id: string, change: Partial<PastItem>): void {
+    const item = this.items.get(id);
+    if (item) Object.assign(item, change);
+  }
+}

@@ -1,0 +1,212 @@
+import { UserError } from '../../common/errors.ts';
+import { valueOf, type Facts, type Question } from '../model/facts.ts';
+import type { LastStates } from './journal.ts';
+import { judge, type Judgement, type JudgeSettings } from '../scan/judge.ts';
+import type { Kind, Progress, Write } from '../model/kind.ts';
+import type { PlanItem } from './plan.ts';
+import type { Clock, Gateway, Gateways } from '../model/ports.ts';
+import { putQuestions } from '../scan/questions.ts';
+import { judgingTime, readInOrder } from '../scan/read.ts';
+import { idKey } from '../model/resource.ts';
+import type { ItemOutcome } from './result.ts';
+import type { Scan } from '../scan/scan.ts';
+import type { Fetched, Item } from '../model/source.ts';
+import { anotherClusterAnswers } from '../model/target.ts';
+import { isoTime, SECOND } from '../../common/time.ts';
+import type { Check } from '../model/verdict.ts';
+
+/** How old evidence may be when a request leaves. */
+export const MAX_EVIDENCE_AGE_MS = 10 * SECOND;
+
+/** Leave to send one write. Only its type is exported, so nothing but a re-check can make one. */
+class Clearance {
+  readonly #gatheredAt: number;
+
+  constructor(
+    readonly item: PlanItem,
+    readonly write: Write,
+    readonly evidence: Check[],
+    readonly states: LastStates,
+    gatheredAt: number,
+  ) {
+    this.#gatheredAt = gatheredAt;
+  }
+
+  isFresh(now: number): boolean {
+    // A clock that was set back says nothing about age.
+    return now >= this.#gatheredAt && now - this.#gatheredAt <= MAX_EVIDENCE_AGE_MS;
+  }
+
+  /** Leave to record that this write failed, where its kind does so. */
+  toRecordFailure(reason: string, now: number): Clearance | undefined {
+    const record = this.write.onFailure?.(reason);
+    return record && new Clearance(this.item, record, this.evidence, this.states, now);
+  }
+}
+
+export type { Clearance };
+
+export interface RecheckContext {
+  /** Gives the target and the binding. No verdict of it is reused. */
+  scan: Scan;
+  gateways: Gateways;
+  clock: Clock;
+  /** Loaded for every batch, so that protection added after the plan wins. Throws if the policy is broken. */
+  loadSettings(): Promise<JudgeSettings>;
+  /** The UID of the cluster that answers now. Throws if it cannot be read. */
+  readClusterUid(signal?: AbortSignal): Promise<string>;
+}
+
+export interface RecheckItem extends Progress {
+  item: PlanItem;
+}
+
+export type Recheck =
+  | { status: 'cleared'; clearance: Clearance; reason: string }
+  | { status: 'gone' }
+  /** `ripensAt` is set when only its grace stands in the way. */
+  | { status: 'held'; itemOutcome: ItemOutcome; ripensAt?: number };
+
+/** Reads a batch of one kind afresh, then its owners, and judges it by the rule that the scan used. */
+export async function recheck<S extends RecheckItem>(
+  kind: Kind,
+  batch: readonly S[],
+  context: RecheckContext,
+  signal?: AbortSignal,
+): Promise<[S, Recheck][]> {
+  const gateway = gatewayFor(kind.candidates.side, context.gateways);
+  const gatheredAt = context.clock.now();
+  const [candidates] = await Promise.all([
+    Promise.all(
+      batch.map(async (subject) => ({ subject, fetched: await gateway.get(kind.candidates, subject.item.id, signal) })),
+    ),
+    assertSameCluster(context, signal),
+  ]);
+  const items = candidates.flatMap(({ fetched }) => (fetched.status === 'found' ? [fetched.item] : []));
+  const listed = await readWitnesses(kind, items, context, signal);
+  const facts = await putQuestions(listed, questionsOf(kind, items, listed, context), context.gateways, signal);
+  const [settings] = await Promise.all([context.loadSettings(), assertSameCluster(context, signal)]);
+  return candidates.map(({ subject, fetched }) => [
+    subject,
+    decide(kind, subject, fetched, { scan: context.scan, facts, settings, gatheredAt }),
+  ]);
+}
+
+function questionsOf(kind: Kind, items: readonly Item[], facts: Facts, { scan, clock }: RecheckContext): Question[] {
+  const context = {
+    facts,
+    binding: scan.bindings.get(kind),
+    target: scan.target,
+    now: judgingTime(clock.now(), facts),
+  };
+  return items.flatMap((item) => {
+    const { absences = [], questions = [] } = kind.judge(item, context);
+    return [...absences, ...questions];
+  });
+}
+
+export function gatewayFor(side: string, gateways: Gateways): Gateway {
+  const gateway = gateways.get(side);
+  if (!gateway) throw new UserError('refused', `There is no connection to ${side}.`, 'Connect to it and try again.');
+  return gateway;
+}
+
+function readWitnesses(kind: Kind, items: Item[], context: RecheckContext, signal?: AbortSignal): Promise<Facts> {
+  const sources = items.length > 0 ? kind.witnesses.map((witness) => witness.source) : [];
+  return readInOrder(sources, { gateways: context.gateways, target: context.scan.target }, async (gateway, source) => {
+    const witness = kind.witnesses.find((each) => each.source === source);
+    if (!witness?.only) return { reading: await gateway.listDirectly(source, undefined, signal) };
+    const ids = [...new Set(items.flatMap((item) => witness.only?.(item) ?? []))];
+    const reading =
+      ids.length > 0 ? await gateway.listDirectly(source, ids, signal) : { status: 'ok' as const, items: [] };
+    return { reading, covers: new Set(ids.map(idKey)) };
+  });
+}
+
+/** In another cluster every owner would look gone. Asked before and after the owners are read. */
+async function assertSameCluster(context: RecheckContext, signal?: AbortSignal): Promise<void> {
+  const { cluster, retiredCluster } = context.scan.target;
+  if (retiredCluster !== undefined) return;
+  if (context.scan.isUnconfirmed) {
+    throw new UserError('refused', 'The scan could not confirm which cluster answered it.', 'Scan again.');
+  }
+  if ((await context.readClusterUid(signal)) !== cluster?.uid) throw anotherClusterAnswers();
+}
+
+interface Gathered {
+  scan: Scan;
+  facts: Facts;
+  settings: JudgeSettings;
+  gatheredAt: number;
+}
+
+function decide(
+  kind: Kind,
+  subject: RecheckItem,
+  fetched: Fetched,
+  { scan, facts, settings, gatheredAt }: Gathered,
+): Recheck {
+  if (fetched.status === 'missing') return { status: 'gone' };
+  if (fetched.status !== 'found') {
+    const reason = `Could not read it again. ${fetched.error}`;
+    return {
+      status: 'held',
+      itemOutcome: { outcome: 'skipped', verdict: 'unknown', refused: true, reason, fix: fetched.fix },
+    };
+  }
+
+  const { item } = subject;
+  const resource = kind.describe(fetched.item, scan.target);
+  if (resource?.uid !== item.uid) return changed('It was created again under the same name after the plan was made.');
+  if (idKey(resource.name) !== idKey(item.name)) {
+    const reason = `The plan calls it ${item.name}, but it is ${resource.name}.`;
+    return { status: 'held', itemOutcome: { outcome: 'skipped', refused: true, reason, fix: 'Make a new plan.' } };
+  }
+
+  // Azure dates a NIC or an address only in the scan's list, not in a direct read.
+  const scanned = scan.judgements.get(idKey(item.id))?.resource;
+  const listed = scanned?.uid === resource.uid ? scanned : undefined;
+  const times = { createdAt: resource.createdAt ?? listed?.createdAt, changedAt: listed?.changedAt };
+  const now = judgingTime(gatheredAt, facts, fetched.serverTime);
+  const context = { facts, binding: scan.bindings.get(kind), target: scan.target, now };
+  const judgement = judge(kind, fetched.item, { ...resource, ...times }, context, settings);
+
+  const held = holdBack(judgement, item, gatheredAt - now);
+  if (held) return held;
+  if (judgement.absences?.some((absence) => !facts.answerTo(absence)))
+    return changed('Its owners were not all asked for by name.');
+  const write = kind.nextWrite(fetched.item, context, subject);
+  const states = { state: fetched.raw, takenStates: takenItems(kind, judgement, facts) };
+  const clearance = new Clearance(item, write, judgement.checks, states, gatheredAt);
+  return { status: 'cleared', clearance, reason: judgement.reason };
+}
+
+function takenItems({ witnesses }: Kind, { takes }: Judgement, facts: Facts): Item[] | undefined {
+  const items = takes?.flatMap(({ id }) => witnesses.flatMap(({ source }) => valueOf(facts.byId(source, id)) ?? []));
+  return items?.length ? items : undefined;
+}
+
+function holdBack(judgement: Judgement, item: PlanItem, clockLeadMs: number): Recheck | undefined {
+  const { verdict, reason, resource, partOf, takes = [] } = judgement;
+  if (judgement.ripensAt !== undefined && resource.revision === item.revision) {
+    const ripensAt = judgement.ripensAt + clockLeadMs;
+    return { status: 'held', ripensAt, itemOutcome: { outcome: 'deferred', verdict, reason, retryAt: isoTime(ripensAt) } };
+  }
+  if (verdict !== 'orphan' && !(verdict === 'review' && item.verdict === 'review')) {
+    return {
+      status: 'held',
+      itemOutcome: { outcome: 'skipped', verdict, reason, refused: verdict === 'unknown' || undefined },
+    };
+  }
+  if (resource.revision !== item.revision) return changed('It has changed since the plan was made.');
+  if (partOf) return changed(`It now goes only together with ${partOf.name}.`);
+
+  const unplanned = takes.find(
+    (taken) => !item.takes.some((planned) => idKey(planned.id) === idKey(taken.id) && planned.uid === taken.uid),
+  );
+  return unplanned && changed(`Deleting it would now take ${unplanned.name} too, which the plan does not list.`);
+}
+
+function changed(reason: string): Recheck {
+  return { status: 'held', itemOutcome: { outcome: 'skipped', reason, fix: 'Scan again to judge it afresh.' } };
+}

@@ -1,0 +1,46 @@
+import type { Plan } from './plan.ts';
+import { refOf } from '../model/resource.ts';
+import type { Result } from './result.ts';
+
+/** What scripts written for the first release expect to be swept. Never add to it. */
+const RELEASED_KINDS: ReadonlySet<string> = new Set([
+  'azure-nic',
+  'azure-vm',
+  'azure-disk',
+  'azure-public-ip',
+  'node-lease',
+  'gce-neg',
+  'svcneg',
+  'aws-instance',
+  'aws-eni',
+  'aws-volume',
+  'restore-node-finalizer',
+  'delete-nodeless-claim',
+  'finish-claim',
+  'remove-stale-node',
+  'neg-finalizer',
+]);
+
+export function isReleasedKind(name: string): boolean {
+  return RELEASED_KINDS.has(name);
+}
+
+/** The plan for a sweep that asks nobody. An upgrade never widens a script, so a later kind goes only if it is named. */
+export function withoutLaterKinds(plan: Plan, namedKinds: readonly string[]): { plan: Plan; notices: string[] } {
+  const isAllowed = ({ kind }: { kind: string }): boolean => isReleasedKind(kind) || namedKinds.includes(kind);
+  const fixFor = (kind: string): string => `Add --kind ${kind}, or --all-kinds.`;
+  const later = plan.items.filter((item) => !isAllowed(item));
+  const skipped = later.map((item): Result => ({
+    ...refOf(item),
+    outcome: 'skipped',
+    verdict: item.verdict,
+    reason: 'A later release added its kind, so --yes alone does not sweep it.',
+    fix: fixFor(item.kind),
+  }));
+  return {
+    plan: { ...plan, items: plan.items.filter(isAllowed), skipped: [...skipped, ...plan.skipped] },
+    notices: [...new Set(later.map(({ kind }) => kind))].map(
+      (kind) => `A later release added ${kind}, so --yes alone does not sweep it. ${fixFor(kind)}`,
+    ),
+  };
+}

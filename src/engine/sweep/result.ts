@@ -1,0 +1,52 @@
+import type { ResourceRef } from '../model/resource.ts';
+import type { Verdict } from '../model/verdict.ts';
+
+export const OUTCOMES = [
+  'deleted',
+  'would-delete',
+  'repaired',
+  'would-repair',
+  'already-gone',
+  'skipped',
+  'deferred',
+  'failed',
+] as const;
+
+export type Outcome = (typeof OUTCOMES)[number];
+
+/** How one item of a plan ended. */
+export interface ItemOutcome {
+  outcome: Outcome;
+  reason: string;
+  /** The next step. */
+  fix?: string;
+  /** The verdict that made it be skipped. */
+  verdict?: Verdict;
+  /** Skipped although the user asked for it, not because the world moved on. */
+  refused?: boolean;
+  /** When a deferred item is worth another try. */
+  retryAt?: string;
+}
+
+export interface Result extends ResourceRef, ItemOutcome {}
+
+export interface SweepReport {
+  version: 1;
+  dryRun: boolean;
+  /** The user stopped it. What had been sent is in the results. */
+  stopped: boolean;
+  /** Set when the journal failed partway, so that it lacks some of these results. */
+  journalError?: string;
+  /** In the order of the plan, then what the plan had left out. */
+  results: Result[];
+}
+
+/** The live state of one item. */
+export type SweepEvent =
+  | { type: 're-checking' | 'writing'; id: string }
+  | { type: 'waiting'; id: string; until: string; reason: string }
+  | { type: 'finished'; id: string; result: Result };
+
+export function wentWrong({ outcome, refused }: ItemOutcome): boolean {
+  return outcome === 'failed' || refused === true;
+}

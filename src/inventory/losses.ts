@@ -1,0 +1,54 @@
+import { parseArmId } from '../providers/azure/id.ts';
+import { isJson, type Json } from '../common/json.ts';
+import type { Source } from '../engine/model/source.ts';
+import type { KubeType } from '../providers/kubernetes/object.ts';
+import { kubeTypeOf } from './exports.ts';
+import { isOfType, type FileList } from './file-list.ts';
+
+/** What the API server always writes. A source's parser takes each as empty, which reads as "refers to nothing". */
+const SECTIONS: Readonly<Record<string, readonly string[] | undefined>> = {
+  Node: ['spec', 'status'],
+  NodeClaim: ['spec'],
+  PersistentVolume: ['spec'],
+  Service: ['spec'],
+  Pod: ['spec'],
+  Lease: ['spec'],
+};
+
+/** What a list has that could be an object of the source, and has lost the fields that would say so or what it uses. */
+export function lossIn(list: FileList, source: Source, has: (id: string) => boolean): string | undefined {
+  if (list.hasBareValues) return 'bare values in place of objects';
+  const type = kubeTypeOf(source);
+  if (type) return kubeLossIn(list, type);
+  // Lone objects of any sort may stand side by side.
+  const isLost = (stray: Json): boolean => (list.isList && isNameless(stray)) || isEmptied(stray, source, has);
+  return list.strays.some(isLost) ? 'an object without the fields that identify it' : undefined;
+}
+
+function kubeLossIn({ objects, strays, isList }: FileList, type: KubeType): string | undefined {
+  if (strays.some((stray) => !hasKubeType(stray) && (isJson(stray.metadata) || (isList && isNameless(stray))))) {
+    return 'an object without a valid kind and apiVersion';
+  }
+  for (const { value } of objects) {
+    if (!isOfType(value, type)) continue;
+    const lacksNamespace = type.namespace && !(isJson(value.metadata) && value.metadata.namespace);
+    const lost = lacksNamespace ? 'namespace' : SECTIONS[type.kind]?.find((section) => !isJson(value[section]));
+    if (lost) return `a ${type.kind} without its ${lost}`;
+  }
+  return undefined;
+}
+
+function hasKubeType({ apiVersion, kind }: Json): boolean {
+  return typeof apiVersion === 'string' && typeof kind === 'string' && /^[A-Z][A-Za-z\d]*$/.test(kind);
+}
+
+/** Nothing says that it is of some other type. */
+function isNameless(value: Json): boolean {
+  const { id, selfLink } = value;
+  return !hasKubeType(value) && typeof selfLink !== 'string' && !(typeof id === 'string' && parseArmId(id));
+}
+
+/** A row of `az resource list` has no properties, and must not stand in for the resource. */
+function isEmptied(stray: Json, source: Source, has: (id: string) => boolean): boolean {
+  return stray.properties === null && source.recognises({ ...stray, properties: {} }) && !has(String(stray.id));
+}

@@ -1,0 +1,20 @@
+import type { MachineCatalog } from '../cloud.ts';
+import { parseTime } from '../../common/time.ts';
+import { instanceIdOf, runsIn } from './scope.ts';
+import { instances, isGone } from './sources.ts';
+
+export const awsMachines: MachineCatalog = {
+  source: instances,
+
+  // With another account's credentials, every instance would look gone.
+  idOf: (providerId, scope) => (runsIn(providerId, scope) ? instanceIdOf(providerId) : undefined),
+
+  find(facts, id) {
+    const lookup = facts.byId(instances, id);
+    if (lookup.state !== 'found') return lookup;
+    const { value: instance, source } = lookup;
+    if (isGone(instance)) return { source, state: 'missing' };
+    const state = instance.State.Name === 'shutting-down' ? 'terminating' : 'present';
+    return { ...lookup, value: { id, name: id, state, createdAt: parseTime(instance.LaunchTime) } };
+  },
+};

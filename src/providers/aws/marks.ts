@@ -1,0 +1,45 @@
+import { objection, type Answer } from '../../engine/model/verdict.ts';
+import type { Ec2Resource } from './sources.ts';
+
+export const NODE_POOL_TAG = 'karpenter.sh/nodepool';
+export const CNI_INSTANCE_TAG = 'node.k8s.amazonaws.com/instance_id';
+export const UNMANAGED_TAG = 'node.k8s.amazonaws.com/no_manage';
+
+const OWNED_BY_PREFIX = 'kubernetes.io/cluster/';
+/** The tags whose value is a cluster's name: those of EKS, Karpenter, the VPC CNI and the EBS drivers. */
+const NAME_TAGS = [
+  'aws:eks:cluster-name',
+  'eks:cluster-name',
+  'eks:eks-cluster-name',
+  'karpenter.sh/managed-by',
+  'cluster.k8s.amazonaws.com/name',
+  'ebs.csi.aws.com/cluster-name',
+  'KubernetesCluster',
+];
+/** Those of the CSI driver, and of the in-tree driver before it. */
+const VOLUME_DRIVER_TAGS = ['ebs.csi.aws.com/cluster', 'CSIVolumeName', 'kubernetes.io/created-for/pv/name'];
+
+export type Tags = Readonly<Record<string, string>>;
+
+export function tagsOf(resource: Ec2Resource): Tags {
+  const tags = 'TagSet' in resource ? resource.TagSet : resource.Tags;
+  return Object.fromEntries(tags.map(({ Key, Value = '' }) => [Key, Value]));
+}
+
+/** Every cluster that the tags name as its owner. A `shared` tag names none. */
+export function clusterNamesOf(resource: Ec2Resource): string[] {
+  const tags = tagsOf(resource);
+  const owners = Object.keys(tags)
+    .filter((key) => key.startsWith(OWNED_BY_PREFIX) && tags[key] === 'owned')
+    .map((key) => key.slice(OWNED_BY_PREFIX.length));
+  return [...new Set([...NAME_TAGS.map((key) => tags[key] ?? ''), ...owners])].filter(Boolean);
+}
+
+export function isPersistent(tags: Tags): boolean {
+  return VOLUME_DRIVER_TAGS.some((key) => key in tags);
+}
+
+/** An objection if an AWS service manages the resource, whatever its tags say. */
+export function answerOperator({ Operator }: Ec2Resource): Answer | undefined {
+  return Operator?.Managed ? objection('foreign', `${Operator.Principal ?? 'An AWS service'} manages it.`) : undefined;
+}

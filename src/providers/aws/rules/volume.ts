@@ -1,0 +1,106 @@
+import { valueOf } from '../../../engine/model/facts.ts';
+import { GRACE, linkTo, type Kind, type Link } from '../../../engine/model/kind.ts';
+import type { Resource } from '../../../engine/model/resource.ts';
+import { shellWord } from '../../../common/text.ts';
+import { parseTime } from '../../../common/time.ts';
+import { clear, objection, type Answer } from '../../../engine/model/verdict.ts';
+import { volumesByHandle } from '../../kubernetes/machine-data.ts';
+import { checkVolumeUse, VOLUME_WITNESS } from '../../kubernetes/volume-use.ts';
+import { awsBinding, checkVolumeOwnership, type AwsBinding } from '../binding.ts';
+import { answerOperator, isPersistent, NODE_POOL_TAG, tagsOf, type Tags } from '../marks.ts';
+import { volumeBilling } from '../prices.ts';
+import { deleteResource, resourceOf } from '../resource.ts';
+import { AWS_SIDE, isGone, volumes, type Volume } from '../sources.ts';
+
+const CREATED_FOR = 'kubernetes.io/created-for';
+
+/** A retained volume outlives its PersistentVolume on purpose and looks just like a leak, so none is ever an orphan. */
+export const awsVolume: Kind<Volume, AwsBinding> = {
+  name: 'aws-volume',
+  singular: 'volume',
+  plural: 'volumes',
+  side: AWS_SIDE,
+  holdsData: true,
+  grace: GRACE.disk,
+  candidates: volumes,
+  witnesses: [VOLUME_WITNESS],
+  binding: awsBinding,
+  describe: (volume) => (isGone(volume) ? undefined : describeVolume(volume)),
+
+  judge(volume, { facts, binding }) {
+    const tags = tagsOf(volume);
+    const users = facts.byKey(volumesByHandle, volume.id);
+    const userName = valueOf(users)?.[0].metadata.name ?? tags.CSIVolumeName ?? tags[`${CREATED_FOR}/pv/name`];
+    const marks = { check: 'Marks', source: 'marks', ...answerMarks(volume) };
+    // This cluster may use a volume that was made by hand.
+    const isUsedHere =
+      users.state === 'found' ||
+      volume.Attachments.some(({ InstanceId = '' }) => binding.namedInstanceIds.has(InstanceId));
+    const ownership = marks.verdict === 'foreign' ? [marks] : [marks, ...checkVolumeOwnership(volume, binding)];
+    const { check: use, absences, namespace } = checkVolumeUse(users, userName, facts);
+    const checks = [
+      ...(isUsedHere ? [] : ownership),
+      use,
+      { check: 'Attachment', source: volumes.name, ...answerState(volume) },
+    ];
+    const isReviewed = checks.every(({ verdict = 'review' }) => verdict === 'review');
+    const snapshot = `aws ec2 create-snapshot --region ${shellWord(binding.region)} --volume-id ${shellWord(volume.id)}`;
+    return {
+      checks,
+      absences,
+      namespace,
+      reason: marks.found,
+      chain: [...claimLink(tags), ...(userName ? [linkTo('PersistentVolume', userName, users)] : [])],
+      notes: isReviewed ? [`To keep a copy of its data, first run: ${snapshot}`] : [],
+    };
+  },
+
+  nextWrite: (volume) => deleteResource('Delete volume', volumes, volume),
+};
+
+export function describeVolume(volume: Volume): Resource {
+  const createdAt = parseTime(volume.CreateTime);
+  const tags = tagsOf(volume);
+  return {
+    ...resourceOf(awsVolume.name, volumes, volume),
+    otherNames: [claimOf(tags), tags[`${CREATED_FOR}/pvc/name`], tags.CSIVolumeName ?? tags[`${CREATED_FOR}/pv/name`]],
+    namespace: tags[`${CREATED_FOR}/pvc/namespace`],
+    createdAt,
+    isIrreplaceable: isPersistent(tags),
+    billing: volumeBilling(volume),
+  };
+}
+
+/** Always an objection: `review` is the most that a volume can be. */
+function answerMarks(volume: Volume): Answer {
+  const tags = tagsOf(volume);
+  const managed = answerOperator(volume);
+  if (managed) return managed;
+  if (isPersistent(tags)) {
+    const claim = claimOf(tags);
+    const origin = claim ? `was made for claim ${claim}` : 'was made by Kubernetes';
+    return objection('review', `No PersistentVolume in this cluster refers to it, but it ${origin} and may hold data.`);
+  }
+  const pool = tags[NODE_POOL_TAG];
+  if (pool) return objection('review', `It outlived an instance of NodePool ${pool}, and may hold data.`);
+  return objection('foreign', 'Kubernetes did not make it.');
+}
+
+function answerState({ State: state, Attachments: [attachment] }: Volume): Answer {
+  if (attachment) return objection('in-use', `It is attached to ${attachment.InstanceId ?? 'an AWS service'}.`);
+  if (state === 'available') return clear('EC2 shows it as available.');
+  if (state === 'creating' || state === 'deleting') {
+    return objection('in-flight', `EC2 shows it as ${state}: look again in a few minutes.`);
+  }
+  return objection(state === 'error' ? 'review' : 'in-use', `EC2 shows it as ${state}.`);
+}
+
+function claimOf(tags: Tags): string | undefined {
+  const name = tags[`${CREATED_FOR}/pvc/name`];
+  return name && [tags[`${CREATED_FOR}/pvc/namespace`], name].filter(Boolean).join('/');
+}
+
+function claimLink(tags: Tags): Link[] {
+  const name = claimOf(tags);
+  return name ? [{ type: 'PersistentVolumeClaim', name, state: 'named' }] : [];
+}

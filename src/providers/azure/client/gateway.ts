@@ -1,0 +1,88 @@
+import type { Gateway, ListOptions, WriteResult } from '../../../engine/model/ports.ts';
+import type { Clearance } from '../../../engine/sweep/recheck.ts';
+import type { Fetched, Item, Reading, Source } from '../../../engine/model/source.ts';
+import { groupId } from '../id.ts';
+import type { AzureScope } from '../scope.ts';
+import { resourceGroups, type ArmResource, type ArmSource } from '../sources.ts';
+import type { AzureRequest } from '../writes.ts';
+import type { Arm } from './arm.ts';
+import { DirectReader } from './direct.ts';
+import { ScanLister } from './scan-lister.ts';
+import { NETWORK_PATIENCE, Writer } from './writer.ts';
+
+/** The re-check's GET, one poll, and a share of its batch's witnesses. */
+const READS_PER_DELETE = 2.05;
+
+export class AzureGateway implements Gateway {
+  private readonly direct: DirectReader;
+  private readonly lister: ScanLister;
+  private readonly writer: Writer;
+  /** What the last batch spent on witnesses, which is the best guess at what the next will. */
+  private witnessReads = 0;
+
+  constructor(
+    private readonly arm: Arm,
+    private readonly scope: AzureScope,
+  ) {
+    this.direct = new DirectReader(arm, scope);
+    this.lister = new ScanLister(arm, this.direct, scope);
+    this.writer = new Writer(arm, this.direct);
+  }
+
+  async list<T extends Item>(source: Source<T>, options: ListOptions): Promise<Reading<T>> {
+    const armSource = asArm(source);
+    return armSource.type === resourceGroups.type
+      ? this.readGroup(armSource, options)
+      : this.lister.list(armSource, options);
+  }
+
+  listDirectly<T extends Item>(
+    source: Source<T>,
+    ids: readonly string[] | undefined,
+    signal?: AbortSignal,
+  ): Promise<Reading<T>> {
+    const armSource = asArm(source);
+    if (!ids) return this.direct.list(armSource, { signal, slot: 'prepaid' });
+    const { pages, gets } = this.direct.planCover(armSource, ids);
+    this.witnessReads += pages + gets.length;
+    return this.direct.cover(armSource, ids, { signal, slot: 'prepaid' });
+  }
+
+  get<T extends Item>(source: Source<T>, id: string, signal?: AbortSignal): Promise<Fetched<T>> {
+    return this.direct.get(asArm(source), id, { signal, slot: 'prepaid' });
+  }
+
+  async prepare({ reads, writes }: { reads: number; writes: number }, signal?: AbortSignal): Promise<void> {
+    const { arm, witnessReads } = this;
+    this.witnessReads = 0;
+    // A sign-in can take minutes, so it comes before the slots, and is looked at again after the wait for them.
+    await arm.tokens.fresh();
+    await Promise.all([arm.reads.prepay(reads + witnessReads, signal), arm.deletes.prepay(writes, signal)]);
+    await arm.tokens.fresh();
+  }
+
+  sendWrite({ write }: Clearance, stopWaiting: AbortSignal): Promise<WriteResult> {
+    return this.writer.send(write.request as AzureRequest, this.arm.untilClosed(stopWaiting));
+  }
+
+  estimateMs(writes: number): number {
+    const { reads, deletes } = this.arm;
+    return (
+      Math.max(reads.estimateMs(writes * READS_PER_DELETE), deletes.estimateMs(writes)) + NETWORK_PATIENCE.firstPollMs
+    );
+  }
+
+  /** Its tags can only add proof, so doing without them is safe and leaves the scan complete. */
+  private async readGroup<T extends ArmResource>(source: ArmSource<T>, { signal }: ListOptions): Promise<Reading<T>> {
+    const fetched = await this.direct.get(source, groupId(this.scope.account, this.scope.group), { signal });
+    if (fetched.status === 'found') return { status: 'ok', items: [fetched.item] };
+    const notice = "The resource group's own tags could not be read, so they did not help to prove ownership.";
+    // Whatever else stops this read stops the others too, and they report it.
+    return { status: 'ok', items: [], notice: fetched.status === 'forbidden' ? notice : undefined };
+  }
+}
+
+/** The engine hands a gateway only the sources of its own side. */
+function asArm<T extends Item>(source: Source<T>): ArmSource<T & ArmResource> {
+  return source as ArmSource<T & ArmResource>;
+}

@@ -1,0 +1,22 @@
+import type { MachineCatalog } from '../cloud.ts';
+import { idOfProvider, isInScope, isOfType, parseArmId, sameName } from './id.ts';
+import { azureTime } from './resource.ts';
+import { vms } from './sources.ts';
+
+export const azureMachines: MachineCatalog = {
+  source: vms,
+
+  idOf(providerId, scope) {
+    // The instances of a scale set are not in the list of VMs, so their absence from it means nothing.
+    const id = idOfProvider(providerId);
+    return id && isOfType(parseArmId(id), vms.type) && isInScope(id, scope) ? id : undefined;
+  },
+
+  find(facts, id) {
+    const lookup = facts.byId(vms, id);
+    if (lookup.state !== 'found') return lookup;
+    const { name, properties } = lookup.value;
+    const state = sameName(properties.provisioningState, 'Deleting') ? 'terminating' : 'present';
+    return { ...lookup, value: { id: lookup.value.id, name, state, createdAt: azureTime(properties.timeCreated) } };
+  },
+};

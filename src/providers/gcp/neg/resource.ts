@@ -1,0 +1,69 @@
+import { ask, type Facts, type Index } from '../../../engine/model/facts.ts';
+import type { Write } from '../../../engine/model/kind.ts';
+import type { Resource } from '../../../engine/model/resource.ts';
+import { counted, lastSegment, listed } from '../../../common/text.ts';
+import { parseTime } from '../../../common/time.ts';
+import { clear, objection, type Check } from '../../../engine/model/verdict.ts';
+import { backendServices, GCP_SIDE, parseAddress, type BackendService, type Neg, type NegDeletion } from '../compute.ts';
+import { describedOrigin } from './ownership.ts';
+import { serviceNamesOf } from './wants.ts';
+
+export const NEG_KIND = 'gce-neg';
+
+const CONSOLE = 'https://console.cloud.google.com/compute/networkendpointgroups/details';
+
+/** A NEG does not list its users, so they are found from the other end. */
+const backendServicesByGroup: Index<BackendService> = {
+  source: backendServices,
+  keysOf: ({ backends }) => backends.map(({ group }) => parseAddress(group)?.id),
+};
+
+export function negResource(neg: Neg): Resource {
+  const { name, project, location, zone } = neg.address;
+  const origin = describedOrigin(neg);
+  return {
+    kind: NEG_KIND,
+    id: neg.id,
+    name,
+    uid: neg.uid,
+    otherNames: serviceNamesOf(origin),
+    namespace: origin?.namespace,
+    group: zone,
+    marks: neg.annotations,
+    createdAt: parseTime(neg.creationTimestamp),
+    portalUrl: `${CONSOLE}/${location}/networkEndpointGroups/${name}?project=${encodeURIComponent(project)}`,
+  };
+}
+
+export function placeOf({ address }: Neg): string {
+  return `${address.name} in ${lastSegment(address.location)}`;
+}
+
+export function checkBackends(neg: Neg, facts: Facts): Check {
+  return ask('Backend services', facts.byKey(backendServicesByGroup, neg.id), {
+    found(users) {
+      const names = listed(users.map(({ address }) => address.name));
+      return objection(
+        'blocked',
+        `Backend service ${names} still uses NEG ${placeOf(neg)}. Remove that backend first.`,
+      );
+    },
+    missing: () => clear(`No backend service uses NEG ${placeOf(neg)} (id ${neg.uid}).`),
+  });
+}
+
+export function notesOn({ network, size }: Neg): string[] {
+  return [
+    ...(network ? [`While it exists, network ${lastSegment(network)} cannot be deleted.`] : []),
+    ...(size ? [`It still lists ${counted(size, 'endpoint')}.`] : []),
+  ];
+}
+
+export function deleteNeg(neg: Neg, { last }: { last: boolean }): Write<NegDeletion> {
+  return {
+    side: GCP_SIDE,
+    summary: `Delete NEG ${placeOf(neg)}`,
+    last,
+    request: { address: neg.address, uid: neg.uid },
+  };
+}

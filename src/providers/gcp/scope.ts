@@ -1,0 +1,63 @@
+import type { Cloud, CloudRequest, ScopeHints } from '../cloud.ts';
+import { ChoiceNeeded, UserError } from '../../common/errors.ts';
+import type { Gateway } from '../../engine/model/ports.ts';
+import { seenItems } from '../../engine/model/source.ts';
+import type { CloudScope } from '../../engine/model/target.ts';
+import { listed } from '../../common/text.ts';
+import { svcnegs } from './neg/cluster-sources.ts';
+import { backendServices, GCP_SIDE, negs } from './compute.ts';
+import { projectsOfNodes, projectsOfRecords } from './project.ts';
+
+const UID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+/** With the domain that older projects have. A project number would match no selfLink. */
+const PROJECT_ID = /^([a-z0-9.-]+:)?[a-z][-a-z0-9]*$/;
+
+export function recognises({ options, providerIds }: ScopeHints): boolean {
+  return (
+    options.project !== undefined || UID.test(options.retiredCluster ?? '') || projectsOfNodes(providerIds).length > 0
+  );
+}
+
+/** A cluster that has no Nodes still shows its project in its records. */
+export async function projectsOfCluster(cluster: Gateway | undefined, signal?: AbortSignal): Promise<string[]> {
+  return cluster ? projectsOfRecords(seenItems(await cluster.list(svcnegs, { signal }))) : [];
+}
+
+export async function findScope({ options, providerIds, cluster, signal }: CloudRequest): Promise<CloudScope> {
+  if (options.retiredCluster !== undefined && !UID.test(options.retiredCluster)) {
+    throw new UserError(
+      'input',
+      `"${options.retiredCluster}" is not the UID of a GKE cluster's kube-system namespace.`,
+      'Take the cluster-uid from the description of one of its NEGs: gcloud compute network-endpoint-groups list --format="table(name,description)"',
+    );
+  }
+
+  let projects = options.project === undefined ? projectsOfNodes(providerIds) : [options.project];
+  if (projects.length === 0) projects = await projectsOfCluster(cluster, signal);
+  const [project, another] = projects;
+  const fix = 'Name it with --project ID.';
+  if (project === undefined) throw new UserError('input', 'Nothing shows which Google Cloud project to read.', fix);
+  if (another !== undefined) {
+    throw new ChoiceNeeded(`The cluster points at several projects: ${listed(projects)}.`, fix, 'project', projects);
+  }
+  if (!PROJECT_ID.test(project)) {
+    const idFix = "Give --project the project's ID, not its name or number: gcloud projects list";
+    throw new UserError('input', `"${project}" is not a Google Cloud project ID.`, idFix);
+  }
+  return { side: GCP_SIDE, account: project };
+}
+
+/** The project that the files' NEG list is of comes first, because absence from that list speaks for no other. */
+export const scopeOfFiles: Cloud['scopeOfFiles'] = ({ options, providerIds }, read) => {
+  const listedProjects = [...seenItems(read(negs)), ...seenItems(read(backendServices))].map(
+    ({ address }) => address.project,
+  );
+  const hinted = [
+    options.project ?? [],
+    projectsOfNodes(providerIds),
+    projectsOfRecords(seenItems(read(svcnegs))),
+  ].flat();
+  const ofNegs = new Set(seenItems(read(negs)).map(({ address }) => address.project));
+  const account = hinted.find((project) => ofNegs.has(project)) ?? listedProjects[0] ?? hinted[0];
+  return account === undefined ? undefined : { side: GCP_SIDE, account };
+};

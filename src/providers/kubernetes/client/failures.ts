@@ -1,0 +1,49 @@
+import * as z from 'zod';
+import { UserError } from '../../../common/errors.ts';
+import type { Gap } from '../../../engine/model/source.ts';
+import { gapOfError, networkGap } from '../../../net/http.ts';
+import { signInFix, type ClusterAccess } from './kubeconfig.ts';
+import type { ApiReply } from './transport.ts';
+
+export type KubeFailure = Gap & { status: 'forbidden' | 'failed' };
+
+const statusSchema = z.object({
+  kind: z.literal('Status'),
+  message: z.string().optional(),
+  reason: z.string().optional(),
+  details: z.object({ name: z.string().optional() }).optional().catch(undefined),
+});
+
+/** The API server's own account of a reply. A proxy's error page has none. */
+export function statusOf(reply: ApiReply): z.output<typeof statusSchema> | undefined {
+  return statusSchema.safeParse(reply.body).data;
+}
+
+export function failureOfReply(reply: ApiReply, access: ClusterAccess): KubeFailure {
+  const { name, server } = access;
+  const message = statusOf(reply)?.message?.replace(/\.$/, '');
+  if (reply.status === 401) {
+    return {
+      status: 'failed',
+      signedOut: true,
+      error: `The cluster rejected the credentials of context ${name}: they are wrong or have expired.`,
+      fix: signInFix(access),
+    };
+  }
+  if (reply.status === 403) {
+    return {
+      status: 'forbidden',
+      error: `${message ?? 'Access is forbidden'}.`,
+      fix: 'Ask for that permission. To see all that are needed, run: flotsam doctor',
+    };
+  }
+  return {
+    status: 'failed',
+    error: `${server.origin} answered ${reply.status}${message ? `: ${message}` : ', and not as a Kubernetes API server would'}.`,
+    fix: 'Check that the address is right and the API server is healthy, then try again.',
+  };
+}
+
+export function failureOfError(error: unknown, { server }: ClusterAccess): KubeFailure {
+  return { status: 'failed', ...(error instanceof UserError ? gapOfError(error) : networkGap(server.origin, error)) };
+}

@@ -1,0 +1,78 @@
+import { stringify } from 'csv-stringify/browser/esm/sync';
+import { capitalised } from '../../common/text.ts';
+import { markdownText, plainText } from '../escape.ts';
+
+type Cell = string | number | undefined;
+
+export interface SheetColumn<Row> {
+  /** Such as `monthly_usd_estimate`. Scripts read CSV by these. */
+  name: string;
+  cell(row: Row): Cell;
+  /** Too long for a table that people read. */
+  csvOnly?: boolean;
+}
+
+export interface SheetTable {
+  columns: { name: string; csvOnly?: boolean }[];
+  rows: Cell[][];
+}
+
+/** A report before it has a format. CSV holds only the table. */
+export interface Sheet {
+  title: string;
+  /** What makes the table incomplete. */
+  warnings: string[];
+  summary: string[];
+  table: SheetTable;
+}
+
+export function tableOf<Row>(rows: readonly Row[], columns: SheetColumn<NoInfer<Row>>[]): SheetTable {
+  return { columns, rows: rows.map((row) => columns.map((column) => column.cell(row))) };
+}
+
+export function toCsv({ table }: Sheet): string {
+  return csvRows([table.columns.map((column) => column.name), ...table.rows]);
+}
+
+export function csvRows(rows: readonly Cell[][]): string {
+  const plain = rows.map((row) => row.map((cell) => (typeof cell === 'string' ? plainText(cell).trim() : cell)));
+  return stringify(plain, { escape_formulas: true });
+}
+
+export function toMarkdown({ title, warnings, summary, table }: Sheet): string {
+  const blocks = [
+    `## ${markdownText(title)}`,
+    ...warnings.map((warning) => `> **Warning:** ${markdownText(warning)}`),
+    summary.map((line) => `- ${markdownText(line)}`).join('\n'),
+    table.rows.length > 0 ? markdownTable(table) : '',
+  ];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
+
+/** For each column, whether Markdown shows it. */
+export function filledColumns({ columns, rows }: SheetTable): boolean[] {
+  return columns.map(({ csvOnly }, index) => !csvOnly && rows.some((row) => (row[index] ?? '') !== ''));
+}
+
+export function markdownHeader({ columns }: SheetTable, isShown: readonly boolean[]): string {
+  const lines = [columns.map(({ name }) => headingOf(name)), columns.map(() => '---')];
+  return lines.map((cells) => markdownLine(cells, isShown)).join('');
+}
+
+export function markdownRows({ rows }: SheetTable, isShown: readonly boolean[]): string {
+  const lines = rows.map((row) => row.map((cell) => markdownText(String(cell ?? ''))));
+  return lines.map((cells) => markdownLine(cells, isShown)).join('');
+}
+
+function markdownTable(table: SheetTable): string {
+  const isShown = filledColumns(table);
+  return (markdownHeader(table, isShown) + markdownRows(table, isShown)).trimEnd();
+}
+
+function markdownLine(cells: readonly string[], isShown: readonly boolean[]): string {
+  return `| ${cells.filter((_, index) => isShown[index]).join(' | ')} |\n`;
+}
+
+function headingOf(name: string): string {
+  return capitalised(name).replaceAll('_', ' ').replace('usd', 'USD');
+}
