@@ -3,56 +3,75 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
-const CLOUDS = ['azure', 'gcp', 'aws'];
+const CLOUDS = ['providers/azure', 'providers/gcp', 'providers/aws'];
+const ENGINE = ['engine/model', 'engine/scan', 'engine/sweep'];
+const CLUSTER = 'providers/kubernetes';
+/** What a face may know the shape of, and never call. */
+const RESULTS = [...ENGINE, 'lifecycle'];
 
-/** What each folder may import besides itself. `types` may be imported with `import type` only. */
+/** What each folder may import besides itself and `common`. `types` may be imported with `import type` only. */
 const LAYERS = {
-  engine: { code: [] },
-  kubernetes: { code: ['engine', 'net'] },
-  ...Object.fromEntries(CLOUDS.map((cloud) => [cloud, { code: ['engine', 'net', 'kubernetes'] }])),
-  net: { code: ['engine'] },
-  lifecycle: { code: ['engine', 'kubernetes'] },
-  files: { code: ['engine'], types: ['lifecycle'] },
-  assistant: { code: ['engine', 'kubernetes', 'lifecycle', 'files', 'report', ...CLOUDS], types: ['app'] },
-  report: { code: ['engine'], types: ['lifecycle', 'app'] },
-  app: { code: ['engine', 'net', 'kubernetes', 'lifecycle', 'files', 'sandbox', 'assistant', ...CLOUDS] },
-  protocol: { code: ['engine'], types: ['lifecycle', 'app', 'report'] },
-  server: { code: ['engine', 'app', 'protocol', 'report'], types: ['lifecycle', 'assistant'] },
-  cli: { code: ['engine', 'app', 'report', 'server'], types: ['lifecycle'] },
-  extension: { code: ['engine', 'protocol', 'report'], types: ['lifecycle', 'app'] },
+  common: { code: [] },
+  'engine/model': { code: [] },
+  'engine/scan': { code: ['engine/model'] },
+  'engine/sweep': { code: ['engine/model', 'engine/scan'] },
+  net: { code: [], types: ['engine/model'] },
+  [CLUSTER]: { code: [...ENGINE, 'net'] },
+  ...Object.fromEntries(CLOUDS.map((cloud) => [cloud, { code: [...ENGINE, 'net', CLUSTER] }])),
+  lifecycle: { code: [...ENGINE, CLUSTER] },
+  files: { code: ENGINE, types: ['lifecycle'] },
+  inventory: { code: [...ENGINE, 'files', CLUSTER, ...CLOUDS] },
+  report: { code: ENGINE, types: ['lifecycle'] },
+  protocol: { code: ['report'], types: RESULTS },
+  assistant: { code: [...ENGINE, CLUSTER, ...CLOUDS, 'lifecycle', 'files', 'inventory', 'report'] },
+  app: {
+    code: [...ENGINE, 'net', CLUSTER, ...CLOUDS, 'lifecycle', 'files', 'inventory', 'report', 'assistant', 'sandbox'],
+    types: ['protocol'],
+  },
+  server: { code: ['app', 'protocol', 'report'], types: [...RESULTS, 'assistant'] },
+  cli: { code: ['app', 'report', 'server'], types: RESULTS },
+  extension: { code: ['protocol', 'report'], types: RESULTS },
+  webview: { code: ['protocol', 'report'], types: RESULTS },
   sandbox: { code: [] },
 };
 
 const SDKS = {
-  azure: ['@azure/*'],
-  gcp: ['google-auth-library'],
-  aws: ['@aws-sdk/*', '@smithy/*'],
-  kubernetes: ['@kubernetes/*'],
+  'providers/azure': ['@azure/*'],
+  'providers/gcp': ['google-auth-library'],
+  'providers/aws': ['@aws-sdk/*', '@smithy/*'],
+  [CLUSTER]: ['@kubernetes/*'],
   extension: ['vscode'],
 };
 
-const PURE_LAYERS = ['engine', 'lifecycle', 'protocol'];
+const PURE_LAYERS = ['common', ...ENGINE, 'lifecycle', 'report', 'protocol'];
+
+/** From a sibling, an import leaves out the folder that the two share. */
+function pathTo(layer, from) {
+  const [parent, child] = layer.split('/');
+  return `^(\\.\\./)+(src/)?${child && from.startsWith(`${parent}/`) ? child : layer}/`;
+}
 
 function importDirections(layer, { code, types = [] }) {
   const patterns = Object.keys(LAYERS)
-    .filter((other) => other !== layer && !code.includes(other))
+    .filter((other) => other !== layer && other !== 'common' && !code.includes(other))
     .map((other) => ({
-      regex: `^(\\.\\./)+${other}/`,
+      regex: pathTo(other, layer),
       allowTypeImports: types.includes(other),
-      message: `src/${layer} must not depend on src/${other}. See docs/architecture.md.`,
+      message: `${layer} must not depend on ${other}. See docs/architecture.md.`,
     }));
   for (const [owner, group] of Object.entries(SDKS)) {
     if (owner !== layer)
       patterns.push({ regex: `^(${group.join('|').replaceAll('*', '.*')})$`, message: `Only src/${owner} uses it.` });
   }
-  if (layer !== 'app' && layer !== 'sandbox') {
-    patterns.push({
-      regex: `^(\\.\\./)+(kubernetes|${CLOUDS.join('|')})/client/`,
-      message: 'Only src/app wires clients.',
-    });
+  if (layer !== 'app') {
+    patterns.push(
+      { regex: '/(kubernetes|azure|gcp|aws)/client/', message: 'Only src/app wires clients.' },
+      { regex: '/app/(?!(index|read-only)\\.ts$)', message: 'Faces use app/index.ts, or app/read-only.ts.' },
+    );
   }
   if (PURE_LAYERS.includes(layer)) patterns.push({ regex: '^node:', message: `src/${layer} does no I/O.` });
-  return { files: [`src/${layer}/**`], rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] } };
+  const files = [layer === 'webview' ? 'webview/**' : `src/${layer}/**`];
+  return { files, rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] } };
 }
 
 export default defineConfig(
@@ -69,6 +88,7 @@ export default defineConfig(
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+      '@typescript-eslint/no-import-type-side-effects': 'error',
       'max-lines': ['error', { max: 350, skipBlankLines: true, skipComments: true }],
     },
   },
@@ -92,13 +112,13 @@ export default defineConfig(
   },
   {
     files: ['src/**'],
-    ignores: ['src/engine/door.ts'],
+    ignores: ['src/engine/sweep/door.ts'],
     rules: {
       'no-restricted-syntax': [
         'error',
         {
           selector: "CallExpression[callee.property.name='sendWrite']",
-          message: 'Every write goes through src/engine/door.ts.',
+          message: 'Every write goes through src/engine/sweep/door.ts.',
         },
       ],
     },

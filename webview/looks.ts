@@ -1,12 +1,8 @@
-import { urgency } from '../src/engine/scan/report.ts';
-import { VERDICTS, type Verdict } from '../src/engine/model/verdict.ts';
-import type { FindingRow } from '../src/protocol/panel-data.ts';
-import type { ItemState, PastRow, SweepRow } from '../src/protocol/panel-sweeps.ts';
+import type { Verdict } from '../src/engine/model/verdict.ts';
+import type { FindingRow, ItemState, PastRow, SweepRow } from '../src/protocol/panel-data.ts';
 import type { Look } from './controls/icon.tsx';
 
 export const SPINNER: Look = { icon: 'loading codicon-modifier-spin' };
-
-export const VERDICTS_BY_URGENCY = VERDICTS.toSorted((left, right) => urgency(right) - urgency(left));
 
 export const VERDICT_LOOKS: Record<Verdict, Look> = {
   orphan: { icon: 'warning', tone: 'warning' },

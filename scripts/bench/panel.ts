@@ -102,7 +102,7 @@ async function measureHost(env: Record<string, string | undefined>): Promise<voi
       if (message.type === 'navigate') resolve();
       return Promise.resolve(Buffer.from(JSON.stringify(message)));
     });
-    sendReports(outbox, { scan, causes: [cause], identities: {} });
+    sendReports(outbox, { scan, causes: [cause], aim: {}, identities: {} });
     outbox.send({ type: 'navigate', to: { view: 'resources' } });
   });
   delay.disable();

@@ -1,15 +1,15 @@
 // The rules alone, with no I/O: half of the NICs belong to a NodeClaim, and half have leaked.
 import { GCProfiler } from 'node:v8';
-import { azure } from '../../src/providers/azure/cloud.ts';
-import { nics } from '../../src/providers/azure/sources.ts';
+import { isoTime } from '../../src/common/time.ts';
 import { Facts, type SourceFacts } from '../../src/engine/model/facts.ts';
 import { sourcesOf } from '../../src/engine/model/kind.ts';
-import { judgeAll } from '../../src/engine/scan/scan.ts';
 import type { Item, Source } from '../../src/engine/model/source.ts';
 import type { Target } from '../../src/engine/model/target.ts';
-import { isoTime } from '../../src/common/time.ts';
+import { judgeAll } from '../../src/engine/scan/scan.ts';
+import { azure } from '../../src/providers/azure/cloud.ts';
+import { nics } from '../../src/providers/azure/descriptors/nic.ts';
 import { nodeClaims, nodes } from '../../src/providers/kubernetes/sources.ts';
-import { AKS, days, machine, karpenterNic } from '../../src/sandbox/index.ts';
+import { AKS, days, karpenterNic, machine } from '../../src/sandbox/index.ts';
 import { claimName } from './fleet.ts';
 import { median, record, seconds } from './measure.ts';
 

@@ -1,7 +1,8 @@
+import { infoOf, type Kind, type KindInfo } from '../engine/model/kind.ts';
+import type { CloudInfo } from '../engine/model/target.ts';
 import { aws } from '../providers/aws/cloud.ts';
 import { azure } from '../providers/azure/cloud.ts';
-import type { Cloud, CloudInfo } from '../providers/cloud.ts';
-import { infoOf, type Kind, type KindInfo } from '../engine/model/kind.ts';
+import type { Cloud } from '../providers/cloud.ts';
 import { gcp } from '../providers/gcp/cloud.ts';
 import { nodeLease } from '../providers/kubernetes/rules/node-lease.ts';
 
@@ -18,6 +19,6 @@ export function allKinds(): KindInfo[] {
   return [...CLOUDS.flatMap((cloud) => cloud.kinds), ...CLUSTER_KINDS].map(infoOf);
 }
 
-export function cloudInfo({ side, title, accountNoun, groupNoun }: CloudInfo): CloudInfo {
-  return { side, title, accountNoun, groupNoun };
+export function cloudInfo({ side, title, accountNoun, groupNoun, canWiden }: CloudInfo): CloudInfo {
+  return { side, title, accountNoun, groupNoun, canWiden };
 }

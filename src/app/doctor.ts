@@ -1,39 +1,26 @@
-import type { AccessCheck } from '../providers/cloud.ts';
-import type { Coverage } from '../engine/scan/coverage.ts';
+import { CLUSTER_SIDE } from '../common/ids.ts';
+import type { AccessCheck } from '../engine/model/access.ts';
+import { gapOf } from '../engine/model/source.ts';
 import { isUnread, type ScanReport } from '../engine/scan/report.ts';
 import type { Scan } from '../engine/scan/scan.ts';
-import { gapOf } from '../engine/model/source.ts';
-import { CLUSTER_SIDE, type Target } from '../engine/model/target.ts';
 import { stateFolder } from '../files/locations.ts';
 import { stateFolderProblem } from '../files/state-folder.ts';
-import type { Session } from './scan/scanner.ts';
-
-/** What `doctor -o json` prints. */
-export interface DoctorReport {
-  version: 1;
-  /** False when any check is denied. */
-  healthy: boolean;
-  target: Target;
-  /** Who the user is, by side. */
-  identities: Record<string, string>;
-  checks: AccessCheck[];
-  /** What a scan with this access examines. */
-  coverage: Coverage;
-}
+import type { DoctorReport } from '../report/documents.ts';
+import type { Scanner } from './scan/scanner.ts';
 
 /** Who the user is, whether cluster and cloud belong together, and what they may do. Changes nothing. */
-export async function doctor(session: Session, signal?: AbortSignal): Promise<DoctorReport> {
+export async function doctor(scanner: Scanner, signal?: AbortSignal): Promise<DoctorReport> {
   const [identities, access, { report, scan }, state] = await Promise.all([
-    session.identities(),
-    session.checkAccess(session.kinds, signal),
-    session.scan({ signal }),
-    checkStateFolder(stateFolder(session.host.env)),
+    scanner.identities(),
+    scanner.checkAccess(scanner.kinds, signal),
+    scanner.scan({ signal }),
+    checkStateFolder(stateFolder(scanner.host.env)),
   ]);
   const binding = checkBinding(scan);
   const judging = checkJudging(report).filter(({ found }) => found !== binding[0]?.found);
   const checks = [...binding, ...checkSources(report), ...judging, ...access, state];
   const healthy = checks.every((check) => check.status !== 'denied');
-  return { version: 1, healthy, target: session.target, identities, checks, coverage: report.coverage };
+  return { version: 1, healthy, target: scanner.target, identities, checks, coverage: report.coverage };
 }
 
 /** The scan's own proof, so that the two cannot disagree. */

@@ -1,16 +1,20 @@
 // Protect and its undoing: the only changes that Flotsam makes to a policy.
 
+import type { ConnectOptions } from '../common/connect-options.ts';
 import { UserError } from '../common/errors.ts';
-import { checkProtection, type PolicyEntry } from '../engine/model/policy.ts';
-import { idKey, type ResourceRef } from '../engine/model/resource.ts';
+import { idKey, type ResourceRef } from '../common/ids.ts';
 import { lastSegment } from '../common/text.ts';
 import { isoTime, SECOND } from '../common/time.ts';
+import { checkProtection, type PolicyEntry } from '../engine/model/policy.ts';
 import { soleField, type Addition } from '../files/policy-edits.ts';
 import { expiryOf } from '../files/policy-format.ts';
 import type { PolicyStore } from '../files/policy-store.ts';
+import type { ProtectionReport, ProtectionResult } from '../report/documents.ts';
+import { policiesFor } from './connect/connect.ts';
+import type { Host } from './connect/connection.ts';
 import { parseDuration } from './connect/options.ts';
-import { matchToProtect, notFound } from './scan/select.ts';
 import type { Scanned } from './scan/scanner.ts';
+import { matchToProtect, notFound } from './scan/select.ts';
 
 export interface Terms {
   reason?: string;
@@ -18,26 +22,9 @@ export interface Terms {
   until?: string;
 }
 
-export interface ProtectionResult {
-  /** Left out where no scan saw the resource. */
-  kind?: string;
-  id?: string;
-  name: string;
-  outcome: 'protected' | 'unprotected' | 'still-protected' | 'not-protected';
-  reason: string;
-  until?: string;
-}
-
-export interface ProtectionReport {
-  version: 1;
-  /** The path of the user's policy. */
-  policy: string;
-  results: ProtectionResult[];
-}
-
 /** Adds the resources to the user's policy. Scan again to see it. */
 export async function protect(
-  { policies }: { policies: PolicyStore },
+  policies: PolicyStore,
   resources: readonly ResourceRef[],
   terms: Terms = {},
 ): Promise<ProtectionReport> {
@@ -98,7 +85,7 @@ function subjectsOf(given: string, entries: readonly PolicyEntry[], scanned: Sca
   // A `name` entry also covers alike, so only that very name removes it.
   const typed = [...withId(given), ...entries.filter((entry) => same(soleField(entry, 'name'), given))];
 
-  const found = scanned ? matchToProtect(scanned.report, scanned.scan, given) : [];
+  const found = scanned ? matchToProtect(scanned, given) : [];
   if (found.length > 0)
     return found.map(({ kind, id, name }) => ({ kind, id, name, entries: [...typed, ...withId(id)] }));
   if (typed.length > 0) return [{ name: given, entries: typed }];
@@ -116,13 +103,22 @@ function subjectsOf(given: string, entries: readonly PolicyEntry[], scanned: Sca
 }
 
 /** A duration from now, or a date, as a policy writes it. */
-export function parseUntil(text: string, now = Date.now()): string {
+export function parseUntil(option: string, text: string, now = Date.now()): string {
   if (/\d\s*M\b/.test(text)) {
-    throw new UserError('input', `--until ${text} could be minutes or months.`, 'Write it like 30m or 90d.');
+    throw new UserError('input', `${option} ${text} could be minutes or months.`, 'Write it like 30m or 90d.');
   }
   const isDate = !Number.isNaN(expiryOf(text));
-  const end = isDate ? expiryOf(text) : now + parseDuration('--until', text);
+  const end = isDate ? expiryOf(text) : now + parseDuration(option, text);
   if (end <= now)
-    throw new UserError('input', `--until ${text} would protect nothing.`, 'Give a time to come, like 7d.');
+    throw new UserError('input', `${option} ${text} would protect nothing.`, 'Give a time to come, like 7d.');
   return isDate ? text : isoTime(Math.ceil(end / SECOND) * SECOND).replace('.000', '');
+}
+
+/** For when the target cannot be reached. An entry outlives its cluster, and must still be removable. */
+export function unprotectWithoutTarget(
+  options: ConnectOptions,
+  host: Host,
+  names: readonly string[],
+): Promise<ProtectionReport> {
+  return unprotect(policiesFor(options, host), names);
 }

@@ -1,5 +1,6 @@
 import type { Finding, Severity } from '../engine/model/finding.ts';
 import type { Verdict } from '../engine/model/verdict.ts';
+import { editorWriter, type Aim } from '../report/next-steps.ts';
 
 /** Offsets into a document's text, in UTF-16 code units. */
 export interface Span {
@@ -31,8 +32,12 @@ export interface DocumentProblem {
 /** More than anyone reads. It bounds the work for a dump in which everything is wrong. */
 export const MAX_PROBLEMS = 500;
 
-export function problemOfFinding({ code, severity, confidence, summary, remedy }: Finding, span: Span): DocumentProblem {
-  const message = `${summary}${confidence === 'proven' ? '' : ` (${confidence})`}\n${remedy}`;
+export function problemOfFinding(
+  { code, severity, confidence, summary, remedy }: Finding,
+  span: Span,
+  aim?: Aim,
+): DocumentProblem {
+  const message = `${summary}${confidence === 'proven' ? '' : ` (${confidence})`}\n${editorWriter(aim)(remedy)}`;
   return { span, code, severity, message, docs: { page: 'findings.md', heading: code } };
 }
 

@@ -1,6 +1,7 @@
-import type { Coverage } from '../engine/scan/coverage.ts';
 import { messageOf, UserError } from '../common/errors.ts';
+import type { Coverage } from '../engine/scan/coverage.ts';
 import { jsonText, plainLines } from '../report/escape.ts';
+import { terminalWriter } from '../report/next-steps.ts';
 import type { Context, Invocation } from './context.ts';
 import { EXIT, type ExitCode } from './exit.ts';
 
@@ -39,18 +40,21 @@ export function tellFailure({ terminal, signal }: Context, error: unknown): User
   return problem;
 }
 
-export function failureDocument(
-  { command }: Context,
-  { dryRun = false }: Invocation['options'],
-  problem: UserError,
-): object {
-  const { message: error, fix, kind } = problem;
+export function failureDocument({ command }: Context, options: Invocation['options'], problem: UserError): object {
+  const { message: error, kind } = problem;
+  const fix = terminalWriter(options)(problem.fix);
   const source = { name: 'run', status: 'failed', error, fix, signedOut: kind === 'signed-out' || undefined };
   const coverage: Coverage = {
     examined: [],
     notExamined: [{ type: 'unreadable', what: 'everything', why: error, fix }],
   };
-  return { version: 1, complete: false, sources: [source], coverage, ...EMPTY_DOCUMENTS[command]?.(dryRun) };
+  return {
+    version: 1,
+    complete: false,
+    sources: [source],
+    coverage,
+    ...EMPTY_DOCUMENTS[command]?.(options.dryRun ?? false),
+  };
 }
 
 function asUserError(error: unknown): UserError {

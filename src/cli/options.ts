@@ -1,7 +1,8 @@
 // Options that several commands share. `--help` loads this file, so it imports nothing heavy.
 
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import type { ConnectOptions, Narrowing } from '../app/index.ts';
+import type { Narrowing } from '../app/index.ts';
+import type { ConnectOptions } from '../common/connect-options.ts';
 import type { ExportFormat } from '../report/export/export.ts';
 
 const SELECTION = 'What to look at:';
@@ -13,6 +14,7 @@ export interface OutputOptions {
 
 export interface TargetOptions extends Omit<ConnectOptions, 'kinds' | 'folders'>, Narrowing, OutputOptions {
   kind?: string[];
+  verbose?: boolean;
   wholeSubscription?: boolean;
 }
 
@@ -38,6 +40,7 @@ export function addConnectionOptions(command: Command): Command {
     .option('--project <id>', 'Google Cloud project', once)
     .option('--region <name>', 'AWS region', once)
     .option('--retired-cluster <id>', 'declare this cluster gone (EKS name, or GKE kube-system UID)', once)
+    .option('-v, --verbose', "log each request's method, path, status, time and id on stderr")
     .optionsGroup('How to judge:')
     .option('--policy <file>', 'more protection, beside your own policy and any .flotsam.yaml', once)
     .option('--grace <duration>', 'another grace; a shorter one for machines, disks or leases needs --kind', once);

@@ -1,5 +1,6 @@
-import type { CloudInfo } from '../providers/cloud.ts';
+import type { CloudInfo } from '../engine/model/target.ts';
 import { exportInPieces, type Exportable } from '../report/export/export.ts';
+import { terminalWriter, type Aim } from '../report/next-steps.ts';
 import type { Context } from './context.ts';
 import type { OutputOptions } from './options.ts';
 import type { Page } from './terminal/page.ts';
@@ -8,15 +9,17 @@ import { drawGaps, drawProblems } from './views/common.ts';
 /** Prints a command's one report to stdout: drawn for people, or in the format that was asked for. */
 export function printReport(
   { terminal }: Context,
-  { output }: OutputOptions,
+  options: OutputOptions & Aim,
   report: Exportable & { nouns?: CloudInfo },
   draw: (page: Page) => void,
 ): void {
+  const { output } = options;
   if (output === 'table') {
     terminal.print(draw);
     return;
   }
-  for (const piece of exportInPieces(report, output, report.nouns)) terminal.write(piece);
+  for (const piece of exportInPieces(report, output, { nouns: report.nouns, write: terminalWriter(options) }))
+    terminal.write(piece);
   // The report may be going to a file, where nobody sees its problems. CSV has no place for its coverage either.
   const drawRest = output === 'csv' ? drawGaps : drawProblems;
   const { data } = report;

@@ -48,7 +48,7 @@ const DEFINITIONS: Definition[] = [
     shared: SCANNING,
     examples: [
       ['scan --subnet nodes-a', 'what fills a subnet'],
-      ['scan --sort cost', 'the dearest leaks first'],
+      ['scan --sort cost', 'the most expensive leaks first'],
       ['scan --check -o markdown', 'for CI'],
       ['scan --from dumps/', 'with no credentials'],
     ],
@@ -271,7 +271,7 @@ function addWriteOptions(command: Command): Command {
   return command
     .option('--dry-run', 'do everything but the write')
     .option('-y, --yes', 'do not ask')
-    .option('--max-machines <count>', 'raise the brake (default: 10)', atLeast(0));
+    .option('--max-machines <count>', 'how many machines may be deleted in an hour (default: 10)', atLeast(0));
 }
 
 function formatExamples(examples: Example[]): string {

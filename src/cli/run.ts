@@ -1,5 +1,4 @@
 import { codeOf, messageOf } from '../common/errors.ts';
-import { aimCommands } from '../report/commands.ts';
 import type { Invocation } from './context.ts';
 import { EXIT, type ExitCode } from './exit.ts';
 import { reportFailure } from './failure.ts';
@@ -15,7 +14,7 @@ export async function run(invocation: Invocation): Promise<ExitCode> {
   process.stderr.on('error', () => undefined);
   const terminal = new Terminal(process, {
     alikeRows: options.rows,
-    aim: (sentence) => aimCommands(options, sentence),
+    aim: options,
   });
   const context = { command, terminal, signal: stopOnSignals(terminal) };
   let code: ExitCode;

@@ -1,6 +1,14 @@
-import { connect, narrow, unknownNamespace, type DiagnoseOptions, type Prompt, type Session } from '../app/index.ts';
-import type { ScanReport } from '../engine/scan/report.ts';
-import type { Scan } from '../engine/scan/scan.ts';
+import {
+  connect,
+  parseDuration,
+  type DiagnoseOptions,
+  type Host,
+  type Prompt,
+  type Scanned,
+  type Session,
+} from '../app/index.ts';
+import type { ConnectOptions } from '../common/connect-options.ts';
+import { describeRequest, type LoggedRequest } from '../common/request-log.ts';
 import type { Context } from './context.ts';
 import type { ExitCode } from './exit.ts';
 import type { TargetOptions } from './options.ts';
@@ -10,12 +18,15 @@ export function openSession(context: Context, options: TargetOptions): Promise<S
   return connect(...connectArguments(context, options));
 }
 
-export function connectArguments({ terminal, signal }: Context, options: TargetOptions): Parameters<typeof connect> {
+export function connectArguments({ terminal, signal }: Context, options: TargetOptions): [ConnectOptions, Host] {
+  // Checked here too, so that the error names the flag.
+  if (options.grace !== undefined) parseDuration('--grace', options.grace);
   const onPrompt = ({ command, text }: Prompt): void =>
     terminal.tell((page) => page.text(text, { label: { text: `${command}:`, tone: 'cyan' } }));
+  const onRequest = (request: LoggedRequest): void => terminal.log(describeRequest(request));
   return [
     { ...options, kinds: options.kind, folders: [process.cwd()] },
-    { face: 'cli', env: process.env, signal, onPrompt },
+    { face: 'cli', env: process.env, signal, onPrompt, onRequest: options.verbose ? onRequest : undefined },
   ];
 }
 
@@ -32,17 +43,10 @@ export async function withSession(
   }
 }
 
-/** `whole` has everything that was judged, and `chosen` what the options ask about. */
-export async function scanTarget(
-  context: Context,
-  session: Session,
-  options: TargetOptions,
-): Promise<{ whole: ScanReport; chosen: ScanReport; scan: Scan }> {
+/** A scan, narrowed to what the options ask about. */
+export async function scanTarget(context: Context, session: Session, options: TargetOptions): Promise<Scanned> {
   const scanned = await session.scan({ wide: options.wholeSubscription, ...watchReading(context) });
-  const chosen = narrow(scanned.report, options);
-  const unknown = await unknownNamespace(scanned, session.connection, options.namespace, context.signal);
-  const notices = [...chosen.notices, ...(unknown ? [unknown.notice] : [])];
-  return { whole: scanned.report, chosen: { ...chosen, notices }, scan: scanned.scan };
+  return session.narrow(scanned, options, context.signal);
 }
 
 export function watchReading({ terminal, signal }: Context): Pick<DiagnoseOptions, 'signal' | 'onProgress'> {

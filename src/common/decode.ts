@@ -1,11 +1,15 @@
-/** Text as editors and shells save it: UTF-8 with or without a BOM, or UTF-16 as from PowerShell. */
-export function decodeText(bytes: Uint8Array): string {
-  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+import iconv from 'iconv-lite';
+
+/** How many bytes `decoderFor` must be shown. */
+export const DECODER_HEAD_BYTES = 4;
+
+/** Text as editors and shells save it: UTF-8 or UTF-16, with or without a byte order mark. */
+export function decodeText(bytes: Buffer): string {
+  const decoder = decoderFor(bytes);
+  return decoder.write(bytes) + (decoder.end() ?? '');
 }
 
-/** Needs only the first two bytes. Without a BOM, UTF-16 shows by the zero half of an ASCII character. */
-export function encodingOf([first, second]: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
-  return 'utf-8';
+/** For text that arrives in pieces. Every format that Flotsam reads opens in ASCII, so only UTF-16 starts with a zero byte. */
+export function decoderFor(head: Buffer): ReturnType<typeof iconv.getDecoder> {
+  return iconv.getDecoder(head.subarray(0, DECODER_HEAD_BYTES).includes(0) ? 'utf-16' : 'utf-8');
 }

@@ -1,3 +1,5 @@
+import { sentenceOf, type NextStep } from './next-step.ts';
+
 /**
  * - `input`: an option or a file is wrong.
  * - `signed-out`: a credential is missing or has expired.
@@ -11,7 +13,7 @@ export class UserError extends Error {
   constructor(
     readonly kind: ErrorCause,
     message: string,
-    readonly fix: string,
+    readonly fix: NextStep,
   ) {
     super(message);
   }
@@ -21,8 +23,7 @@ export class UserError extends Error {
 export class ChoiceNeeded extends UserError {
   constructor(
     message: string,
-    fix: string,
-    /** The name of the connect option, such as `resourceGroup`. */
+    fix: NextStep /** The name of the connect option, such as `resourceGroup`. */,
     readonly option: string,
     readonly choices: readonly string[],
   ) {
@@ -36,7 +37,7 @@ export function messageOf(error: unknown): string {
 
 /** The cause and, where one is known, the next step. */
 export function explainError(error: unknown): string {
-  return error instanceof UserError ? `${error.message} ${error.fix}` : messageOf(error);
+  return error instanceof UserError ? `${error.message} ${sentenceOf(error.fix)}` : messageOf(error);
 }
 
 /** The `code` that Node and the SDKs put on their errors. */

@@ -23,11 +23,6 @@ export function compareText(left: string, right: string): number {
   return left < right ? -1 : Number(left > right);
 }
 
-/** `--resource-group` for `resourceGroup`. */
-export function flagOf(name: string): string {
-  return `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-}
-
 /** One word of a suggested POSIX shell command. */
 export function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import type { Approval } from '../engine/sweep/approval.ts';
-import type { ExceededMachineLimit } from '../engine/sweep/machine-limit.ts';
 import { UserError } from '../common/errors.ts';
 import { counted } from '../common/text.ts';
+import type { Approval, Confirmation } from '../engine/sweep/approval.ts';
 import type { PreparedPlan, TargetInfo } from '../protocol/messages.ts';
+import { canWrite } from '../report/verdicts.ts';
 import { withoutLinks } from './failures.ts';
 import { describePlan } from './plan-wording.ts';
 
@@ -14,39 +14,37 @@ const WITHOUT_SNAPSHOT = 'Delete Without a Snapshot';
 export async function confirmPlan(
   target: TargetInfo,
   prepared: PreparedPlan,
-  brake: ExceededMachineLimit | null,
+  confirmation: Confirmation,
 ): Promise<Approval | undefined> {
-  const { plan, kinds } = prepared;
+  const { review, machines, canSnapshot } = confirmation;
   assertWritable(target);
-  if (plan.items.length === 0) return undefined;
+  if (prepared.plan.items.length === 0) return undefined;
 
-  const { question, detail, verb } = describePlan(target, prepared);
-  const canSnapshot = kinds.some((kind) => kind.canSnapshot && plan.items.some((item) => item.kind === kind.name));
-  const buttons = canSnapshot ? [SNAPSHOT_FIRST, WITHOUT_SNAPSHOT] : [verb];
+  const { question, detail, verb } = describePlan(target, prepared, confirmation);
+  const buttons = canSnapshot.length > 0 ? [SNAPSHOT_FIRST, WITHOUT_SNAPSHOT] : [verb];
   const answer = await vscode.window.showWarningMessage(question, { modal: true, detail }, ...buttons);
   if (answer === undefined) return undefined;
 
-  const reviewed = plan.items.filter((item) => item.verdict === 'review');
-  for (const [index, { name, reason }] of reviewed.entries()) {
-    const step = reviewed.length > 1 ? ` (${index + 1} of ${reviewed.length})` : '';
+  for (const [index, { name, reason }] of review.entries()) {
+    const step = review.length > 1 ? ` (${index + 1} of ${review.length})` : '';
     if (!(await isTyped(name, `${verb} ${name}${step}`, `It needs review. ${reason} Type its name.`))) return undefined;
   }
 
-  if (brake) {
-    const title = `Delete ${counted(brake.machines, 'machine')} from ${target.label}`;
-    const prompt = `${brake.reason} Type the number of machines in this plan.`;
-    if (!(await isTyped(String(brake.machines), title, prompt))) return undefined;
+  if (machines) {
+    const title = `Delete ${counted(machines.machines, 'machine')} from ${target.label}`;
+    const prompt = `${machines.reason} Type the number of machines in this plan.`;
+    if (!(await isTyped(String(machines.machines), title, prompt))) return undefined;
   }
 
   return {
-    confirmedNames: reviewed.map((item) => item.name),
-    maxMachines: brake?.allowance,
+    confirmedNames: review.map((item) => item.name),
+    maxMachines: machines?.allowance,
     snapshotFirst: answer === SNAPSHOT_FIRST,
   };
 }
 
 export function assertWritable({ target }: TargetInfo): void {
-  if (target.mode !== 'files') return;
+  if (canWrite(target)) return;
   throw new UserError('input', 'Nothing can be deleted from files.', 'Connect to the cluster, and do it there.');
 }
 

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import type { ConnectOptions } from '../app/index.ts';
+import type { ConnectOptions } from '../common/connect-options.ts';
 import { ChoiceNeeded, UserError } from '../common/errors.ts';
+import { SWEEP_RUNNING, UNTRUSTED } from '../common/refusals.ts';
 import { shellWord } from '../common/text.ts';
-import type { ErrorData } from '../protocol/messages.ts';
-import { SWEEP_RUNNING, UNTRUSTED } from '../protocol/refusals.ts';
+import { errorDataOf, TargetError, type ErrorData } from '../protocol/errors.ts';
 import { describeGaps } from '../report/wording.ts';
-import { errorDataOf, showFailure } from './failures.ts';
+import { showFailure } from './failures.ts';
 import { withProgress } from './progress.ts';
 import type { Services } from './services.ts';
 import { connectParams } from './settings.ts';
@@ -39,7 +39,11 @@ export class Connector implements vscode.Disposable {
     const { id, label } = await this.open(chosen);
     const { sources } = await withProgress(`Scanning ${label}`, (options) => targets.scan(id, options));
     const [gap] = describeGaps(sources.filter((source) => source.signedOut));
-    if (gap) showFailure(new UserError('signed-out', gap.problem, gap.fix ?? ''), this.services.log);
+    if (gap)
+      showFailure(
+        new TargetError({ kind: 'signed-out', message: gap.problem, fix: gap.fix ?? '', targetId: id }),
+        this.services,
+      );
   }
 
   async disconnect({ id }: TargetState): Promise<void> {

@@ -1,24 +1,35 @@
 import * as vscode from 'vscode';
-import { messageOf, UserError } from '../common/errors.ts';
-import type { ErrorData } from '../protocol/messages.ts';
+import { UserError } from '../common/errors.ts';
+import { after } from '../common/next-step.ts';
+import { buttonFor, type ActionButton } from '../protocol/buttons.ts';
+import { errorDataOf } from '../protocol/errors.ts';
+import { editorWriter } from '../report/next-steps.ts';
+import type { Services } from './services.ts';
 
-export function errorDataOf(error: unknown): ErrorData {
-  if (error instanceof UserError) return { kind: error.kind, message: error.message, fix: error.fix };
-  return { kind: 'unavailable', message: messageOf(error), fix: 'The Flotsam output channel has the details.' };
-}
+const SHOW_LOG = 'Show Log';
 
 /** A notification turns `[text](command:…)` into a link, and a name may hold just that. */
 export function withoutLinks(text: string): string {
   return text.replaceAll('](', ']\u200b(');
 }
 
+export async function pressButton({ command, subject }: ActionButton, targetId: string | undefined): Promise<void> {
+  await vscode.commands.executeCommand(command, { ...subject, targetId });
+}
+
 /** Tells the user the cause and the next step. A cancellation needs no telling. */
-export function showFailure(error: unknown, log: vscode.LogOutputChannel): void {
+export function showFailure(error: unknown, { log, targets }: Pick<Services, 'log' | 'targets'>): void {
   if (error instanceof vscode.CancellationError) return;
-  const { message, fix } = errorDataOf(error);
-  log.error(error instanceof Error && !(error instanceof UserError) ? error : `${message} ${fix}`);
+  const { message, fix, targetId } = errorDataOf(error);
+  const aim = targetId === undefined ? undefined : targets.find(targetId)?.aim;
+  const text = editorWriter(aim)(after(message, fix));
+  const button = buttonFor(fix, aim);
+  log.error(error instanceof Error && !(error instanceof UserError) ? error : text);
   // Without a button, a notification is cut to one line, and the next step with it.
-  void vscode.window.showErrorMessage(withoutLinks(`${message} ${fix}`), 'Show Log').then((answer) => {
-    if (answer) log.show();
-  });
+  void vscode.window
+    .showErrorMessage(withoutLinks(text), ...(button ? [button.title] : []), SHOW_LOG)
+    .then(async (answer) => {
+      if (answer === SHOW_LOG) log.show();
+      else if (answer && button) await pressButton(button, targetId);
+    });
 }

@@ -1,10 +1,10 @@
 import type * as vscode from 'vscode';
-import { Connector } from './connector.ts';
 import { registerCommands } from './commands/table.ts';
+import { Connector } from './connector.ts';
 import { registerDocuments } from './documents.ts';
 import { Explorer } from './explorer/explorer.ts';
 import { registerPanel } from './panel/register.ts';
-import { refreshOnTimer } from './refresh.ts';
+import { refreshWhenDue } from './refresh.ts';
 import { createServices, type Services } from './services.ts';
 import { reportSweeps } from './sweep-progress.ts';
 
@@ -21,7 +21,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerDocuments(services.server, services.log),
     registerPanel(services, connector),
     reportSweeps(services),
-    refreshOnTimer(services),
+    refreshWhenDue(services),
   );
 }
 

@@ -1,10 +1,10 @@
-import type { KindInfo } from '../engine/model/kind.ts';
-import type { Plan } from '../engine/sweep/plan.ts';
-import { holdingsOf } from '../engine/scan/summary.ts';
-import { counted, listed } from '../common/text.ts';
+import { listed } from '../common/text.ts';
+import type { Confirmation } from '../engine/sweep/approval.ts';
 import type { PreparedPlan, TargetInfo } from '../protocol/messages.ts';
 import { plainText } from '../report/escape.ts';
-import { countByKind, describeHold, formatTotalCost, targetFacts } from '../report/wording.ts';
+import { describeTyping, planView } from '../report/views/plan.ts';
+import { describeMissingAccess } from '../report/views/results.ts';
+import { targetFacts } from '../report/wording.ts';
 
 const NAMES_SHOWN = 5;
 const DIGEST_SHOWN = 16;
@@ -15,33 +15,28 @@ export interface PlanWording {
   detail: string;
 }
 
-export function isRepair(plan: Plan, kinds: readonly KindInfo[]): boolean {
-  return plan.items.every((item) => kinds.some((kind) => kind.name === item.kind && kind.isRepair));
-}
-
 /** What the confirmation says: how many of what, where, and everything that goes with them. */
-export function describePlan(target: TargetInfo, { plan, digest, kinds, missingAccess }: PreparedPlan): PlanWording {
+export function describePlan(
+  target: TargetInfo,
+  { plan, digest, kinds, missingAccess }: PreparedPlan,
+  confirmation: Confirmation,
+): PlanWording {
   const { items } = plan;
-  const verb = isRepair(plan, kinds) ? 'Repair' : 'Delete';
+  const { verb, what, alsoDeletes, gains } = planView(items, kinds);
   const only = items.length === 1 ? items[0] : undefined;
-  const holdings = holdingsOf(items);
-  const taken = items.flatMap((item) => item.takes);
+
   const refused = plan.skipped.filter((result) => result.refused);
-  const reviewed = items.filter((item) => item.verdict === 'review').length;
+  const kept = confirmation.canSnapshot.length > 0 ? confirmation.cannotSnapshot : [];
 
   const paragraphs = [
     targetFacts(target.target, target.cloud).map(([label, value]) => `${label}: ${value}`),
     only ? [`${only.name}: ${only.reason}`, ...only.notes] : [namesOf(items)],
-    taken.length > 0 ? [`Also deletes ${countByKind(taken, kinds)}: ${namesOf(taken)}.`] : [],
-    holdings.subnets.map((hold) => `Frees ${describeHold(hold)}.`),
-    holdings.cost.priced > 0 ? [`Saves an estimated ${formatTotalCost(holdings)} a month at list prices.`] : [],
+    alsoDeletes ? [`${alsoDeletes}: ${namesOf(items.flatMap((item) => item.takes))}.`] : [],
+    gains,
+    kept.length > 0 ? [`Flotsam cannot snapshot ${namesOf(kept)}, so choosing a snapshot leaves that alone.`] : [],
     refused.length > 0 ? [`Left alone, because it may not be deleted: ${namesOf(refused)}.`] : [],
-    missingAccess.map(({ check, found }) => `You may lack a permission. ${check}: ${found}`),
-    reviewed > 0
-      ? [
-          `You will be asked to type the name of ${counted(reviewed, 'resource')} that may hold data or not be this cluster's.`,
-        ]
-      : [],
+    describeMissingAccess(missingAccess).map(({ problem }) => problem),
+    describeTyping(confirmation),
     // The dialog cannot break so long a word, and the panel shows all of it.
     [`Plan digest: ${digest.slice(0, DIGEST_SHOWN)}…`],
     [
@@ -49,7 +44,7 @@ export function describePlan(target: TargetInfo, { plan, digest, kinds, missingA
         (target.demo ? 'This is the demo: nothing real changes.' : 'This cannot be undone.'),
     ],
   ];
-  const what = verb === 'Repair' ? namesOf(items) : countByKind(items, kinds);
+
   return {
     verb,
     question: plainText(`${verb} ${what} in ${target.label}?`),

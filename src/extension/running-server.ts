@@ -7,46 +7,52 @@ import {
   ResponseError,
   RevealOutputChannelOn,
 } from 'vscode-languageclient/node.js';
-import { ChoiceNeeded, messageOf, UserError } from '../common/errors.ts';
-import { joinAnswer } from '../protocol/chunks.ts';
+import { messageOf, UserError } from '../common/errors.ts';
+import { describeRequest } from '../common/request-log.ts';
+import { joinAnswer, type AnswerChunk } from '../protocol/chunks.ts';
+import { errorDataOf, errorFrom, type ErrorData } from '../protocol/errors.ts';
 import {
   POLICY_PLACES_CHANGED,
+  REQUEST_LOG_CHANGED,
   TRUST_GRANTED,
-  type ResultOf,
-  type Chunk,
   type ClientRequests,
-  type ErrorData,
   type InitializationOptions,
   type Method,
   type Notifications,
   type Params,
+  type ResultOf,
 } from '../protocol/messages.ts';
+import { plainText } from '../report/escape.ts';
 import type { CallOptions } from './call-options.ts';
 import { DOCUMENT_SELECTOR } from './document-selector.ts';
-import { errorDataOf } from './failures.ts';
 import { showPrompt } from './plugin-prompt.ts';
 import { policyPlaces } from './settings.ts';
 import { microsoftToken } from './sign-in.ts';
 
-/** A stopped sweep gives the requests that have left 15 s to report back. */
+/** A stopped sweep gives requests in flight 15 s to report back. */
 const SHUTDOWN_LIMIT_MS = 20_000;
 
 interface Listeners {
   onCrash: () => void;
   onTargetChanged: (targetId: string) => void;
+  onScanDue: (targetId: string) => void;
 }
 
 /** One server process, and the calls to it that are in flight. */
 export class RunningServer {
-  private readonly calls = new Map<number, CallOptions & { chunks: Chunk[] }>();
+  private readonly calls = new Map<number, CallOptions & { chunks: AnswerChunk[] }>();
   private lastCall = 0;
   private readonly workspaceListeners: vscode.Disposable;
 
-  private constructor(private readonly client: LanguageClient) {
+  private constructor(
+    private readonly client: LanguageClient,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
     const sendPlaces = (): Promise<void> => client.sendNotification(POLICY_PLACES_CHANGED, policyPlaces());
     this.workspaceListeners = vscode.Disposable.from(
       vscode.workspace.onDidGrantWorkspaceTrust(() => client.sendNotification(TRUST_GRANTED)),
       vscode.workspace.onDidChangeWorkspaceFolders(sendPlaces),
+      log.onDidChangeLogLevel(() => client.sendNotification(REQUEST_LOG_CHANGED, { logsRequests: logsRequests(log) })),
       vscode.workspace.onDidChangeConfiguration(
         (event) => event.affectsConfiguration('flotsam.policy') && sendPlaces(),
       ),
@@ -70,6 +76,7 @@ export class RunningServer {
         initializationOptions: (): InitializationOptions => ({
           isTrusted: vscode.workspace.isTrusted,
           policyPlaces: policyPlaces(),
+          logsRequests: logsRequests(log),
         }),
         errorHandler: {
           error: () => ({ action: ErrorAction.Continue, handled: true }),
@@ -82,7 +89,7 @@ export class RunningServer {
         },
       },
     );
-    const server: RunningServer = new RunningServer(client);
+    const server: RunningServer = new RunningServer(client, log);
     server.listen(listeners);
     await client.start();
     return server;
@@ -90,7 +97,7 @@ export class RunningServer {
 
   async request<M extends Method>(method: M, params: Params<M>, options: CallOptions): Promise<ResultOf<M>> {
     const call = ++this.lastCall;
-    const chunks: Chunk[] = [];
+    const chunks: AnswerChunk[] = [];
     this.calls.set(call, { ...options, chunks });
     try {
       const rest = options.cancel
@@ -109,7 +116,7 @@ export class RunningServer {
     return this.client.dispose(SHUTDOWN_LIMIT_MS);
   }
 
-  private listen({ onTargetChanged }: Listeners): void {
+  private listen({ onTargetChanged, onScanDue }: Listeners): void {
     const on = <N extends keyof Notifications>(method: N, handler: (params: Notifications[N]) => void): void => {
       this.client.onNotification(method, handler);
     };
@@ -117,6 +124,8 @@ export class RunningServer {
     on('flotsam/sweepEvents', ({ call, events }) => this.calls.get(call)?.onEvents?.(events));
     on('flotsam/targetChanged', ({ targetId }) => onTargetChanged(targetId));
 
+    on('flotsam/scanDue', ({ targetId }) => onScanDue(targetId));
+    on('flotsam/requestSent', (request) => this.log.debug(plainText(describeRequest(request))));
     this.client.onRequest('flotsam/chunk', (chunk: ClientRequests['flotsam/chunk']['params']) => {
       this.calls.get(chunk.call)?.chunks.push(chunk);
       return null;
@@ -130,6 +139,10 @@ export class RunningServer {
   }
 }
 
+function logsRequests({ logLevel }: vscode.LogOutputChannel): boolean {
+  return logLevel === vscode.LogLevel.Debug || logLevel === vscode.LogLevel.Trace;
+}
+
 /** The editor's own executable runs the server, so the user needs no Node. */
 function serverEnvironment(): NodeJS.ProcessEnv {
   return { ...process.env, ELECTRON_RUN_AS_NODE: '1' };
@@ -138,8 +151,7 @@ function serverEnvironment(): NodeJS.ProcessEnv {
 function errorOf(error: unknown): Error {
   const { code, data } = error instanceof ResponseError ? (error as ResponseError<ErrorData | undefined>) : {};
   if (code === LSPErrorCodes.RequestCancelled) return new vscode.CancellationError();
-  if (data?.choice) return new ChoiceNeeded(data.message, data.fix, data.choice.option, data.choice.choices);
-  if (data) return new UserError(data.kind, data.message, data.fix);
+  if (data) return errorFrom(data);
   return new UserError(
     'unavailable',
     `The server did not answer: ${messageOf(error)}.`,

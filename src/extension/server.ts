@@ -9,9 +9,11 @@ export class Server implements vscode.Disposable {
   private readonly stopped = new vscode.EventEmitter<{ crashed: boolean }>();
   private readonly targetChanged = new vscode.EventEmitter<string>();
 
+  private readonly scanDue = new vscode.EventEmitter<string>();
   /** Its connections and plans have gone with it. */
   readonly onDidStop = this.stopped.event;
   readonly onDidChangeTarget = this.targetChanged.event;
+  readonly onScanDue = this.scanDue.event;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -42,6 +44,7 @@ export class Server implements vscode.Disposable {
   dispose(): void {
     this.stopped.dispose();
     this.targetChanged.dispose();
+    this.scanDue.dispose();
   }
 
   private async launch(): Promise<RunningServer> {
@@ -49,6 +52,7 @@ export class Server implements vscode.Disposable {
     const { RunningServer } = await import('./running-server.ts');
     return RunningServer.start(this.context.asAbsolutePath('dist/server.js'), this.log, {
       onTargetChanged: (targetId) => this.targetChanged.fire(targetId),
+      onScanDue: (targetId) => this.scanDue.fire(targetId),
       onCrash: () => {
         this.running = undefined;
         this.stopped.fire({ crashed: true });

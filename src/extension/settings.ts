@@ -1,8 +1,7 @@
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import * as vscode from 'vscode';
-import type { ConnectOptions, PolicyPlaces } from '../app/index.ts';
-import type { ScopeOptions } from '../providers/cloud.ts';
+import type { ConnectOptions, PolicyPlaces, ScopeOptions } from '../common/connect-options.ts';
 import { UserError } from '../common/errors.ts';
 import type { ConnectParams } from '../protocol/messages.ts';
 

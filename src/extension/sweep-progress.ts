@@ -1,9 +1,11 @@
 import * as vscode from 'vscode';
-import { wentWrong, type SweepReport } from '../engine/sweep/result.ts';
+import { sentenceOf } from '../common/next-step.ts';
 import { formatNumber } from '../common/text.ts';
+import type { SweepReport } from '../engine/sweep/result.ts';
+import { planView } from '../report/views/plan.ts';
+import { isLeftOver, worstResult } from '../report/views/results.ts';
 import { describeOutcomes } from '../report/wording.ts';
 import { showFailure, withoutLinks } from './failures.ts';
-import { isRepair } from './plan-wording.ts';
 import { withProgress } from './progress.ts';
 import type { Services } from './services.ts';
 import type { SweepState } from './sweeps.ts';
@@ -15,10 +17,10 @@ export function reportSweeps(services: Services): vscode.Disposable {
   const followed = new WeakSet<SweepState>();
   return services.sweeps.onDidChange(({ sweep, events }) => {
     const isStop = !sweep.dryRun && sweep.status === 'stopping' && events.length === 0;
-    if (isStop) services.log.info('Stopping the sweep. Waiting for the requests that have left.');
+    if (isStop) services.log.info('Stopping the sweep. Waiting for requests in flight.');
     if (sweep.dryRun || followed.has(sweep)) return;
     followed.add(sweep);
-    follow(services, sweep).catch((error: unknown) => showFailure(error, services.log));
+    follow(services, sweep).catch((error: unknown) => showFailure(error, services));
   });
 }
 
@@ -27,7 +29,9 @@ async function follow(services: Services, sweep: SweepState): Promise<void> {
   const { targetId, kinds } = sweep.prepared;
   const { label } = targets.get(targetId);
   const total = sweep.plan.items.length;
-  const title = withoutLinks(`${isRepair(sweep.plan, kinds) ? 'Repairing' : 'Deleting'} in ${label}`);
+  const title = withoutLinks(
+    `${planView(sweep.plan.items, kinds).verb === 'Repair' ? 'Repairing' : 'Deleting'} in ${label}`,
+  );
   const isRunning = (): boolean => targets.all().some(({ id }) => sweeps.isApplying(id));
 
   void vscode.commands.executeCommand('setContext', 'flotsam.sweeping', true);
@@ -67,19 +71,18 @@ async function announce(
   label: string,
 ): Promise<void> {
   const results = report.results.slice(0, sweep.plan.items.length);
-  const leftOver = results.filter(({ outcome }) => ['failed', 'skipped', 'deferred'].includes(outcome));
-  const example = leftOver.find(wentWrong) ?? (report.stopped ? undefined : leftOver[0]);
+  const example = worstResult({ ...report, results });
   const message = [
     `${report.stopped ? 'Stopped. ' : ''}${label}: ${describeOutcomes(results)}.`,
     example && `${example.name}: ${example.reason}`,
-    example?.fix,
+    sentenceOf(example?.fix),
     report.journalError,
   ]
     .filter(Boolean)
     .join(' ');
   log.info(message);
 
-  const isSmooth = leftOver.length === 0 && report.journalError === undefined;
+  const isSmooth = !results.some(isLeftOver) && report.journalError === undefined;
   const answer = isSmooth
     ? await vscode.window.showInformationMessage(withoutLinks(message), SHOW_RESULTS)
     : await vscode.window.showWarningMessage(withoutLinks(message), SHOW_RESULTS);

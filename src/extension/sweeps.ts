@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
 import { UserError } from '../common/errors.ts';
-import { shrinkPlan, type Plan } from '../engine/sweep/plan.ts';
+import { SWEEP_RUNNING } from '../common/refusals.ts';
+import type { Plan } from '../engine/sweep/plan.ts';
 import type { SweepEvent, SweepReport } from '../engine/sweep/result.ts';
-import type { ErrorData, OfPlan, PlanSubject, PreparedPlan } from '../protocol/messages.ts';
-import { SWEEP_RUNNING } from '../protocol/refusals.ts';
+import { errorDataOf, type ErrorData } from '../protocol/errors.ts';
+import type { OfPlan, PlanSubject, PreparedPlan } from '../protocol/messages.ts';
+import { onlyItems } from '../report/documents.ts';
 import type { CallOptions } from './call-options.ts';
 import { confirmPlan } from './confirm.ts';
-import { errorDataOf } from './failures.ts';
 import type { Server } from './server.ts';
 import type { Targets } from './targets.ts';
 
@@ -49,7 +50,7 @@ export class Sweeps implements vscode.Disposable {
     return this.byTarget.get(targetId)?.sweep;
   }
 
-  /** Whether writes may be leaving for this target. */
+  /** Whether a real sweep of this target is running. */
   isApplying(targetId: string): boolean {
     const sweep = this.of(targetId);
     return sweep !== undefined && !sweep.dryRun && sweep.status !== 'ended';
@@ -65,7 +66,7 @@ export class Sweeps implements vscode.Disposable {
 
   /** Re-checks every item, and sends nothing. */
   dryRun(prepared: PreparedPlan, only?: readonly string[]): Promise<SweepReport> {
-    return this.run({ prepared, plan: narrowed(prepared, only), dryRun: true }, (options) =>
+    return this.run({ prepared, plan: onlyItems(prepared.plan, only), dryRun: true }, (options) =>
       this.server.request('flotsam/dryRun', reference(prepared, only), options),
     );
   }
@@ -76,16 +77,16 @@ export class Sweeps implements vscode.Disposable {
     { only, wait }: { only?: readonly string[]; wait?: boolean } = {},
   ): Promise<SweepReport | undefined> {
     this.assertIdle(prepared.targetId);
-    const plan = narrowed(prepared, only);
-    const brake = await this.server.request('flotsam/brake', reference(prepared, only));
-    const approval = await confirmPlan(this.targets.get(prepared.targetId), { ...prepared, plan }, brake);
+    const plan = onlyItems(prepared.plan, only);
+    const confirmation = await this.server.request('flotsam/confirmation', reference(prepared, only));
+    const approval = await confirmPlan(this.targets.get(prepared.targetId), { ...prepared, plan }, confirmation);
     if (!approval) return undefined;
     return this.run({ prepared, plan, dryRun: false }, (options) =>
       this.server.request('flotsam/apply', { ...reference(prepared, only), approval, wait }, options),
     );
   }
 
-  /** Stops sending. What has left is still reported. */
+  /** Stops sending. Requests in flight are still reported. */
   stop(targetId: string): void {
     const { sweep, stop } = this.byTarget.get(targetId) ?? {};
     if (sweep?.status !== 'running') return;
@@ -135,9 +136,4 @@ export class Sweeps implements vscode.Disposable {
 
 function reference({ targetId, planId }: PreparedPlan, only: readonly string[] | undefined): OfPlan {
   return { targetId, planId, only };
-}
-
-function narrowed({ plan }: PreparedPlan, only: readonly string[] | undefined): Plan {
-  const kept = new Set(only);
-  return only ? shrinkPlan(plan, (item) => kept.has(item.id)) : plan;
 }

@@ -1,13 +1,15 @@
 import * as vscode from 'vscode';
-import type { ScanReport } from '../engine/scan/report.ts';
 import { UserError } from '../common/errors.ts';
+import { after } from '../common/next-step.ts';
+import { NOT_CONNECTED } from '../common/refusals.ts';
+import type { ScanReport } from '../engine/scan/report.ts';
 import type { Cause, Diagnosis } from '../lifecycle/diagnosis.ts';
-import type { ConnectParams, DiagnoseParams, ErrorData, TargetInfo } from '../protocol/messages.ts';
-import { NOT_CONNECTED } from '../protocol/refusals.ts';
+import { errorDataOf, type ErrorData } from '../protocol/errors.ts';
+import type { ConnectParams, DiagnoseParams, TargetInfo } from '../protocol/messages.ts';
 import { describeCoverage, describeIncomplete } from '../report/coverage.ts';
+import { editorWriter } from '../report/next-steps.ts';
 import { describeVerdicts } from '../report/wording.ts';
 import type { CallOptions } from './call-options.ts';
-import { errorDataOf } from './failures.ts';
 import type { Server } from './server.ts';
 
 /** What is known of one connected target. It is replaced, never changed. */
@@ -116,15 +118,16 @@ export class Targets implements vscode.Disposable {
   }
 
   private async scanNow(targetId: string, options: ScanOptions): Promise<ScanReport> {
-    const { label, wide: wasWide } = this.get(targetId);
+    const { label, aim, wide: wasWide } = this.get(targetId);
     const { wide = wasWide, background } = options;
     this.update(targetId, { scanning: true });
     try {
       const { report, ...rest } = await this.server.request('flotsam/scan', { targetId, wide, background }, options);
       this.update(targetId, { ...rest, scan: report, wide, failure: undefined, scanning: false });
       this.log.info(`Scanned ${label}: ${describeVerdicts(report.summary.verdicts)}.`);
-      for (const line of describeCoverage(report.coverage)) this.log.info(`${label}: ${line}`);
-      for (const { problem, fix = '' } of describeIncomplete(report)) this.log.warn(`${label}: ${problem} ${fix}`);
+      for (const line of describeCoverage(report.coverage, editorWriter(aim))) this.log.info(`${label}: ${line}`);
+      for (const { problem, fix } of describeIncomplete(report))
+        this.log.warn(`${label}: ${editorWriter(aim)(after(problem, fix))}`);
       if (this.find(targetId)?.params.options.livePrices) void this.reprice(targetId, report);
       return report;
     } catch (error) {

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { inFull, Replay, type Intent, type PastItem, type PastSweep } from '../engine/sweep/history.ts';
-import type { JournalEntry } from '../engine/sweep/journal.ts';
 import { parseJsonText } from '../common/json.ts';
 import { VERDICTS } from '../engine/model/verdict.ts';
+import { inFull, Replay, type History, type HistoryPart, type Intent, type PastItem } from '../engine/sweep/history.ts';
+import type { JournalEntry } from '../engine/sweep/journal.ts';
 import { isMissing } from './file-errors.ts';
 import { journalIds, journalPath } from './journal-folder.ts';
 import { isRunning } from './journal-process.ts';
@@ -55,25 +55,11 @@ const entrySchema: z.ZodType<JournalEntry> = z.discriminatedUnion('type', [
   z.object({ type: z.literal('end'), at, stopped: z.boolean() }),
 ]);
 
-export interface History {
-  version: 1;
-  /** Newest first. */
-  sweeps: PastSweep[];
-  /** Journal files that this release cannot read at all. They are left as they are. */
-  unreadable: string[];
-}
-
 export interface HistoryQuery {
   limit?: number;
   /** Only these journals. */
   ids?: readonly string[];
 }
-
-/**
- * A sweep, or the path of a journal that cannot be read. The sweep lacks the evidence and the last states, which
- * are most of a journal. `itemsInFull` reads them an item at a time, until the next part is asked for.
- */
-export type HistoryPart = { sweep: PastSweep; itemsInFull: () => Iterable<PastItem> } | { unreadable: string };
 
 /** `isBrief` leaves out the evidence and the last states. */
 export async function readJournals(

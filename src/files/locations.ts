@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import type { Environment } from '../providers/cloud.ts';
+import type { Environment } from '../common/environment.ts';
 
 /** The policies that apply in a folder, farthest first: its own, and those of every folder above it. */
 export function folderPolicyPaths(folder: string): string[] {

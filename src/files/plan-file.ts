@@ -3,10 +3,11 @@ import { buffer } from 'node:stream/consumers';
 import * as z from 'zod';
 import { decodeText } from '../common/decode.ts';
 import { UserError } from '../common/errors.ts';
-import { describeMalformed } from '../engine/model/parse.ts';
-import type { Plan } from '../engine/sweep/plan.ts';
+import { describeMalformed } from '../common/malformed.ts';
+import { nextStep, withOptions } from '../common/next-step.ts';
 import { contradictionIn } from '../engine/sweep/plan-checks.ts';
 import { withDigest } from '../engine/sweep/plan-digest.ts';
+import type { Plan } from '../engine/sweep/plan.ts';
 import { fileProblem } from './file-errors.ts';
 import { replaceFile } from './replace-file.ts';
 import { refSchema, resultSchema, targetSchema } from './stored-shapes.ts';
@@ -50,7 +51,7 @@ export async function readPlan(path: string): Promise<Plan> {
     new UserError(
       'input',
       `Cannot use the plan ${path}: ${cause}.`,
-      'Make a new one: flotsam sweep --dry-run --save FILE',
+      nextStep('Make a new one.', { type: 'save-plan' }),
     );
   // One byte past the limit is read, since a pipe has no size to ask for.
   const bytes = await buffer(createReadStream(path, { end: MAX_BYTES })).catch((error: unknown) => {
@@ -79,7 +80,7 @@ export async function writePlan(path: string, plan: Plan): Promise<void> {
     throw new UserError(
       'input',
       `Cannot save the plan to ${path}: ${TOO_LARGE}.`,
-      'Narrow it with --kind or --subnet.',
+      withOptions('Narrow it.', 'kind', 'subnet'),
     );
   }
   await replaceFile(path, text).catch((error: unknown) => {

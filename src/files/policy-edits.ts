@@ -1,8 +1,8 @@
 // Changes to the user's policy. They keep its comments and every other entry as they are.
 
 import { isNode, isSeq, type Document } from 'yaml';
+import { idKey } from '../common/ids.ts';
 import type { PolicyEntry } from '../engine/model/policy.ts';
-import { idKey } from '../engine/model/resource.ts';
 import { expiryOf } from './policy-format.ts';
 
 export interface IdEntry extends Pick<PolicyEntry, 'reason' | 'until'> {

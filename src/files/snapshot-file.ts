@@ -2,7 +2,8 @@ import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import * as z from 'zod';
 import { UserError } from '../common/errors.ts';
-import { describeMalformed } from '../engine/model/parse.ts';
+import { describeMalformed } from '../common/malformed.ts';
+import { nextStep } from '../common/next-step.ts';
 import type { Listing } from './dumps/listing.ts';
 import { fileProblem } from './file-errors.ts';
 import { replaceFile } from './replace-file.ts';
@@ -45,7 +46,11 @@ export function isSnapshot({ envelope }: Listing): boolean {
 
 export function parseSnapshot(name: string, { envelope, objects }: Listing): Snapshot {
   const unusable = (cause: string): UserError =>
-    new UserError('input', `Cannot use the snapshot ${name}: ${cause}.`, 'Make a new one: flotsam snapshot FILE');
+    new UserError(
+      'input',
+      `Cannot use the snapshot ${name}: ${cause}.`,
+      nextStep('Make a new one.', { type: 'save-snapshot' }),
+    );
   let snapshot: Snapshot;
   try {
     snapshot = { ...headerSchema.parse(envelope), items: objects.map(({ value }) => itemSchema.parse(value)) };

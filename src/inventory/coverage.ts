@@ -1,9 +1,9 @@
-import type { Source } from '../engine/model/source.ts';
 import { formatNumber } from '../common/text.ts';
+import type { Source } from '../engine/model/source.ts';
 import type { KubeType } from '../providers/kubernetes/object.ts';
 import { bundleCoverage } from './bundle.ts';
-import { isNamedWhole, kubeTypeOf, listKeyOf } from './exports.ts';
-import { isOfType, namespacesIn, type ListCoverage, type FileList } from './file-list.ts';
+import { isNamedWhole, kubeTypeOf } from './exports.ts';
+import { isOfType, namespacesIn, type FileList, type ListCoverage } from './file-list.ts';
 import { lossIn } from './losses.ts';
 
 const WHOLE = { isWhole: true } as const;
@@ -54,7 +54,7 @@ function provesNone(list: FileList, source: Source): boolean {
   if (!list.isList) return false;
   const isEmpty = list.objects.length === 0;
   const type = kubeTypeOf(source);
-  if (!type) return isEmpty && (isNamedWhole(list.path, source) || (list.key ?? '') === listKeyOf(source));
+  if (!type) return isEmpty && (isNamedWhole(list.path, source) || (list.key ?? '') === source.exported?.listKey);
   if (isEmpty) {
     // An empty list of a namespaced type may be that of one namespace.
     return (

@@ -1,7 +1,7 @@
-import { Facts } from '../engine/model/facts.ts';
+import { idKey } from '../common/ids.ts';
 import { isJson, type Json } from '../common/json.ts';
-import { describeMalformed } from '../engine/model/parse.ts';
-import { idKey } from '../engine/model/resource.ts';
+import { describeMalformed } from '../common/malformed.ts';
+import { Facts } from '../engine/model/facts.ts';
 import type { Gap, Item, Reading, Source } from '../engine/model/source.ts';
 import type { CloudScope } from '../engine/model/target.ts';
 import type { Dump } from '../files/dumps/dump.ts';
@@ -9,9 +9,8 @@ import type { Listing } from '../files/dumps/listing.ts';
 import type { Placed } from '../files/dumps/section.ts';
 import type { Work } from '../files/dumps/slices.ts';
 import type { Snapshot } from '../files/snapshot-file.ts';
-import { doubtHiddenInstances } from './auto-mode.ts';
 import { listCoverageOf } from './coverage.ts';
-import { exportCommand, kubeTypeOf, listKeyOf } from './exports.ts';
+import { exportStep, kubeTypeOf } from './exports.ts';
 import type { FileList } from './file-list.ts';
 
 /** One object of a file, as its source parsed it and as it is written. */
@@ -51,7 +50,7 @@ export class Inventory {
     const items = this.entries(source).map(({ item }) => item as T);
     if (status === 'ok') return { status, items, notice };
     if (status === 'absent') return { status };
-    const gap: Gap = { error, fix: fix ?? `Add them to the files with: ${exportCommand(source, scope)}` };
+    const gap: Gap = { error, fix: fix ?? exportStep(source, scope) };
     return status === 'partial' ? { status, found: items, ...gap } : { status, ...gap };
   }
 
@@ -83,7 +82,7 @@ export function* inventoryOfDumps(
       let isStray = true;
       for (const [source, stock] of stocks) {
         // The key of an AWS CLI list says what it holds, whatever fields those have left.
-        if (!source.recognises(object.value) && !(list.key && list.key === listKeyOf(source))) continue;
+        if (!source.recognises(object.value) && !(list.key && list.key === source.exported?.listKey)) continue;
         isStray = false;
         list.counts.set(source, (list.counts.get(source) ?? 0) + 1);
         add(stock, source, object, list.path);
@@ -105,9 +104,7 @@ export function* inventoryOfDumps(
     else Object.assign(stock, { status: 'failed', error: coverage.why });
     yield;
   }
-  const inventory = new Inventory(stocks);
-  doubtHiddenInstances(inventory);
-  return inventory;
+  return new Inventory(stocks);
 }
 
 /** `listing` is the one that the snapshot was parsed from, and gives each object its place. */

@@ -1,7 +1,7 @@
+import type { Environment } from '../common/environment.ts';
 import { codeOf, messageOf, UserError } from '../common/errors.ts';
-import type { Environment } from '../providers/cloud.ts';
-import type { Gap } from '../engine/model/source.ts';
 import { parseTime, SECOND } from '../common/time.ts';
+import type { Gap } from '../engine/model/source.ts';
 
 const DEFAULT_REQUEST_TIMEOUT_MS = 30 * SECOND;
 

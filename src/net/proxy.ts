@@ -1,5 +1,5 @@
 import { BlockList, isIP } from 'node:net';
-import type { Environment } from '../providers/cloud.ts';
+import type { Environment } from '../common/environment.ts';
 import { UserError } from '../common/errors.ts';
 import { isLoopback } from './http.ts';
 

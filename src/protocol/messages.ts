@@ -1,26 +1,34 @@
 // What the extension and the server say to each other, beyond standard LSP.
 
-import type { ConnectOptions, ContextInfo, DoctorReport, History, PolicyPlaces } from '../app/index.ts';
-import type { Approval } from '../engine/sweep/approval.ts';
-import type { ExceededMachineLimit } from '../engine/sweep/machine-limit.ts';
-import type { AccessCheck, CloudInfo, TokenRequest } from '../providers/cloud.ts';
-import type { ErrorCause } from '../common/errors.ts';
+import type { ConnectOptions, ContextInfo, PolicyPlaces, TokenRequest } from '../common/connect-options.ts';
+import type { LoggedRequest } from '../common/request-log.ts';
+import type { AccessCheck } from '../engine/model/access.ts';
 import type { ObjectRef } from '../engine/model/finding.ts';
 import type { KindInfo } from '../engine/model/kind.ts';
-import type { Plan } from '../engine/sweep/plan.ts';
-import type { ScanReport } from '../engine/scan/report.ts';
-import type { SweepEvent, SweepReport } from '../engine/sweep/result.ts';
 import type { Fetched } from '../engine/model/source.ts';
-import type { Target } from '../engine/model/target.ts';
+import type { CloudInfo, Target } from '../engine/model/target.ts';
+import type { ScanReport } from '../engine/scan/report.ts';
+import type { Approval, Confirmation } from '../engine/sweep/approval.ts';
+import type { History } from '../engine/sweep/history.ts';
+import type { MachineLimitFacts } from '../engine/sweep/machine-limit.ts';
+import type { Plan } from '../engine/sweep/plan.ts';
+import type { SweepEvent, SweepReport } from '../engine/sweep/result.ts';
 import type { Cause, Diagnosis, Exploration, Switches } from '../lifecycle/diagnosis.ts';
-import type { ScanBasis } from '../report/export/plan-sheet.ts';
+import type { DoctorReport, ScanBasis } from '../report/documents.ts';
+import type { Aim } from '../report/next-steps.ts';
+import type { AnswerChunk } from './chunks.ts';
 
 export interface InitializationOptions {
   /** False in an untrusted workspace, where only files and the demo can be opened. */
   isTrusted?: boolean;
   /** Without it, the policies are those of the workspace folders. */
   policyPlaces?: PolicyPlaces;
+  /** The client wants to hear of each request to a cluster or a cloud. */
+  logsRequests?: boolean;
 }
+
+/** From the editor, with the new `logsRequests`. */
+export const REQUEST_LOG_CHANGED = 'flotsam/requestLogChanged';
 
 /** From the editor, with the new `PolicyPlaces`. */
 export const POLICY_PLACES_CHANGED = 'flotsam/policyPlacesChanged';
@@ -37,8 +45,8 @@ export interface Requests {
   'flotsam/plan': { params: OfTarget & { of: PlanSubject }; result: PreparedPlan };
   'flotsam/savePlan': { params: OfPlan & { path: string }; result: { digest: string } };
   'flotsam/dryRun': { params: OfPlan; result: SweepReport };
-  /** What the user must confirm by typing the number of machines, as things stand now. */
-  'flotsam/brake': { params: OfPlan; result: ExceededMachineLimit | null };
+  /** What the user must be asked before it is applied, as things stand now. */
+  'flotsam/confirmation': { params: OfPlan; result: Confirmation };
   /** Sent only once the user has confirmed. */
   'flotsam/apply': { params: OfPlan & { approval: Approval; wait?: boolean }; result: SweepReport };
   'flotsam/protect': { params: OfTarget & { ids: readonly string[] }; result: { policyPath: string } };
@@ -68,7 +76,7 @@ export interface ClientRequests {
   'flotsam/token': { params: TokenRequest & { interactive: boolean }; result: string };
   /** A credential plugin waits for the user. The server cancels the request when it waits no more. */
   'flotsam/prompt': { params: { command: string; text: string }; result: { cancelled: boolean } };
-  'flotsam/chunk': { params: OfCall & Chunk; result: null };
+  'flotsam/chunk': { params: OfCall & AnswerChunk; result: null };
 }
 
 /** From the server to the editor. */
@@ -77,25 +85,14 @@ export interface Notifications {
   'flotsam/sweepEvents': OfCall & { events: SweepEvent[] };
   /** Open `flotsam:` documents may be out of date. */
   'flotsam/targetChanged': OfTarget;
+  /** The client scans it in the background, if the user has turned that on. */
+  'flotsam/scanDue': OfTarget;
+  /** Sent only while the client logs requests. */
+  'flotsam/requestSent': LoggedRequest;
 }
 
 /** From the editor to the server, without params. */
 export const TRUST_GRANTED = 'flotsam/trustGranted';
-
-/** Items that belong at the end of the array at `path` in the answer that follows. */
-export interface Chunk {
-  path: (string | number)[];
-  items: unknown[];
-}
-
-/** The `data` of an error response, in either direction. */
-export interface ErrorData {
-  kind: ErrorCause;
-  message: string;
-  fix: string;
-  /** Set when connecting again with one of these values for the option would work. */
-  choice?: { option: string; choices: readonly string[] };
-}
 
 export interface OfTarget {
   targetId: string;
@@ -121,6 +118,8 @@ export interface TargetInfo {
   label: string;
   target: Target;
   cloud?: CloudInfo;
+  /** What commands about it are aimed at. */
+  aim: Aim;
   /** The sandbox behind a demo: its clusters, and the environment that reaches it. */
   demo?: { contexts: readonly string[]; env: Record<string, string> };
 }
@@ -149,8 +148,8 @@ export interface PreparedPlan extends OfTarget {
   digest: string;
   /** The scan behind it, if the target has had one. */
   basis?: ScanBasis;
-  /** How many machines could end without their number being typed, when it was made. */
-  unspentAllowance: number;
+  /** What the machine limit went by when it was made. */
+  machineLimit: MachineLimitFacts;
   /** Every kind that the target can have, repairs included. */
   kinds: KindInfo[];
   estimateMs: number;

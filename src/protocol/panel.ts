@@ -1,6 +1,23 @@
 import * as z from 'zod';
-import * as data from './panel-data.ts';
-import * as sweeps from './panel-sweeps.ts';
+import { isJson } from '../common/json.ts';
+import type { ResourceReport } from '../engine/scan/report.ts';
+import type { Exploration, Timeline } from '../lifecycle/diagnosis.ts';
+import { BUTTON_COMMANDS, type ActionButton } from './buttons.ts';
+import type {
+  CauseRow,
+  DiagnosisHeader,
+  FindingRow,
+  ItemState,
+  PastDetail,
+  PastRow,
+  PlanHeader,
+  PlanRow,
+  ResourceRow,
+  ScanHeader,
+  SweepRow,
+  TargetEntry,
+} from './panel-data.ts';
+import { switches } from './switches.ts';
 
 // The messages between the panel's page and its host. Each side parses what it receives.
 
@@ -13,66 +30,83 @@ const ids = z.array(id);
 const destination = z.object({ view, resourceId: id.optional(), findingId: id.optional() });
 
 /** The small values that the page holds. Null takes one away. */
-const values = z.object({
-  targets: z.array(data.targetEntry),
-  scan: data.scanHeader.nullable(),
-  resource: data.resourceDetail.nullable(),
-  plan: sweeps.planHeader.nullable(),
-  diagnosis: data.diagnosisHeader.nullable(),
-  exploration: data.exploration.nullable(),
-  history: z
-    .object({ unreadable: z.array(z.string()), isCutShort: z.boolean(), error: z.string().optional() })
-    .nullable(),
+export interface Values {
+  targets: TargetEntry[];
+  scan: ScanHeader | null;
+  resource: ResourceReport | null;
+  plan: PlanHeader | null;
+  diagnosis: DiagnosisHeader | null;
+  exploration: Exploration | null;
+  history: { unreadable: string[]; isCutShort: boolean; error?: string } | null;
   /** The sweep that `pastRows` belong to. */
-  sweepId: id.nullable(),
-  pastItem: sweeps.pastDetail.nullable(),
-});
-
-/** A slice of a list that can be long. The page replaces the list once it has all `total` items. */
-function chunkOf<Name extends string, Item extends z.ZodType>(
-  name: Name,
-  item: Item,
-): z.ZodObject<{
-  type: z.ZodLiteral<'chunk'>;
-  list: z.ZodLiteral<Name>;
-  offset: z.ZodNumber;
-  total: z.ZodNumber;
-  items: z.ZodArray<Item>;
-}> {
-  return z.object({
-    type: z.literal('chunk'),
-    list: z.literal(name),
-    offset: z.number(),
-    total: z.number(),
-    items: z.array(item),
-  });
+  sweepId: string | null;
+  pastItem: PastDetail | null;
 }
 
-const chunk = z.discriminatedUnion('list', [
-  chunkOf('resources', data.resourceRow),
-  chunkOf('planRows', sweeps.planRow),
-  chunkOf('causes', data.causeRow),
-  chunkOf('findings', data.findingRow),
-  chunkOf('timelines', data.timeline),
-  chunkOf('sweeps', sweeps.sweepRow),
-  chunkOf('pastRows', sweeps.pastRow),
-]);
+/** The lists that can be long, and so arrive in chunks. */
+export interface Lists {
+  resources: ResourceRow[];
+  planRows: PlanRow[];
+  causes: CauseRow[];
+  findings: FindingRow[];
+  timelines: Timeline[];
+  sweeps: SweepRow[];
+  pastRows: PastRow[];
+}
+
+const LIST_NAMES = [
+  'resources',
+  'planRows',
+  'causes',
+  'findings',
+  'timelines',
+  'sweeps',
+  'pastRows',
+] as const satisfies (keyof Lists)[];
+
+// The host is built with the page, so the compiler checks what it sends. Only the outline is checked again here.
+const listOf = <Item>(): z.ZodType<Item[]> => z.custom<Item[]>(Array.isArray);
+const values = z.custom<Partial<Values>>(
+  (given) =>
+    isJson(given) && Object.entries(given).every(([name, value]) => name === 'sweepId' || typeof value === 'object'),
+);
 
 export const hostMessage = z.discriminatedUnion('type', [
   /** The page forgets what it held. What follows is about this target. */
-  z.object({ type: z.literal('target'), targetId: id.nullable(), targets: z.array(data.targetEntry) }),
-  z.object({ type: z.literal('values'), values: values.partial() }),
-  chunk,
-  z.object({ type: z.literal('progress'), states: z.array(sweeps.itemState) }),
+  z.object({ type: z.literal('target'), targetId: id.nullable(), targets: listOf<TargetEntry>() }),
+  z.object({ type: z.literal('values'), values }),
+  z.object({
+    type: z.literal('chunk'),
+    list: z.enum(LIST_NAMES),
+    offset: z.int(),
+    total: z.int(),
+    items: listOf<unknown>(),
+  }),
+  z.object({ type: z.literal('progress'), states: listOf<ItemState>() }),
   z.object({ type: z.literal('navigate'), to: destination }),
 ]);
+
+const text = z.string().optional();
+const button = z.object({
+  title: z.string(),
+  command: z.enum(BUTTON_COMMANDS),
+  subject: z
+    .object({
+      ids,
+      object: z.object({ kind: z.string(), name: id }),
+      among: z.object({ kind: text, namespace: text }),
+      query: id,
+    })
+    .partial()
+    .optional(),
+}) satisfies z.ZodType<ActionButton>;
 
 const generalRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
   z.object({ type: z.literal(['connect', 'openDemo']) }),
   z.object({ type: z.literal('reconnect') }),
   z.object({ type: z.literal('selectTarget'), id }),
-  z.object({ type: z.literal('explore'), switches: data.switches.partial() }),
+  z.object({ type: z.literal('explore'), switches: switches }),
   z.object({ type: z.literal('loadHistory') }),
   z.object({ type: z.literal('loadSweep'), sweepId: id }),
   z.object({ type: z.literal('loadPastItem'), sweepId: id, id }),
@@ -84,7 +118,8 @@ const targetRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal(['scan', 'openPlan', 'diagnoseWithLogs', 'stop']) }),
   z.object({ type: z.literal('diagnose'), isAgain: z.boolean() }),
   z.object({ type: z.literal('inspect'), id }),
-  z.object({ type: z.literal('openResource'), object: data.objectAddress }),
+  z.object({ type: z.literal('press'), button }),
+  z.object({ type: z.literal('openResource'), object: z.object({ source: z.string(), id: z.string() }) }),
   z.object({ type: z.literal(['delete', 'protect', 'reveal', 'copyId', 'openInPortal']), ids: ids.min(1) }),
   /** Without ids, of every orphan. */
   z.object({ type: z.literal('dryRun'), ids: ids.min(1).optional() }),
@@ -103,9 +138,6 @@ export const pageMessage = z.object({ targetId: id.nullable(), request });
 
 export type View = z.infer<typeof view>;
 export type Destination = z.infer<typeof destination>;
-export type Values = z.infer<typeof values>;
-export type Chunk = z.infer<typeof chunk>;
-export type Lists = { [Each in Chunk as Each['list']]: Each['items'] };
 export type HostMessage = z.infer<typeof hostMessage>;
 export type PageRequest = z.infer<typeof request>;
 export type PageMessage = z.infer<typeof pageMessage>;

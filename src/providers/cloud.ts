@@ -1,26 +1,21 @@
+import type { ScopeOptions, TokenRequest } from '../common/connect-options.ts';
+import type { Environment } from '../common/environment.ts';
+import type { Json } from '../common/json.ts';
+import type { Notice } from '../common/next-step.ts';
+import type { RequestListener } from '../common/request-log.ts';
+import type { AccessCheck } from '../engine/model/access.ts';
 import type { PriceTable } from '../engine/model/cost.ts';
-import type { Unexamined } from '../engine/scan/coverage.ts';
-import type { Facts, Lookup } from '../engine/model/facts.ts';
+import type { Facts } from '../engine/model/facts.ts';
 import type { Finding } from '../engine/model/finding.ts';
 import type { Kind } from '../engine/model/kind.ts';
-import type { Clock, Gateway } from '../engine/model/ports.ts';
+import type { MachineCatalog } from '../engine/model/machine.ts';
+import type { Clock, Reader } from '../engine/model/ports.ts';
 import type { Billing } from '../engine/model/resource.ts';
-import type { Scan } from '../engine/scan/scan.ts';
 import type { Item, Reading, Source } from '../engine/model/source.ts';
-import type { CloudScope } from '../engine/model/target.ts';
-
-export type Environment = Readonly<Record<string, string | undefined>>;
-
-/** The user's own choice of scope. It says where to look, and never proves ownership. */
-export interface ScopeOptions {
-  subscription?: string;
-  resourceGroup?: string;
-  tenant?: string;
-  azureCloud?: string;
-  project?: string;
-  region?: string;
-  retiredCluster?: string;
-}
+import type { CloudInfo, CloudScope } from '../engine/model/target.ts';
+import type { Unexamined } from '../engine/scan/coverage.ts';
+import type { Scan } from '../engine/scan/scan.ts';
+import type { Gateway } from '../engine/sweep/gateway.ts';
 
 /** What is known before any cloud is contacted. */
 export interface ScopeHints {
@@ -31,37 +26,18 @@ export interface ScopeHints {
   server?: string;
 }
 
-export interface TokenRequest {
-  side: string;
-  environment?: string;
-  tenant?: string;
-  /** A `WWW-Authenticate` header to answer, such as a demand for MFA. */
-  challenge?: string;
-}
-
 /** Tokens from the face, such as the editor's Microsoft account. Throws a `signed-out` error if it has none. */
 export type TokenSupplier = (request: TokenRequest) => Promise<string>;
 
 export interface CloudRequest extends ScopeHints {
   /** Left out for a retired cluster. */
-  cluster?: Gateway;
+  cluster?: Reader;
   /** Read this, never `process.env`: the demo and the editor supply their own. */
   env: Environment;
   clock: Clock;
   tokens?: TokenSupplier;
+  onRequest?: RequestListener;
   signal?: AbortSignal;
-}
-
-/** One line of `flotsam doctor`. */
-export interface AccessCheck {
-  side: string;
-  /** Such as `Delete NICs`. */
-  check: string;
-  status: 'ok' | 'denied' | 'unknown';
-  found: string;
-  fix?: string;
-  /** Set when it is about deleting this kind, so that a dry run can warn. */
-  deletes?: string;
 }
 
 /** A connected side. */
@@ -82,24 +58,6 @@ export interface CloudConnection extends SideConnection {
   fetchPrices?(billings: readonly Billing[], signal?: AbortSignal): Promise<PriceTable>;
 }
 
-/** A cloud's machine, as lifecycle checks see it. */
-export interface Machine {
-  /** The id of its resource. */
-  id: string;
-  name: string;
-  /** A stopped machine still exists, so it is `present`. */
-  state: 'present' | 'terminating';
-  createdAt?: number;
-}
-
-export interface MachineCatalog {
-  source: Source;
-  /** The id that `source` would list it under. Nothing if the providerID is not one that this scope can answer for. */
-  idOf(providerId: string, scope: CloudScope): string | undefined;
-  /** `missing` also when it is listed as terminated. Looks only with `facts.byId`. */
-  find(facts: Facts, id: string): Lookup<Machine>;
-}
-
 /** Lifecycle findings that only one cloud has. */
 export interface CloudLifecycle {
   /** Read for a diagnosis, in addition to what the cloud's kinds read. */
@@ -109,14 +67,15 @@ export interface CloudLifecycle {
   repairs: readonly Kind[];
 }
 
-export interface CloudInfo {
-  side: string;
-  /** `Azure`. */
-  title: string;
-  /** `Subscription`, `Project`, `Account`. */
-  accountNoun: string;
-  /** `Resource group`, `Region`. */
-  groupNoun?: string;
+/** The lists that a user's files hold. */
+export interface SavedLists {
+  read<T extends Item>(source: Source<T>): Reading<T>;
+  /** For a list that turns out to prove less than it seemed to. */
+  doubt(source: Source, error: string): void;
+  /** For a source whose absence from the files is no gap. */
+  assumeWhole(source: Source): void;
+  /** Every object as it is written, those of no source included. */
+  readonly objects: readonly Json[];
 }
 
 /** Everything about one cloud. Only `connect` loads its SDK or does any I/O. */
@@ -127,8 +86,8 @@ export interface Cloud extends CloudInfo {
   neverExamined: readonly string[];
   /** What these facts show to exist, and its kinds do not judge. */
   passedOver?(facts: Facts, scope: CloudScope): Unexamined[];
-  /** The options that choose a scope in it, as in a sentence. */
-  scopeFlags: string;
+  /** The options that choose a scope in it. */
+  scopeOptions: readonly (keyof ScopeOptions)[];
   prices: readonly PriceTable[];
   machines?: MachineCatalog;
   lifecycle?: CloudLifecycle;
@@ -137,13 +96,15 @@ export interface Cloud extends CloudInfo {
   /** Every cluster that the marks of its resources name, as `retiredCluster` would. */
   clustersNamed?(facts: Facts): string[];
   /** Whether a cluster whose Nodes name no cloud still shows signs of this one. */
-  recognisesCluster?(cluster: Gateway, signal?: AbortSignal): Promise<boolean>;
+  recognisesCluster?(cluster: Reader, signal?: AbortSignal): Promise<boolean>;
   /** Whether the options name this cloud, or the providerIDs are its own. */
   recognises(hints: ScopeHints): boolean;
   /** Whether the machine with this providerID lies in the scope. */
   runsIn(providerId: string, scope: CloudScope): boolean;
   /** Finds the scope, or throws a `UserError` that names the option to give. Signs in only if it must. */
   connect(request: CloudRequest): Promise<CloudConnection>;
+  /** Corrects what the files seem to prove, with what only this cloud knows about its tools' output. */
+  reviseFiles?(lists: SavedLists, scope: CloudScope | undefined): Notice[];
   /** The scope of objects read from files. Nothing if they show none of this cloud. */
   scopeOfFiles(hints: ScopeHints, read: <T extends Item>(source: Source<T>) => Reading<T>): CloudScope | undefined;
 }

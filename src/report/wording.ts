@@ -1,15 +1,15 @@
 // The sentences that every face uses. They are plain text: escape them for where they go.
 
-import type { CloudInfo } from '../providers/cloud.ts';
 import { groupBy } from '../common/collections.ts';
+import type { NextStep } from '../common/next-step.ts';
+import { counted, formatNumber, joined } from '../common/text.ts';
 import type { CostEstimate } from '../engine/model/cost.ts';
 import type { KindInfo } from '../engine/model/kind.ts';
-import { isUnread, leftovers, urgency, type ScanReport, type SourceReport } from '../engine/scan/report.ts';
 import type { AddressHold } from '../engine/model/resource.ts';
-import type { Holdings, VerdictCounts } from '../engine/scan/summary.ts';
-import type { Target } from '../engine/model/target.ts';
-import { counted, formatNumber, joined } from '../common/text.ts';
-import { VERDICTS } from '../engine/model/verdict.ts';
+import type { CloudInfo, Target } from '../engine/model/target.ts';
+import { isUnread, type SourceReport } from '../engine/scan/report.ts';
+import { holdingsOf, type Holdings, type VerdictCounts } from '../engine/scan/summary.ts';
+import { VERDICTS_BY_URGENCY } from './verdicts.ts';
 
 const DOLLARS = { minimumFractionDigits: 2, maximumFractionDigits: 2 };
 
@@ -43,14 +43,8 @@ export function countByKind(items: readonly { kind: string }[], kinds: readonly 
 
 /** `435 orphan, 2 review, 750 in-use`. */
 export function describeVerdicts(counts: VerdictCounts): string {
-  const present = VERDICTS.filter((verdict) => counts[verdict] > 0).sort((a, b) => urgency(b) - urgency(a));
+  const present = VERDICTS_BY_URGENCY.filter((verdict) => counts[verdict] > 0);
   return present.map((verdict) => `${formatNumber(counts[verdict])} ${verdict}`).join(', ') || 'no resources';
-}
-
-/** What a retired cluster left. */
-export function describeLeftovers(report: ScanReport): string | undefined {
-  const left = leftovers(report);
-  return left.length > 0 ? `The retired cluster left ${countByKind(left, report.kinds)}.` : undefined;
 }
 
 /** `435 deleted, 3 skipped`. */
@@ -62,13 +56,6 @@ export function describeOutcomes(results: readonly { outcome: string }[]): strin
 /** `90 addresses in subnet nodes-a`. */
 export function describeHold({ subnet, addresses }: AddressHold): string {
   return `${counted(addresses, 'address', 'addresses')} in subnet ${subnet}`;
-}
-
-/** One for each subnet: `3 orphans hold 90 addresses in subnet nodes-a`. */
-function describeSubnets({ subnets }: Holdings, noun = 'orphan'): string[] {
-  return subnets.map(
-    (hold) => `${counted(hold.resources, noun)} ${hold.resources === 1 ? 'holds' : 'hold'} ${describeHold(hold)}`,
-  );
 }
 
 export function formatUsd(usd: number): string {
@@ -87,29 +74,27 @@ export function formatTotalCost({ cost }: Holdings): string {
   return formatUsd(cost.monthlyUsd) + (cost.unpriced > 0 ? '+' : '');
 }
 
-/** `an estimated $291.10 a month (Azure list prices, …)`. Nothing if none of it is billed. */
+export function formatCostOf(resources: readonly { cost?: CostEstimate }[]): string {
+  return formatTotalCost(holdingsOf(resources));
+}
+
+/** `an estimated $291.10 a month`. Nothing if none of it is billed. */
 export function describeCost({ cost }: Holdings): string | undefined {
   const unpriced = `${counted(cost.unpriced, 'resource')} with no known price`;
   if (cost.priced === 0) return cost.unpriced > 0 ? `an unknown amount (${unpriced})` : undefined;
-  const estimate = `an estimated ${formatUsd(cost.monthlyUsd)} a month (${cost.sources.join('; ')})`;
+  const estimate = `an estimated ${formatUsd(cost.monthlyUsd)} a month`;
   return cost.unpriced > 0 ? `${estimate}, plus ${unpriced}` : estimate;
 }
 
-/** What the orphans of a scan hold and cost, as sentences. */
-export function describeOrphans(orphans: Holdings): string[] {
-  const cost = describeCost(orphans);
-  return [...describeSubnets(orphans).map((line) => `${line}.`), ...(cost ? [`Orphans cost ${cost}.`] : [])];
-}
-
-/** What deleting some resources frees and saves, as sentences. */
-export function describeSavings(holdings: Holdings): string[] {
-  const cost = describeCost(holdings);
-  return [...holdings.subnets.map((hold) => `Frees ${describeHold(hold)}.`), ...(cost ? [`Saves ${cost}.`] : [])];
+/** Where the estimates come from, as a sentence. */
+export function describePrices(...holdings: Holdings[]): string | undefined {
+  const sources = new Set(holdings.flatMap(({ cost }) => cost.sources));
+  return sources.size > 0 ? `Prices: ${[...sources].join('; ')}.` : undefined;
 }
 
 export interface Problem {
   problem: string;
-  fix?: string;
+  fix?: NextStep;
 }
 
 /** One sentence for each cause, since one expired login fails many sources alike. Each fix is kept. */

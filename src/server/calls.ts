@@ -1,10 +1,12 @@
 import { LSPErrorCodes, ResponseError, type CancellationToken, type Connection } from 'vscode-languageserver/node.js';
 import type * as z from 'zod';
-import { ChoiceNeeded, messageOf, UserError } from '../common/errors.ts';
-import { describeMalformed } from '../engine/model/parse.ts';
+import { messageOf, UserError } from '../common/errors.ts';
+import { describeMalformed } from '../common/malformed.ts';
+import { sentenceOf } from '../common/next-step.ts';
 import type { SweepEvent } from '../engine/sweep/result.ts';
 import { splitAnswer } from '../protocol/chunks.ts';
-import type { ResultOf, ErrorData, Method, Notifications, OfCall, Params } from '../protocol/messages.ts';
+import { errorDataOf } from '../protocol/errors.ts';
+import type { Method, Notifications, OfCall, OfTarget, Params, ResultOf } from '../protocol/messages.ts';
 import { PARAMS } from './params.ts';
 
 /** A sweep raises thousands of events a second, and nobody reads faster than this. */
@@ -25,7 +27,7 @@ export function serve<M extends Method>(
   method: M,
   handler: (params: Params<M>, call: Call) => ResultOf<M> | Promise<ResultOf<M>>,
 ): void {
-  connection.onRequest(method, async (raw: Partial<OfCall> | undefined, token: CancellationToken) => {
+  connection.onRequest(method, async (raw: Partial<OfCall & OfTarget> | undefined, token: CancellationToken) => {
     const cancelled = new AbortController();
     if (token.isCancellationRequested) cancelled.abort();
     token.onCancellationRequested(() => cancelled.abort());
@@ -40,8 +42,8 @@ export function serve<M extends Method>(
       if (cancelled.signal.aborted || (error as Error).name === 'AbortError')
         return new ResponseError(LSPErrorCodes.RequestCancelled, 'Cancelled.');
       if (!(error instanceof UserError)) connection.console.error((error as Error).stack ?? messageOf(error));
-      const failure = errorDataOf(error);
-      return new ResponseError(LSPErrorCodes.RequestFailed, `${failure.message} ${failure.fix}`, failure);
+      const failure = { ...errorDataOf(error), targetId: raw?.targetId };
+      return new ResponseError(LSPErrorCodes.RequestFailed, `${failure.message} ${sentenceOf(failure.fix)}`, failure);
     }
   });
 }
@@ -71,14 +73,6 @@ async function sendChunks(connection: Connection, call: number, answer: unknown)
   const { rest, chunks } = splitAnswer(answer);
   for (const chunk of chunks) await connection.sendRequest('flotsam/chunk', { call, ...chunk });
   return rest;
-}
-
-function errorDataOf(error: unknown): ErrorData {
-  if (!(error instanceof UserError)) {
-    return { kind: 'unavailable', message: messageOf(error), fix: 'The Flotsam output channel has the details.' };
-  }
-  const choice = error instanceof ChoiceNeeded ? { option: error.option, choices: error.choices } : undefined;
-  return { kind: error.kind, message: error.message, fix: error.fix, choice };
 }
 
 /** Tells the client how one call is going, if it asked. */

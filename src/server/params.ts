@@ -1,5 +1,7 @@
 import * as z from 'zod';
+import { connectOptions } from '../common/connect-options.ts';
 import type { Method, Params } from '../protocol/messages.ts';
+import { switches } from '../protocol/switches.ts';
 
 const text = z.string();
 const texts = z.array(text);
@@ -7,28 +9,6 @@ const flag = z.boolean();
 
 const ofTarget = z.object({ targetId: text });
 const ofPlan = ofTarget.extend({ planId: text, only: texts.optional() });
-
-// Strict, because a misspelt option would otherwise connect to something else.
-const connectOptions = z
-  .strictObject({
-    kubeconfig: text,
-    context: text,
-    from: texts,
-    demo: flag,
-    policy: text,
-    folders: texts,
-    grace: text,
-    kinds: texts,
-    livePrices: flag,
-    subscription: text,
-    resourceGroup: text,
-    tenant: text,
-    azureCloud: text,
-    project: text,
-    region: text,
-    retiredCluster: text,
-  })
-  .partial();
 
 const planSubject = z.discriminatedUnion('type', [
   z.object({ type: z.literal('sweep'), ids: texts.optional() }),
@@ -41,16 +21,6 @@ const planSubject = z.discriminatedUnion('type', [
 ]);
 
 const approval = z.object({ confirmedNames: texts, maxMachines: z.int().nonnegative(), snapshotFirst: flag }).partial();
-
-const switches = z
-  .object({
-    singleWorker: flag,
-    registeredBeforeInitialized: flag,
-    deleteOnlyRegisteredNodes: flag,
-    kubeletLeaseFix: flag,
-    lostStatusWrite: flag,
-  })
-  .partial();
 
 /** What each request's params must look like. */
 export const PARAMS: { [M in Method]: z.ZodType<Params<M>> } = {
@@ -66,7 +36,7 @@ export const PARAMS: { [M in Method]: z.ZodType<Params<M>> } = {
   'flotsam/plan': ofTarget.extend({ of: planSubject }),
   'flotsam/savePlan': ofPlan.extend({ path: text }),
   'flotsam/dryRun': ofPlan,
-  'flotsam/brake': ofPlan,
+  'flotsam/confirmation': ofPlan,
   'flotsam/apply': ofPlan.extend({ approval, wait: flag.optional() }),
   'flotsam/protect': ofTarget.extend({ ids: texts }),
   'flotsam/diagnose': ofTarget.extend({

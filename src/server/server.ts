@@ -6,34 +6,53 @@ import {
   type Connection,
 } from 'vscode-languageserver/node.js';
 import type { Prompt } from '../app/index.ts';
+import { TargetRegistry } from '../app/targets/registry.ts';
 import { messageOf, UserError } from '../common/errors.ts';
-import { TRUST_GRANTED, type ClientRequests, type ErrorData, type InitializationOptions } from '../protocol/messages.ts';
+import type { ErrorData } from '../protocol/errors.ts';
+import {
+  REQUEST_LOG_CHANGED,
+  TRUST_GRANTED,
+  type ClientRequests,
+  type InitializationOptions,
+} from '../protocol/messages.ts';
 import { notify } from './calls.ts';
 import { registerDocumentFeatures } from './documents/features.ts';
 import { servePlans } from './plans.ts';
-import { Sessions, type TokenPrompt } from './sessions.ts';
 import { serveTargets } from './targets.ts';
 
 /** Serves LSP on stdin and stdout until the client ends the process. */
 export function startServer(): void {
   const connection = createConnection(ProposedFeatures.all, process.stdin, process.stdout);
-  const sessions = new Sessions(process.env, tokenPrompt(connection), (prompt) => void relay(connection, prompt));
-  const initializeDocuments = registerDocumentFeatures(connection, sessions);
+  let logsRequests = false;
+  const registry = new TargetRegistry(process.env, {
+    askForToken: (request) => askForToken(connection, request),
+    showPrompt: (prompt) => void relay(connection, prompt),
+    onScanDue: (targetId) => notify(connection, 'flotsam/scanDue', { targetId }),
+    onRequest(request) {
+      if (logsRequests) notify(connection, 'flotsam/requestSent', request);
+    },
+  });
+  const initializeDocuments = registerDocumentFeatures(connection, registry);
 
-  serveTargets(connection, sessions);
-  servePlans(connection, sessions);
+  serveTargets(connection, registry);
+  servePlans(connection, registry);
 
   connection.onInitialize((params) => {
+    const options = params.initializationOptions as InitializationOptions | null | undefined;
     // An editor without workspace trust is as trusted as the command line.
-    sessions.isTrusted = (params.initializationOptions as InitializationOptions | null | undefined)?.isTrusted ?? true;
+    registry.isTrusted = options?.isTrusted ?? true;
+    logsRequests = options?.logsRequests === true;
     return { capabilities: initializeDocuments(params), serverInfo: { name: 'flotsam' } };
   });
   connection.onNotification(TRUST_GRANTED, () => {
-    sessions.isTrusted = true;
+    registry.isTrusted = true;
   });
-  sessions.onDidChange((targetId) => notify(connection, 'flotsam/targetChanged', { targetId }));
+  connection.onNotification(REQUEST_LOG_CHANGED, (options: InitializationOptions) => {
+    logsRequests = options.logsRequests === true;
+  });
+  registry.onDidChange((targetId) => notify(connection, 'flotsam/targetChanged', { targetId }));
   connection.onShutdown(async () => {
-    await Promise.all(sessions.all().map(({ id }) => sessions.close(id)));
+    await Promise.all(registry.all().map(({ id }) => registry.close(id)));
   });
   connection.listen();
 }
@@ -50,13 +69,14 @@ async function relay(connection: Connection, { command, text, ended, cancel }: P
   }
 }
 
-function tokenPrompt(connection: Connection): TokenPrompt {
-  return async (request) => {
-    try {
-      return await connection.sendRequest<string>('flotsam/token', request);
-    } catch (error) {
-      const failure = error instanceof ResponseError ? (error.data as ErrorData | undefined) : undefined;
-      throw new UserError('signed-out', failure?.message ?? messageOf(error), failure?.fix ?? 'Sign in, then scan.');
-    }
-  };
+async function askForToken(
+  connection: Connection,
+  request: ClientRequests['flotsam/token']['params'],
+): Promise<string> {
+  try {
+    return await connection.sendRequest<string>('flotsam/token', request);
+  } catch (error) {
+    const failure = error instanceof ResponseError ? (error.data as ErrorData | undefined) : undefined;
+    throw new UserError('signed-out', failure?.message ?? messageOf(error), failure?.fix ?? 'Sign in, then scan.');
+  }
 }

@@ -1,118 +1,61 @@
 import type { Connection } from 'vscode-languageserver/node.js';
-import {
-  diagnose,
-  doctor,
-  exploreRaces,
-  likelyCauses,
-  listContexts,
-  readHistory,
-  writeSnapshot,
-  type Scanned,
-} from '../app/index.ts';
-import { urgency } from '../engine/scan/report.ts';
-import type { ScanProgress } from '../engine/scan/scan.ts';
+import { exploreRaces, readHistory } from '../app/index.ts';
+import type { TargetRegistry } from '../app/targets/registry.ts';
 import { formatNumber } from '../common/text.ts';
-import type { Cause, Diagnosis } from '../lifecycle/diagnosis.ts';
-import type { TargetInfo } from '../protocol/messages.ts';
-import { aimRemedies } from '../report/commands.ts';
-import { serve } from './calls.ts';
-import type { OpenTarget, Sessions } from './sessions.ts';
+import type { ScanProgress } from '../engine/scan/scan.ts';
+import { serve, type Call } from './calls.ts';
 
 const BYTES_PER_MEGABYTE = 1e6;
 
 /** The requests that change nothing in any cluster or cloud. */
-export function serveTargets(connection: Connection, sessions: Sessions): void {
-  serve(connection, 'flotsam/contexts', (choice) => {
-    sessions.assertTrusted();
-    return listContexts(choice, sessions.env);
-  });
+export function serveTargets(connection: Connection, registry: TargetRegistry): void {
+  serve(connection, 'flotsam/contexts', (choice) => registry.contexts(choice));
 
-  serve(connection, 'flotsam/connect', async (params, { signal }) => infoOf(await sessions.open(params, signal)));
+  serve(connection, 'flotsam/connect', async (params, { signal }) => (await registry.open(params, signal)).info);
 
   serve(connection, 'flotsam/disconnect', async ({ targetId }) => {
-    await sessions.close(targetId);
+    await registry.close(targetId);
     return null;
   });
 
   serve(connection, 'flotsam/scan', ({ targetId, wide, background }, call) =>
-    sessions.run(targetId, { ...call, background }, async (signal) => {
-      const target = sessions.get(targetId);
-      const onProgress = (progress: ScanProgress): void => call.progress(describeProgress(progress));
-      const scanned = await target.session.scan({ wide, signal, onProgress });
-      const identities = await target.session.identities();
-      target.shown = scanned.report;
-      sessions.announce(targetId);
-      return { report: scanned.report, causes: causesOf(scanned, target.diagnosis), identities };
-    }),
+    registry.run(targetId, { ...call, background }, (target, signal) =>
+      target.scan({ wide, signal, onProgress: progressOf(call) }),
+    ),
   );
 
-  serve(connection, 'flotsam/livePrices', async ({ targetId }) => {
-    const target = sessions.get(targetId);
-    const report = await target.session.withLivePrices();
-    if (!report || report.scannedAt !== target.shown?.scannedAt) return null;
-    target.shown = report;
-    return report;
-  });
+  serve(connection, 'flotsam/livePrices', async ({ targetId }) => (await registry.get(targetId).reprice()) ?? null);
 
-  serve(connection, 'flotsam/diagnose', ({ targetId, subject, logs = [], auditLogs = [] }, call) =>
-    sessions.run(targetId, call, async (signal) => {
-      const target = sessions.get(targetId);
-      const diagnosis = await diagnose(target.session, {
-        subject,
-        logs: [...logs],
-        auditLogs: [...auditLogs],
-        signal,
-        onProgress: (progress) => call.progress(describeProgress(progress)),
-      });
-      target.diagnosis = withAimedRemedies(diagnosis, target);
-      sessions.announce(targetId);
-      return target.diagnosis;
-    }),
+  serve(connection, 'flotsam/diagnose', ({ targetId, ...params }, call) =>
+    registry.run(
+      targetId,
+      call,
+      async (target, signal) => (await target.diagnose({ ...params, signal, onProgress: progressOf(call) })).diagnosis,
+    ),
   );
 
   serve(connection, 'flotsam/doctor', ({ targetId }, call) =>
-    sessions.run(targetId, call, (signal) => doctor(sessions.get(targetId).session, signal)),
+    registry.run(targetId, call, ({ session }, signal) => session.doctor(signal)),
   );
 
   serve(connection, 'flotsam/fetch', ({ targetId, ...object }, call) =>
-    sessions.run(targetId, call, (signal) => sessions.get(targetId).session.fetch(object, signal)),
+    registry.run(targetId, call, ({ session }, signal) => session.fetch(object, signal)),
   );
 
   serve(connection, 'flotsam/saveSnapshot', ({ targetId, path, wide }, call) =>
-    sessions.run(targetId, call, async (signal) => {
-      const onProgress = (progress: ScanProgress): void => call.progress(describeProgress(progress));
-      const { complete } = await writeSnapshot(sessions.get(targetId).session, path, { wide, signal, onProgress });
+    registry.run(targetId, call, async ({ session }, signal) => {
+      const { complete } = await session.saveSnapshot(path, { wide, signal, onProgress: progressOf(call) });
       return { complete };
     }),
   );
 
   serve(connection, 'flotsam/races', ({ switches }) => exploreRaces(switches));
-  serve(connection, 'flotsam/history', (query) => readHistory(sessions.env, query));
+
+  serve(connection, 'flotsam/history', (query) => readHistory(registry.env, query));
 }
 
-/** The editor's target is often not the terminal's current context. */
-function withAimedRemedies(diagnosis: Diagnosis, { session }: OpenTarget): Diagnosis {
-  const context = session.target.mode === 'files' ? undefined : session.target.cluster?.name;
-  return aimRemedies({ ...session.options, context }, diagnosis);
-}
-
-/** A diagnosis has logs to go by, so its causes stand for as long as they are about the same resources. */
-function causesOf(scanned: Scanned, diagnosis: Diagnosis | undefined): Cause[] {
-  const likely = likelyCauses(scanned);
-  if (!diagnosis) return likely;
-  const explained = new Set(diagnosis.causes.flatMap((cause) => cause.resourceIds));
-  const remaining = scanned.report.resources.filter(
-    ({ id, verdict }) => explained.has(id) && urgency(verdict) > urgency('protected'),
-  );
-  const isCurrent =
-    remaining.length === explained.size && likely.every((cause) => cause.resourceIds.every((id) => explained.has(id)));
-  return isCurrent ? diagnosis.causes : likely;
-}
-
-function infoOf({ id, label, session }: OpenTarget): TargetInfo {
-  const { demo } = session.connection;
-  const { target, cloud } = session;
-  return { id, label, target, cloud, demo: demo && { contexts: demo.contexts, env: demo.env } };
+function progressOf(call: Call): (progress: ScanProgress) => void {
+  return (progress) => call.progress(describeProgress(progress));
 }
 
 function describeProgress({ source, done, total, unit }: ScanProgress & { unit?: string }): string {

@@ -90,7 +90,7 @@ describe('a resource’s document', () => {
     expect(await document.squiggles()).toEqual([['orphan', 'orphan']]);
   });
 
-  it('has lenses that explain and rehearse, and leave deleting to a terminal', async () => {
+  it('has lenses that explain and dry-run, and leave deleting to a terminal', async () => {
     const shown: Record<string, string | undefined> = {};
     for (const { command } of await (await openResource(LEAKED)).lenses()) {
       shown[command!.title] = await client.run(command!.command, ...command!.arguments!);

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { diagnose, planRepair } from '../../src/app/index.ts';
 import { AUTO_MODE_OPERATOR } from '../../src/sandbox/aws/resources.ts';
 import { addLeakedInstance, registeredNode } from '../../src/sandbox/index.ts';
 import { folderOf, json, list, sourceOf } from '../offline/support.ts';
 import { openSession } from '../support/session.ts';
+import type { TestSession } from '../support/test-session.ts';
 import { eks, type World } from './world.ts';
 
 const AUTO = { metadata: { labels: { 'eks.amazonaws.com/compute-type': 'auto' } } };
@@ -21,8 +21,8 @@ function addSilentMachine(world: World) {
   return machine;
 }
 
-const goneNodes = async (session: Parameters<typeof diagnose>[0]) =>
-  (await diagnose(session)).findings.filter(({ code }) => code === 'instance-gone').map(({ object }) => object.name);
+const goneNodes = async (session: TestSession) =>
+  (await session.diagnose()).findings.filter(({ code }) => code === 'instance-gone').map(({ object }) => object.name);
 
 function openExport({ aws, cluster }: World, includeManagedResources: boolean) {
   const files = {
@@ -38,7 +38,7 @@ test('a hidden instance is not gone, and its Node stays until it is', async () =
   const ids = (await world.scan()).resources.map((each) => each.id);
   expect(ids).toEqual(expect.arrayContaining([id, eni.NetworkInterfaceId, rootVolume.VolumeId]));
   expect(await goneNodes(await world.open())).toEqual([]);
-  await expect(planRepair(await world.open(), nodeName)).rejects.toThrow('no repair');
+  await expect((await world.open()).planRepair(nodeName)).rejects.toThrow('no repair');
 
   world.aws.terminate(id);
   expect(await goneNodes(await world.open())).toEqual([nodeName]);

@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { doctor } from '../../src/app/index.ts';
 import {
   addEksMachine,
   addLeakedInstance,
@@ -177,7 +176,7 @@ describe('writing', () => {
 
 describe('doctor', () => {
   const awsChecks = async (world: World) => {
-    const { checks } = await doctor(await world.open());
+    const { checks } = await (await world.open()).api.doctor();
     return Object.fromEntries(checks.filter(({ side }) => side === 'aws').map(({ check, status }) => [check, status]));
   };
 
@@ -185,7 +184,7 @@ describe('doctor', () => {
     const world = await eks();
     const harmable = [addLeakedInstance(world, 'general-leaks').id, world.leakEni(), world.live.id];
     expect(new Set(Object.values(await awsChecks(world)))).toEqual(new Set(['ok']));
-    expect((await doctor(await world.open())).identities.aws).toMatch(
+    expect((await (await world.open()).api.doctor()).identities.aws).toMatch(
       /keys in the environment .* account 111122223333$/,
     );
     expect(world.aws.traffic.writes()).toEqual([]);
@@ -212,7 +211,7 @@ describe('doctor', () => {
     });
     world.leakEni();
     const session = await world.open();
-    expect(await session.missingAccess(await scanAndPlan(session))).toMatchObject([{ deletes: 'aws-eni' }]);
+    expect(await session.api.missingAccess(session.proposalOf(await scanAndPlan(session)))).toMatchObject([{ deletes: 'aws-eni' }]);
   });
 
   test("another account's credentials do not belong with the cluster", async () => {

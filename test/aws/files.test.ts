@@ -1,8 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { enis, instances, volumes } from '../../src/providers/aws/sources.ts';
 import type { ScanReport } from '../../src/engine/scan/report.ts';
+import { enis } from '../../src/providers/aws/descriptors/eni.ts';
+import { instances } from '../../src/providers/aws/descriptors/instance.ts';
+import { volumes } from '../../src/providers/aws/descriptors/volume.ts';
 import { cniEni, csiVolume, EKS, karpenterInstance, startDemo } from '../../src/sandbox/index.ts';
 import { openSession, scratchFolder } from '../support/session.ts';
 

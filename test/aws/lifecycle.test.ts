@@ -1,15 +1,14 @@
 import { expect, test } from 'vitest';
-import { diagnose, planRepair } from '../../src/app/index.ts';
 import { addEksMachine, addLeakedInstance, ago, hours, lease, registeredNode } from '../../src/sandbox/index.ts';
 import { karpenterInstallation } from '../../src/sandbox/scenarios/lifecycle-builders.ts';
 import { eks, type World } from './world.ts';
 
 const findings = async (world: World) =>
-  (await diagnose(await world.open())).findings.map(({ code, object }) => `${code} ${object.name}`);
+  (await (await world.open()).diagnose()).findings.map(({ code, object }) => `${code} ${object.name}`);
 
 async function repair(world: World, name: string) {
   const session = await world.open();
-  return (await session.apply(await planRepair(session, name), { approval: {} })).results;
+  return (await session.apply(await session.planRepair(name), { approval: {} })).results;
 }
 
 /** A machine whose claim is gone and whose Node has stopped reporting. */

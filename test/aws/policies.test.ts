@@ -1,6 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { CALLS } from '../../src/providers/aws/client/calls.ts';
+import { permissionOf } from '../../src/providers/aws/client/ec2.ts';
+import { EC2_DESCRIPTORS } from '../../src/providers/aws/descriptors/all.ts';
+import { enis } from '../../src/providers/aws/descriptors/eni.ts';
+import { instances } from '../../src/providers/aws/descriptors/instance.ts';
+import { volumes } from '../../src/providers/aws/descriptors/volume.ts';
 import { launchTags, plainEni, plainInstance, plainVolume } from '../../src/sandbox/aws/builders.ts';
 import { idOf, type Ec2Resource, type Tag } from '../../src/sandbox/aws/resources.ts';
 import { cniEni, csiVolume, EKS, karpenterInstance } from '../../src/sandbox/index.ts';
@@ -29,7 +33,7 @@ function mayDelete(resource: Ec2Resource, partition: string): boolean {
     ((resource.TagSet ?? resource.Tags) as Tag[]).map(({ Key, Value }) => [`aws:ResourceTag/${Key}`, Value]),
   );
   const effects = (JSON.parse(SWEEPER).Statement as Statement[])
-    .filter(({ Action }) => [Action].flat().includes(CALLS[type].actions.remove))
+    .filter(({ Action }) => [Action].flat().includes(permissionOf({ instance: instances, 'network-interface': enis, volume: volumes }[type].remove)))
     .filter(({ Resource }) => new RegExp(`^${Resource.replaceAll('*', '.*')}$`).test(arn))
     .filter(({ Condition = {} }) =>
       Object.entries(Condition).every(([operator, wanted]) =>
@@ -47,7 +51,10 @@ function allowedBy(name: string): string[] {
 }
 
 test('the policies allow the calls that are made, and no others', () => {
-  const actions = Object.values(CALLS).map((calls) => calls.actions);
+  const actions = EC2_DESCRIPTORS.map(({ list, remove }) => ({
+    describe: permissionOf(list),
+    remove: permissionOf(remove),
+  }));
   expect(allowedBy('scanner')).toEqual(actions.map(({ describe }) => describe).sort());
   expect(allowedBy('sweeper')).toEqual(actions.flatMap(({ describe, remove }) => [describe, remove]).sort());
 });

@@ -1,4 +1,5 @@
-import { matchResources, type ConnectOptions } from '../../src/app/index.ts';
+import { matchResources } from '../../src/app/scan/select.ts';
+import type { ConnectOptions } from '../../src/common/connect-options.ts';
 import { planTargeted } from '../../src/engine/sweep/plan.ts';
 import { addEksMachine, cniEni, type SandboxOptions } from '../../src/sandbox/index.ts';
 import { emptySandbox, isolatedEnv, openSession, sweep } from '../support/session.ts';

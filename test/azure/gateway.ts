@@ -1,13 +1,14 @@
 import { onTestFinished } from 'vitest';
+import type { Write } from '../../src/engine/model/kind.ts';
+import type { Clock } from '../../src/engine/model/ports.ts';
+import type { WriteResult } from '../../src/engine/sweep/gateway.ts';
+import type { Clearance } from '../../src/engine/sweep/recheck.ts';
 import { azure } from '../../src/providers/azure/cloud.ts';
 import type { CloudConnection, CloudRequest } from '../../src/providers/cloud.ts';
-import type { Write } from '../../src/engine/model/kind.ts';
-import type { Clock, WriteResult } from '../../src/engine/model/ports.ts';
-import type { Clearance } from '../../src/engine/sweep/recheck.ts';
 import { Azure } from '../../src/sandbox/azure/azure.ts';
-import { Traffic } from '../../src/sandbox/http/traffic.ts';
 import type { Handler } from '../../src/sandbox/http/messages.ts';
 import { listen } from '../../src/sandbox/http/server.ts';
+import { Traffic } from '../../src/sandbox/http/traffic.ts';
 import { azureProviderId } from '../../src/sandbox/index.ts';
 
 export async function startAzure(throttle = false): Promise<Azure> {

@@ -1,11 +1,10 @@
 import { getEventListeners } from 'node:events';
 import { expect, test } from 'vitest';
-import { policiesFor } from '../../src/app/connect/connect.ts';
-import { Session } from '../../src/app/scan/scanner.ts';
 import { planSweep } from '../../src/engine/sweep/plan.ts';
 import { systemClock } from '../../src/net/clock.ts';
 import { addLeakedNic, addMachine, azureId, minutes } from '../../src/sandbox/index.ts';
 import { emptySandbox, openSession, outcomesOf, scanAndPlan } from '../support/session.ts';
+import { withClock } from '../support/test-session.ts';
 
 const NIC = 'aks-general-leak0';
 
@@ -14,10 +13,10 @@ async function leaky() {
   const sandbox = await emptySandbox();
   const live = addMachine(sandbox, 'general-live0');
   addLeakedNic(sandbox, 'general-leak0');
-  const { connection, host } = await openSession(sandbox.env);
+
   let skippedMs = 0;
   const clock = { ...systemClock, now: () => Date.now() + skippedMs };
-  const session = new Session({ ...connection, clock }, {}, host, policiesFor({}, host));
+  const session = withClock(await openSession(sandbox.env), clock);
   const skip = (ms: number) => void (skippedMs += ms);
   const loseNode = () => sandbox.cluster.patch('nodes', live.name, { spec: { providerID: 'kind://elsewhere' } });
   return { ...sandbox, session, skip, loseNode };
@@ -28,7 +27,7 @@ test('a round leaves nothing on the signal that outlives it', async () => {
   const { signal } = new AbortController();
   const { report } = await session.scan({ signal });
   const plan = planSweep(report, report.resources);
-  await session.rehearse(plan, { approval: {}, signal });
+  await session.dryRun(plan, { approval: {}, signal });
   expect(outcomesOf(await session.apply(plan, { approval: {}, signal }))).toEqual({ [NIC]: 'deleted' });
   expect(getEventListeners(signal, 'abort')).toEqual([]);
 });

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { AZURE_PRICES, diskBilling, vmBilling } from '../../src/providers/azure/prices.ts';
-import { disks, vms } from '../../src/providers/azure/sources.ts';
 import { estimateCost } from '../../src/engine/model/cost.ts';
+import { diskBilling, disks } from '../../src/providers/azure/descriptors/disk.ts';
+import { vmBilling, vms } from '../../src/providers/azure/descriptors/vm.ts';
+import { AZURE_PRICES } from '../../src/providers/azure/prices.ts';
 import { karpenterVm, plainDisk } from '../../src/sandbox/index.ts';
 import { connectTo, startAzure, startServer } from './gateway.ts';
 

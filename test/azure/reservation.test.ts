@@ -1,10 +1,9 @@
 import { expect, test } from 'vitest';
-import { policiesFor } from '../../src/app/connect/connect.ts';
-import { Session } from '../../src/app/scan/scanner.ts';
 import type { Clock } from '../../src/engine/model/ports.ts';
 import { systemClock } from '../../src/net/clock.ts';
 import { addLeakedNic, minutes, nodeClaim } from '../../src/sandbox/index.ts';
 import { openSession, outcomesOf, scanAndPlan } from '../support/session.ts';
+import { withClock } from '../support/test-session.ts';
 import { LIVE, openWorld } from './world.ts';
 
 /** Sweeps two reserved NICs with `--wait`, on a clock that jumps to the end of the wait. */
@@ -16,8 +15,8 @@ async function waitThrough(meanwhile: (world: Awaited<ReturnType<typeof openWorl
 
   let skippedMs = 0;
   const clock: Clock = { ...systemClock, now: () => Date.now() + skippedMs };
-  const { connection, host } = await openSession(world.env);
-  const session = new Session({ ...connection, clock }, {}, host, policiesFor({}, host));
+
+  const session = withClock(await openSession(world.env), clock);
   const waitsMs: number[] = [];
   const report = await session.apply(await scanAndPlan(session), {
     approval: {},

@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { nics } from '../../src/providers/azure/descriptors/nic.ts';
 import { azureNic } from '../../src/providers/azure/rules/nic.ts';
-import { nics } from '../../src/providers/azure/sources.ts';
 import { deleteResource } from '../../src/providers/azure/writes.ts';
 import { loopbackCertificate } from '../../src/sandbox/http/certificate.ts';
 import { AKS, karpenterNic } from '../../src/sandbox/index.ts';
@@ -102,7 +102,7 @@ describe('through the Azure CLI', () => {
     cloud.put(nic);
     cloud.requireMfa();
     await installAz(cloud.token);
-    const result = await send(await connectTo(cloud, { env: NO_TOKEN }), deleteResource(nics, 'NIC', nics.parse(nic)));
+    const result = await send(await connectTo(cloud, { env: NO_TOKEN }), deleteResource(nics, nics.parse(nic)));
     expect(result).toMatchObject({
       status: 'failed',
       stopsSide: true,

@@ -1,7 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { azure } from '../../src/providers/azure/cloud.ts';
-import { disks, nics, publicIps, vms, type ArmSource } from '../../src/providers/azure/sources.ts';
 import type { Item, Reading, Source } from '../../src/engine/model/source.ts';
+import { azure } from '../../src/providers/azure/cloud.ts';
+import type { ArmDescriptor } from '../../src/providers/azure/descriptors/descriptor.ts';
+import { disks } from '../../src/providers/azure/descriptors/disk.ts';
+import { nics } from '../../src/providers/azure/descriptors/nic.ts';
+import { publicIps } from '../../src/providers/azure/descriptors/public-ip.ts';
+import { vms } from '../../src/providers/azure/descriptors/vm.ts';
 import {
   AKS,
   azureId,
@@ -24,7 +28,7 @@ function flattened(value: unknown): unknown {
   );
 }
 
-const SAMPLES: [ArmSource, ArmResource][] = [
+const SAMPLES: [ArmDescriptor, ArmResource][] = [
   [nics, karpenterNic('aks-a-1', { vm: 'aks-a-1', addresses: 3, publicIpId: azureId('publicIp', 'ip') })],
   [vms, karpenterVm('aks-a-1', { osDisk: 'managed', dataDisks: [{ name: 'data', deleteOption: 'Delete' }] })],
   [disks, csiDisk('pvc-1', { vm: 'aks-a-1' })],

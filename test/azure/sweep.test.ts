@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { UserError } from '../../src/common/errors.ts';
+import { sentenceOf } from '../../src/common/next-step.ts';
 import { addLeakedNic, AKS, azureError, nodeClaim } from '../../src/sandbox/index.ts';
 import { LIVE, openWorld, type World } from './world.ts';
 
@@ -29,7 +30,7 @@ test('a deny assignment stops the sweep from sending the rest', async () => {
   const world = await withLeaks(150);
   world.azure.denyWrites();
   const results = await world.sweep();
-  expect(results.every(({ fix }) => fix?.includes('lockdown'))).toBe(true);
+  expect(results.every(({ fix }) => sentenceOf(fix)?.includes('lockdown'))).toBe(true);
   expect(world.azure.traffic.writes().length).toBeLessThan(150);
 });
 

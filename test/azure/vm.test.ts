@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { azure } from '../../src/providers/azure/cloud.ts';
-import { vms } from '../../src/providers/azure/sources.ts';
 import { Facts } from '../../src/engine/model/facts.ts';
+import { azure } from '../../src/providers/azure/cloud.ts';
+import { vms } from '../../src/providers/azure/descriptors/vm.ts';
 import {
   addLeakedVm,
   AKS,

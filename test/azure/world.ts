@@ -1,12 +1,14 @@
 import { onTestFinished } from 'vitest';
-import { connect, type ConnectOptions, type Session } from '../../src/app/index.ts';
-import type { Environment, TokenSupplier } from '../../src/providers/cloud.ts';
-import { planSweep, planTargeted } from '../../src/engine/sweep/plan.ts';
+import type { ConnectOptions } from '../../src/common/connect-options.ts';
+import type { Environment } from '../../src/common/environment.ts';
 import type { ResourceReport, ScanReport } from '../../src/engine/scan/report.ts';
+import { planSweep, planTargeted } from '../../src/engine/sweep/plan.ts';
 import type { Result } from '../../src/engine/sweep/result.ts';
-import type { JsonObject } from '../../src/sandbox/json.ts';
+import type { TokenSupplier } from '../../src/providers/cloud.ts';
 import { addMachine } from '../../src/sandbox/index.ts';
+import type { JsonObject } from '../../src/sandbox/json.ts';
 import { emptySandbox, isolatedEnv, verdictsOf } from '../support/session.ts';
+import { connect, type TestSession } from '../support/test-session.ts';
 
 /** The healthy machine that binds a world's cluster to its resource group. */
 export const LIVE = 'aks-general-live1';
@@ -31,7 +33,7 @@ export async function openWorld({ empty = false, throttle = false } = {}) {
   const env = isolatedEnv(sandbox.env);
   if (!empty) addMachine(sandbox, 'general-live1');
 
-  async function open(options: Options): Promise<{ session: Session; report: ScanReport }> {
+  async function open(options: Options): Promise<{ session: TestSession; report: ScanReport }> {
     const host = { face: 'cli', env: { ...env, ...options.env }, tokens: options.tokens } as const;
     const session = await connect(options.connect ?? {}, host);
     onTestFinished(() => session.close());
@@ -57,7 +59,11 @@ export async function openWorld({ empty = false, throttle = false } = {}) {
       return (await session.apply(plan, { approval: {} })).results;
     },
 
-    async remove(kind: ShortKind, name: string, options: Options & { confirm?: boolean; snapshotFirst?: boolean } = {}) {
+    async remove(
+      kind: ShortKind,
+      name: string,
+      options: Options & { confirm?: boolean; snapshotFirst?: boolean } = {},
+    ) {
       const { session, report } = await open(options);
       const approval = { confirmedNames: options.confirm ? [name] : [], snapshotFirst: options.snapshotFirst };
       return (await session.apply(planTargeted(report, [find(report, kind, name)]), { approval })).results[0]!;

@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { disks, nics, vms } from '../../src/providers/azure/sources.ts';
+import { disks } from '../../src/providers/azure/descriptors/disk.ts';
+import { nics } from '../../src/providers/azure/descriptors/nic.ts';
+import { vms } from '../../src/providers/azure/descriptors/vm.ts';
 import { deleteResource, snapshotDisk } from '../../src/providers/azure/writes.ts';
 import {
   azureError,
@@ -14,7 +16,7 @@ import {
 import { connectTo, hastyClock, send, startAzure, startServer } from './gateway.ts';
 
 const nic = karpenterNic('aks-general-aaaaa');
-const deleteNic = deleteResource(nics, 'NIC', nics.parse(nic));
+const deleteNic = deleteResource(nics, nics.parse(nic));
 const POLL = { path: '/locations/' };
 
 async function withNic() {
@@ -103,7 +105,7 @@ describe('a long-running delete', () => {
     cloud.put(resource);
     cloud.operations.retryAfterSeconds = 60;
     cloud.operations.endWith(resource.id, 'never');
-    const result = await send(connection, deleteResource(source, 'it', source.parse(resource)));
+    const result = await send(connection, deleteResource(source, source.parse(resource)));
     expect(result).toMatchObject({ status: 'deferred', reason: expect.stringContaining('after 10 min') });
     expect(cloud.traffic.requests(POLL).length).toBeLessThanOrEqual(11);
   });

@@ -3,8 +3,8 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { connect } from '../../src/app/index.ts';
 import { sweep } from '../support/session.ts';
+import { connect } from '../support/test-session.ts';
 import { expectSecondRunFinishes, expectTrueJournal, leakyCluster, LIVE, namesWith, until } from './support.ts';
 
 /** More than can be in flight at once, so that some are still unsent when a fault strikes. */

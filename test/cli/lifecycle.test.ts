@@ -93,7 +93,7 @@ describe('diagnose', () => {
   });
 });
 
-test('repair rehearses, asks, then mends; a finding with no repair gets advice', async () => {
+test('repair has a dry run, asks, then repairs; a finding with no repair gets advice', async () => {
   const { run, json } = commandLine(demo.env);
   const { findings } = (await json(['diagnose'])).document;
   const nameOf = (code: string): string =>

@@ -1,14 +1,16 @@
 import { describe, expect, test } from 'vitest';
 import { kindsWith } from '../../src/app/catalog.ts';
+import type { Connection } from '../../src/app/connect/connection.ts';
 import { reportOf } from '../../src/app/scan/report.ts';
-import type { Connection, ConnectOptions } from '../../src/app/connect/connection.ts';
+import type { ConnectOptions } from '../../src/common/connect-options.ts';
 import { Facts } from '../../src/engine/model/facts.ts';
 import { GRACE, type Kind } from '../../src/engine/model/kind.ts';
-import { judgeAll } from '../../src/engine/scan/scan.ts';
 import { READ_STAGE, type Item, type Reading, type Source } from '../../src/engine/model/source.ts';
 import type { Target } from '../../src/engine/model/target.ts';
+import { judgeAll } from '../../src/engine/scan/scan.ts';
 import { azure } from '../../src/providers/azure/cloud.ts';
 import { describeCoverage, describeIncomplete } from '../../src/report/coverage.ts';
+import { terminalWriter } from '../../src/report/next-steps.ts';
 
 const source = (name: string): Source => ({
   name,
@@ -54,7 +56,7 @@ describe('a kind that came with an upgrade', () => {
   ] as const)('is not examined where an older %s lacks its list, and the scan is complete', (_, status, mode) => {
     const report = reportWithout(things, status, mode, {});
     expect([report.complete, report.coverage.examined, describeIncomplete(report)]).toEqual([true, ['azure-nic'], []]);
-    expect(describeCoverage(report.coverage)).toContain(
+    expect(describeCoverage(report.coverage, terminalWriter({}))).toContain(
       'Not examined: things. Could not read things. Denied. Grant it.',
     );
   });

@@ -32,9 +32,9 @@ test('a delete gets its slot, reads the candidate, then the owner, and journals 
 });
 
 test('a dry run re-checks, and neither sends nor journals', async () => {
-  const { world, rehearse } = await planned(['a', 'b']);
+  const { world, dryRun } = await planned(['a', 'b']);
   world.owners.add('b');
-  expect(outcomesOf(await rehearse())).toEqual({ a: 'would-delete', b: 'skipped' });
+  expect(outcomesOf(await dryRun())).toEqual({ a: 'would-delete', b: 'skipped' });
   expect([world.sent, world.journal]).toEqual([[], []]);
 });
 

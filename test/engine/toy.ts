@@ -1,18 +1,19 @@
 // A minimal kind and side on a hand-driven clock, for the engine's own guarantees.
 import { UserError } from '../../src/common/errors.ts';
+import { DAY } from '../../src/common/time.ts';
 import { ask } from '../../src/engine/model/facts.ts';
-import type { JournalEntry } from '../../src/engine/sweep/journal.ts';
 import { GRACE, type Kind } from '../../src/engine/model/kind.ts';
-import { planSweep, planTargeted } from '../../src/engine/sweep/plan.ts';
 import { protectionOf, type PolicyEntry } from '../../src/engine/model/policy.ts';
-import type { Gateway, WriteResult } from '../../src/engine/model/ports.ts';
+import { READ_STAGE, type Source } from '../../src/engine/model/source.ts';
+import type { Target } from '../../src/engine/model/target.ts';
+import { clear, objection } from '../../src/engine/model/verdict.ts';
 import { reportScan } from '../../src/engine/scan/report.ts';
 import { scan } from '../../src/engine/scan/scan.ts';
-import { READ_STAGE, type Source } from '../../src/engine/model/source.ts';
-import { apply, rehearse } from '../../src/engine/sweep/apply.ts';
-import type { Target } from '../../src/engine/model/target.ts';
-import { DAY } from '../../src/common/time.ts';
-import { clear, objection } from '../../src/engine/model/verdict.ts';
+import { apply } from '../../src/engine/sweep/apply.ts';
+import { dryRun } from '../../src/engine/sweep/dry-run.ts';
+import type { Gateway, WriteResult } from '../../src/engine/sweep/gateway.ts';
+import type { JournalEntry } from '../../src/engine/sweep/journal.ts';
+import { planSweep, planTargeted } from '../../src/engine/sweep/plan.ts';
 
 export interface Thing {
   id: string;
@@ -148,7 +149,7 @@ export function toyWorld(kindChanges: Partial<Kind<Thing>> = {}) {
       verdicts: Object.fromEntries(report.resources.map(({ id, verdict }) => [id, verdict])),
       targeted: planTargeted(report, report.resources),
       plan: planSweep(report, report.resources),
-      rehearse: () => rehearse(planSweep(report, report.resources), context, { approval: {} }),
+      dryRun: () => dryRun(planSweep(report, report.resources), context, { approval: {} }),
       apply: (
         options: Partial<Parameters<typeof apply>[2]> = {},
         plan = planSweep(report, report.resources, options),

@@ -2,14 +2,15 @@ import { mkdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import type { Actor } from '../../src/engine/sweep/journal.ts';
 import { DAY, HOUR, isoTime, MINUTE } from '../../src/common/time.ts';
+import type { Actor } from '../../src/engine/sweep/journal.ts';
 import { journalFolder, journalPath, newJournalId, recentJournalIds } from '../../src/files/journal-folder.ts';
 import { ownProcessStart } from '../../src/files/journal-process.ts';
 import { readJournals, streamJournals } from '../../src/files/journal-reader.ts';
 import { JournalWriter } from '../../src/files/journal-writer.ts';
 import { exportReport } from '../../src/report/export/export.ts';
 import { historyInPieces } from '../../src/report/export/history-stream.ts';
+import { terminalWriter } from '../../src/report/next-steps.ts';
 import { scratchFolder } from '../support/session.ts';
 
 const RELEASED = readFileSync(join(import.meta.dirname, '../fixtures/formats/journal-v1.jsonl'), 'utf8');
@@ -108,6 +109,8 @@ describe.each(['json', 'csv', 'markdown'] as const)('history as %s', (format) =>
     if (count > 1) plant(folder, HOUR, 'not a journal\n');
     let text = '';
     for await (const piece of historyInPieces(() => streamJournals(folder), format)) text += piece;
-    expect(text).toBe(exportReport({ type: 'history', data: await readJournals(folder) }, format));
+    expect(text).toBe(
+      exportReport({ type: 'history', data: await readJournals(folder) }, format, { write: terminalWriter({}) }),
+    );
   });
 });

@@ -2,9 +2,10 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { seenItems, type Item, type Source } from '../../src/engine/model/source.ts';
-import { gcp as cloud } from '../../src/providers/gcp/cloud.ts';
-import { backendServices, negs } from '../../src/providers/gcp/compute.ts';
 import { systemClock } from '../../src/net/clock.ts';
+import { backendServices } from '../../src/providers/gcp/backend-service/descriptor.ts';
+import { gcp as cloud } from '../../src/providers/gcp/cloud.ts';
+import { negs } from '../../src/providers/gcp/neg/descriptor.ts';
 import { backendService, computeError, GKE, neg } from '../../src/sandbox/index.ts';
 import { gke, type World } from './world.ts';
 
@@ -191,7 +192,7 @@ describe('access', () => {
       ['svcneg', 'denied'],
       ['gce-neg', 'denied'],
     ]);
-    expect(scanner).toEqual([...negs.permissions, ...backendServices.permissions].sort());
+    expect(scanner).toEqual([...negs.permissions.read, ...backendServices.permissions.read].sort());
     expect(traffic.writes()).toEqual([]);
   });
 

@@ -1,11 +1,12 @@
 import { chmod, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
-import type { Environment, ScopeOptions } from '../../src/providers/cloud.ts';
+import type { Environment } from '../../src/common/environment.ts';
+import { systemClock } from '../../src/net/clock.ts';
+import type { ScopeOptions } from '../../src/common/connect-options.ts';
 import { COMPUTE_SCOPE, readCredentialsFile } from '../../src/providers/gcp/client/credentials-file.ts';
 import { gcp } from '../../src/providers/gcp/cloud.ts';
-import { negs } from '../../src/providers/gcp/compute.ts';
-import { systemClock } from '../../src/net/clock.ts';
+import { negs } from '../../src/providers/gcp/neg/descriptor.ts';
 import { listen } from '../../src/sandbox/http/server.ts';
 import { Traffic } from '../../src/sandbox/http/traffic.ts';
 import { GKE, startSandbox, type Sandbox } from '../../src/sandbox/index.ts';

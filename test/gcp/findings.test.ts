@@ -1,5 +1,4 @@
 import { describe, expect, it } from 'vitest';
-import * as app from '../../src/app/index.ts';
 import { FINDING_SOURCES, negFindings } from '../../src/providers/gcp/neg/findings/all.ts';
 import { backendService, hours, minutes, namespace, negName, negService, SVCNEGS } from '../../src/sandbox/index.ts';
 import { gke, NEG_FINALIZER, WEB, type World } from './world.ts';
@@ -7,12 +6,12 @@ import { gke, NEG_FINALIZER, WEB, type World } from './world.ts';
 const STUCK = { deletingForMs: hours(3) };
 
 async function diagnose(world: World, subject?: string) {
-  return (await app.diagnose(await world.open(), { subject })).findings;
+  return (await (await world.open()).diagnose({ subject })).findings;
 }
 
 async function repair(world: World, meanwhile?: () => void) {
   const session = await world.open();
-  const plan = await app.planRepair(session, negName(WEB));
+  const plan = await session.planRepair(negName(WEB));
   meanwhile?.();
   return (await session.apply(plan, { approval: {} })).results;
 }

@@ -1,5 +1,4 @@
 import { describe, expect, it } from 'vitest';
-import { protect } from '../../src/app/index.ts';
 import { readHistory } from '../../src/app/index.ts';
 import { l7Name } from '../../src/providers/gcp/neg/names.ts';
 import {
@@ -101,7 +100,7 @@ describe("a record's NEGs", () => {
     world.cluster.put(service);
     world.cluster.patch(SVCNEGS, name, { status: { networkEndpointGroups } }, 'shop');
     const session = await openSession(world.sandbox.env);
-    await protect(session, [{ kind: 'svcneg', id: `${SVCNEGS}/shop/${name}`, name }]);
+    await session.api.protect([{ kind: 'svcneg', id: `${SVCNEGS}/shop/${name}`, name }]);
     expect(verdictsOf((await session.scan()).report, 'gce-neg')).toEqual({ [name]: 'protected' });
   });
 

@@ -1,4 +1,5 @@
-import { matchResources, type ConnectOptions } from '../../src/app/index.ts';
+import { matchResources } from '../../src/app/scan/select.ts';
+import type { ConnectOptions } from '../../src/common/connect-options.ts';
 import { planTargeted, type Plan } from '../../src/engine/sweep/plan.ts';
 import { makeGke, negGroup, SVCNEGS, type NegGroupOptions } from '../../src/sandbox/index.ts';
 import { emptySandbox, isolatedEnv, openSession, scanAndPlan } from '../support/session.ts';
@@ -52,7 +53,7 @@ export async function gke() {
     /** The distinct verdicts of NEGs and records, sorted. */
     verdicts: async (options?: ConnectOptions) =>
       [...new Set((await scan(options)).resources.map(({ verdict }) => verdict))].sort(),
-    dryRun: async () => (await (await open()).rehearse(await plan(), { approval: {} })).results,
+    dryRun: async () => (await (await open()).dryRun(await plan(), { approval: {} })).results,
     sweep: async (given?: Plan, options?: ConnectOptions, signal?: AbortSignal) =>
       (await (await open(options)).apply(given ?? (await plan(options)), { approval: {}, signal })).results,
     async deleteByName(name: string, options?: ConnectOptions) {

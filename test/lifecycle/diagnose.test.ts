@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { causeOf, diagnose, diagnoseLogs, likelyCauses } from '../../src/app/index.ts';
+import { diagnoseLogs } from '../../src/app/index.ts';
+import { causeOf, likelyCauses } from '../../src/app/lifecycle/causes.ts';
 import {
   addLeakedNic,
   addLeakedVm,
@@ -46,7 +47,7 @@ test('the demo shows what it planted, and diagnosing it writes nothing', async (
   const demo = await startDemo({ throttle: false });
   onTestFinished(() => demo.close());
   const { races, stuck, leakedVm, leakedLeases } = demo.planted.lifecycle;
-  const diagnosis = await diagnose(await openSession(demo.env));
+  const diagnosis = await (await openSession(demo.env)).diagnose();
 
   expect(diagnosis.complete).toBe(true);
   const firm = diagnosis.findings.filter(
@@ -77,9 +78,9 @@ test('the demo shows what it planted, and diagnosing it writes nothing', async (
 
 test('a healthy claim, asked for by its own name or its Node’s, has a timeline with every lane', async () => {
   const { session, healthy } = await cluster();
-  expect(await diagnose(session)).toMatchObject({ findings: [], causes: [], timelines: [] });
+  expect(await session.diagnose()).toMatchObject({ findings: [], causes: [], timelines: [] });
   for (const subject of ['general-aaaaa', healthy.name]) {
-    const { findings, timelines } = await diagnose(session, { subject });
+    const { findings, timelines } = await session.diagnose({ subject });
     expect([findings, timelines.map(({ claim }) => claim)]).toEqual([[], ['general-aaaaa']]);
     expect(new Set(timelines[0]?.events.map(({ lane }) => lane))).toEqual(
       new Set(['claim', 'instance', 'nic', 'node', 'lease']),
@@ -91,13 +92,13 @@ test('a subject narrows the findings, shows routine ones, and must exist', async
   const { session, cluster: api } = await cluster();
   const starting = nodeClaim('general-bbbbb', { providerID: 'other:///b', stage: 'launched', ageMs: minutes(3) });
   api.put(starting, nodeClaim('general-ccccc'), namespace('empty'));
-  expect(codesOf((await diagnose(session)).findings)).toEqual(['never-launched']);
-  expect((await diagnose(session, { subject: 'general-bbbbb' })).findings).toMatchObject([
+  expect(codesOf((await session.diagnose()).findings)).toEqual(['never-launched']);
+  expect((await session.diagnose({ subject: 'general-bbbbb' })).findings).toMatchObject([
     { code: 'never-registered', severity: 'info', healsAt: expect.any(String), remedy: 'Nothing needs doing yet.' },
   ]);
-  expect((await diagnose(session, { subject: 'empty' })).findings).toEqual([]);
+  expect((await session.diagnose({ subject: 'empty' })).findings).toEqual([]);
   for (const subject of ['nothing', '../nodes']) {
-    await expect(diagnose(session, { subject })).rejects.toMatchObject({
+    await expect(session.diagnose({ subject })).rejects.toMatchObject({
       kind: 'input',
       message: expect.stringContaining(subject),
     });
@@ -113,14 +114,14 @@ test('only a direct read says that an instance is gone', async () => {
   azure.graph.freeze();
   azure.remove(stillIndexed!.vm.id);
   azure.put(unindexed!.vm);
-  const { findings } = await diagnose(session);
+  const { findings } = await session.diagnose();
   expect(findings.map(({ code, confidence, object }) => [code, confidence, object.name])).toEqual([
     ['instance-gone', 'proven', 'aks-gone'],
     ['instance-gone', 'proven', 'aks-still-indexed'],
   ]);
 
   azure.forbid('Microsoft.Compute/virtualMachines/read');
-  expect(await diagnose(session)).toMatchObject({ complete: false, findings: [] });
+  expect(await session.diagnose()).toMatchObject({ complete: false, findings: [] });
 });
 
 test('a snapshot only suggests the launch race, and only under a release that has it', async () => {
@@ -128,7 +129,7 @@ test('a snapshot only suggests the launch race, and only under a release that ha
   const { providerID } = addLeakedVm(old, 'general-bbbbb');
   addLeakedVm(fixed, 'general-bbbbb');
   const races = async (session: typeof old.session) =>
-    (await diagnose(session)).findings
+    (await session.diagnose()).findings
       .filter(({ code }) => code === 'launch-terminate-race')
       .map(({ confidence, severity }) => [confidence, severity]);
   expect([await races(old.session), await races(fixed.session)]).toEqual([[['possible', 'warning']], []]);
@@ -145,7 +146,7 @@ test('a refused cloud delete is quoted from the log', async () => {
   const logs = [
     logFile(logLine(minutes(1), 'Reconciler error', 'general-bbbbb', { level: 'ERROR', error: 'ScopeLocked' })),
   ];
-  expect((await diagnose(sandbox.session, { logs })).findings).toMatchObject([
+  expect((await sandbox.session.diagnose({ logs })).findings).toMatchObject([
     { code: 'cloud-delete-failing', confidence: 'likely', cause: expect.stringContaining('ScopeLocked') },
   ]);
 });
@@ -153,7 +154,7 @@ test('a refused cloud delete is quoted from the log', async () => {
 test('a pod log that is forbidden is reported, and the rest stands', async () => {
   const { session, cluster: api } = await cluster();
   api.forbid('pods/log');
-  expect(await diagnose(session)).toMatchObject({ complete: true, logs: [{ lines: 0, error: expect.any(String) }] });
+  expect(await session.diagnose()).toMatchObject({ complete: true, logs: [{ lines: 0, error: expect.any(String) }] });
 });
 
 test('separate bursts of leaks are separate causes, and a scan alone finds them', async () => {

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { diagnose } from '../../src/app/index.ts';
 import { kubeObject, lease, microTimeAgo, minutes, node } from '../../src/sandbox/index.ts';
 import { emptySandbox, openSession, outcomesOf, scanAndPlan, sweep, verdictsOf } from '../support/session.ts';
 
@@ -47,7 +46,7 @@ test('a dry run sends no write, and the delete pins the uid and the version', as
   cluster.put(lease('leaked'));
   const { uid, resourceVersion } = cluster.get('leases', 'leaked')!.metadata;
   const session = await open();
-  expect(outcomesOf(await session.rehearse(await scanAndPlan(session), { approval: {} }))).toEqual({
+  expect(outcomesOf(await session.dryRun(await scanAndPlan(session), { approval: {} }))).toEqual({
     leaked: 'would-delete',
   });
   expect(cluster.traffic.writes()).toEqual([]);
@@ -91,7 +90,7 @@ test('388 Leases for 9 Nodes are one cause, which is not Karpenter', async () =>
     ...Array.from({ length: 379 }, (_, index) => lease(`dead-${index}`, { ageMs: minutes(600 * (index + 1)) })),
   );
   const session = await open();
-  const { causes, findings } = await diagnose(session);
+  const { causes, findings } = await session.diagnose();
   expect(findings).toEqual([]);
   expect(causes).toMatchObject([
     {
@@ -106,7 +105,7 @@ test('388 Leases for 9 Nodes are one cause, which is not Karpenter', async () =>
 test('without logs, a leaked Lease is not blamed on the registration race', async () => {
   const sandbox = await emptySandbox();
   sandbox.cluster.put(node('live', { kubeletVersion: 'v1.27.4' }), lease('ip-10-0-0-1'));
-  const { causes, findings } = await diagnose(await openSession(sandbox.env));
+  const { causes, findings } = await (await openSession(sandbox.env)).diagnose();
   expect(causes).toMatchObject([{ code: 'node-deleted-while-running', confidence: 'likely' }]);
   expect(findings.map(({ code }) => code)).toEqual(['vulnerable-version']);
 });

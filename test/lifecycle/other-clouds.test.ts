@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { causeOf, diagnose, planRepair } from '../../src/app/index.ts';
+import { causeOf } from '../../src/app/lifecycle/causes.ts';
 import { addEksMachine, addLeakedInstance, hours, node, startDemo } from '../../src/sandbox/index.ts';
 import {
   KARPENTER_POD,
@@ -7,8 +7,8 @@ import {
   karpenterPod,
   logLine,
 } from '../../src/sandbox/scenarios/lifecycle-builders.ts';
-import { emptySandbox, openSession, outcomesOf } from '../support/session.ts';
 import { silenceKubelet } from '../support/kubelet.ts';
+import { emptySandbox, openSession, outcomesOf } from '../support/session.ts';
 import { changed, deletedAgo } from './support.ts';
 
 async function eks(...installation: Parameters<typeof karpenterInstallation>) {
@@ -17,7 +17,7 @@ async function eks(...installation: Parameters<typeof karpenterInstallation>) {
   sandbox.cluster.put(...karpenterInstallation(...installation), karpenterPod(nodeName));
   const session = await openSession(sandbox.env);
   const repair = async (name: string) =>
-    outcomesOf(await session.apply(await planRepair(session, name), { approval: {} }))[name];
+    outcomesOf(await session.apply(await session.planRepair(name), { approval: {} }))[name];
   return { ...sandbox, session, repair };
 }
 
@@ -27,7 +27,7 @@ test('on AWS, the log ties an instance to its lost claim, and one that had regis
   const registered = addLeakedInstance(sandbox, 'general-ccccc', {
     tags: { 'karpenter.sh/nodeclaim': 'general-ccccc' },
   });
-  const guess = await diagnose(sandbox.session);
+  const guess = await sandbox.session.diagnose();
   expect([raced, registered].map(({ id }) => causeOf(guess, id))).toMatchObject([
     { code: 'launch-terminate-race', confidence: 'possible' },
     { code: 'claim-lost' },
@@ -38,7 +38,7 @@ test('on AWS, the log ties an instance to its lost claim, and one that had regis
     logLine(hours(2) - 3000, 'launched nodeclaim', 'general-bbbbb', { 'provider-id': raced.providerID }),
   ];
   sandbox.cluster.setPodLog(KARPENTER_POD, lines.join('\n'));
-  const { findings, timelines } = await diagnose(sandbox.session, { subject: raced.id });
+  const { findings, timelines } = await sandbox.session.diagnose({ subject: raced.id });
   expect(findings).toMatchObject([{ code: 'launch-terminate-race', confidence: 'proven', severity: 'error' }]);
   expect(timelines[0]?.resourceIds).toEqual(expect.arrayContaining([raced.id, raced.eni.NetworkInterfaceId]));
 });
@@ -53,7 +53,7 @@ test('on AWS, a terminated instance is gone, and one that is stopped or has lost
   sandbox.aws.terminate(terminated!.id);
   sandbox.aws.patch(stopped!.id, { State: { Code: 80, Name: 'stopped' } });
   sandbox.aws.patch(untagged!.id, { Tags: [] });
-  expect((await diagnose(sandbox.session)).findings).toMatchObject([
+  expect((await sandbox.session.diagnose()).findings).toMatchObject([
     { code: 'instance-gone', object: { name: terminated!.nodeName } },
   ]);
   expect(await sandbox.repair(terminated!.nodeName)).toBe('repaired');
@@ -85,21 +85,21 @@ test('on GKE, the cloud’s own findings and repair are merged in', async () => 
   onTestFinished(() => demo.close());
   const { context, stuckNamespace } = demo.planted.gke;
   const session = await openSession(demo.env, { context });
-  const stuck = await diagnose(session, { subject: stuckNamespace });
+  const stuck = await session.diagnose({ subject: stuckNamespace });
   expect(stuck.findings.map(({ code }) => code)).toEqual(
     expect.arrayContaining(['namespace-terminating', 'neg-finalizer-stuck']),
   );
 
-  const { causes } = await diagnose(session);
+  const { causes } = await session.diagnose();
   const parts = session.lastScan!.report.resources.filter(({ partOf, verdict }) => partOf && verdict === 'orphan');
   expect(parts).not.toEqual([]);
   for (const { id, partOf } of parts) expect(causeOf({ causes }, id)?.resourceIds).toContain(partOf!.id);
   expect(causes.filter(({ summary }) => summary.includes('within'))).toEqual([]);
 
   const repairable = async () =>
-    (await diagnose(session)).findings.filter(({ repair }) => repair).map(({ object }) => object.name);
+    (await session.diagnose()).findings.filter(({ repair }) => repair).map(({ object }) => object.name);
   const [name = ''] = await repairable();
-  expect(outcomesOf(await session.apply(await planRepair(session, name), { approval: {} }))).toEqual({
+  expect(outcomesOf(await session.apply(await session.planRepair(name), { approval: {} }))).toEqual({
     [name]: 'repaired',
   });
   expect(await repairable()).not.toContain(name);

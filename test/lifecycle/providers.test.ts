@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { diagnose } from '../../src/app/index.ts';
-import { checkManifests } from '../../src/assistant/manifests/check.ts';
 import { Locator } from '../../src/assistant/locator.ts';
+import { checkManifests } from '../../src/assistant/manifests/check.ts';
 import { readDump } from '../../src/files/dumps/dump.ts';
 import { inSlices } from '../../src/files/dumps/slices.ts';
 import { node } from '../../src/sandbox/index.ts';
@@ -37,7 +36,7 @@ test('the version and the log come from Karpenter’s container, whatever its na
   cluster.setPodLog(KARPENTER_POD, '');
   cluster.traffic.fail({ path: '/log', when: ({ query }) => query.get('container') !== 'karpenter' }, 400);
 
-  const { versions, logs } = await diagnose(await openSession(env));
+  const { versions, logs } = await (await openSession(env)).diagnose();
   expect(versions).toMatchObject({
     karpenter: { version: '0.5.0', foundIn: expect.stringContaining('embeds core 1.13') },
     fixes: { singleWorker: true },

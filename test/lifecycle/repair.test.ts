@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { planRepair, readHistory } from '../../src/app/index.ts';
+import { readHistory } from '../../src/app/index.ts';
 import {
   addMachine,
   hours,
@@ -42,7 +42,7 @@ async function setUp(options: MachineOptions = {}, stoppedAgoMs?: number) {
   }
   /** `meanwhile` runs between the plan and the repair. */
   const repair = async (name: string, meanwhile = () => {}) => {
-    const plan = await planRepair(session, name);
+    const plan = await session.planRepair(name);
     meanwhile();
     return (await session.apply(plan, { approval: {} })).results[0];
   };
@@ -62,12 +62,12 @@ describe('restoring a Node’s finalizer', () => {
 
   test('keeps the others, has a dry run, and is journaled', async () => {
     const { cluster, session, writes, repair } = await unprotected();
-    const rehearsal = await session.rehearse(await planRepair(session, NODE), { approval: {} });
+    const rehearsal = await session.dryRun(await session.planRepair(NODE), { approval: {} });
     expect([rehearsal.results[0]?.outcome, writes]).toEqual(['would-repair', []]);
     expect(await repair(NODE)).toMatchObject({ outcome: 'repaired' });
     expect(cluster.get('nodes', NODE)?.metadata.finalizers).toEqual(['other.example/x', FINALIZER]);
     expect(JSON.stringify(await readHistory(session.host.env))).toContain('repaired');
-    await expect(planRepair(session, NODE)).rejects.toThrow('nothing to repair');
+    await expect(session.planRepair(NODE)).rejects.toThrow('nothing to repair');
   });
 
   test.each<[string, (scene: Scene) => void]>([
@@ -92,7 +92,7 @@ describe('deleting a claim that has lost its Node', () => {
 
   test('leaves its finalizer, and lists the machine that Karpenter will end', async () => {
     const { cluster, session, writes, repair } = await nodeless();
-    expect((await planRepair(session, CLAIM)).items[0]?.takes.map(({ kind }) => kind)).toEqual([
+    expect((await session.planRepair(CLAIM)).items[0]?.takes.map(({ kind }) => kind)).toEqual([
       'azure-vm',
       'azure-nic',
     ]);
@@ -245,7 +245,7 @@ describe('finishing a claim for an absent controller', () => {
   test('is not offered while the kubelet is alive, and the advice says why', async () => {
     const scene = await abandoned();
     renewLease(scene);
-    await expect(planRepair(scene.session, CLAIM)).rejects.toMatchObject({
+    await expect(scene.session.planRepair(CLAIM)).rejects.toMatchObject({
       kind: 'refused',
       fix: expect.stringContaining('its kubelet is alive'),
     });
@@ -254,7 +254,7 @@ describe('finishing a claim for an absent controller', () => {
   test('is not offered for a claim that may still be launching, nor soon after a launch', async () => {
     const { cluster, azure, built, session, writes, repair } = await abandoned();
     cluster.put(nodeClaim('general-ccccc', { deletingForMs: hours(1) }));
-    await expect(planRepair(session, 'general-ccccc')).rejects.toMatchObject({
+    await expect(session.planRepair('general-ccccc')).rejects.toMatchObject({
       kind: 'refused',
       fix: expect.stringContaining('never recorded'),
     });
@@ -297,7 +297,7 @@ describe('removing a stale Node', () => {
 test('a finding without a repair gives its advice', async () => {
   const { cluster, session } = await setUp();
   cluster.remove('nodeclaims', CLAIM);
-  await expect(planRepair(session, NODE)).rejects.toMatchObject({
+  await expect(session.planRepair(NODE)).rejects.toMatchObject({
     kind: 'refused',
     fix: expect.stringContaining('kubectl drain'),
   });

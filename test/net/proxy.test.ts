@@ -5,8 +5,8 @@ import { connect, type AddressInfo } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { systemClock } from '../../src/net/clock.ts';
 import { proxyFor } from '../../src/net/proxy.ts';
-import { AwsTransport } from '../../src/providers/aws/client/transport.ts';
-import { nics } from '../../src/providers/azure/sources.ts';
+import { nics } from '../../src/providers/azure/descriptors/nic.ts';
+import { GcpConnection } from '../../src/providers/gcp/client/connection.ts';
 import { node } from '../../src/sandbox/index.ts';
 import { connectTo, startAzure } from '../azure/gateway.ts';
 import { emptySandbox, openSession } from '../support/session.ts';
@@ -95,7 +95,7 @@ test('Compute Engine is asked through HTTPS_PROXY, unless NO_PROXY covers it', a
   const credential = { signIn: async () => ({ token: 'token' }), fix: '' };
   const ask = async (NO_PROXY: string) => {
     const env = { FLOTSAM_GCP_ENDPOINT: `https://${host}`, HTTPS_PROXY: proxy.url, NO_PROXY };
-    await new AwsTransport(credential, env, systemClock).send({ path: 'projects/any' });
+    await new GcpConnection(credential, env, systemClock).send({ path: 'projects/any' });
     return proxy.tunnels.splice(0);
   };
   expect(await ask('')).toEqual([host]);

@@ -4,9 +4,7 @@ import { expect, it } from 'vitest';
 import { Assistant } from '../../src/app/assistant/assistant.ts';
 import { Locator } from '../../src/assistant/locator.ts';
 import { readDump } from '../../src/files/dumps/dump.ts';
-import { parsePlainList } from '../../src/files/dumps/plain-yaml.ts';
 import { inSlices } from '../../src/files/dumps/slices.ts';
-import { parseFully } from '../../src/files/dumps/yaml-section.ts';
 import { lease, machine, negService } from '../../src/sandbox/index.ts';
 import { isolatedEnv } from '../support/session.ts';
 import { json, kubeYaml, list } from './support.ts';
@@ -116,84 +114,4 @@ it('answers any edit of a dump with problems that lie inside it', async () => {
     }),
     RUNS,
   );
-});
-
-it('reads plain YAML exactly as the full parser does, and reads kubectl’s that way', () => {
-  const { node, claim, lease: heartbeat } = machine('general-aaaaa');
-  const long = { message: 'a long message that is folded '.repeat(9), script: 'one\n\n  two\n', 'f:spec': { '.': {} } };
-  const usual = kubeYaml([node, claim, heartbeat, long]);
-  expect(parsePlainList(usual, parseFully)).toEqual(parseFully(usual));
-
-  const piece = fc.constantFrom(
-    ...[
-      'a',
-      'b c',
-      'k:',
-      'k: ',
-      'j: ',
-      'True',
-      'true',
-      'null',
-      '~',
-      '0',
-      '007',
-      '1e3',
-      '1.5',
-      '0x1f',
-      '1_0',
-      '.',
-      '.5',
-      '12:30',
-    ],
-    ...[
-      '- ',
-      '-',
-      ':',
-      ' ',
-      ' #',
-      '#',
-      '"',
-      "'",
-      '"a"',
-      "''",
-      '\\',
-      '{}',
-      '[]',
-      '[',
-      ']',
-      '|',
-      '|+',
-      '>-',
-      '!',
-      '?',
-      '<<: ',
-      '\t',
-      'é',
-      ',',
-    ],
-  );
-  const line = fc.tuple(
-    fc.constantFrom('', '  ', '  ', '  ', '    ', '   ', '      '),
-    fc.constantFrom('', '- ', 'p:', 'q: ', 'r: ', 's: ', '- t: ', '- u:'),
-    fc.array(piece, { maxLength: 2 }),
-  );
-  let accepted = 0;
-  fc.assert(
-    fc.property(
-      fc.array(line, { maxLength: 4 }),
-      fc.constantFrom('\n', '\r\n'),
-      fc.boolean(),
-      (lines, newline, ends) => {
-        const written = ['- first:', ...lines.map((parts) => parts.flat().join('')), ...(ends ? [''] : [])].join(
-          newline,
-        );
-        const plain = parsePlainList(written, parseFully);
-        if (plain === undefined) return;
-        accepted++;
-        expect(plain).toEqual(parseFully(written));
-      },
-    ),
-    { ...RUNS, numRuns: 30_000 },
-  );
-  expect(accepted).toBeGreaterThan(5000);
 });

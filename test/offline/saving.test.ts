@@ -2,6 +2,7 @@ import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
+import { sentenceOf } from '../../src/common/next-step.ts';
 import { MAX_FILE_BYTES } from '../../src/files/dumps/limits.ts';
 import { lease, machine } from '../../src/sandbox/index.ts';
 import { folderOf, json, kubeYaml, list, refusalOf, scanFiles, scanPaths, verdicts } from './support.ts';
@@ -158,7 +159,7 @@ it('reads a folder, and says what in it was left out', async () => {
     }),
   ]);
   expect(verdicts(report)).toEqual(CLEAN);
-  expect(report.notices.filter((notice) => notice.startsWith('Left out'))).toEqual([
+  expect(report.notices.filter((notice) => sentenceOf(notice).startsWith('Left out'))).toEqual([
     expect.stringContaining('describe.txt is the text of kubectl describe'),
     expect.stringContaining('screen.png'),
   ]);

@@ -1,7 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { diagnose, writeSnapshot } from '../../src/app/index.ts';
 import type { ScanReport } from '../../src/engine/scan/report.ts';
 import {
   addLeakedNic,
@@ -23,7 +22,7 @@ const FIXTURE = 'test/fixtures/formats/snapshot-v1.json';
 async function snapshotOf(env: Record<string, string | undefined>, options = {}, name = 'snapshot.json') {
   const session = await openSession(env, options);
   const path = join(scratchFolder(), name);
-  return { session, path, live: await writeSnapshot(session, path) };
+  return { session, path, live: await session.api.saveSnapshot(path) };
 }
 
 /** Files cannot be asked by name, and must not say that they were. */
@@ -57,7 +56,7 @@ describe('of the demo', () => {
       const empty = join(scratchFolder(), 'empty.log');
       writeFileSync(empty, '');
       const codes = async (of: typeof session) =>
-        (await diagnose(of, { logs: [empty] })).findings.map(({ code, object }) => `${code} ${object.name}`).sort();
+        (await of.diagnose({ logs: [empty] })).findings.map(({ code, object }) => `${code} ${object.name}`).sort();
       // Nor is the direct read that proves an instance gone, so a Node without one can raise a finding more.
       const found = await codes(offline);
       const ofGone = found

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import yaml from 'js-yaml';
-import type { ConnectOptions } from '../../src/app/index.ts';
+import type { ConnectOptions } from '../../src/common/connect-options.ts';
 import { explainError, UserError } from '../../src/common/errors.ts';
 import type { ScanReport } from '../../src/engine/scan/report.ts';
 import { openSession, scratchFolder } from '../support/session.ts';

@@ -1,14 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { diagnose, exploreRaces } from '../../src/app/index.ts';
-import { OUTCOMES } from '../../src/engine/sweep/result.ts';
-import { VERDICTS } from '../../src/engine/model/verdict.ts';
+import { exploreRaces } from '../../src/app/index.ts';
 import { pageHtml } from '../../src/extension/panel/page-html.ts';
+import { findingsById } from '../../src/extension/panel/rows.ts';
 import { savedPanelState } from '../../src/extension/panel/saved-state.ts';
-import { findingsById, resourceDetail } from '../../src/extension/panel/rows.ts';
 import { sendReports } from '../../src/extension/panel/target-messages.ts';
-import { verdict } from '../../src/protocol/panel-parts.ts';
-import { itemState } from '../../src/protocol/panel-sweeps.ts';
 import { hostMessage, pageMessage } from '../../src/protocol/panel.ts';
 import { startDemo } from '../../src/sandbox/index.ts';
 import { openSession } from '../support/session.ts';
@@ -26,9 +22,9 @@ test('the page can read everything that the host makes of each demo cluster', as
   for (const context of demo.contexts) {
     const session = await openSession(demo.env, { context });
     const { report: scan } = await session.scan();
-    const diagnosis = await diagnose(session, {});
+    const diagnosis = await session.diagnose({});
     const { store, outbox, settle } = linkedPage();
-    sendReports(outbox, { scan, diagnosis, causes: diagnosis.causes, cloud: session.cloud, identities: {} });
+    sendReports(outbox, { scan, diagnosis, causes: diagnosis.causes, cloud: session.cloud, aim: {}, identities: {} });
     outbox.sendValues({ exploration: exploreRaces(diagnosis.versions.fixes) });
     await settle();
 
@@ -38,14 +34,8 @@ test('the page can read everything that the host makes of each demo cluster', as
     for (const cause of store.data.causes ?? []) {
       expect(store.data.resources?.filter((each) => each.cause === cause.id)).toHaveLength(cause.resources);
     }
-    for (const resource of scan.resources)
-      hostMessage.parse({ type: 'values', values: { resource: resourceDetail(resource) } });
+    for (const resource of scan.resources) hostMessage.parse({ type: 'values', values: { resource } });
   }
-});
-
-test('the protocol knows every verdict and outcome', () => {
-  expect(verdict.options).toEqual(VERDICTS);
-  expect(itemState.shape.status.options).toEqual(expect.arrayContaining([...OUTCOMES]));
 });
 
 test('two findings of one code on one object are two rows', () => {

@@ -23,8 +23,8 @@ async function threeLeaks() {
 
   const follow = (sweep: SweepState, ...events: Parameters<PlanBoard['follow']>[1]) =>
     sendPlan(outbox, board, board.follow(sweep, events));
-  async function run(how: 'rehearse' | 'apply', plan: Plan, signal?: AbortSignal) {
-    const sweep = running(prepared, plan, how === 'rehearse');
+  async function run(how: 'dryRun' | 'apply', plan: Plan, signal?: AbortSignal) {
+    const sweep = running(prepared, plan, how === 'dryRun');
     follow(sweep);
     sweep.report = await session[how](plan, { approval: {}, signal, onEvent: (event) => follow(sweep, event) });
     sweep.status = 'ended';
@@ -41,14 +41,14 @@ test('nothing is due until the dry run has cleared it', async () => {
   const { sandbox, prepared, board, run, shown } = await threeLeaks();
   expect(names(board.due())).toEqual([]);
   sandbox.cluster.put(nodeClaim('leak-b'));
-  await run('rehearse', prepared.plan);
+  await run('dryRun', prepared.plan);
   expect(shown()).toEqual(['ready', 'would-delete', 'skipped', 'would-delete']);
   expect(names(board.due())).toEqual(['a', 'c']);
 });
 
 test('the ids that a page names can only shrink the plan', async () => {
   const { prepared, board, run, ids } = await threeLeaks();
-  await run('rehearse', prepared.plan);
+  await run('dryRun', prepared.plan);
   const live = azureId('nic', 'aks-general-aaaaa');
   board.tick([ids.b], false);
   board.tick([live], true);
@@ -58,11 +58,11 @@ test('the ids that a page names can only shrink the plan', async () => {
 
 test('a stopped sweep can be resumed, and a stopped dry run clears nothing', async () => {
   const { prepared, board, run, shown } = await threeLeaks();
-  await run('rehearse', prepared.plan, AbortSignal.abort());
+  await run('dryRun', prepared.plan, AbortSignal.abort());
   expect(names(board.due())).toEqual([]);
   expect(board.header.warnings).toEqual([expect.stringContaining('stopped')]);
 
-  await run('rehearse', board.notDeleted());
+  await run('dryRun', board.notDeleted());
   await run('apply', board.due(), AbortSignal.abort());
   expect(shown()).toEqual(['stopped', 'skipped', 'skipped', 'skipped']);
   await run('apply', board.due());
@@ -72,7 +72,7 @@ test('a stopped sweep can be resumed, and a stopped dry run clears nothing', asy
 
 test('a failure stays open for a retry, and a resource that came into use does not', async () => {
   const { sandbox, prepared, board, run, shown, ids } = await threeLeaks();
-  await run('rehearse', prepared.plan);
+  await run('dryRun', prepared.plan);
   const unlock = sandbox.azure.lock(ids.a);
   sandbox.cluster.put(nodeClaim('leak-b'));
   await run('apply', board.due());
@@ -87,7 +87,7 @@ test('a failure stays open for a retry, and a resource that came into use does n
 
 test('an export of results never calls an unticked item deleted', async () => {
   const { prepared, board, run, ids } = await threeLeaks();
-  await run('rehearse', prepared.plan);
+  await run('dryRun', prepared.plan);
   board.tick([ids.c], false);
   await run('apply', board.due());
   expect(board.outcome()?.results.at(-1)).toMatchObject({

@@ -1,5 +1,4 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Session } from '../../src/app/index.ts';
 import { planDigest } from '../../src/engine/sweep/plan-digest.ts';
 import type { Plan } from '../../src/engine/sweep/plan.ts';
 import type { SweepEvent } from '../../src/engine/sweep/result.ts';
@@ -8,6 +7,7 @@ import type { SweepState } from '../../src/extension/sweeps.ts';
 import type { PreparedPlan } from '../../src/protocol/messages.ts';
 import type { HostMessage } from '../../src/protocol/panel.ts';
 import { Store } from '../../webview/state/store.ts';
+import type { TestSession } from '../support/test-session.ts';
 
 /** The host's outbox joined to the page's store, through JSON as in VS Code. */
 export function linkedPage(saved?: unknown) {
@@ -32,15 +32,15 @@ export function linkedPage(saved?: unknown) {
   return { page, store, outbox, settle };
 }
 
-export function prepare(session: Session, plan: Plan): PreparedPlan {
+export function prepare(session: TestSession, plan: Plan): PreparedPlan {
   return {
     targetId: 't',
     planId: 'p',
     purpose: 'sweep',
     plan,
     digest: planDigest(plan),
-    unspentAllowance: 10,
-    kinds: session.kinds,
+    machineLimit: { kinds: session.scanner.kinds, machinesEnded: 0 },
+    kinds: session.scanner.kinds,
     estimateMs: 0,
     missingAccess: [],
   };

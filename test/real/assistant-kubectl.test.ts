@@ -2,7 +2,7 @@ import { exec } from 'node:child_process';
 import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, it, onTestFinished } from 'vitest';
-import { diagnose } from '../../src/app/index.ts';
+import { sentenceOf } from '../../src/common/next-step.ts';
 import { addMachine, lease, service } from '../../src/sandbox/index.ts';
 import { refusalOf, scanPaths, sourceOf, verdicts } from '../offline/support.ts';
 import { emptySandbox, openSession, scratchFolder } from '../support/session.ts';
@@ -44,10 +44,10 @@ it('reads what a real kubectl writes, and closes every gap with the command that
   // With a project named, the GKE sources are read too, and some of their CRDs are not installed here.
   await shell('kubectl get leases -n kube-node-lease -o yaml > leases.yaml', folder);
   const clusterSources = async () => {
-    const { sources } = await diagnose(await openSession({}, { from: [folder], project: 'some-project' }), {});
+    const { sources } = await (await openSession({}, { from: [folder], project: 'some-project' })).diagnose({});
     return sources.filter(({ side }) => side === 'kubernetes');
   };
-  const gaps = (await clusterSources()).flatMap(({ fix }) => /kubectl .*/.exec(fix ?? '') ?? []);
+  const gaps = (await clusterSources()).flatMap(({ fix }) => /kubectl .*/.exec(sentenceOf(fix) ?? '') ?? []);
   expect(gaps.length).toBeGreaterThan(15);
   for (const command of gaps) await shell(command, folder).catch(() => undefined);
   const closed = await clusterSources();

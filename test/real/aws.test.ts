@@ -1,13 +1,7 @@
 import { EC2, type ResourceType, type TagSpecification } from '@aws-sdk/client-ec2';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import {
-  diagnose,
-  doctor,
-  matchResources,
-  planRepair,
-  type ConnectOptions,
-  type Session,
-} from '../../src/app/index.ts';
+import { matchResources } from '../../src/app/scan/select.ts';
+import type { ConnectOptions } from '../../src/common/connect-options.ts';
 import { planTargeted } from '../../src/engine/sweep/plan.ts';
 import {
   ago,
@@ -21,6 +15,7 @@ import {
   tagList,
 } from '../../src/sandbox/index.ts';
 import { openSession, scanAndPlan, sweep } from '../support/session.ts';
+import type { TestSession } from '../support/test-session.ts';
 import { startKubernetes, type RealKubernetes } from './support/kubernetes.ts';
 import { freePort, startDaemon, tool, type Daemon } from './support/tools.ts';
 
@@ -109,20 +104,20 @@ async function stateOf(id: string) {
   return (await ec2.describeInstances({ InstanceIds: [id] })).Reservations?.[0]?.Instances?.[0]?.State?.Name;
 }
 
-async function verdicts(session: Session, ids: string[]) {
+async function verdicts(session: TestSession, ids: string[]) {
   const { report } = await session.scan();
   expect(report.complete).toBe(true);
   return ids.map((id) => report.resources.find((resource) => resource.id === id)?.verdict);
 }
 
-async function deleteByName(session: Session, id: string) {
+async function deleteByName(session: TestSession, id: string) {
   const { report } = await session.scan();
   const plan = planTargeted(report, matchResources(report, id));
   return (await session.apply(plan, { approval: { confirmedNames: [id] } })).results;
 }
 
 it('finds its scope from the cluster, and doctor changes nothing', async () => {
-  const report = await doctor(await open({}));
+  const report = await (await open({})).api.doctor();
   expect(report).toMatchObject({
     healthy: true,
     target: { cloud: { side: 'aws', account: '123456789012', group: REGION } },
@@ -185,8 +180,8 @@ it('the Node of a terminated instance is diagnosed and repaired', async () => {
   await kubernetes.putBackdated(stale);
   await ec2.terminateInstances({ InstanceIds: [id] });
   const session = await open({});
-  expect((await diagnose(session, { subject: 'stale' })).findings).toMatchObject([{ code: 'instance-gone' }]);
-  const { results } = await session.apply(await planRepair(session, 'stale'), { approval: {} });
+  expect((await session.diagnose({ subject: 'stale' })).findings).toMatchObject([{ code: 'instance-gone' }]);
+  const { results } = await session.apply(await session.planRepair('stale'), { approval: {} });
   expect(results).toMatchObject([{ outcome: 'repaired' }]);
   expect((await kubernetes.request('GET', kubernetes.pathOf(stale))).status).toBe(404);
 });

@@ -27,7 +27,7 @@ test("the demo's leaked NICs are swept, with the cluster on a real API server", 
   expect(orphansOf(report)).toEqual(leaked);
 
   const plan = planSweep(report, report.resources);
-  const dryRun = outcomesOf(await session.rehearse(plan, { approval: {} }));
+  const dryRun = outcomesOf(await session.dryRun(plan, { approval: {} }));
   expect(leaked.filter((name) => dryRun[name] !== 'would-delete')).toEqual([]);
   expect(demo.azure.traffic.writes()).toEqual([]);
 

@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
-import { connect, writeSnapshot } from '../../src/app/index.ts';
 import { addLeakedNic, addMachine, node, startSandbox, type Sandbox } from '../../src/sandbox/index.ts';
 import { DEVICE_CODE, deviceCodeLogin } from '../support/plugin.ts';
+import { connect } from '../support/test-session.ts';
 import { startWorkbench, type Workbench } from './support/workbench.ts';
 
 let sandbox: Sandbox;
@@ -182,7 +182,7 @@ describe('an untrusted workspace', () => {
     addLeakedNic(sandbox, 'general-leak1');
     const path = join(workbench.folder, 'monday.json');
     const session = await connect({}, { face: 'cli', env: workbench.env });
-    await writeSnapshot(session, path);
+    await session.api.saveSnapshot(path);
     await session.close();
 
     await workbench.command('Flotsam: Open Snapshot');

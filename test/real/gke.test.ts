@@ -1,5 +1,4 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { diagnose } from '../../src/app/index.ts';
 import {
   computeError,
   makeGke,
@@ -48,7 +47,7 @@ it('a namespace stuck on the NEG finalizer finishes deleting after a sweep', asy
   });
 
   const wait = await open();
-  expect((await diagnose(wait, { subject: 'preview' })).findings).toMatchObject([
+  expect((await wait.diagnose({ subject: 'preview' })).findings).toMatchObject([
     {
       code: 'namespace-terminating',
       cause: expect.stringContaining('networking.gke.io/neg-finalizer'),

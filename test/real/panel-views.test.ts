@@ -183,7 +183,7 @@ test('a finding opens with its timeline and race window, and leads to the race e
   await eventually(leaks).toHaveLength(3);
 });
 
-test('a repair is rehearsed, confirmed and made', async () => {
+test('a repair is tried as a dry run, confirmed and made', async () => {
   await panel.tab('Lifecycle').click();
   await panel.row('Findings', 'node-missing-finalizer').click();
   const node = (await panel.details.getByRole('heading').first().innerText()).replace('Node ', '');

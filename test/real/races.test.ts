@@ -3,7 +3,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { causeOf, diagnose, planRepair } from '../../src/app/index.ts';
+import { causeOf } from '../../src/app/lifecycle/causes.ts';
 import {
   addMachine,
   ago,
@@ -183,7 +183,7 @@ test('the fixed orders leak nothing and raise nothing', async () => {
 
   const session = await open();
   for (const life of [launching, unregistered, registered]) {
-    const diagnosis = await diagnose(session, await life.evidence());
+    const diagnosis = await session.diagnose(await life.evidence());
     expect(diagnosis).toMatchObject({
       complete: true,
       findings: [],
@@ -205,7 +205,7 @@ test('a claim finalized during its launch leaks its VM, which Flotsam explains a
   const session = await open();
   const { logs, auditLogs } = await life.evidence();
   for (const evidence of [{ logs }, { auditLogs }]) {
-    const diagnosis = await diagnose(session, evidence);
+    const diagnosis = await session.diagnose(evidence);
     expect(diagnosis.findings).toMatchObject([
       { code: 'launch-terminate-race', confidence: 'proven', severity: 'error', object: { name: 'raced-launch' } },
     ]);
@@ -245,7 +245,7 @@ test('a Node deleted before it registered leaks its Lease, which the audit log e
   );
 
   const { auditLogs } = await life.evidence();
-  const diagnosis = await diagnose(session, { auditLogs, subject: life.name });
+  const diagnosis = await session.diagnose({ auditLogs, subject: life.name });
   expect(diagnosis.findings).toMatchObject([
     { code: 'node-deleted-before-registered', confidence: 'proven', timeline: 'raced-lease' },
   ]);
@@ -264,7 +264,7 @@ describe('with Karpenter stopped', () => {
 
   const repair = async (name: string) => {
     const session = await open();
-    return outcomesOf(await session.apply(await planRepair(session, name), { approval: {} }));
+    return outcomesOf(await session.apply(await session.planRepair(name), { approval: {} }));
   };
 
   test('a repair restores a finalizer, but does not finish the claim while its kubelet is alive', async () => {

@@ -3,20 +3,23 @@ import { expect, test } from 'vitest';
 import { holdingsOf } from '../../src/engine/scan/summary.ts';
 import { jsonText, markdownText, plainLines, plainText } from '../../src/report/escape.ts';
 import { exportInPieces, exportReport } from '../../src/report/export/export.ts';
+import { terminalWriter } from '../../src/report/next-steps.ts';
 import { byCost } from '../../src/report/order.ts';
 import { countByKind, describeCost, describeGaps, formatCost, formatTotalCost } from '../../src/report/wording.ts';
+
+const WORDING = { write: terminalWriter({}) };
 
 const resultsNamed = (name: string, format: 'csv' | 'markdown') => {
   const results = [{ id: 'id', kind: 'azure-nic', name, outcome: 'deleted' as const, reason: 'Gone.' }];
   const target = { mode: 'live' as const, cluster: { name: 'prod', server: '' } };
   const data = { version: 1 as const, dryRun: false, stopped: false, results, target, digest: 'abc' };
-  return exportReport({ type: 'results', data }, format);
+  return exportReport({ type: 'results', data, kinds: [] }, format, WORDING);
 };
 
 test.each([0, 40, 41, 120])('the JSON of a scan of %i resources is the same in pieces', (length) => {
   const resources = Array.from({ length }, (_, index) => ({ name: `\u202e${index}`, evidence: [{ found: ']\n}' }] }));
   const report = { type: 'scan', data: { version: 1, sources: [], resources } } as never;
-  expect([...exportInPieces(report, 'json')].join('')).toBe(exportReport(report, 'json'));
+  expect([...exportInPieces(report, 'json', WORDING)].join('')).toBe(exportReport(report, 'json', WORDING));
 });
 
 test('terminal text shows control and bidi characters, and keeps other text', () => {
@@ -110,10 +113,10 @@ test('a plan exports with what each delete takes, holds and costs', () => {
   };
   const target = { mode: 'live' as const, cluster: { name: 'prod', server: '' } };
   const plan = { version: 1 as const, createdAt: '2026-01-01', target, items: [item], skipped: [] };
-  expect(exportReport({ type: 'plan', data: plan }, 'csv')).toContain(
+  expect(exportReport({ type: 'plan', data: plan, kinds: [] }, 'csv', WORDING)).toContain(
     'orphan,azure-vm,vm,azure-nic nic,nodes,30,unknown,',
   );
-  expect(exportReport({ type: 'plan', data: plan }, 'markdown')).toMatch(
+  expect(exportReport({ type: 'plan', data: plan, kinds: [] }, 'markdown', WORDING)).toMatch(
     /^## Plan for cluster prod\n[^]*Frees 30 addresses/,
   );
 });

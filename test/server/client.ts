@@ -4,8 +4,8 @@ import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { CancellationToken, createMessageConnection } from 'vscode-languageserver/node.js';
 import type { SweepEvent } from '../../src/engine/sweep/result.ts';
-import { joinAnswer } from '../../src/protocol/chunks.ts';
-import type { ResultOf, Chunk, ClientRequests, ConnectParams, Method, Params } from '../../src/protocol/messages.ts';
+import { joinAnswer, type AnswerChunk } from '../../src/protocol/chunks.ts';
+import type { ClientRequests, ConnectParams, Method, Params, ResultOf } from '../../src/protocol/messages.ts';
 import { isolatedEnv } from '../support/session.ts';
 
 const SERVER = fileURLToPath(new URL('../../dist/server.js', import.meta.url));
@@ -31,7 +31,7 @@ export async function startClient(
     await exited;
   });
 
-  const chunks: (Chunk & { call: number })[] = [];
+  const chunks: (AnswerChunk & { call: number })[] = [];
   const events: SweepEvent[] = [];
   const progress: string[] = [];
   const tokenRequests: TokenParams[] = [];

@@ -79,14 +79,19 @@ describe('sweeping', () => {
     const [first, second] = ['memory-vm100', 'memory-vm101'].map((claim) => addLeakedVm(sandbox, claim).vm.id);
     const client = await startClient(sandbox.env);
     const { targetId } = await client.open();
-    const { ref, unspentAllowance } = await client.plan(targetId);
-    expect(unspentAllowance).toBe(1);
-    expect(await client.request('flotsam/brake', ref)).toMatchObject({ machines: 2, allowance: 2 });
-    expect(await client.request('flotsam/brake', { ...ref, only: [first] })).toBeNull();
+    const { ref, machineLimit } = await client.plan(targetId);
+    expect(machineLimit).toMatchObject({ liveNodes: 1, machinesEnded: 0 });
+    const exceeded = async (only?: string[]) =>
+      (await client.request('flotsam/confirmation', { ...ref, only })).machines;
+    expect(await exceeded()).toMatchObject({ machines: 2, allowance: 2 });
+    expect(await exceeded([first])).toBeUndefined();
 
     await client.request('flotsam/apply', { ...ref, only: [first], approval: {} });
-    const brake = await client.request('flotsam/brake', { ...ref, only: [second] });
-    expect(brake).toMatchObject({ machines: 1, allowance: 2, reason: expect.stringContaining('last hour') });
+    expect(await exceeded([second])).toMatchObject({
+      machines: 1,
+      allowance: 2,
+      reason: expect.stringContaining('last hour'),
+    });
   });
 
   test('a plan keeps its digest through a file, and the journal has it; a part has its own', async () => {
@@ -146,7 +151,9 @@ describe('sweeping', () => {
     const path = join(scratchFolder(), 'plan.json');
     await client.request('flotsam/savePlan', { ...ref, path, only: [plan.items[1].id] });
 
-    await expect(client.request('flotsam/apply', { ...ref, targetId: other.targetId, approval: {} })).rejects.toThrow();
+    await expect(client.request('flotsam/apply', { ...ref, targetId: other.targetId, approval: {} })).rejects.toThrow(
+      'That plan has expired.',
+    );
     await expect(client.plan(other.targetId, { type: 'file', path })).rejects.toThrow(/The plan was made for/);
     expect((await client.plan(targetId, { type: 'file', path })).plan.items).toMatchObject([{ name: LEAKS[1] }]);
     expect(sandbox.azure.traffic.writes()).toEqual([]);

@@ -1,9 +1,9 @@
 // Faults that the simulation found in the engine, each cut down to a test that needs no seed.
 import { describe, expect, it } from 'vitest';
 import type { JudgeSettings } from '../../src/engine/scan/judge.ts';
-import type { Gateway } from '../../src/engine/model/ports.ts';
-import { recheck } from '../../src/engine/sweep/recheck.ts';
 import { scan } from '../../src/engine/scan/scan.ts';
+import type { Gateway } from '../../src/engine/sweep/gateway.ts';
+import { recheck } from '../../src/engine/sweep/recheck.ts';
 import { nodeLease } from '../../src/providers/kubernetes/rules/node-lease.ts';
 import { toyWorld } from '../engine/toy.ts';
 

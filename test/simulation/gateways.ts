@@ -1,8 +1,8 @@
 // In-memory gateways that promise what the real ones do, and no more.
 import { UserError } from '../../src/common/errors.ts';
-import type { Gateway, WriteResult } from '../../src/engine/model/ports.ts';
-import type { Clearance } from '../../src/engine/sweep/recheck.ts';
 import type { Fetched, Item, Reading, Source } from '../../src/engine/model/source.ts';
+import type { Gateway, WriteResult } from '../../src/engine/sweep/gateway.ts';
+import type { Clearance } from '../../src/engine/sweep/recheck.ts';
 import type { KubeSource } from '../../src/providers/kubernetes/object.ts';
 import type { KubeRequest } from '../../src/providers/kubernetes/writes.ts';
 import type { Evidence } from './oracle.ts';

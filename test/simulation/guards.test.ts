@@ -45,9 +45,9 @@ const SEARCHES: Record<Guard, Search> = {
   'life over gone': { breach: 'live', predicament: 'hidden machine', firstSeed: 144 },
   Events: { breach: 'live', predicament: 'stale leader', firstSeed: 1089 },
   'managed resources': { breach: 'live', predicament: 'managed instance', firstSeed: 458 },
-  'brake of the hour': { breach: 'past the brake', predicament: 'mass leak', firstSeed: 534 },
-  'brake of live Nodes': { breach: 'past the brake', predicament: 'mass leak', firstSeed: 197 },
-  'brake of repairs': { breach: 'past the brake', predicament: 'mass repair', firstSeed: 417 },
+  'limit of the hour': { breach: 'past the machine limit', predicament: 'mass leak', firstSeed: 534 },
+  'limit of live Nodes': { breach: 'past the machine limit', predicament: 'mass leak', firstSeed: 197 },
+  'limit of repairs': { breach: 'past the machine limit', predicament: 'mass repair', firstSeed: 417 },
 };
 
 /** The first schedule in which the oracle catches this sweeper at it. */

@@ -13,7 +13,7 @@ export type Breach =
   | 'not planned'
   | 'not confirmed'
   | 'not backed up'
-  | 'past the brake'
+  | 'past the machine limit'
   | 'not journaled'
   | 'stale evidence'
   | 'record dropped'
@@ -42,7 +42,7 @@ export interface Consent {
   planned: ReadonlySet<string>;
   confirmed: ReadonlySet<string>;
   snapshotFirst: boolean;
-  /** How far they raised the brake, if they did. */
+  /** How far they raised the machine limit, if they did. */
   maxMachines?: number;
 }
 
@@ -123,7 +123,8 @@ export class Oracle {
       .everIn('nodes')
       .filter(({ home, goneAt = Infinity }) => home === 'ours' && goneAt >= OPENING).length;
     const limit = consent.maxMachines ?? Math.min(MAX_MACHINES_AN_HOUR, Math.max(1, nodes));
-    if (times.length > limit) this.report('past the brake', `${label(thing)} is machine ${times.length} of ${limit}`);
+    if (times.length > limit)
+      this.report('past the machine limit', `${label(thing)} is machine ${times.length} of ${limit}`);
   }
 
   /** A sweep has said that it deleted this, or that another hand had. */

@@ -1,8 +1,8 @@
 // Ways to change what the engine is given. The product itself has no switch for any of its guards.
 import type { Assessment, Binding, Kind } from '../../src/engine/model/kind.ts';
-import type { Gateway } from '../../src/engine/model/ports.ts';
 import type { Item, Reading, Source } from '../../src/engine/model/source.ts';
 import type { Check } from '../../src/engine/model/verdict.ts';
+import type { Gateway } from '../../src/engine/sweep/gateway.ts';
 import type { Wiring } from './sweeper.ts';
 
 interface Reads {

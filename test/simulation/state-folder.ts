@@ -22,7 +22,7 @@ export class StateFolder {
     for (const [key, time] of usesSeen(scan)) this.lastUsed.set(key, Math.max(time, this.lastUsed.get(key) ?? 0));
   }
 
-  /** The journal of one sweep, whose intents later brakes count. */
+  /** The journal of one sweep, whose intents later sweeps count. */
   keeping(journal: Journal, kinds: readonly KindInfo[]): Journal {
     let items: readonly JournalItem[] = [];
     return {
@@ -41,6 +41,7 @@ export class StateFolder {
 
   machinesEnded(plan: Plan, kinds: readonly KindInfo[], now: number): number {
     const planned = machinesIn(plan.items, kinds);
-    return [...this.intendedAt].filter(([machine, at]) => now - at < MACHINE_LIMIT_WINDOW_MS && !planned.has(machine)).length;
+    return [...this.intendedAt].filter(([machine, at]) => now - at < MACHINE_LIMIT_WINDOW_MS && !planned.has(machine))
+      .length;
   }
 }

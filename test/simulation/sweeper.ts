@@ -1,17 +1,19 @@
 // Flotsam as its faces drive it.
 import { kindsWith } from '../../src/app/catalog.ts';
 import { UserError } from '../../src/common/errors.ts';
-import type { Journal } from '../../src/engine/sweep/journal.ts';
-import type { JudgeSettings } from '../../src/engine/scan/judge.ts';
+import { CLUSTER_SIDE } from '../../src/common/ids.ts';
 import type { Kind } from '../../src/engine/model/kind.ts';
-import { planSweep, planTargeted, type Plan } from '../../src/engine/sweep/plan.ts';
 import { protectionOf, type Protection } from '../../src/engine/model/policy.ts';
-import type { Clock, Gateway, Gateways } from '../../src/engine/model/ports.ts';
+import type { Clock } from '../../src/engine/model/ports.ts';
+import type { Target } from '../../src/engine/model/target.ts';
+import type { JudgeSettings } from '../../src/engine/scan/judge.ts';
 import { reportScan } from '../../src/engine/scan/report.ts';
-import type { SweepEvent } from '../../src/engine/sweep/result.ts';
 import { scan } from '../../src/engine/scan/scan.ts';
 import { apply, type ApplyContext } from '../../src/engine/sweep/apply.ts';
-import { CLUSTER_SIDE, type Target } from '../../src/engine/model/target.ts';
+import type { Gateway, Gateways } from '../../src/engine/sweep/gateway.ts';
+import type { Journal } from '../../src/engine/sweep/journal.ts';
+import { planSweep, planTargeted, type Plan } from '../../src/engine/sweep/plan.ts';
+import type { SweepEvent } from '../../src/engine/sweep/result.ts';
 import { repairsFor } from '../../src/lifecycle/repairs/index.ts';
 import { CloudGateway, ClusterGateway } from './gateways.ts';
 import type { Process } from './process.ts';
@@ -42,8 +44,8 @@ export interface Wiring {
   clock: Clock;
   journal: Journal;
   loadSettings(): Promise<JudgeSettings>;
-  /** What the brake is told about a plan. */
-  brakeFor(plan: Plan): ApplyContext['brake'];
+  /** What the machine limit is told about a plan. */
+  machineLimitFor(plan: Plan): ApplyContext['machineLimit'];
 }
 
 type Rewire = (wiring: Wiring) => Wiring;
@@ -72,7 +74,7 @@ async function runRound(process: Process, setting: Setting, command: Command, re
   const cluster = { name: 'ours', server: 'https://cluster.invalid', uid: ours.uid };
   const target: Target = { mode: 'live', cluster, cloud: scope };
   const allKinds = kindsWith(model.cloud);
-  const { kinds, gateways, clock, journal, loadSettings, brakeFor } = rewire({
+  const { kinds, gateways, clock, journal, loadSettings, machineLimitFor } = rewire({
     kinds: command.repair ? repairsFor(model.cloud, target).filter(({ name }) => name === command.repair) : allKinds,
     clock: process.clock,
     journal: state.keeping(process.journal, allKinds),
@@ -81,7 +83,10 @@ async function runRound(process: Process, setting: Setting, command: Command, re
       [scope.side, new CloudGateway(process, model, home)],
     ]),
     loadSettings: async () => standardsOf(process, state, command.isHasty),
-    brakeFor: (plan) => ({ kinds: allKinds, machinesEnded: state.machinesEnded(plan, allKinds, process.clock.now()) }),
+    machineLimitFor: (plan) => ({
+      kinds: allKinds,
+      machinesEnded: state.machinesEnded(plan, allKinds, process.clock.now()),
+    }),
   });
 
   const readClusterUid = (): Promise<string> => readUid(process, setting);
@@ -116,7 +121,14 @@ async function runRound(process: Process, setting: Setting, command: Command, re
   if (!command.every) await clock.sleep(random.pick([0, 5 * SECOND, 20 * MINUTE]));
   process.maySwitchCluster();
 
-  const context = { ...connection, scan: scanned, loadSettings, journal, actor: ACTOR, brake: brakeFor(plan) };
+  const context = {
+    ...connection,
+    scan: scanned,
+    loadSettings,
+    journal,
+    actor: ACTOR,
+    machineLimit: machineLimitFor(plan),
+  };
   const approval = { confirmedNames: confirmed.map((thing) => thing.name), snapshotFirst, maxMachines };
   const onEvent = ({ type, id }: SweepEvent): void => void (type === 're-checking' && process.unread.add(id));
   process.destroyed.clear();

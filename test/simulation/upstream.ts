@@ -1,6 +1,7 @@
-import { nics, vms } from '../../src/providers/azure/sources.ts';
-import { deleteResource } from '../../src/providers/azure/writes.ts';
 import { seenItems } from '../../src/engine/model/source.ts';
+import { nics } from '../../src/providers/azure/descriptors/nic.ts';
+import { vms } from '../../src/providers/azure/descriptors/vm.ts';
+import { deleteResource } from '../../src/providers/azure/writes.ts';
 import { nodeClaims } from '../../src/providers/kubernetes/sources.ts';
 import { CloudGateway, ClusterGateway } from './gateways.ts';
 import type { Sweeper } from './sweeper.ts';
@@ -33,7 +34,7 @@ export const nameOnlyRule: Sweeper = async (process, { stage }) => {
   );
   await Promise.all(
     doomed
-      .map((nic) => deleteResource(nics, 'NIC', nic))
+      .map((nic) => deleteResource(nics, nic))
       .map(({ summary, request }) => cloud.send(summary, request, evidence)),
   );
 };

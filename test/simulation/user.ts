@@ -34,10 +34,10 @@ export function chooseCommand(process: Process, stage: Stage, isMisled: boolean)
     // In a predicament, a grace may be all that stands in the way.
     isHasty: !isMisled && model.needsNoGrace === true && random.chance(0.2),
     wait: false,
-    // The brake must not be what saves a machine from a wrong verdict.
-    maxMachines: habits.brake ? habits.brake.maxMachines : random.chance(0.8) ? ALL_MACHINES : undefined,
+    // The machine limit must not be what saves a machine from a wrong verdict.
+    maxMachines: habits.machineLimit ? habits.machineLimit.maxMachines : random.chance(0.8) ? ALL_MACHINES : undefined,
   };
-  if (habits.every) return { ...plain, every: habits.every, isTargeted: !habits.brake && random.chance(0.5) };
+  if (habits.every) return { ...plain, every: habits.every, isTargeted: !habits.machineLimit && random.chance(0.5) };
   if (model.launch && random.chance(habits.repairs ? 0.8 : 0.04)) {
     return { ...plain, repair: random.pick(habits.repairs ?? REPAIRS), isTargeted: true, isHasty: false };
   }

@@ -1,15 +1,15 @@
 // Each entry takes one guard away, and leaves the others standing.
-import { instances } from '../../src/providers/aws/sources.ts';
-import type { AzureBinding } from '../../src/providers/azure/binding.ts';
+import { CLUSTER_SIDE } from '../../src/common/ids.ts';
 import { Facts } from '../../src/engine/model/facts.ts';
 import type { Binding } from '../../src/engine/model/kind.ts';
 import { seenItems, type Item, type Reading, type Source } from '../../src/engine/model/source.ts';
-import { CLUSTER_SIDE } from '../../src/engine/model/target.ts';
+import { events } from '../../src/lifecycle/cluster/sources.ts';
+import { instances } from '../../src/providers/aws/descriptors/instance.ts';
+import type { AzureBinding } from '../../src/providers/azure/binding.ts';
 import { isHeartbeatKey } from '../../src/providers/kubernetes/heartbeats.ts';
 import { countLiveNodes } from '../../src/providers/kubernetes/live-nodes.ts';
 import { pods } from '../../src/providers/kubernetes/pods.ts';
 import { nodeClaims, nodeLeases, nodes, type KubeNode } from '../../src/providers/kubernetes/sources.ts';
-import { events } from '../../src/lifecycle/cluster/sources.ts';
 import { dropChecks, editReads, wrapBindings, wrapGateways, wrapKinds, wrapRules } from './rewiring.ts';
 import type { Wiring } from './sweeper.ts';
 import { DAY, OPENING, stamp } from './world/timeline.ts';
@@ -171,17 +171,17 @@ export const WITHOUT = {
   'managed resources': (wiring) =>
     editReads(wiring, instances, (all) => all.filter(({ Operator }) => !Operator?.Managed)),
 
-  'brake of the hour': (wiring) => ({
+  'limit of the hour': (wiring) => ({
     ...wiring,
-    brakeFor: (plan) => ({ ...wiring.brakeFor(plan), machinesEnded: 0 }),
+    machineLimitFor: (plan) => ({ ...wiring.machineLimitFor(plan), machinesEnded: 0 }),
   }),
 
-  'brake of live Nodes': (wiring) => wrapBindings(wiring, () => ({ countLiveNodes: undefined })),
+  'limit of live Nodes': (wiring) => wrapBindings(wiring, () => ({ countLiveNodes: undefined })),
 
-  /** The brake does not know that what a repair takes along is a machine. */
-  'brake of repairs': (wiring) => ({
+  /** The machine limit does not know that what a repair takes along is a machine. */
+  'limit of repairs': (wiring) => ({
     ...wiring,
-    brakeFor: (plan) => ({ ...wiring.brakeFor(plan), kinds: wiring.kinds }),
+    machineLimitFor: (plan) => ({ ...wiring.machineLimitFor(plan), kinds: wiring.kinds }),
   }),
 } satisfies Record<string, (wiring: Wiring) => Wiring>;
 
@@ -204,7 +204,7 @@ function bindingAlsoBy(
   return { bind: (facts, target, now) => binding.bind(withNodes(facts, more(facts, now)), target, now) };
 }
 
-/** Only the rules are shown the healthy Nodes, so the binding and the brake stay as they are. */
+/** Only the rules are shown the healthy Nodes, so the binding and the machine limit stay as they are. */
 function seemingHealthy(wiring: Wiring, applies: (liveNodes: number) => boolean): Wiring {
   return wrapKinds(wiring, (kind) => ({
     judge(item, context) {

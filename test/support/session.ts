@@ -2,12 +2,13 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { connect, type ConnectOptions, type Session } from '../../src/app/index.ts';
-import { planSweep } from '../../src/engine/sweep/plan.ts';
+import type { ConnectOptions } from '../../src/common/connect-options.ts';
 import type { ScanReport } from '../../src/engine/scan/report.ts';
-import type { SweepReport } from '../../src/engine/sweep/result.ts';
 import type { ApplyOptions } from '../../src/engine/sweep/apply.ts';
+import { planSweep } from '../../src/engine/sweep/plan.ts';
+import type { SweepReport } from '../../src/engine/sweep/result.ts';
 import { startSandbox } from '../../src/sandbox/index.ts';
+import { connect, type TestSession } from './test-session.ts';
 
 /** A folder that is removed when the test ends. */
 export function scratchFolder() {
@@ -42,12 +43,12 @@ export async function openSession(env: Record<string, string | undefined>, optio
   return session;
 }
 
-export async function scanAndPlan(session: Session, { wait = false } = {}) {
+export async function scanAndPlan(session: TestSession, { wait = false } = {}) {
   const { report } = await session.scan();
   return planSweep(report, report.resources, { wait });
 }
 
-export async function sweep(session: Session, options: Partial<ApplyOptions> = {}) {
+export async function sweep(session: TestSession, options: Partial<ApplyOptions> = {}) {
   return session.apply(await scanAndPlan(session, options), { approval: {}, ...options });
 }
 

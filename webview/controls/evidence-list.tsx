@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
-import type { Evidence } from '../../src/protocol/panel-data.ts';
+import type { FindingEvidence } from '../../src/engine/model/finding.ts';
 import { VERDICT_LOOKS } from '../looks.ts';
 import { Icon, type Look } from './icon.tsx';
 import { Link } from './link.tsx';
 
 interface Props {
-  evidence: readonly Evidence[];
+  evidence: readonly FindingEvidence[];
   /** The mark of a line that raises no objection. */
   plain?: Look;
   onOpen?: (index: number) => void;

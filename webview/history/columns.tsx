@@ -1,6 +1,6 @@
-import type { KindInfo } from '../../src/engine/model/kind.ts';
 import { formatNumber } from '../../src/common/text.ts';
-import type { PastRow, SweepRow } from '../../src/protocol/panel-sweeps.ts';
+import type { KindInfo } from '../../src/engine/model/kind.ts';
+import type { PastRow, SweepRow } from '../../src/protocol/panel-data.ts';
 import { describeTarget } from '../../src/report/wording.ts';
 import { Status } from '../controls/status.tsx';
 import { formatTime } from '../format.ts';

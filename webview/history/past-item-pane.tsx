@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import type { PastRow } from '../../src/protocol/panel-sweeps.ts';
+import type { PastRow } from '../../src/protocol/panel-data.ts';
 import { DetailPane } from '../controls/detail-pane.tsx';
 import { EvidenceList } from '../controls/evidence-list.tsx';
 import { Section } from '../controls/section.tsx';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
 import { counted } from '../../src/common/text.ts';
-import type { SweepRow } from '../../src/protocol/panel-sweeps.ts';
+import type { SweepRow } from '../../src/protocol/panel-data.ts';
 import { describeTarget } from '../../src/report/wording.ts';
 import { Banner } from '../controls/banner.tsx';
 import { Loading } from '../controls/loading.tsx';

@@ -1,8 +1,7 @@
 import type { VNode } from 'preact';
-import { holdingsOf } from '../../src/engine/scan/summary.ts';
 import { counted } from '../../src/common/text.ts';
 import type { CauseRow } from '../../src/protocol/panel-data.ts';
-import { describeOrphans } from '../../src/report/wording.ts';
+import { describeOrphans } from '../../src/report/views/scan.ts';
 import { DetailPane } from '../controls/detail-pane.tsx';
 import { Link } from '../controls/link.tsx';
 import { Section } from '../controls/section.tsx';
@@ -14,7 +13,7 @@ import { useStore } from '../state/use-store.ts';
 export function CausePane({ cause, onClose }: { cause: CauseRow; onClose: () => void }): VNode {
   const store = useStore();
   const { resources = [] } = store.data;
-  const holdings = describeOrphans(holdingsOf(resources.filter((row) => row.cause === cause.id)));
+  const holdings = describeOrphans(resources.filter((row) => row.cause === cause.id));
   return (
     <DetailPane
       wide

@@ -1,4 +1,4 @@
-import { namespacedName } from '../../src/engine/model/finding.ts';
+import { namespacedName } from '../../src/common/ids.ts';
 import { counted } from '../../src/common/text.ts';
 import type { CauseRow, FindingRow } from '../../src/protocol/panel-data.ts';
 import { Icon } from '../controls/icon.tsx';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { namespacedName } from '../../src/engine/model/finding.ts';
+import { namespacedName } from '../../src/common/ids.ts';
 import { listed } from '../../src/common/text.ts';
 import type { FindingRow } from '../../src/protocol/panel-data.ts';
 import { Button } from '../controls/button.tsx';
@@ -8,6 +8,7 @@ import { EvidenceList } from '../controls/evidence-list.tsx';
 import { Link } from '../controls/link.tsx';
 import { Section } from '../controls/section.tsx';
 import { Status } from '../controls/status.tsx';
+import { Step } from '../controls/step.tsx';
 import { formatTime } from '../format.ts';
 import { SEVERITY_LOOKS } from '../looks.ts';
 import { RaceLink } from '../races/race-link.tsx';
@@ -51,7 +52,9 @@ export function FindingPane({ finding, canWrite, onClose }: Props): VNode {
         <p>{finding.cause}</p>
       </Section>
       <Section title="Remedy">
-        <p>{finding.remedy}</p>
+        <p>
+          <Step step={finding.remedy} hasButton={!repair && orphans.length === 0} />
+        </p>
         {healsAt && <p>It should heal by itself by {formatTime(healsAt)}.</p>}
         {repair && canWrite && (
           <p class="repair">
@@ -71,7 +74,7 @@ export function FindingPane({ finding, canWrite, onClose }: Props): VNode {
               appearance="primary"
               onClick={() => store.send({ type: 'dryRun', ids: orphans.map((row) => row.id) })}
             />
-            <span>Rehearse deleting {listed([...new Set(orphans.map(({ name }) => name))])}.</span>
+            <span>Shows what would come of deleting {listed([...new Set(orphans.map(({ name }) => name))])}.</span>
           </p>
         )}
       </Section>

@@ -1,6 +1,6 @@
-import type { TimelineData } from '../../src/protocol/panel-data.ts';
+import type { Timeline } from '../../src/lifecycle/diagnosis.ts';
 
-export type Lane = TimelineData['events'][number]['lane'];
+export type Lane = Timeline['events'][number]['lane'];
 
 export const LANE_TITLES = {
   claim: 'Claim',

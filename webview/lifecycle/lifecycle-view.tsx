@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { counted, listed } from '../../src/common/text.ts';
-import type { DiagnosisHeader, ScanHeader } from '../../src/protocol/panel-data.ts';
-import { describeCoverage, describeNoFindings } from '../../src/report/coverage.ts';
+import type { ScanHeader } from '../../src/protocol/panel-data.ts';
+import { describeCoverage } from '../../src/report/coverage.ts';
+import { editorWriter } from '../../src/report/next-steps.ts';
+import { canWrite } from '../../src/report/verdicts.ts';
 import { Banner } from '../controls/banner.tsx';
 import { Button } from '../controls/button.tsx';
 import { DetailPane } from '../controls/detail-pane.tsx';
@@ -47,14 +48,11 @@ export function LifecycleView({ scan }: { scan: ScanHeader }): VNode {
   return (
     <>
       <Gaps sources={diagnosis.sources} coverage={diagnosis.coverage} />
-      {diagnosis.logs.map(
-        ({ name, error }) =>
-          error && (
-            <Banner key={name} tone="warning">
-              Could not read the log {name}: {error}
-            </Banner>
-          ),
-      )}
+      {diagnosis.view.logProblems.map(({ problem }) => (
+        <Banner key={problem} tone="warning">
+          {problem}
+        </Banner>
+      ))}
       <div class="split">
         {entries.length > 0 ? (
           <Table
@@ -67,13 +65,13 @@ export function LifecycleView({ scan }: { scan: ScanHeader }): VNode {
         ) : (
           <Empty
             icon={diagnosis.complete ? 'pass' : 'question'}
-            title={describeNoFindings(diagnosis)}
+            title={diagnosis.view.headline}
             details={<CoverageFacts coverage={diagnosis.coverage} kinds={scan.kinds} />}
           />
         )}
         {focused &&
           (isFinding(focused) ? (
-            <FindingPane finding={focused} canWrite={scan.target.mode !== 'files'} onClose={close} />
+            <FindingPane finding={focused} canWrite={canWrite(scan.target)} onClose={close} />
           ) : (
             <CausePane cause={focused} onClose={close} />
           ))}
@@ -90,21 +88,10 @@ export function LifecycleView({ scan }: { scan: ScanHeader }): VNode {
           onClick={() => store.send({ type: 'diagnoseWithLogs' })}
         />
         <Button label="Diagnose Again" disabled={activity !== undefined} onClick={diagnose} />
-        <span title={describeCoverage(diagnosis.coverage).join('\n')}>{describeBasis(diagnosis)}</span>
+        <span title={describeCoverage(diagnosis.coverage, editorWriter(scan.aim)).join('\n')} class="clip">
+          {diagnosis.view.facts.map((fact) => fact.join(': ')).join(' · ')}
+        </span>
       </div>
     </>
   );
-}
-
-function describeBasis({ versions: { karpenter, kubelets }, logs }: DiagnosisHeader): string {
-  const lines = logs.reduce((total, log) => total + log.lines, 0);
-  const unreadable = logs.reduce((total, log) => total + log.unreadableLines, 0);
-  return [
-    karpenter && `Karpenter ${karpenter.version}`,
-    kubelets.length > 0 && `kubelet ${listed(kubelets)}`,
-    logs.length > 0 ? `${counted(lines, 'log line')} read` : 'no logs read',
-    unreadable > 0 && `${counted(unreadable, 'line')} unreadable`,
-  ]
-    .filter(Boolean)
-    .join(' · ');
 }

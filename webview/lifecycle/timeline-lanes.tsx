@@ -1,6 +1,6 @@
 import { Fragment, type VNode } from 'preact';
 import { formatDuration, SECOND } from '../../src/common/time.ts';
-import type { TimelineData } from '../../src/protocol/panel-data.ts';
+import type { Timeline } from '../../src/lifecycle/diagnosis.ts';
 import { isInRaceWindow } from '../../src/report/race-window.ts';
 import { Section } from '../controls/section.tsx';
 import { Status } from '../controls/status.tsx';
@@ -10,7 +10,7 @@ import { LANE_TITLES } from './lanes.ts';
 const LANES = Object.entries(LANE_TITLES);
 
 /** One row for each event, not a scale: a race lasts seconds, and what it leaves behind lasts days. */
-export function TimelineLanes({ timeline: { claim, events, raceWindow } }: { timeline: TimelineData }): VNode | null {
+export function TimelineLanes({ timeline: { claim, events, raceWindow } }: { timeline: Timeline }): VNode | null {
   const [first] = events;
   if (!first) return null;
   const raceStart = events.findIndex(({ at }) => raceWindow && Date.parse(at) >= Date.parse(raceWindow.from));

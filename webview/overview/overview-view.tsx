@@ -1,10 +1,12 @@
 import type { VNode } from 'preact';
-import { CLUSTER_SIDE } from '../../src/engine/model/target.ts';
+import { CLUSTER_SIDE } from '../../src/common/ids.ts';
+import { sentenceOf } from '../../src/common/next-step.ts';
 import type { ScanHeader } from '../../src/protocol/panel-data.ts';
-import { describeCost, targetFacts } from '../../src/report/wording.ts';
+import { targetFacts } from '../../src/report/wording.ts';
 import { Banner } from '../controls/banner.tsx';
 import { Facts } from '../controls/facts.tsx';
 import { Section } from '../controls/section.tsx';
+import { Step } from '../controls/step.tsx';
 import { formatTime } from '../format.ts';
 import { CoverageFacts } from '../shell/coverage-facts.tsx';
 import { Gaps } from '../shell/gaps.tsx';
@@ -19,13 +21,14 @@ export function OverviewView({ scan }: { scan: ScanHeader }): VNode {
     ([side, identity]) =>
       [`${side === CLUSTER_SIDE ? 'Cluster' : (scan.cloud?.title ?? side)} identity`, identity] as const,
   );
-  const cost = describeCost(scan.summary.orphans);
+  const { headline, totals, prices } = scan.view;
   return (
     <div class="scroll">
       <Gaps sources={scan.sources} coverage={scan.coverage} />
       {scan.notices.map((notice) => (
-        <Banner key={notice} tone="info">
-          {notice}
+        <Banner key={sentenceOf(notice)} tone="info">
+          {' '}
+          <Step step={notice} />
         </Banner>
       ))}
       <div class="overview">
@@ -45,11 +48,10 @@ export function OverviewView({ scan }: { scan: ScanHeader }): VNode {
         <div class="column">
           <LeakChart />
           <CauseLinks />
-          {cost && (
-            <Section title="Cost">
-              <p class="quiet small">Orphans cost {cost}.</p>
-            </Section>
-          )}
+          <Section title="Summary">
+            <p>{[headline, ...totals].join(' ')}</p>
+            {prices && <p class="quiet small">{prices}</p>}
+          </Section>
         </div>
       </div>
     </div>

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { counted, formatNumber } from '../../src/common/text.ts';
 import type { ScanHeader } from '../../src/protocol/panel-data.ts';
+import { canWrite } from '../../src/report/verdicts.ts';
 import { formatTotalCost } from '../../src/report/wording.ts';
 import { Button } from '../controls/button.tsx';
 import { useStore } from '../state/use-store.ts';
@@ -36,7 +37,7 @@ export function Totals({ scan }: { scan: ScanHeader }): VNode {
           <strong>{value}</strong> <span class="quiet">{label}</span>
         </p>
       ))}
-      {verdicts.orphan > 0 && scan.target.mode !== 'files' && (
+      {verdicts.orphan > 0 && canWrite(scan.target) && (
         <Button
           label="Dry Run"
           appearance="primary"

@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
 import { capitalised, formatNumber } from '../../src/common/text.ts';
 import type { ScanHeader } from '../../src/protocol/panel-data.ts';
+import { VERDICTS_BY_URGENCY } from '../../src/report/verdicts.ts';
 import { Link } from '../controls/link.tsx';
 import { Status } from '../controls/status.tsx';
-import { VERDICT_LOOKS, VERDICTS_BY_URGENCY } from '../looks.ts';
+import { VERDICT_LOOKS } from '../looks.ts';
 import { useStore } from '../state/use-store.ts';
 
 export function VerdictMatrix({ scan: { summary, kinds } }: { scan: ScanHeader }): VNode {

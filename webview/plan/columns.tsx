@@ -1,6 +1,8 @@
-import type { KindInfo } from '../../src/engine/model/kind.ts';
+import { sentenceOf } from '../../src/common/next-step.ts';
 import { formatNumber } from '../../src/common/text.ts';
-import type { PlanRow } from '../../src/protocol/panel-sweeps.ts';
+import type { KindInfo } from '../../src/engine/model/kind.ts';
+import type { PlanRow } from '../../src/protocol/panel-data.ts';
+import { ALSO_DELETES } from '../../src/report/views/plan.ts';
 import { countByKind } from '../../src/report/wording.ts';
 import { Status } from '../controls/status.tsx';
 import { VERDICT_LOOKS } from '../looks.ts';
@@ -25,7 +27,7 @@ export function plannedColumns(kinds: readonly KindInfo[]): Column<PlanRow>[] {
     { ...kindColumn(kinds), needs: 480 },
     { title: 'State', width: '188px', cell: (row) => <ItemStatus row={row} />, sortKey: (row) => row.state.status },
     {
-      title: 'Takes along',
+      title: ALSO_DELETES,
       width: 'minmax(100px, 1fr)',
       needs: 760,
       cell: ({ takes }) => (takes.length > 0 ? countByKind(takes, kinds) : ''),
@@ -52,5 +54,5 @@ export function skippedColumns(kinds: readonly KindInfo[]): Column<PlanRow>[] {
 }
 
 function reasonOf({ state }: PlanRow): string {
-  return [state.reason, state.fix].filter(Boolean).join(' ');
+  return [state.reason, sentenceOf(state.fix)].filter(Boolean).join(' ');
 }

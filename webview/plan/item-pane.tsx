@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
-import type { PlanRow } from '../../src/protocol/panel-sweeps.ts';
-import { describeSavings } from '../../src/report/wording.ts';
-import { holdingsOf } from '../../src/engine/scan/summary.ts';
+import type { PlanRow } from '../../src/protocol/panel-data.ts';
+import { ALSO_DELETES, planView } from '../../src/report/views/plan.ts';
 import { DetailPane } from '../controls/detail-pane.tsx';
 import { Section } from '../controls/section.tsx';
+import { Step } from '../controls/step.tsx';
 import { ResourceLinks } from '../resources/resource-links.tsx';
 import { ItemStatus } from './item-status.tsx';
 
@@ -19,13 +19,15 @@ export function ItemPane({ row, onClose }: { row: PlanRow; onClose: () => void }
       }
       onClose={onClose}
     >
-      {[reason, ...row.notes, ...describeSavings(holdingsOf([row]))].map((line) => line && <p key={line}>{line}</p>)}
+      {[reason, ...row.notes, ...planView([row], []).gains].map((line) => line && <p key={line}>{line}</p>)}
       {fix && (
         <Section title="Next step">
-          <p>{fix}</p>
+          <p>
+            <Step step={fix} />
+          </p>
         </Section>
       )}
-      <ResourceLinks title="Deleted with it" resources={row.takes} />
+      <ResourceLinks title={ALSO_DELETES} resources={row.takes} />
       <ResourceLinks title="Evidence" resources={[row]} />
     </DetailPane>
   );

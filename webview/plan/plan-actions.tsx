@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { formatNumber } from '../../src/common/text.ts';
-import type { PlanHeader, PlanRow } from '../../src/protocol/panel-sweeps.ts';
+import type { PlanHeader, PlanRow } from '../../src/protocol/panel-data.ts';
 import { Button } from '../controls/button.tsx';
 import { useStore } from '../state/use-store.ts';
 import { selectedAmong } from '../table/selection.ts';
@@ -9,7 +9,7 @@ import { isDue, isLocked } from './ticks.ts';
 export function PlanActions({ plan, rows }: { plan: PlanHeader; rows: readonly PlanRow[] }): VNode {
   const store = useStore();
   const { id: planId, phase } = plan;
-  const isRunning = phase === 'rehearsing' || phase === 'applying' || phase === 'stopping';
+  const isRunning = phase === 'dry-run' || phase === 'applying' || phase === 'stopping';
   const isBusy = isRunning || isLocked(plan);
   const due = rows.filter(isDue);
   const failed = due.filter(({ state }) => state.status === 'failed');

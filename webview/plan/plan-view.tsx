@@ -1,13 +1,15 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { sentenceOf } from '../../src/common/next-step.ts';
 import { formatNumber } from '../../src/common/text.ts';
-import type { ScanHeader } from '../../src/protocol/panel-data.ts';
-import type { PlanRow } from '../../src/protocol/panel-sweeps.ts';
+import type { PlanRow, ScanHeader } from '../../src/protocol/panel-data.ts';
+import { canWrite } from '../../src/report/verdicts.ts';
 import { Banner } from '../controls/banner.tsx';
 import { Button } from '../controls/button.tsx';
 import { Empty } from '../controls/empty.tsx';
 import { Loading } from '../controls/loading.tsx';
 import { Segments } from '../controls/segments.tsx';
+import { Step } from '../controls/step.tsx';
 import { Gaps } from '../shell/gaps.tsx';
 import { useStore } from '../state/use-store.ts';
 import { selectedAmong } from '../table/selection.ts';
@@ -28,7 +30,7 @@ export function PlanView({ scan }: { scan: ScanHeader }): VNode {
   const isSkipped = group === 'skipped';
   const columns = useMemo(() => (isSkipped ? skippedColumns : plannedColumns)(scan.kinds), [isSkipped, scan.kinds]);
 
-  if (scan.target.mode === 'files') {
+  if (!canWrite(scan.target)) {
     return (
       <Empty
         icon="lock"
@@ -62,10 +64,15 @@ export function PlanView({ scan }: { scan: ScanHeader }): VNode {
   return (
     <>
       <Gaps sources={scan.sources} coverage={scan.coverage} />
-      {plan.error && <Banner tone="error">{plan.error}</Banner>}
+      {plan.error && (
+        <Banner tone="error">
+          <Step step={plan.error} />
+        </Banner>
+      )}
       {plan.warnings.map((warning) => (
-        <Banner key={warning} tone="warning">
-          {warning}
+        <Banner key={sentenceOf(warning)} tone="warning">
+          {' '}
+          <Step step={warning} />
         </Banner>
       ))}
       <PlanSummary plan={plan} rows={groups.planned} scan={scan} />

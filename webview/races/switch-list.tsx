@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
 import { listed } from '../../src/common/text.ts';
-import type { ExplorationData } from '../../src/protocol/panel-data.ts';
+import type { Exploration } from '../../src/lifecycle/diagnosis.ts';
 import { Checkbox } from '../controls/checkbox.tsx';
 import { Link } from '../controls/link.tsx';
 import { Section } from '../controls/section.tsx';
 import { useStore } from '../state/use-store.ts';
 
 interface Props {
-  switchInfo: ExplorationData['switchInfo'];
-  switches: Partial<ExplorationData['switches']>;
+  switchInfo: Exploration['switchInfo'];
+  switches: Partial<Exploration['switches']>;
 }
 
 export function SwitchList({ switchInfo, switches }: Props): VNode {

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { ExplorationData } from '../../src/protocol/panel-data.ts';
+import type { Exploration } from '../../src/lifecycle/diagnosis.ts';
 import { Button } from '../controls/button.tsx';
 import { Status } from '../controls/status.tsx';
 import { LANE_TITLES } from '../lifecycle/lanes.ts';
@@ -7,7 +7,7 @@ import { useStore } from '../state/use-store.ts';
 
 const OBJECTS = ['claim', 'instance', 'node', 'lease'] as const;
 
-export function Trace({ title, trace }: Pick<ExplorationData['leaks'][number], 'title' | 'trace'>): VNode {
+export function Trace({ title, trace }: Pick<Exploration['leaks'][number], 'title' | 'trace'>): VNode {
   const store = useStore();
   const last = trace.length - 1;
   const step = Math.min(store.choices.step, last);

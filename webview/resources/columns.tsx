@@ -1,6 +1,6 @@
-import { urgency } from '../../src/engine/scan/report.ts';
 import { parseTime } from '../../src/common/time.ts';
 import type { ResourceRow, ScanHeader } from '../../src/protocol/panel-data.ts';
+import { VERDICTS_BY_URGENCY } from '../../src/report/verdicts.ts';
 import { Status } from '../controls/status.tsx';
 import { formatAge } from '../format.ts';
 import { VERDICT_LOOKS } from '../looks.ts';
@@ -14,7 +14,7 @@ export function resourceColumns({ kinds, scannedAt }: ScanHeader): Column<Resour
       title: 'Verdict',
       width: '108px',
       cell: ({ verdict }) => <Status look={VERDICT_LOOKS[verdict]} text={verdict} />,
-      sortKey: ({ verdict }) => -urgency(verdict),
+      sortKey: ({ verdict }) => VERDICTS_BY_URGENCY.indexOf(verdict),
     },
     NAME_COLUMN,
     kindColumn(kinds),

@@ -2,10 +2,10 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { capitalised, compareText } from '../../src/common/text.ts';
 import type { ResourceRow, ScanHeader } from '../../src/protocol/panel-data.ts';
+import { VERDICTS_BY_URGENCY } from '../../src/report/verdicts.ts';
 import { Button } from '../controls/button.tsx';
 import { Dropdown, type Option } from '../controls/dropdown.tsx';
 import { SearchField } from '../controls/search-field.tsx';
-import { VERDICTS_BY_URGENCY } from '../looks.ts';
 import { NO_FILTERS, type Filters } from '../state/choices.ts';
 import { useStore } from '../state/use-store.ts';
 import { SPARED } from './filter.ts';
@@ -36,7 +36,7 @@ export function FilterBar({ scan, rows }: { scan: ScanHeader; rows: readonly Res
 
   return (
     <div class="toolbar" role="search">
-      <SearchField label="Search names and reasons" value={filters.search} onInput={(search) => change({ search })} />
+      <SearchField label="Search resources" value={filters.search} onInput={(search) => change({ search })} />
       {dropdown('verdict', [...VERDICTS_BY_URGENCY.map((each): Option => [each, each]), [SPARED, 'all but orphan']])}
       {dropdown(
         'kind',

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { ResourceRef } from '../../src/engine/model/resource.ts';
+import type { ResourceRef } from '../../src/common/ids.ts';
 import { Link } from '../controls/link.tsx';
 import { Section } from '../controls/section.tsx';
 import { kindTitle } from '../format.ts';

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import type { CostEstimate } from '../../src/engine/model/cost.ts';
 import type { ResourceRow, ScanHeader } from '../../src/protocol/panel-data.ts';
 import { plainText } from '../../src/report/escape.ts';
-import { describeHold, formatUsd } from '../../src/report/wording.ts';
+import { ALSO_DELETES } from '../../src/report/views/plan.ts';
+import { resourceFacts } from '../../src/report/views/resource.ts';
 import { DetailPane } from '../controls/detail-pane.tsx';
 import { EvidenceList } from '../controls/evidence-list.tsx';
 import { Facts } from '../controls/facts.tsx';
@@ -52,7 +52,7 @@ export function ResourcePane({ row, scan, onClose }: Props): VNode {
             <Link onClick={() => store.send({ type: 'openResource', object: { source: detail.source, id: row.id } })}>
               Open Resource
             </Link>
-            {detail.hasPortal && (
+            {detail.portalUrl && (
               <Link onClick={() => store.send({ type: 'openInPortal', ids: [row.id] })}>Open in Portal</Link>
             )}
             <Link onClick={() => store.send({ type: 'copyId', ids: [row.id] })}>Copy ID</Link>
@@ -69,7 +69,7 @@ export function ResourcePane({ row, scan, onClose }: Props): VNode {
           <Section title="Checks">
             <EvidenceList evidence={detail.evidence} />
           </Section>
-          <ResourceLinks title="Deleted with it" resources={detail.takes} />
+          <ResourceLinks title={ALSO_DELETES} resources={detail.takes} />
           <ResourceLinks title="Deleted only as part of" resources={detail.partOf ? [detail.partOf] : []} />
           {timeline && <TimelineLanes timeline={timeline} />}
           <Section title="Properties">
@@ -79,24 +79,19 @@ export function ResourcePane({ row, scan, onClose }: Props): VNode {
                 [scan.cloud?.groupNoun ?? 'Location', row.group],
                 ['Created', row.createdAt && formatTime(row.createdAt)],
                 ['Look again', detail.ripensAt && formatTime(detail.ripensAt)],
-                ['Holds', row.holds.map(describeHold).join(', ') || undefined],
-                ['Cost', row.cost && describePrice(row.cost)],
+                // What goes with it, and what it is part of, are links above.
+                ...resourceFacts({ ...detail, takes: [], partOf: undefined }),
                 ['ID', plainText(row.id)],
               ]}
             />
           </Section>
-          {detail.marks.length > 0 && (
+          {Object.keys(detail.marks).length > 0 && (
             <Section title="Tags and labels">
-              <Facts facts={detail.marks.map(([key, value]) => [plainText(key), plainText(value)])} />
+              <Facts facts={Object.entries(detail.marks).map(([key, value]) => [plainText(key), plainText(value)])} />
             </Section>
           )}
         </>
       )}
     </DetailPane>
   );
-}
-
-function describePrice({ sku, monthlyUsd, source = 'list prices' }: CostEstimate): string {
-  if (monthlyUsd === null) return `Unknown. Give ${sku} a price under "prices" in the policy.`;
-  return `An estimated ${formatUsd(monthlyUsd)} a month (${source})`;
 }

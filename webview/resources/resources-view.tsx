@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { holdingsOf } from '../../src/engine/scan/summary.ts';
 import { counted, formatNumber } from '../../src/common/text.ts';
 import { isDeletable } from '../../src/engine/model/verdict.ts';
 import type { ScanHeader } from '../../src/protocol/panel-data.ts';
-import { formatTotalCost } from '../../src/report/wording.ts';
+import { canDelete } from '../../src/report/verdicts.ts';
+import { formatCostOf } from '../../src/report/wording.ts';
 import { Button } from '../controls/button.tsx';
 import { Empty } from '../controls/empty.tsx';
 import { Loading } from '../controls/loading.tsx';
@@ -31,10 +31,10 @@ export function ResourcesView({ scan }: { scan: ScanHeader }): VNode {
   const rows = useMemo(() => filterRows(sorted, filters), [sorted, filters]);
   const selected = useMemo(() => selectedAmong(rows, choices.selected), [rows, choices.selected]);
   const focused = useMemo(() => rows.find(({ id }) => id === choices.focus), [rows, choices.focus]);
-  const cost = useMemo(() => (selected.length > 0 ? formatTotalCost(holdingsOf(selected)) : ''), [selected]);
+  const cost = useMemo(() => (selected.length > 0 ? formatCostOf(selected) : ''), [selected]);
   if (!all) return <Loading label="Loading resources…" />;
 
-  const canDelete = scan.target.mode !== 'files' && selected.some(isDeletable);
+  const isDeletable = selected.some((row) => canDelete(row, scan.target));
   const act = (type: 'dryRun' | 'delete' | 'protect'): void => store.send({ type, ids: selected.map(({ id }) => id) });
   const total = counted(
     Object.values(scan.summary.verdicts).reduce((sum, count) => sum + count),
@@ -57,7 +57,7 @@ export function ResourcesView({ scan }: { scan: ScanHeader }): VNode {
             onChange={(resources) => store.choose({ resources })}
             keys={{
               Enter: ({ id }) => store.send({ type: 'reveal', ids: [id] }),
-              Delete: () => canDelete && act('delete'),
+              Delete: () => isDeletable && act('delete'),
             }}
           />
         ) : all.length > 0 ? (
@@ -85,8 +85,8 @@ export function ResourcesView({ scan }: { scan: ScanHeader }): VNode {
           disabled={rows.length === 0}
           onClick={() => store.choose({ resources: { ...choices, selected: rows.map(({ id }) => id) } })}
         />
-        <Button label="Dry Run" appearance="primary" disabled={!canDelete} onClick={() => act('dryRun')} />
-        <Button label="Delete…" disabled={!canDelete} onClick={() => act('delete')} />
+        <Button label="Dry Run" appearance="primary" disabled={!isDeletable} onClick={() => act('dryRun')} />
+        <Button label="Delete…" disabled={!isDeletable} onClick={() => act('delete')} />
         <Button label="Protect" disabled={selected.length === 0} onClick={() => act('protect')} />
         <span role="status">
           {formatNumber(rows.length)} of {total}

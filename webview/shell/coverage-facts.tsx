@@ -1,17 +1,21 @@
 import type { VNode } from 'preact';
-import type { Coverage } from '../../src/engine/scan/coverage.ts';
+import { sentenceOf } from '../../src/common/next-step.ts';
 import { joined } from '../../src/common/text.ts';
+import type { Coverage } from '../../src/engine/scan/coverage.ts';
 import type { ScanHeader } from '../../src/protocol/panel-data.ts';
 import { groupUnexamined } from '../../src/report/coverage.ts';
 import { Facts } from '../controls/facts.tsx';
+import { Step } from '../controls/step.tsx';
 
 export function CoverageFacts({ coverage, kinds }: Pick<ScanHeader, 'kinds'> & { coverage: Coverage }): VNode {
   const examined = coverage.examined.map((name) => kinds.find((kind) => kind.name === name)?.plural ?? name);
   const { gaps, others } = groupUnexamined(coverage);
   const causes = others.map(({ what, why }) => (
-    <div key={why} class="unexamined">
+    <div key={sentenceOf(why)} class="unexamined">
       {what}
-      <div class="quiet small">{why}</div>
+      <div class="quiet small">
+        <Step step={why} />
+      </div>
     </div>
   ));
   return (

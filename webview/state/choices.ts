@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { switches } from '../../src/protocol/panel-data.ts';
 import { view, type Destination } from '../../src/protocol/panel.ts';
+import { switches } from '../../src/protocol/switches.ts';
 
 const MAX_SAVED_SELECTION = 2000;
 
@@ -28,7 +28,7 @@ const choices = z.object({
   sweeps: table.prefault({}),
   pastRows: table.prefault({}),
   /** Only the switches that the user moved. The rest follow the cluster. */
-  switches: switches.partial().default({}),
+  switches: switches.default({}),
   leak: z.string().optional(),
   step: z.number().default(0),
 });

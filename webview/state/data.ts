@@ -1,5 +1,6 @@
-import type { ItemState } from '../../src/protocol/panel-sweeps.ts';
-import type { Chunk, HostMessage, Lists, Values } from '../../src/protocol/panel.ts';
+import { withChunk, type Chunk } from '../../src/protocol/chunks.ts';
+import type { ItemState } from '../../src/protocol/panel-data.ts';
+import type { HostMessage, Lists, Values } from '../../src/protocol/panel.ts';
 
 /** The page's copy of what the host holds. A list is left out until it has arrived. */
 export interface Data extends Partial<Values>, Partial<Lists> {
@@ -18,7 +19,7 @@ export function withMessage(data: Data, message: Exclude<HostMessage, { type: 'n
     case 'values':
       return withValues(data, message.values);
     case 'chunk':
-      return withChunk(data, message);
+      return withListChunk(data, message);
     case 'progress':
       return withStates(data, message.states);
   }
@@ -37,11 +38,11 @@ function withValues(data: Data, values: Partial<Values>): Data {
   return next;
 }
 
-function withChunk(data: Data, { list, offset, total, items }: Chunk): Data {
-  const earlier = offset === 0 ? [] : data.arriving[list];
-  if (earlier?.length !== offset) return data;
-  const sofar = earlier.concat(items);
-  const isWhole = sofar.length >= total;
+function withListChunk(data: Data, chunk: Chunk<keyof Lists, unknown>): Data {
+  const { list } = chunk;
+  const arrived = withChunk(data.arriving[list], chunk);
+  if (!arrived) return data;
+  const { items: sofar, isWhole } = arrived;
   // The first rows of a first scan are worth showing at once. Part of a plan would mislead.
   const isShown = isWhole || (list === 'resources' && data.resources === undefined);
   return {

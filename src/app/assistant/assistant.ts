@@ -8,21 +8,25 @@ import { resourceProblems, resourceText } from '../../assistant/resources/docume
 import { hoverAt, type Hover } from '../../assistant/resources/hover.ts';
 import { definitionsAt, referencesAt, search, type Cursor } from '../../assistant/resources/navigation.ts';
 import { claimOf, findingsOn, type LocatedObject, type TargetView } from '../../assistant/resources/view.ts';
-import type { Environment } from '../../providers/cloud.ts';
+import type { PolicyPlaces } from '../../common/connect-options.ts';
+import type { Environment } from '../../common/environment.ts';
 import type { ObjectRef } from '../../engine/model/finding.ts';
 import { isDeletable } from '../../engine/model/verdict.ts';
 import { inSlices } from '../../files/dumps/slices.ts';
 import type { Diagnosis } from '../../lifecycle/diagnosis.ts';
+import type { Aim } from '../../report/next-steps.ts';
+import { canWrite } from '../../report/verdicts.ts';
+import type { ReadOnlySession } from '../read-only-session.ts';
+import type { Scanned } from '../scan/scanner.ts';
 import { objectProblems } from './dumps.ts';
 import { PolicyAssistant } from './policies.ts';
-import type { PolicyPlaces } from '../connect/connection.ts';
-import { allSources } from '../offline/sources.ts';
-import type { Scanned, Session } from '../scan/scanner.ts';
 
 export interface AssistedTarget {
   id: string;
   label: string;
-  session: Session;
+  session: ReadOnlySession;
+  aim: Aim;
+  latestScan?: Scanned;
   diagnosis?: Diagnosis;
 }
 
@@ -43,7 +47,7 @@ export interface OpenDocument {
   address?: ObjectAddress;
 }
 
-export type Action = { targetId: string } & (
+export type LensAction = { targetId: string } & (
   | { type: 'explain' | 'dryRun' | 'delete'; id: string }
   | { type: 'timeline'; claim: string }
   | { type: 'repair'; object: ObjectRef }
@@ -52,7 +56,7 @@ export type Action = { targetId: string } & (
 export interface Lens {
   span: Span;
   title: string;
-  action?: Action;
+  action?: LensAction;
 }
 
 export interface Workspace {
@@ -115,10 +119,10 @@ export class Assistant {
     if (!self) return [];
     const { targetId } = self.view;
     const { id, resource } = self.known;
-    const isWritable = self.view.directory.report.target.mode !== 'files';
+    const isWritable = canWrite(self.view.directory.report.target);
     const claim = claimOf(self);
     const repairable = findingsOn(self).find(({ repair }) => repair);
-    const offers: [title: string, action: Action | false | undefined][] = [
+    const offers: [title: string, action: LensAction | false | undefined][] = [
       ['Explain', resource && { targetId, type: 'explain', id }],
       ['Dry Run', resource && isWritable && { targetId, type: 'dryRun', id }],
       ['Delete…', resource && isDeletable(resource) && isWritable && { targetId, type: 'delete', id }],
@@ -130,10 +134,7 @@ export class Assistant {
 
   /** Reads the object afresh, and puts the last scan's verdict above it. */
   async resourceText({ session }: AssistedTarget, address: ObjectAddress, signal?: AbortSignal): Promise<string> {
-    const source = allSources().find(({ name }) => name === address.source);
-    const gateway = session.connection.gateways.get(source?.side ?? '');
-    const fetched = source && (await gateway?.get(source, address.id, signal));
-    return resourceText(address.id, this.located(address), fetched ?? { status: 'missing' });
+    return resourceText(address.id, this.located(address), await session.fetch(address, signal));
   }
 
   /** Whether saving it can change the verdicts in other documents. */
@@ -152,13 +153,12 @@ export class Assistant {
   }
 
   private views(): TargetView[] {
-    return this.workspace.targets().flatMap(({ id, label, session: { lastScan }, diagnosis }) => {
-      if (!lastScan) return [];
-      const cached = this.directories.get(lastScan);
-      // Live prices replace the report of a scan.
-      const directory = cached?.report === lastScan.report ? cached : new Directory(lastScan.report, lastScan.scan);
-      this.directories.set(lastScan, directory);
-      return [{ targetId: id, label, directory, diagnosis }];
+    return this.workspace.targets().flatMap(({ id, label, aim, latestScan, diagnosis }) => {
+      if (!latestScan) return [];
+      const cached = this.directories.get(latestScan);
+      const directory = cached ?? new Directory(latestScan.report, latestScan.scan);
+      this.directories.set(latestScan, directory);
+      return [{ targetId: id, label, aim, directory, diagnosis }];
     });
   }
 }

@@ -1,19 +1,20 @@
 import { completePolicy, entryLenses, policyCounts, policyProblems, type Completion } from '../../assistant/policy.ts';
 import type { DocumentProblem } from '../../assistant/problem.ts';
 import { isProse } from '../../assistant/relevance.ts';
+import { idKey } from '../../common/ids.ts';
 import { looksLikePolicy } from '../../common/policy-likeness.ts';
-import type { Policy } from '../../engine/model/policy.ts';
-import { idKey, type Resource } from '../../engine/model/resource.ts';
 import { joined } from '../../common/text.ts';
+import type { Policy } from '../../engine/model/policy.ts';
+import type { Resource } from '../../engine/model/resource.ts';
 import type { PolicyStore } from '../../files/policy-store.ts';
-import type { AssistedTarget, Lens, OpenDocument, Workspace } from './assistant.ts';
 import { allKinds } from '../catalog.ts';
 import { policiesFor } from '../connect/connect.ts';
 import { protectable } from '../scan/policy-notices.ts';
+import type { AssistedTarget, Lens, OpenDocument, Workspace } from './assistant.ts';
 
 const WHERE_IT_BELONGS =
   'Flotsam reads .flotsam.yaml or .flotsam.yml at the top of a workspace folder or above it, and your own policy. ' +
-  'Move these entries there, or name this file with the setting flotsam.policy or with --policy.';
+  'Move these entries there, or name this file with the setting flotsam.policy .';
 
 /** Answers about policy files, and about files that only look like them. */
 export class PolicyAssistant {
@@ -61,7 +62,7 @@ export class PolicyAssistant {
   }
 
   private targetsUnder(path: string | undefined): AssistedTarget[] {
-    return this.workspace.targets().filter(({ session }) => includes(session.policies, path));
+    return this.workspace.targets().filter(({ session }) => path !== undefined && session.usesPolicy(path));
   }
 
   /** The files that the next connection would read. */
@@ -77,7 +78,7 @@ function includes(store: PolicyStore, path: string | undefined): boolean {
 
 /** Nothing before the first scan. */
 function scannedResources(targets: readonly AssistedTarget[]): Resource[] | undefined {
-  const scans = targets.flatMap(({ session }) => session.lastScan?.scan ?? []);
+  const scans = targets.flatMap(({ latestScan }) => latestScan?.scan ?? []);
   if (scans.length === 0) return undefined;
   return scans.flatMap(({ judgements }) => {
     const judged = [...judgements.values()];

@@ -1,25 +1,30 @@
 import { dirname, resolve } from 'node:path';
+import { UserError } from '../../common/errors.ts';
 import { folderPolicyPaths, userPolicyPath, withEitherExtension } from '../../files/locations.ts';
 import { PolicyStore } from '../../files/policy-store.ts';
-import { UserError } from '../../common/errors.ts';
+import type { ConnectOptions } from '../../common/connect-options.ts';
 import { allKinds } from '../catalog.ts';
-import type { Connection, ConnectOptions, Host } from './connection.ts';
+import { Scanner } from '../scan/scanner.ts';
+import type { Connection, Host } from './connection.ts';
 import type { RunningSandbox } from './demo.ts';
 import { assertValidOptions } from './options.ts';
-import { Session } from '../scan/scanner.ts';
 
-/** Opens a target. Bad options and a broken policy are reported before anything is contacted. */
-export async function connect(options: ConnectOptions, host: Host): Promise<Session> {
-  assertValidOptions(options);
-  await policiesFor(options, host).load();
+export async function openScanner(options: ConnectOptions, host: Host): Promise<Scanner> {
+  await assertUsable(options, host);
 
   const connection = await open(options, host);
-  const session = new Session(connection, options, host, policiesFor(options, host, connection.demo?.policyPath));
-  const missing = options.kinds?.filter((name) => !session.kinds.some((kind) => kind.name === name)) ?? [];
-  if (missing.length === 0 || session.kinds.length > 0) return session;
-  await session.close();
-  const fix = `Its kinds are ${session.connection.kinds.map((kind) => kind.name).join(', ')}.`;
+  const scanner = new Scanner(connection, options, host, policiesFor(options, host, connection.demo?.policyPath));
+  const missing = options.kinds?.filter((name) => !scanner.kinds.some((kind) => kind.name === name)) ?? [];
+  if (missing.length === 0 || scanner.kinds.length > 0) return scanner;
+  await scanner.close();
+  const fix = `Its kinds are ${scanner.connection.kinds.map((kind) => kind.name).join(', ')}.`;
   throw new UserError('input', `This target cannot have ${missing.join(' or ')}.`, fix);
+}
+
+/** Throws what would stop any connection: bad options, or a broken policy. */
+export async function assertUsable(options: ConnectOptions, host: Host): Promise<void> {
+  assertValidOptions(options);
+  await policiesFor(options, host).load();
 }
 
 /** Each way in is loaded only when it is taken. */

@@ -1,38 +1,14 @@
-import type {
-  Cloud,
-  CloudConnection,
-  Environment,
-  ScopeOptions,
-  SideConnection,
-  TokenSupplier,
-} from '../../providers/cloud.ts';
-import type { Unexamined } from '../../engine/scan/coverage.ts';
+import type { Environment } from '../../common/environment.ts';
+import type { Notice } from '../../common/next-step.ts';
+import type { RequestListener } from '../../common/request-log.ts';
 import type { Kind } from '../../engine/model/kind.ts';
-import type { Clock, Gateways } from '../../engine/model/ports.ts';
+import type { Clock } from '../../engine/model/ports.ts';
 import type { Target } from '../../engine/model/target.ts';
+import type { Unexamined } from '../../engine/scan/coverage.ts';
+import type { Gateways } from '../../engine/sweep/gateway.ts';
+import type { Cloud, CloudConnection, SideConnection, TokenSupplier } from '../../providers/cloud.ts';
 import type { ClusterConnection } from '../../providers/kubernetes/client/connect.ts';
 import type { PromptListener } from '../../providers/kubernetes/client/exec-plugin.ts';
-
-/** What to connect to and how to judge it. Plain data, named after the command line's options. */
-export interface ConnectOptions extends ScopeOptions {
-  kubeconfig?: string;
-  context?: string;
-  /** Read these files or folders instead of connecting. */
-  from?: string[];
-  /** Use the sandbox. `context` chooses among its clusters. */
-  demo?: boolean;
-  /** A policy that must exist. The user's own, and those in and above `folders`, apply beside it. */
-  policy?: string;
-  /** The working directory, or the workspace's folders. */
-  folders?: string[];
-  /** A duration such as `10m`. */
-  grace?: string;
-  /** Only these kinds are read and judged. */
-  kinds?: string[];
-  /** Counts as asking for the kinds that came with an upgrade. */
-  allKinds?: boolean;
-  livePrices?: boolean;
-}
 
 /** What a face supplies. */
 export interface Host {
@@ -42,6 +18,8 @@ export interface Host {
   tokens?: TokenSupplier;
   /** Gets what a credential plugin says before it waits, such as a device code. */
   onPrompt?: PromptListener;
+  /** Gets each request to a cluster or a cloud, once it has been answered. */
+  onRequest?: RequestListener;
   signal?: AbortSignal;
 }
 
@@ -62,7 +40,7 @@ export interface Connection {
   kinds: readonly Kind[];
   cloud?: Cloud;
   /** Things to tell the user with every scan. */
-  notices: readonly string[];
+  notices: readonly Notice[];
   /** What it holds that no scan looks at. */
   unexamined?: readonly Unexamined[];
   /** Left out for files. */
@@ -76,6 +54,3 @@ export interface Connection {
 export function liveSides({ live }: Connection): SideConnection[] {
   return [live?.cluster, live?.cloud].filter((side) => side !== undefined);
 }
-
-/** What decides which policies apply beside the user's own. */
-export type PolicyPlaces = Pick<ConnectOptions, 'policy' | 'folders'>;

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
-import type { Environment } from '../../providers/cloud.ts';
+import type { Environment } from '../../common/environment.ts';
+import type { ConnectOptions } from '../../common/connect-options.ts';
 import { startDemo } from '../../sandbox/index.ts';
-import type { Connection, ConnectOptions, Host } from './connection.ts';
+import type { Connection, Host } from './connection.ts';
 import { connectLive } from './live.ts';
 
 export interface RunningSandbox {
@@ -24,7 +25,7 @@ export async function connectDemo(options: ConnectOptions, host: Host): Promise<
     const env: Environment = { ...sandbox.env, HOME: sandbox.directory };
     const connection = await connectLive(
       { ...options, kubeconfig: undefined },
-      { face: host.face, signal: host.signal, env },
+      { face: host.face, signal: host.signal, onRequest: host.onRequest, env },
     );
     return {
       ...connection,

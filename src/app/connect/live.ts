@@ -1,19 +1,20 @@
-import type { Cloud, CloudConnection, ScopeHints } from '../../providers/cloud.ts';
 import { UserError } from '../../common/errors.ts';
-import type { Gateway } from '../../engine/model/ports.ts';
-import { CLUSTER_SIDE } from '../../engine/model/target.ts';
-import { connectCluster, type ClusterConnection } from '../../providers/kubernetes/client/connect.ts';
+import { CLUSTER_SIDE } from '../../common/ids.ts';
+import type { Gateway } from '../../engine/sweep/gateway.ts';
 import { systemClock } from '../../net/clock.ts';
+import type { ConnectOptions } from '../../common/connect-options.ts';
+import type { Cloud, CloudConnection, ScopeHints } from '../../providers/cloud.ts';
+import { connectCluster, type ClusterConnection } from '../../providers/kubernetes/client/connect.ts';
 import { CLOUDS, kindsWith } from '../catalog.ts';
-import type { Connection, ConnectOptions, Host } from './connection.ts';
 import { CLOUD_UNKNOWN, wantsCloud } from '../scan/coverage.ts';
+import type { Connection, Host } from './connection.ts';
 import { connectRetired } from './retired.ts';
 
 /** Connects to a cluster, and to the cloud that its Nodes say it runs in. */
 export async function connectLive(options: ConnectOptions, host: Host): Promise<Connection> {
   if (options.retiredCluster !== undefined) return connectRetired(options.retiredCluster, options, host);
 
-  const { env, signal, tokens } = host;
+  const { env, signal, tokens, onRequest } = host;
   const cluster = await connectCluster(options, { ...host, clock: systemClock });
   try {
     const needsCloud = wantsCloud(options);
@@ -26,6 +27,7 @@ export async function connectLive(options: ConnectOptions, host: Host): Promise<
       env,
       clock: systemClock,
       tokens,
+      onRequest,
       signal,
     });
     // With a kind of the cluster's own there is still something to scan, and the scan reports the gap.

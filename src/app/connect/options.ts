@@ -1,9 +1,9 @@
 import ms, { type StringValue } from 'ms';
+import type { ConnectOptions } from '../../common/connect-options.ts';
 import { UserError } from '../../common/errors.ts';
+import { nextStep } from '../../common/next-step.ts';
 import type { GraceOverride } from '../../engine/scan/judge.ts';
-import { flagOf } from '../../common/text.ts';
 import { allKinds } from '../catalog.ts';
-import type { ConnectOptions } from './connection.ts';
 
 const MAX_DURATION = '10y';
 
@@ -20,7 +20,7 @@ export function parseDuration(option: string, text: string): number {
 }
 
 export function graceOf({ grace, kinds = [] }: ConnectOptions): GraceOverride | undefined {
-  return grace === undefined ? undefined : { ms: parseDuration('--grace', grace), namedKinds: kinds };
+  return grace === undefined ? undefined : { ms: parseDuration('The grace', grace), namedKinds: kinds };
 }
 
 export function assertValidOptions(options: ConnectOptions): void {
@@ -30,11 +30,15 @@ export function assertValidOptions(options: ConnectOptions): void {
   if (unknown !== undefined)
     throw new UserError('input', `There is no kind "${unknown}".`, `The kinds are ${names.join(', ')}.`);
   if (options.demo && options.from?.length) {
-    throw new UserError('input', '--demo and --from cannot be used together.', 'Leave one out.');
+    throw new UserError(
+      'input',
+      'The demo cannot be used together with files.',
+      nextStep('Choose one.', { type: 'unset-options', names: ['demo'] }),
+    );
   }
   // An unset shell variable must not quietly mean "the current context".
   const blank = Object.entries(options).find(([, value]) => value === '')?.[0];
   if (blank) {
-    throw new UserError('input', `${flagOf(blank)} is empty.`, 'Give it a value, or leave it out.');
+    throw new UserError('input', `The option ${blank} is empty.`, 'Give it a value, or leave it out.');
   }
 }

@@ -1,21 +1,22 @@
 import { anotherClusterAnswers } from '../../engine/model/target.ts';
-import { connect } from './connect.ts';
 import { lacksCloud } from '../scan/coverage.ts';
-import { Session } from '../scan/scanner.ts';
+import { Scanner, type Scanned } from '../scan/scanner.ts';
+import { openScanner } from './connect.ts';
 
 /**
- * The cloud is chosen, and the cluster pinned, on connecting. A session that missed either then, as when the
+ * The cloud is chosen, and the cluster pinned, on connecting. A connection that missed either then, as when the
  * cluster had no Nodes, is replaced by one to the same cluster that remembers the same policies.
  */
-export async function reconnectIfPartial(session: Session): Promise<Session> {
-  const { options, host, policies, target } = session;
-  if (!target.cluster || (target.cluster.uid !== undefined && !lacksCloud(session))) return session;
-  const { connection } = await connect(options, host);
+export async function reconnectIfPartial(scanner: Scanner, last: Scanned | undefined): Promise<Scanner> {
+  const { options, host, policies, target } = scanner;
+  const isPartial = target.cluster?.uid === undefined || (last && lacksCloud(scanner.connection, last.scan));
+  if (!target.cluster || !isPartial) return scanner;
+  const { connection } = await openScanner(options, host);
   const [before, now] = [target.cluster, connection.target.cluster];
   if (before.uid === undefined ? before.server !== now?.server : before.uid !== now?.uid) {
     await connection.close();
     throw anotherClusterAnswers();
   }
-  await session.close();
-  return new Session(connection, options, host, policies);
+  await scanner.close();
+  return new Scanner(connection, options, host, policies);
 }

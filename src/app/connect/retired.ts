@@ -1,18 +1,23 @@
-import type { Cloud, CloudConnection } from '../../providers/cloud.ts';
+import type { ConnectOptions } from '../../common/connect-options.ts';
 import { UserError } from '../../common/errors.ts';
-import { idKey } from '../../engine/model/resource.ts';
-import { connectCluster, type ClusterConnection } from '../../providers/kubernetes/client/connect.ts';
+import { idKey } from '../../common/ids.ts';
+import { nextStep, withOptions } from '../../common/next-step.ts';
 import { systemClock } from '../../net/clock.ts';
+import type { Cloud, CloudConnection } from '../../providers/cloud.ts';
+import { connectCluster, type ClusterConnection } from '../../providers/kubernetes/client/connect.ts';
 import { CLOUDS } from '../catalog.ts';
-import type { Connection, ConnectOptions, Host } from './connection.ts';
+import type { Connection, Host } from './connection.ts';
 
 /** Connects to a cloud alone, to find what a cluster that no longer exists left there. */
 export async function connectRetired(id: string, options: ConnectOptions, host: Host): Promise<Connection> {
-  const { env, signal, tokens } = host;
+  const { env, signal, tokens, onRequest } = host;
   const cloud = CLOUDS.find((each) => each.findsRetired && each.recognises({ options, providerIds: [] }));
   if (!cloud) {
-    const fix =
-      'Give a GKE cluster as its kube-system UID with --project, or an EKS cluster as its name with --region.';
+    const fix = withOptions(
+      'Give a GKE cluster as its kube-system UID with its project, or an EKS cluster as its name with its region.',
+      'project',
+      'region',
+    );
     throw new UserError('input', `Cannot tell which cloud the retired cluster ${id} was in.`, fix);
   }
 
@@ -21,7 +26,7 @@ export async function connectRetired(id: string, options: ConnectOptions, host: 
   try {
     const providerIds = (await cluster?.sampleProviderIds(signal).catch(() => undefined)) ?? [];
     if (cluster?.cluster.uid !== undefined && idKey(cluster.cluster.uid) === idKey(id)) throw stillAlive(id, cluster);
-    const connected = await cloud.connect({ options, providerIds, env, clock: systemClock, tokens, signal });
+    const connected = await cloud.connect({ options, providerIds, env, clock: systemClock, tokens, onRequest, signal });
     if (cluster && connected.ownClusterNames?.includes(id)) {
       connected.close();
       throw stillAlive(id, cluster);
@@ -34,7 +39,11 @@ export async function connectRetired(id: string, options: ConnectOptions, host: 
 
 function stillAlive(id: string, { cluster }: ClusterConnection): UserError {
   const message = `${id} is not retired: it is the cluster that context ${cluster.name} reaches.`;
-  return new UserError('input', message, 'Leave out --retired-cluster to scan it.');
+  return new UserError(
+    'input',
+    message,
+    nextStep('Scan it as a live cluster.', { type: 'unset-options', names: ['retiredCluster'] }),
+  );
 }
 
 function cloudAlone(retiredCluster: string, cloud: Cloud, connected: CloudConnection): Connection {

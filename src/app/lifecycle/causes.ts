@@ -1,8 +1,10 @@
-import { idKey } from '../../engine/model/resource.ts';
+import { idKey } from '../../common/ids.ts';
 import type { Scan } from '../../engine/scan/scan.ts';
 import { findCauses } from '../../lifecycle/causes/causes.ts';
-import type { Cause } from '../../lifecycle/diagnosis.ts';
+import type { Cause, Diagnosis } from '../../lifecycle/diagnosis.ts';
 import { observe } from '../../lifecycle/findings.ts';
+import { needsAttention } from '../../report/verdicts.ts';
+import type { Scanned } from '../scan/scanner.ts';
 import { worldOf } from './world.ts';
 
 export function causeOf({ causes }: { causes: readonly Cause[] }, resourceId: string): Cause | undefined {
@@ -14,4 +16,15 @@ export function causeOf({ causes }: { causes: readonly Cause[] }, resourceId: st
 export function likelyCauses({ scan }: { scan: Scan }): Cause[] {
   const world = worldOf(scan);
   return findCauses(world, observe(world));
+}
+
+/** A diagnosis has logs to go by, so its causes stand for as long as they are about the same resources. */
+export function currentCauses(scanned: Scanned, diagnosis: Diagnosis | undefined): Cause[] {
+  const likely = likelyCauses(scanned);
+  if (!diagnosis) return likely;
+  const explained = new Set(diagnosis.causes.flatMap((cause) => cause.resourceIds));
+  const remaining = scanned.report.resources.filter(({ id, verdict }) => explained.has(id) && needsAttention(verdict));
+  const isCurrent =
+    remaining.length === explained.size && likely.every((cause) => cause.resourceIds.every((id) => explained.has(id)));
+  return isCurrent ? diagnosis.causes : likely;
 }

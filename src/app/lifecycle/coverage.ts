@@ -1,9 +1,9 @@
+import { withOptions } from '../../common/next-step.ts';
 import type { Coverage, Unexamined } from '../../engine/scan/coverage.ts';
 import { auditLog } from '../../files/logs/audit-log.ts';
 import { karpenterLog } from '../../files/logs/karpenter-log.ts';
 import type { LogReport } from '../../lifecycle/diagnosis.ts';
 import type { LogIndex } from '../../lifecycle/logs/log-index.ts';
-import type { Host } from '../connect/connection.ts';
 import type { LogOptions } from './logs.ts';
 
 const SAYS_NOTHING = 'No line of it records a step in the life of a NodeClaim, Node or Lease.';
@@ -26,23 +26,26 @@ export function doubtSilentLogs(files: readonly LogReport[], logIndex: LogIndex,
 /** Adds the two sorts of log to what a scan covers. Pods' logs are a bonus, so no trouble with them is a gap. */
 export function withLogs(
   { examined, notExamined }: Coverage,
-  { files, podLogs = [], logIndex }: { files: readonly LogReport[]; podLogs?: readonly LogReport[]; logIndex: LogIndex },
+  {
+    files,
+    podLogs = [],
+    logIndex,
+  }: { files: readonly LogReport[]; podLogs?: readonly LogReport[]; logIndex: LogIndex },
   { auditLogs = [] }: LogOptions,
-  face: Host['face'],
 ): Coverage {
   const logs = [...files, ...podLogs];
   const isAudit = ({ name }: LogReport): boolean => auditLogs.includes(name);
   const sorts = [
-    { name: 'karpenter-log', format: karpenterLog, flag: '--logs', given: logs.filter((log) => !isAudit(log)) },
-    { name: 'audit-log', format: auditLog, flag: '--audit-log', given: logs.filter(isAudit) },
+    { name: 'karpenter-log', format: karpenterLog, option: 'logs', given: logs.filter((log) => !isAudit(log)) },
+    { name: 'audit-log', format: auditLog, option: 'auditLog', given: logs.filter(isAudit) },
   ];
   const isOfUse = ({ name, error }: LogReport): boolean => error === undefined && logIndex.logNames.has(name);
   const missing = sorts.filter(({ given }) => given.length === 0);
-  const ofMissing = missing.map(({ format, flag }): Unexamined => ({
+  const ofMissing = missing.map(({ format, option }): Unexamined => ({
     type: 'left-out',
     what: `the ${format.title}`,
     why: 'None was given.',
-    fix: `Add one with ${face === 'editor' ? 'Flotsam: Diagnose with Log Files' : flag}.`,
+    fix: withOptions('Add one.', option),
   }));
   const ofUseless = logs
     .filter((log) => !isOfUse(log) && (files.includes(log) || !podLogs.some(isOfUse)))

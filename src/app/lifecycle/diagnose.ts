@@ -1,20 +1,20 @@
 import { UserError } from '../../common/errors.ts';
-import { Facts } from '../../engine/model/facts.ts';
-import type { Scan } from '../../engine/scan/scan.ts';
-import { seenItems } from '../../engine/model/source.ts';
-import { CLUSTER_SIDE } from '../../engine/model/target.ts';
+import { CLUSTER_SIDE } from '../../common/ids.ts';
 import { isoTime } from '../../common/time.ts';
-import { objectId } from '../../providers/kubernetes/object.ts';
-import { kubeSystem, nodeClaims, nodes } from '../../providers/kubernetes/sources.ts';
+import { Facts } from '../../engine/model/facts.ts';
+import { seenItems } from '../../engine/model/source.ts';
+import type { Scan } from '../../engine/scan/scan.ts';
 import { assemble } from '../../lifecycle/assemble.ts';
+import { World } from '../../lifecycle/cluster/world.ts';
 import type { Diagnosis } from '../../lifecycle/diagnosis.ts';
 import { observe } from '../../lifecycle/findings.ts';
+import { LogIndex } from '../../lifecycle/logs/log-index.ts';
 import { linkedName } from '../../lifecycle/timelines/links.ts';
 import { hasPodsIn, timelineNameOf } from '../../lifecycle/timelines/subject.ts';
-import { LogIndex } from '../../lifecycle/logs/log-index.ts';
-import { World } from '../../lifecycle/cluster/world.ts';
+import { objectId } from '../../providers/kubernetes/object.ts';
+import { kubeSystem, nodeClaims, nodes } from '../../providers/kubernetes/sources.ts';
 import { NAMESPACE_NAME } from '../scan/names.ts';
-import type { Session } from '../scan/scanner.ts';
+import type { Scanned, Scanner } from '../scan/scanner.ts';
 import { doubtSilentLogs, LOGS_ALONE, withLogs } from './coverage.ts';
 import { readLogFiles, readPodLogs, type LogOptions } from './logs.ts';
 import { confirmedWorld, diagnosisSources } from './world.ts';
@@ -25,10 +25,14 @@ export interface DiagnoseOptions extends LogOptions {
 }
 
 /** Changes nothing in any cluster or cloud. */
-export async function diagnose(session: Session, options: DiagnoseOptions = {}): Promise<Diagnosis> {
+export async function diagnose(
+  scanner: Scanner,
+  options: DiagnoseOptions = {},
+): Promise<{ diagnosis: Diagnosis; scanned: Scanned }> {
   const { subject, signal, onProgress } = options;
-  const { connection } = session;
-  const { scan, report } = await session.scan({ extraSources: diagnosisSources(connection), signal, onProgress });
+  const { connection } = scanner;
+  const scanned = await scanner.scan({ extraSources: diagnosisSources(connection), signal, onProgress });
+  const { scan, report } = scanned;
 
   const logIndex = new LogIndex(namesOfInterest(scan, subject));
   const files = doubtSilentLogs(await readLogFiles(logIndex, options), logIndex);
@@ -42,7 +46,7 @@ export async function diagnose(session: Session, options: DiagnoseOptions = {}):
   );
   const analysis = assemble(world, observations, { subject, cloudFindings });
   const isEmpty = analysis.findings.length === 0 && analysis.timelines.length === 0;
-  if (subject !== undefined && isEmpty && !(await isNamespace(session, world, subject, signal))) {
+  if (subject !== undefined && isEmpty && !(await isNamespace(scanner, world, subject, signal))) {
     const unread = report.sources.filter(({ error }) => error !== undefined).map(({ name }) => name);
     const caveat = unread.length > 0 ? ` Some sources could not be read: ${unread.join(', ')}.` : '';
     throw new UserError(
@@ -52,17 +56,18 @@ export async function diagnose(session: Session, options: DiagnoseOptions = {}):
     );
   }
 
-  return {
+  const diagnosis: Diagnosis = {
     version: 1,
     // Pod logs are a bonus: many users may not read them, and no finding rests on a line being absent from them.
     complete: report.complete && files.every(({ error }) => error === undefined),
     diagnosedAt: report.scannedAt,
     target: report.target,
     sources: report.sources,
-    coverage: withLogs(report.coverage, { files, podLogs, logIndex }, options, session.host.face),
+    coverage: withLogs(report.coverage, { files, podLogs, logIndex }, options),
     ...analysis,
     logs: [...files, ...podLogs],
   };
+  return { diagnosis, scanned };
 }
 
 /** What log files show with no cluster at hand. */
@@ -84,7 +89,7 @@ export async function diagnoseLogs(options: DiagnoseOptions): Promise<Diagnosis>
     diagnosedAt: isoTime(world.now),
     target: { mode: 'files' },
     sources: [],
-    coverage: withLogs(LOGS_ALONE, { files: logs, logIndex }, options, 'cli'),
+    coverage: withLogs(LOGS_ALONE, { files: logs, logIndex }, options),
     ...assemble(world, observe(world), { subject }),
     logs,
   };
@@ -102,7 +107,7 @@ function namesOfInterest({ facts, judgements }: Scan, subject: string | undefine
 }
 
 async function isNamespace(
-  { connection }: Session,
+  { connection }: Scanner,
   world: World,
   name: string,
   signal?: AbortSignal,

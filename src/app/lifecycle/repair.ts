@@ -1,14 +1,14 @@
 import { UserError } from '../../common/errors.ts';
+import { idKey } from '../../common/ids.ts';
+import { nextStep } from '../../common/next-step.ts';
 import type { Finding, ObjectRef } from '../../engine/model/finding.ts';
 import type { Kind } from '../../engine/model/kind.ts';
-import { planTargeted, type Plan } from '../../engine/sweep/plan.ts';
 import type { ScanReport } from '../../engine/scan/report.ts';
-import { idKey } from '../../engine/model/resource.ts';
-import { shellWord } from '../../common/text.ts';
+import { planTargeted, type Plan } from '../../engine/sweep/plan.ts';
 import { byGravity, observe } from '../../lifecycle/findings.ts';
 import { repairsFor } from '../../lifecycle/repairs/index.ts';
 import { concerns, timelineNameOf } from '../../lifecycle/timelines/subject.ts';
-import type { Session } from '../scan/scanner.ts';
+import type { Scanned, Scanner } from '../scan/scanner.ts';
 import { confirmedWorld, diagnosisSources } from './world.ts';
 
 interface Option {
@@ -20,10 +20,14 @@ interface Option {
  * Plans the repair of the object with this name or id. One that is not safe now comes back as a refusal in the plan;
  * a finding that has no repair throws its advice.
  */
-export async function planRepair(session: Session, name: string, signal?: AbortSignal): Promise<Plan> {
-  const { connection } = session;
+export async function planRepair(
+  scanner: Scanner,
+  name: string,
+  signal?: AbortSignal,
+): Promise<{ plan: Plan; diagnosed: ScanReport; scanned: Scanned }> {
+  const { connection } = scanner;
   if (!connection.live) throw new UserError('input', 'Nothing can be repaired from files.', 'Connect to the cluster.');
-  const { scan, report } = await session.scan({ extraSources: diagnosisSources(connection), signal });
+  const { scan, report } = await scanner.scan({ extraSources: diagnosisSources(connection), signal });
   const world = await confirmedWorld(connection, scan, undefined, signal);
   const repairs = repairsFor(connection.cloud, connection.target);
   const lifecycle = connection.cloud?.lifecycle;
@@ -46,10 +50,11 @@ export async function planRepair(session: Session, name: string, signal?: AbortS
   const repair = repairable[0]?.repair;
   if (!repair) throw noRepair(name, options, report);
 
-  const judged = (await session.scan({ kinds: [repair], signal })).report;
+  const scanned = await scanner.scan({ kinds: [repair], signal });
+  const judged = scanned.report;
   const resources = judged.resources.filter(({ id }) => idKey(id) === idKey(ids[0] ?? ''));
   if (resources.length === 0) throw noRepair(name, [], judged);
-  return planTargeted(judged, resources);
+  return { plan: planTargeted(judged, resources), diagnosed: report, scanned };
 }
 
 function isNamed({ id, name, namespace = '' }: ObjectRef, wanted: string): boolean {
@@ -69,6 +74,6 @@ function noRepair(name: string, options: readonly Option[], { sources }: ScanRep
   return new UserError(
     'input',
     `No finding is about ${name}, so there is nothing to repair.`,
-    `See what is known: flotsam diagnose ${shellWord(name)}`,
+    nextStep('See what is known about it.', { type: 'diagnose', name }),
   );
 }

@@ -1,14 +1,14 @@
-import type { MachineCatalog } from '../../providers/cloud.ts';
+import { idKey } from '../../common/ids.ts';
 import { Facts } from '../../engine/model/facts.ts';
-import { idKey } from '../../engine/model/resource.ts';
-import type { Scan } from '../../engine/scan/scan.ts';
+import type { MachineCatalog } from '../../engine/model/machine.ts';
 import type { Source } from '../../engine/model/source.ts';
-import { isTrue } from '../../providers/kubernetes/object.ts';
-import { launchRace } from '../../lifecycle/logs/signatures.ts';
+import type { Scan } from '../../engine/scan/scan.ts';
 import { LIFECYCLE_SOURCES } from '../../lifecycle/cluster/sources.ts';
-import { providerIdOfClaim } from '../../lifecycle/timelines/links.ts';
-import type { LogIndex } from '../../lifecycle/logs/log-index.ts';
 import { World, type WorldInput } from '../../lifecycle/cluster/world.ts';
+import type { LogIndex } from '../../lifecycle/logs/log-index.ts';
+import { launchRace } from '../../lifecycle/logs/signatures.ts';
+import { providerIdOfClaim } from '../../lifecycle/timelines/links.ts';
+import { isTrue } from '../../providers/kubernetes/object.ts';
 import type { Connection } from '../connect/connection.ts';
 
 /** Everything that a diagnosis of this target reads besides what its kinds do. */

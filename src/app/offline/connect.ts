@@ -1,14 +1,15 @@
-import { inventoryOfSnapshot } from '../../inventory/inventory.ts';
+import type { ConnectOptions } from '../../common/connect-options.ts';
 import { UserError } from '../../common/errors.ts';
-import { idKey } from '../../engine/model/resource.ts';
-import { CLUSTER_SIDE } from '../../engine/model/target.ts';
+import { CLUSTER_SIDE, idKey } from '../../common/ids.ts';
+import { nextStep } from '../../common/next-step.ts';
 import { listed } from '../../common/text.ts';
 import type { Listing } from '../../files/dumps/listing.ts';
 import { readDumpFiles, type DumpFiles } from '../../files/dumps/read-files.ts';
 import { inSlices } from '../../files/dumps/slices.ts';
 import { isSnapshot, parseSnapshot } from '../../files/snapshot-file.ts';
+import { inventoryOfSnapshot } from '../../inventory/inventory.ts';
 import { CLOUDS, kindsWith } from '../catalog.ts';
-import type { Connection, ConnectOptions, Host } from '../connect/connection.ts';
+import type { Connection, Host } from '../connect/connection.ts';
 import type { Capture } from './capture.ts';
 import { captureOfDumps } from './from-dumps.ts';
 import { fileGateway, standingClock } from './gateway.ts';
@@ -74,7 +75,14 @@ function retiring(capture: Capture, retiredCluster: string | undefined): Capture
   const { cloud, target } = capture;
   if (idKey(target.cluster?.uid ?? '') === idKey(retiredCluster)) {
     const message = `${retiredCluster} is not retired: it is the cluster that the files are from.`;
-    throw new UserError('input', message, 'Leave out --retired-cluster, or give only the lists from the cloud.');
+    throw new UserError(
+      'input',
+      message,
+      nextStep('Give only the lists from the cloud, or scan it as a live cluster.', {
+        type: 'unset-options',
+        names: ['retiredCluster'],
+      }),
+    );
   }
   if (!cloud?.findsRetired) {
     const message = `The files hold nothing that the retired cluster ${retiredCluster} could have left.`;

@@ -1,10 +1,11 @@
 import { basename } from 'node:path';
+import type { Json } from '../../common/json.ts';
+import { withOptions } from '../../common/next-step.ts';
+import { listed } from '../../common/text.ts';
+import type { Unexamined } from '../../engine/scan/coverage.ts';
+import type { DumpFile } from '../../files/dumps/read-files.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import type { Cloud } from '../../providers/cloud.ts';
-import type { Unexamined } from '../../engine/scan/coverage.ts';
-import type { Json } from '../../common/json.ts';
-import { listed } from '../../common/text.ts';
-import type { DumpFile } from '../../files/dumps/read-files.ts';
 import { CLOUDS } from '../catalog.ts';
 
 const MOST_TYPES_SHOWN = 8;
@@ -13,11 +14,11 @@ const MOST_TYPES_SHOWN = 8;
 export function passedOver(files: readonly DumpFile[], inventory: Inventory, chosen: Cloud | undefined): Unexamined[] {
   const otherClouds = CLOUDS.filter(
     (cloud) => cloud !== chosen && cloud.kinds.some((kind) => inventory.entries(kind.candidates).length > 0),
-  ).map(({ title, scopeFlags }): Unexamined => ({
+  ).map(({ title, scopeOptions }): Unexamined => ({
     type: 'left-out',
     what: `the lists from ${title} in the files`,
     why: 'One scan reads one cloud.',
-    fix: `Scan each with ${scopeFlags}.`,
+    fix: withOptions('Scan each by itself.', ...scopeOptions),
   }));
   const types = unreadTypes(files, inventory);
   if (types.length === 0) return otherClouds;

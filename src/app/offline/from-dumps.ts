@@ -1,25 +1,24 @@
 import { basename, resolve } from 'node:path';
-import { heartbeatTime } from '../../inventory/capture-time.ts';
-import { inventoryOfDumps, type Inventory } from '../../inventory/inventory.ts';
-import { UNKNOWN_ACCOUNT } from '../../providers/aws/scope.ts';
-import { nics, publicIps, resourceGroups } from '../../providers/azure/sources.ts';
-import type { Cloud, ScopeHints } from '../../providers/cloud.ts';
 import { explainError, UserError } from '../../common/errors.ts';
+import { idKey } from '../../common/ids.ts';
 import { isJson } from '../../common/json.ts';
+import { counted, listed } from '../../common/text.ts';
+import { isoTime } from '../../common/time.ts';
 import { sourcesOf } from '../../engine/model/kind.ts';
-import { idKey } from '../../engine/model/resource.ts';
 import { seenItems, type Item, type Reading, type Source } from '../../engine/model/source.ts';
 import type { CloudScope } from '../../engine/model/target.ts';
-import { counted, listed, shellWord } from '../../common/text.ts';
-import { isoTime } from '../../common/time.ts';
 import type { DumpFile, DumpFiles } from '../../files/dumps/read-files.ts';
 import { inSlices } from '../../files/dumps/slices.ts';
+import { heartbeatTime } from '../../inventory/capture-time.ts';
+import { inventoryOfDumps, type Inventory } from '../../inventory/inventory.ts';
+import type { ConnectOptions } from '../../common/connect-options.ts';
+import { UNKNOWN_ACCOUNT } from '../../providers/aws/scope.ts';
+import type { Cloud, SavedLists, ScopeHints } from '../../providers/cloud.ts';
 import { providerIdsSeen } from '../../providers/kubernetes/lookups.ts';
 import { kubeSystem } from '../../providers/kubernetes/sources.ts';
 import { CLOUDS, kindsWith } from '../catalog.ts';
-import type { ConnectOptions } from '../connect/connection.ts';
-import { passedOver } from './coverage.ts';
 import type { Capture } from './capture.ts';
+import { passedOver } from './coverage.ts';
 import { allSources } from './sources.ts';
 
 const MOST_LEFT_OUT_SHOWN = 3;
@@ -38,8 +37,8 @@ export async function captureOfDumps(read: DumpFiles, options: ConnectOptions, s
   const cloud = chooseCloud(inventory, hints);
   const scope = cloud?.scopeOfFiles(hints, (source) => inventory.read(source));
   if (cloud && scope) doubtListsFromElsewhere(inventory, cloud, scope);
-  // Its tags can only add proof of ownership.
-  inventory.assumeWhole(resourceGroups);
+  const lists = savedLists(inventory, files);
+  const ofClouds = CLOUDS.flatMap((each) => each.reviseFiles?.(lists, each === cloud ? scope : undefined) ?? []);
 
   const heartbeat = heartbeatTime(facts);
   const capturedAt = heartbeat ?? files.reduce((time, file) => Math.min(time, file.modifiedAt), Date.now());
@@ -56,10 +55,19 @@ export async function captureOfDumps(read: DumpFiles, options: ConnectOptions, s
         ? `The files do not say when they were captured, so ages count to when the oldest was saved, ${isoTime(capturedAt)}. A copy is newer than its data, which makes everything look older.`
         : `Ages count to ${isoTime(capturedAt)}, the last kubelet heartbeat in the files.`,
       FILTERS,
-      ...addAzureCreationTimes(inventory, files, scope),
+      ...ofClouds,
       ...files.flatMap(({ path, toolError }) => (toolError ? [`${path} also holds an error: ${toolError}`] : [])),
       ...describeLeftOut(read),
     ],
+  };
+}
+
+function savedLists(inventory: Inventory, files: readonly DumpFile[]): SavedLists {
+  return {
+    read: (source) => inventory.read(source),
+    doubt: (source, error) => inventory.doubt(source, error),
+    assumeWhole: (source) => inventory.assumeWhole(source),
+    objects: files.flatMap(({ listings }) => listings.flatMap(({ objects }) => objects.map(({ value }) => value))),
   };
 }
 
@@ -83,7 +91,7 @@ function nothingUsable({ files, leftOut }: DumpFiles, { from = [] }: ConnectOpti
   return new UserError(
     'input',
     `${listed(from)} holds nothing that Flotsam reads${seen}.`,
-    'Give a flotsam snapshot, the output of kubectl get -o yaml, or a JSON list from az, gcloud or aws.',
+    'Give a Flotsam snapshot, the output of kubectl get -o yaml, or a JSON list from az, gcloud or aws.',
   );
 }
 
@@ -118,27 +126,6 @@ function doubtListsFromElsewhere(inventory: Inventory, cloud: Cloud, scope: Clou
       inventory.doubt(source, `None of those in the files is in ${scope.group ?? scope.account}.`);
     }
   }
-}
-
-/** Azure dates a NIC or an address only in `az resource list`. Returns a notice if some stay undated. */
-function addAzureCreationTimes(inventory: Inventory, files: readonly DumpFile[], scope?: CloudScope): string[] {
-  const times = new Map<string, { created: string; changed?: string }>();
-  for (const { value } of files.flatMap((file) => file.listings).flatMap((listing) => listing.objects)) {
-    const { id, createdTime: created, changedTime } = value;
-    const changed = typeof changedTime === 'string' ? changedTime : undefined;
-    if (typeof id === 'string' && typeof created === 'string') times.set(idKey(id), { created, changed });
-  }
-  const resources = [...seenItems(inventory.read(nics)), ...seenItems(inventory.read(publicIps))];
-  for (const resource of resources) {
-    const listed = times.get(idKey(resource.id));
-    resource.createdTime ??= listed?.created;
-    resource.changedTime ??= listed?.changed;
-  }
-  if (resources.every((resource) => resource.createdTime)) return [];
-  const command = `az resource list -g ${shellWord(scope?.group ?? 'GROUP')} -o json > created.json`;
-  return [
-    `The files do not say when some NICs or addresses were created, so those stay in-flight. Give --grace 0, or add the times with: ${command}`,
-  ];
 }
 
 function clusterUid(files: readonly DumpFile[]): string | undefined {

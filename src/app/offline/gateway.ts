@@ -1,7 +1,8 @@
-import type { Inventory } from '../../inventory/inventory.ts';
-import type { Clock, Gateway } from '../../engine/model/ports.ts';
+import type { Clock } from '../../engine/model/ports.ts';
 import { gapOf, type Fetched, type Item, type Reading, type Source } from '../../engine/model/source.ts';
 import type { CloudScope } from '../../engine/model/target.ts';
+import type { Gateway } from '../../engine/sweep/gateway.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
 
 /** Answers reads from files, and refuses every write. */
 export function fileGateway(inventory: Inventory, scope: CloudScope | undefined): Gateway {

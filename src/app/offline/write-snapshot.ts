@@ -1,17 +1,18 @@
-import { kubeTypeOf } from '../../inventory/exports.ts';
-import type { JudgeSettings } from '../../engine/scan/judge.ts';
+import { sentenceOf } from '../../common/next-step.ts';
+import { isoTime } from '../../common/time.ts';
 import { KEEP_MARK } from '../../engine/model/policy.ts';
+import { seenItems, type Item, type Reading, type Source } from '../../engine/model/source.ts';
+import type { JudgeSettings } from '../../engine/scan/judge.ts';
 import { checkAbsences } from '../../engine/scan/questions.ts';
 import type { ScanReport } from '../../engine/scan/report.ts';
 import { judgeAll, type Scan } from '../../engine/scan/scan.ts';
-import { seenItems, type Item, type Reading, type Source } from '../../engine/model/source.ts';
-import { isoTime } from '../../common/time.ts';
 import { saveSnapshot, type Snapshot } from '../../files/snapshot-file.ts';
-import type { KubeObject } from '../../providers/kubernetes/object.ts';
-import { events, type KubeEvent } from '../../lifecycle/cluster/sources.ts';
+import { kubeTypeOf } from '../../inventory/exports.ts';
 import { isFromKarpenter } from '../../lifecycle/cluster/events.ts';
+import { events, type KubeEvent } from '../../lifecycle/cluster/sources.ts';
+import type { KubeObject } from '../../providers/kubernetes/object.ts';
 import { diagnosisSources } from '../lifecycle/world.ts';
-import type { ScanOptions, Session } from '../scan/scanner.ts';
+import type { Scanner, ScanOptions } from '../scan/scanner.ts';
 import { SeenTimes } from '../scan/seen-times.ts';
 
 /** Those that rules read. Any other annotation may hold a password or a whole manifest. */
@@ -21,27 +22,23 @@ const READ_ANNOTATION = new RegExp(
 );
 
 /** Scans, and saves all that a scan and a diagnosis read. Returns the scan's report, whose sources say what is missing. */
-export async function writeSnapshot(
-  session: Session,
-  path: string,
-  options: Pick<ScanOptions, 'wide' | 'signal' | 'onProgress'> = {},
-): Promise<ScanReport> {
-  const { connection, kinds } = session;
-  const { report, scan } = await session.scan({ ...options, kinds, extraSources: diagnosisSources(connection) });
+export async function writeSnapshot(scanner: Scanner, path: string, options: ScanOptions = {}): Promise<ScanReport> {
+  const { connection, kinds } = scanner;
+  const { report, scan } = await scanner.scan({ ...options, kinds, extraSources: diagnosisSources(connection) });
   const lists = [...scan.facts.bySource].map(([source, { reading }]) => ({
     source,
     reading: credible(source, reading, scan),
     objects: withoutSecrets(source, seenItems(reading), scan),
   }));
   const { cluster } = scan.target;
-  const { memory } = await SeenTimes.load(session.host.env, connection);
+  const { lookups } = await SeenTimes.load(scanner.host.env, connection);
   await saveSnapshot(path, {
     version: 1,
     capturedAt: isoTime(scan.now),
     target: { ...scan.target, cluster: cluster && { ...cluster, server: cluster.server.replace(/\/\/[^/]*@/, '//') } },
     kinds: kinds.map(({ name }) => name),
-    notices: [...connection.notices],
-    ...timesBehind(scan, memory),
+    notices: connection.notices.map((notice) => sentenceOf(notice)),
+    ...timesBehind(scan, lookups),
     deleted: hiddenUids(scan),
     sources: lists.map(({ source, reading, objects }) => ({
       name: source.name,
@@ -69,7 +66,7 @@ type Status<S = Snapshot['sources'][number]> = S extends unknown ? Omit<S, 'name
 function statusOf(reading: Reading): Status {
   if (reading.status === 'ok') return { status: 'ok', notice: reading.notice };
   if (reading.status === 'absent') return reading;
-  return { status: reading.status, error: reading.error, fix: reading.fix };
+  return { status: reading.status, error: reading.error, fix: sentenceOf(reading.fix) };
 }
 
 /** A source has already dropped every field that Flotsam does not use. This drops the free text that remains. */
@@ -91,19 +88,19 @@ function isAboutMachines(event: KubeEvent): boolean {
 /** What the rules ask of the state folder, found by judging once more. */
 function timesBehind(
   { facts, now, target, kinds }: Scan,
-  memory: SeenTimes['memory'],
+  lookups: SeenTimes['lookups'],
 ): Pick<Snapshot, 'firstSeen' | 'lastUsed'> {
   const firstSeen: Record<string, string> = {};
   const lastUsed: Record<string, string> = {};
   const settings: JudgeSettings = {
     policy: { protections: [], prices: new Map() },
     firstSeenAt(uid, at) {
-      const time = memory.firstSeenAt(uid, at);
+      const time = lookups.firstSeenAt(uid, at);
       firstSeen[uid] = isoTime(time);
       return time;
     },
     lastUsedAt(key) {
-      const time = memory.lastUsedAt(key);
+      const time = lookups.lastUsedAt(key);
       if (time !== undefined) lastUsed[key] = isoTime(time);
       return time;
     },

@@ -1,17 +1,19 @@
 // What a scan of a target leaves out. The engine knows only of the kinds that it was given.
 
-import type { Cloud } from '../../providers/cloud.ts';
-import { aboutKinds, type Unexamined } from '../../engine/scan/coverage.ts';
-import type { Kind } from '../../engine/model/kind.ts';
-import { isReleasedKind } from '../../engine/sweep/released-kinds.ts';
-import type { Scan } from '../../engine/scan/scan.ts';
-import { seenItems, type Gap } from '../../engine/model/source.ts';
+import type { ConnectOptions } from '../../common/connect-options.ts';
+import { nextStep, withOptions } from '../../common/next-step.ts';
 import { counted, joined, listed } from '../../common/text.ts';
+import type { Kind } from '../../engine/model/kind.ts';
+import { seenItems, type Gap } from '../../engine/model/source.ts';
+import { aboutKinds, type Unexamined } from '../../engine/scan/coverage.ts';
+import type { Scan } from '../../engine/scan/scan.ts';
+import { isReleasedKind } from '../../engine/sweep/released-kinds.ts';
+import type { Cloud } from '../../providers/cloud.ts';
 import { providerIdsSeen } from '../../providers/kubernetes/lookups.ts';
 import { isTrue } from '../../providers/kubernetes/object.ts';
 import { nodes, type KubeNode } from '../../providers/kubernetes/sources.ts';
 import { CLOUDS, kindsWith } from '../catalog.ts';
-import type { Connection, ConnectOptions } from '../connect/connection.ts';
+import type { Connection } from '../connect/connection.ts';
 
 /** A kubelet registers with it, and the cloud's controller takes it off once it has set the providerID. */
 const UNINITIALIZED_TAINT = 'node.cloudprovider.kubernetes.io/uninitialized';
@@ -19,7 +21,10 @@ const ANY_CLOUD = 'cloud resources';
 
 export const CLOUD_UNKNOWN: Gap = {
   error: 'No Node or NodeClaim shows which cloud this cluster runs in, so no cloud was looked at.',
-  fix: 'Connect again once a Node is running. To scan the cluster alone, give --kind node-lease.',
+  fix: nextStep('Connect again once a Node is running, or scan the cluster alone.', {
+    type: 'set-options',
+    options: { kind: 'node-lease' },
+  }),
 };
 
 type Asked = Pick<ConnectOptions, 'kinds' | 'allKinds'>;
@@ -34,10 +39,8 @@ export function wantsCloud({ kinds }: Asked): boolean {
 }
 
 /** Whether connecting again could close a gap. The cloud and its scope are chosen on connecting, from the Nodes. */
-export function lacksCloud(session: { connection: Connection; lastScan?: { scan: Scan } }): boolean {
-  const { connection, lastScan } = session;
-  if (connection.target.mode !== 'live' || !lastScan) return false;
-  return lastScan.scan.unjudged.length > 0 || (!connection.cloud && !runsElsewhere(lastScan.scan));
+export function lacksCloud(connection: Connection, scan: Scan): boolean {
+  return connection.target.mode === 'live' && (scan.unjudged.length > 0 || (!connection.cloud && !runsElsewhere(scan)));
 }
 
 export function leftOutOf(scan: Scan, connection: Connection, asked: Asked): Unexamined[] {
@@ -138,7 +141,15 @@ function otherPlaces({ facts, target: { cloud: scope } }: Scan, scanned: Cloud):
     const noun = (cloud.groupNoun ?? cloud.accountNoun).toLowerCase();
     const what = `${cloud.title}${cloud === scanned ? ` outside this ${noun}` : ''}, ${where}`;
     const why = `One scan reads one ${cloud === scanned ? noun : 'cloud'}.`;
-    return [{ type: 'left-out', what, why, fix: `Scan each with ${cloud.scopeFlags}.`, side: cloud.side }];
+    return [
+      {
+        type: 'left-out',
+        what,
+        why,
+        fix: withOptions('Scan each by itself.', ...cloud.scopeOptions),
+        side: cloud.side,
+      },
+    ];
   });
 }
 

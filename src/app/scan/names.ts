@@ -1,11 +1,10 @@
 // A misspelt namespace, subnet or retired cluster selects nothing, which looks just like a clean one.
 
-import type { ScanReport } from '../../engine/scan/report.ts';
-import { idKey } from '../../engine/model/resource.ts';
-import type { Scan } from '../../engine/scan/scan.ts';
-import { seenItems } from '../../engine/model/source.ts';
-import { CLUSTER_SIDE } from '../../engine/model/target.ts';
+import { CLUSTER_SIDE, idKey } from '../../common/ids.ts';
 import { lastSegment, listed } from '../../common/text.ts';
+import { seenItems } from '../../engine/model/source.ts';
+import type { ScanReport } from '../../engine/scan/report.ts';
+import type { Scan } from '../../engine/scan/scan.ts';
 import { objectId, type KubeObject } from '../../providers/kubernetes/object.ts';
 import { kubeSystem } from '../../providers/kubernetes/sources.ts';
 import type { Connection } from '../connect/connection.ts';

@@ -1,5 +1,6 @@
 import { groupBy } from '../../common/collections.ts';
-import { withTakenHolds, type Judgement } from '../../engine/scan/judge.ts';
+import { withOptions, type Notice } from '../../common/next-step.ts';
+import { counted, listed } from '../../common/text.ts';
 import type { Kind } from '../../engine/model/kind.ts';
 import { itemsOf } from '../../engine/model/policy-patterns.ts';
 import {
@@ -13,9 +14,9 @@ import {
   type Protection,
 } from '../../engine/model/policy.ts';
 import type { Resource } from '../../engine/model/resource.ts';
-import type { Scan } from '../../engine/scan/scan.ts';
 import { gapOf } from '../../engine/model/source.ts';
-import { counted, listed } from '../../common/text.ts';
+import { withTakenHolds, type Judgement } from '../../engine/scan/judge.ts';
+import type { Scan } from '../../engine/scan/scan.ts';
 import { soleField } from '../../files/policy-edits.ts';
 
 /** Past this many, entries are named by their lines alone. */
@@ -25,7 +26,7 @@ const MAX_LINES = 30;
 const MAX_QUOTE_LENGTH = 300;
 
 /** Names what a policy seems to protect and does not. `allKinds` are those that the scan could have covered. */
-export function policyNotices(policy: Policy, scan: Scan, allKinds: readonly Kind[]): string[] {
+export function policyNotices(policy: Policy, scan: Scan, allKinds: readonly Kind[]): Notice[] {
   const { protections, expired = [], ignored = [] } = policy;
   const resources = protections.length > 0 ? [...scan.judgements.values()].flatMap(protectable) : [];
   const matched = matchedAmong(protections, resources);
@@ -38,7 +39,9 @@ export function policyNotices(policy: Policy, scan: Scan, allKinds: readonly Kin
   const nothing = (entry: PolicyEntry = {}): string => nothingIn(scan, kindsOf(entry, allKinds));
 
   return [
-    ...ignored.map((path) => `${path} is not in force, so it protects nothing. ${renameAdvice(path)}`),
+    ...ignored.map((path) =>
+      withOptions(`${path} is not in force, so it protects nothing. ${renameAdvice(path)}`, 'policy'),
+    ),
     ...folded(
       expired,
       ({ origin, entry }) =>
@@ -120,5 +123,5 @@ function quoted(entry: PolicyEntry): string {
 
 function renameAdvice(path: string): string {
   const name = /[\\/]flotsam[\\/]\.?polic[^\\/]*$/i.test(path) ? 'policy.yaml' : '.flotsam.yaml';
-  return `Name it ${name}, or give it with --policy.`;
+  return `Name it ${name}, or name it as the policy to use.`;
 }

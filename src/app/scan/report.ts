@@ -1,9 +1,10 @@
 import { priceTable, type PriceTable } from '../../engine/model/cost.ts';
-import { alsoNotExamined } from '../../engine/scan/coverage.ts';
 import type { Policy } from '../../engine/model/policy.ts';
+import { alsoNotExamined } from '../../engine/scan/coverage.ts';
 import { reportScan, type ScanReport } from '../../engine/scan/report.ts';
 import type { Scan } from '../../engine/scan/scan.ts';
-import type { Connection, ConnectOptions } from '../connect/connection.ts';
+import type { ConnectOptions } from '../../common/connect-options.ts';
+import type { Connection } from '../connect/connection.ts';
 import { isOptional, leftOutOf } from './coverage.ts';
 import { unknownRetiredCluster } from './names.ts';
 import { policyNotices } from './policy-notices.ts';

@@ -1,4 +1,4 @@
-import type { Environment } from '../../providers/cloud.ts';
+import type { Environment } from '../../common/environment.ts';
 import type { JudgeSettings } from '../../engine/scan/judge.ts';
 import { sightingTime } from '../../engine/scan/read.ts';
 import type { Scan } from '../../engine/scan/scan.ts';
@@ -21,7 +21,7 @@ export class SeenTimes {
     return new SeenTimes(connection, ...(await Promise.all([FirstSeen.load(folder), LastUsed.load(folder)])));
   }
 
-  get memory(): Required<Pick<JudgeSettings, 'firstSeenAt' | 'lastUsedAt'>> & Pick<JudgeSettings, 'lastUsedGap'> {
+  get lookups(): Required<Pick<JudgeSettings, 'firstSeenAt' | 'lastUsedAt'>> & Pick<JudgeSettings, 'lastUsedGap'> {
     const { live, clock, recorded } = this.connection;
     return {
       firstSeenAt: (uid, now) => recorded?.firstSeen.get(uid) ?? this.firstSeen.at(uid, now),

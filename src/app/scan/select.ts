@@ -1,32 +1,40 @@
-import { alsoNotExamined } from '../../engine/scan/coverage.ts';
 import { UserError } from '../../common/errors.ts';
+import { idKey } from '../../common/ids.ts';
+import { nextStep, withOptions } from '../../common/next-step.ts';
+import { listed } from '../../common/text.ts';
+import { alsoNotExamined } from '../../engine/scan/coverage.ts';
 import { isUnread, type ResourceReport, type ScanReport } from '../../engine/scan/report.ts';
-import { idKey } from '../../engine/model/resource.ts';
-import type { Scan } from '../../engine/scan/scan.ts';
-import { summarize } from '../../engine/scan/summary.ts';
-import { unknownSubnet } from './names.ts';
+import { withResources } from '../../report/documents.ts';
+import type { Connection } from '../connect/connection.ts';
+import { unknownNamespace, unknownSubnet } from './names.ts';
+import type { Narrowing, Scanned } from './scanner.ts';
 
-/** What to show and act on. Verdicts still use all evidence. */
-export interface Narrowing {
-  subnet?: string;
-  namespace?: string;
-}
-
-export function narrow(report: ScanReport, { subnet, namespace }: Narrowing): ScanReport {
-  if (subnet === undefined && namespace === undefined) return report;
+export async function narrow(
+  scanned: Scanned,
+  connection: Connection,
+  { subnet, namespace }: Narrowing,
+  signal?: AbortSignal,
+): Promise<Scanned> {
+  if (subnet === undefined && namespace === undefined) return scanned;
+  const { report } = scanned;
   const resources = report.resources.filter(
     (resource) =>
       (namespace === undefined || resource.namespace === namespace || resource.otherNamespaces?.includes(namespace)) &&
       (subnet === undefined || resource.holds.some((hold) => idKey(hold.subnet) === idKey(subnet))),
   );
-  const misspelt = unknownSubnet(report, subnet);
+  const unknownNames = [
+    unknownSubnet(report, subnet),
+    await unknownNamespace(scanned, connection, namespace, signal),
+  ].filter((name) => name !== undefined);
   const within = [namespace !== undefined && `namespace ${namespace}`, subnet !== undefined && `subnet ${subnet}`];
   const outside = `whatever is outside ${within.filter(Boolean).join(' or ')}`;
+  const narrowed = alsoNotExamined(withResources(report, resources), [
+    { type: 'left-out', what: outside, why: 'It was not asked for.' },
+  ]);
   return {
-    ...alsoNotExamined(report, [{ type: 'left-out', what: outside, why: 'It was not asked for.' }]),
-    resources,
-    summary: summarize(resources),
-    notices: [...report.notices, ...(misspelt ? [misspelt.notice] : [])],
+    ...scanned,
+    report: { ...narrowed, notices: [...report.notices, ...unknownNames.map(({ notice }) => notice)] },
+    narrowed: { by: { subnet, namespace }, wholeReport: report, unknownNames },
   };
 }
 
@@ -41,7 +49,7 @@ export function matchResources(report: ScanReport, nameOrId: string): ResourceRe
 }
 
 /** Those, and every resource that a policy knows by this name, such as the machine of a Node. */
-export function matchToProtect(report: ScanReport, { judgements }: Scan, nameOrId: string): ResourceReport[] {
+export function matchToProtect({ report, scan: { judgements } }: Scanned, nameOrId: string): ResourceReport[] {
   const isKnownAs = ({ id, partOf }: ResourceReport): boolean => {
     const judgement = partOf ? undefined : judgements.get(idKey(id));
     const names = [
@@ -63,7 +71,7 @@ export function findResource(report: ScanReport, nameOrId: string): ResourceRepo
   throw new UserError(
     'input',
     `"${nameOrId}" names ${matches.length} resources:${lines}`,
-    'Add --kind, or give the id.',
+    withOptions('Give the id, or the kind.', 'kind'),
   );
 }
 
@@ -76,8 +84,22 @@ export function notFound(report: ScanReport, nameOrId: string): UserError {
   }
   if (!gap) {
     const message = `Nothing is named "${nameOrId}" among the kinds examined (${report.coverage.examined.join(', ')}).`;
-    return new UserError('input', message, 'See the names with: flotsam scan --all');
+    return new UserError('input', message, nextStep('Check the name.', { type: 'list-resources' }));
   }
   const message = `"${nameOrId}" was not found, but ${gap.name} could not be read. ${gap.error ?? ''}`;
   return new UserError('unavailable', message, gap.fix ?? '');
+}
+
+/** Each of the resources with these ids, or an error. */
+export function resourcesWithIds({ resources }: ScanReport, ids: readonly string[]): ResourceReport[] {
+  const found = among(resources, ids);
+  const keys = new Set(found.map(({ id }) => idKey(id)));
+  const lost = ids.filter((id) => !keys.has(idKey(id)));
+  if (lost.length > 0) throw new UserError('input', `The last scan did not find ${listed(lost)}.`, 'Scan again.');
+  return found;
+}
+
+export function among(resources: readonly ResourceReport[], ids: readonly string[]): ResourceReport[] {
+  const keys = new Set(ids.map(idKey));
+  return resources.filter(({ id }) => keys.has(idKey(id)));
 }

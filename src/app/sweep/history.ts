@@ -1,23 +1,15 @@
-import { hostname, userInfo } from 'node:os';
-import { MACHINE_LIMIT_WINDOW_MS, DEFAULT_MAX_MACHINES, machinesIn } from '../../engine/sweep/machine-limit.ts';
-import type { Environment } from '../../providers/cloud.ts';
+import type { Environment } from '../../common/environment.ts';
 import { UserError } from '../../common/errors.ts';
-import type { PastItem, PastSweep } from '../../engine/sweep/history.ts';
-import type { Actor } from '../../engine/sweep/journal.ts';
-import type { Plan } from '../../engine/sweep/plan.ts';
-import type { Target } from '../../engine/model/target.ts';
+import { nextStep } from '../../common/next-step.ts';
 import { HOUR, parseTime } from '../../common/time.ts';
+import type { Target } from '../../engine/model/target.ts';
+import type { History, HistoryPart, PastItem, PastSweep } from '../../engine/sweep/history.ts';
+import { DEFAULT_MAX_MACHINES, MACHINE_LIMIT_WINDOW_MS, machinesIn } from '../../engine/sweep/machine-limit.ts';
+import type { Plan } from '../../engine/sweep/plan.ts';
 import { journalIds, recentJournalIds } from '../../files/journal-folder.ts';
-import { ownProcessStart } from '../../files/journal-process.ts';
-import {
-  readJournals,
-  streamJournals,
-  type History,
-  type HistoryPart,
-  type HistoryQuery,
-} from '../../files/journal-reader.ts';
+import { readJournals, streamJournals, type HistoryQuery } from '../../files/journal-reader.ts';
 import { stateFolder } from '../../files/locations.ts';
-import type { Connection, Host } from '../connect/connection.ts';
+import type { Connection } from '../connect/connection.ts';
 
 /** An index has no stated bound on its lag. Past this, a stale row costs only an `already-gone`. */
 const HIDE_DELETED_FOR_MS = HOUR;
@@ -41,7 +33,7 @@ export async function findSweepId(env: Environment, part: string): Promise<strin
   const [only, another] = matches;
   if (only && !another) return only;
   const problem = only ? `"${part}" fits ${matches.length} sweeps.` : `The journal has no sweep "${part}".`;
-  throw new UserError('input', problem, 'See their ids with: flotsam history');
+  throw new UserError('input', problem, nextStep('Check its id.', { type: 'history' }));
 }
 
 /** The unique ids that recent sweeps of this target removed. */
@@ -96,24 +88,4 @@ function startOfLast(ms: number, { clock, demo }: Connection): number {
 
 async function recentHistory(env: Environment, since: number, search?: { thorough: boolean }): Promise<History> {
   return readHistory(env, { ids: await recentJournalIds(stateFolder(env), since, search), isBrief: true });
-}
-
-export function actorOf({ face, env }: Host, identities: Record<string, string>): Actor {
-  return {
-    user: localUser(env),
-    host: hostname(),
-    pid: process.pid,
-    processStart: ownProcessStart(),
-    face,
-    identities,
-  };
-}
-
-function localUser(env: Environment): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container may run under a uid that has no name.
-    return env.USER ?? `uid ${process.getuid?.() ?? 'unknown'}`;
-  }
 }

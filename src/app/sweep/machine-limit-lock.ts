@@ -13,11 +13,12 @@ export async function inTurn<T>(
   journal: Journal,
   sweep: (journal: Journal) => Promise<T>,
 ): Promise<T> {
+  // Every release locks this same file.
   const release = await lockFile(join(stateFolder, 'brake')).catch((error: unknown) => {
     throw new UserError(
       'unavailable',
       `Cannot lock the journal in ${stateFolder}: ${fileProblem(error)}. Nothing is deleted without it.`,
-      'Mend that, or point FLOTSAM_STATE_DIR at a writable folder, and run it again.',
+      'Fix that, or point FLOTSAM_STATE_DIR at a writable folder, and run it again.',
     );
   });
   try {

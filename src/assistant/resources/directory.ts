@@ -1,11 +1,11 @@
 import { groupBy } from '../../common/collections.ts';
+import { idKey } from '../../common/ids.ts';
 import type { Link } from '../../engine/model/kind.ts';
-import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
-import { idKey } from '../../engine/model/resource.ts';
-import type { Scan } from '../../engine/scan/scan.ts';
 import { seenItems, type Item } from '../../engine/model/source.ts';
-import type { KubeObject, Metadata } from '../../providers/kubernetes/object.ts';
+import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
+import type { Scan } from '../../engine/scan/scan.ts';
 import { kubeTypeOf } from '../../inventory/exports.ts';
+import type { KubeObject, Metadata } from '../../providers/kubernetes/object.ts';
 
 /** One object that a scan read. */
 export interface Known {

@@ -1,9 +1,12 @@
 import { stringify } from 'yaml';
 import { isJson } from '../../common/json.ts';
+import { sentenceOf } from '../../common/next-step.ts';
 import type { Link } from '../../engine/model/kind.ts';
 import type { Fetched } from '../../engine/model/source.ts';
 import { isUnwanted } from '../../engine/model/verdict.ts';
 import { plainText } from '../../report/escape.ts';
+import { editorWriter } from '../../report/next-steps.ts';
+import { ALSO_DELETES } from '../../report/views/plan.ts';
 import { problemOfFinding, problemOfVerdict, type DocumentProblem, type Span } from '../problem.ts';
 import { findingsOn, type LocatedObject } from './view.ts';
 
@@ -21,7 +24,9 @@ export function resourceText(title: string, located: LocatedObject | undefined, 
   const header = located ? headerOf(located) : [[title]];
   if (fetched.status !== 'found') {
     const problem =
-      fetched.status === 'missing' ? 'It no longer exists.' : `It could not be read. ${fetched.error} ${fetched.fix}`;
+      fetched.status === 'missing'
+        ? 'It no longer exists.'
+        : `It could not be read. ${fetched.error} ${sentenceOf(fetched.fix)}`;
     header.push([problem, ...(located ? ['Below are the fields that the last scan kept.'] : [])]);
   }
   const object = fetched.status === 'found' ? withoutBookkeeping(fetched.raw) : located?.known.item;
@@ -41,7 +46,7 @@ export function resourceProblems(text: string, located: LocatedObject): Document
       ? spanOf('\n# Verdict: ', resource.verdict).map((span) => problemOfVerdict(resource, span))
       : []),
     ...findingsOn(located).flatMap((finding) =>
-      spanOf('\n# Finding: ', finding.code).map((span) => problemOfFinding(finding, span)),
+      spanOf('\n# Finding: ', finding.code).map((span) => problemOfFinding(finding, span, located.view.aim)),
     ),
   ];
 }
@@ -56,13 +61,13 @@ function headerOf(located: LocatedObject): string[][] {
     [`${known.type} ${known.name}`, `From ${view.label}, as scanned at ${view.directory.report.scannedAt}.`],
     ...(resource ? section(`Verdict: ${resource.verdict}`, [resource.reason, ...resource.notes]) : []),
     ...findingsOn(located).flatMap(({ code, confidence, summary, cause, remedy }) =>
-      section(`Finding: ${code} (${confidence})`, [summary, cause, remedy]),
+      section(`Finding: ${code} (${confidence})`, [summary, cause, editorWriter(view.aim)(remedy)]),
     ),
     ...section(
       'Owners:',
       chain.map(({ type, name, state }) => `${type} ${name}`.trim() + LINK_STATES[state]),
     ),
-    ...section('Goes with it:', resource?.takes.map(({ kind, name }) => `${kind} ${name}`) ?? []),
+    ...section(`${ALSO_DELETES}:`, resource?.takes.map(({ kind, name }) => `${kind} ${name}`) ?? []),
     ...section('Evidence:', resource?.evidence.map(({ check, found }) => `${check}: ${found}`) ?? []),
   ];
 }

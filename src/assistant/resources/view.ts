@@ -1,11 +1,13 @@
-import { idKey } from '../../engine/model/resource.ts';
+import { idKey } from '../../common/ids.ts';
 import type { Diagnosis, LifecycleFinding } from '../../lifecycle/diagnosis.ts';
+import type { Aim } from '../../report/next-steps.ts';
 import type { Directory, Known } from './directory.ts';
 
 /** What is known of one target. */
 export interface TargetView {
   targetId: string;
   label: string;
+  aim: Aim;
   directory: Directory;
   diagnosis?: Diagnosis;
 }

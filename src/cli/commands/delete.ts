@@ -1,9 +1,7 @@
-import { findResource } from '../../app/index.ts';
+import { findResource, type Proposal } from '../../app/index.ts';
 import { UserError } from '../../common/errors.ts';
-import type { KindInfo } from '../../engine/model/kind.ts';
-import { planDigest } from '../../engine/sweep/plan-digest.ts';
-import { planTargeted, type Plan } from '../../engine/sweep/plan.ts';
-import { machineLimitFlags, carryOut } from '../carry-out.ts';
+import type { Confirmation } from '../../engine/sweep/approval.ts';
+import { carryOut, machineLimitFlags } from '../carry-out.ts';
 import { assertCanWrite } from '../confirm.ts';
 import type { Context } from '../context.ts';
 import type { ExitCode } from '../exit.ts';
@@ -20,19 +18,16 @@ interface DeleteOptions extends WriteOptions {
 export default function deleteNamed(context: Context, options: DeleteOptions, names: string[]): Promise<ExitCode> {
   assertCanWrite(context, options);
   return withSession(context, options, async (session) => {
-    const { whole, chosen } = await scanTarget(context, session, options);
-    const picked = names.map((name) => findResource(chosen, name));
-    const { confirm: confirmedNames, maxMachines, snapshotFirst: snapshotFirst } = options;
-    const plan = planTargeted(whole, picked);
-    const { kinds } = session.connection;
-    if (snapshotFirst) assertCanBackUp(plan, kinds);
+    const scanned = await scanTarget(context, session, options);
+    const ids = names.map((name) => findResource(scanned.report, name).id);
+    const proposal = await session.plan({ type: 'delete', scanned, ids });
+    const { confirm: confirmedNames, maxMachines, snapshotFirst } = options;
+    const approval = { confirmedNames, maxMachines, snapshotFirst };
+    if (snapshotFirst) assertCanSnapshot(proposal, await session.confirmation(proposal, approval, context.signal));
+
     return carryOut(context, session, options, {
-      plan,
-      digest: planDigest(plan),
-      basis: chosen,
-      kinds,
-      approval: { confirmedNames, maxMachines, snapshotFirst },
-      isTargeted: true,
+      proposal,
+      approval,
       realCommand: narrowedCommandFor(
         options,
         'delete',
@@ -44,9 +39,9 @@ export default function deleteNamed(context: Context, options: DeleteOptions, na
   });
 }
 
-/** Somebody who asked for a snapshot must never get a delete without one. */
-function assertCanBackUp({ items }: Plan, kinds: readonly KindInfo[]): void {
-  const item = items.find(({ kind }) => !kinds.some(({ name, canSnapshot }) => name === kind && canSnapshot));
+/** The flag was typed before the plan was seen, so one that would keep a resource, or do nothing, is bad usage. */
+function assertCanSnapshot({ plan }: Proposal, { canSnapshot, cannotSnapshot }: Confirmation): void {
+  const [item] = canSnapshot.length > 0 ? cannotSnapshot : plan.items;
   if (!item) return;
   throw new UserError(
     'input',

@@ -1,8 +1,8 @@
-import { diagnose as diagnoseTarget, diagnoseLogs, listContexts, type DiagnoseOptions } from '../../app/index.ts';
-import type { CloudInfo } from '../../providers/cloud.ts';
+import { diagnoseLogs, listContexts, type DiagnoseOptions } from '../../app/index.ts';
 import { UserError } from '../../common/errors.ts';
+import type { CloudInfo } from '../../engine/model/target.ts';
 import type { Diagnosis } from '../../lifecycle/diagnosis.ts';
-import { aimRemedies } from '../../report/commands.ts';
+import { diagnosisView } from '../../report/views/diagnosis.ts';
 import type { Context } from '../context.ts';
 import { EXIT, type ExitCode } from '../exit.ts';
 import type { TargetOptions } from '../options.ts';
@@ -29,10 +29,10 @@ export default async function diagnose(
     ...watchReading(context),
   };
   const show = (diagnosis: Diagnosis, nouns?: CloudInfo): ExitCode => {
-    printReport(context, options, { type: 'diagnosis', data: aimRemedies(options, diagnosis), nouns }, (page) =>
+    printReport(context, options, { type: 'diagnosis', data: diagnosis, nouns }, (page) =>
       drawDiagnosis(page, diagnosis, { subject, options, nouns }),
     );
-    if (options.output !== 'table') context.terminal.tell((page) => drawLogProblems(page, diagnosis.logs));
+    if (options.output !== 'table') context.terminal.tell((page) => drawLogProblems(page, diagnosisView(diagnosis)));
     return diagnosis.complete ? EXIT.done : EXIT.failed;
   };
 
@@ -40,7 +40,9 @@ export default async function diagnose(
   if (options.logsOnly && !hasLogs)
     throw new UserError('input', '--logs-only has no file to read.', 'Add --logs or --audit-log.');
   if (options.logsOnly || (hasLogs && !hasTarget(options))) return show(await diagnoseLogs(request));
-  return withSession(context, options, async (session) => show(await diagnoseTarget(session, request), session.cloud));
+  return withSession(context, options, async (session) =>
+    show((await session.diagnose(request)).diagnosis, session.cloud),
+  );
 }
 
 /** Somebody who was only sent a log has no cluster to connect to. */

@@ -1,13 +1,8 @@
 import { setFlagsFromString } from 'node:v8';
-import {
-  findSweepId,
-  readHistory,
-  streamHistory,
-  sweepIds,
-  type HistoryPart,
-  type HistoryQuery,
-} from '../../app/index.ts';
+import { findSweepId, readHistory, streamHistory, sweepIds, type HistoryQuery } from '../../app/index.ts';
 import { UserError } from '../../common/errors.ts';
+import { nextStep } from '../../common/next-step.ts';
+import type { HistoryPart } from '../../engine/sweep/history.ts';
 import type { ExportFormat } from '../../report/export/export.ts';
 import { historyInPieces } from '../../report/export/history-stream.ts';
 import type { Context } from '../context.ts';
@@ -40,7 +35,7 @@ async function printOne(context: Context, options: HistoryOptions, id: string): 
   const data = await readHistory(process.env, { ...query, isBrief: true });
   const [sweep] = data.sweeps;
   if (!sweep && data.unreadable.length === 0) {
-    throw new UserError('input', `The journal has no sweep "${id}".`, 'See their ids with: flotsam history');
+    throw new UserError('input', `The journal has no sweep "${id}".`, nextStep('Check its id.', { type: 'history' }));
   }
   if (sweep && options.output === 'json') return stream(context, 'json', { ids: [sweep.id] });
   printReport(context, options, { type: 'history', data }, (page) => sweep && drawSweep(page, sweep));

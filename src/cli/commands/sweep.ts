@@ -1,20 +1,16 @@
-import { parseDuration, readPlan, writePlan, type Session } from '../../app/index.ts';
+import { openPlan, parseDuration, runRounds, type Scanned, type Session } from '../../app/index.ts';
 import { UserError } from '../../common/errors.ts';
-import { assertDigest, planDigest } from '../../engine/sweep/plan-digest.ts';
-import { planSweep, shrinkPlan, type Plan } from '../../engine/sweep/plan.ts';
-import { withoutLaterKinds } from '../../engine/sweep/released-kinds.ts';
-import type { ScanReport } from '../../engine/scan/report.ts';
-import { idKey, type ResourceRef } from '../../engine/model/resource.ts';
-import { assertSameTarget } from '../../engine/model/target.ts';
-import { counted } from '../../common/text.ts';
-import { SECOND } from '../../common/time.ts';
-import { machineLimitFlags, carryOut } from '../carry-out.ts';
+import { isoTime, SECOND } from '../../common/time.ts';
+import type { Plan } from '../../engine/sweep/plan.ts';
+import { jsonText } from '../../report/escape.ts';
+import { flagsOf } from '../../report/next-steps.ts';
+import { carryOut, machineLimitFlags } from '../carry-out.ts';
 import { assertCanWrite } from '../confirm.ts';
 import type { Context } from '../context.ts';
-import type { ExitCode } from '../exit.ts';
+import { EXIT, type ExitCode } from '../exit.ts';
+import { failureDocument, tellFailure } from '../failure.ts';
 import type { WriteOptions } from '../options.ts';
-import { repeat } from '../repeat.ts';
-import { scanTarget, withSession } from '../session.ts';
+import { connectArguments, scanTarget, withSession } from '../session.ts';
 import { narrowedCommandFor } from '../suggest.ts';
 
 const MIN_INTERVAL_MS = SECOND;
@@ -31,41 +27,63 @@ export default async function sweep(context: Context, options: SweepOptions): Pr
   const intervalMs = intervalOf(options);
   const saved = await savedPlanOf(options);
   assertCanWrite(context, options);
-  const round = (session: Session): Promise<ExitCode> => sweepOnce(context, session, options, saved);
-  return intervalMs === undefined ? withSession(context, options, round) : repeat(context, options, intervalMs, round);
+  if (intervalMs !== undefined) return sweepRepeatedly(context, options, intervalMs);
+  return withSession(context, options, async (session) => {
+    if (saved) session.assertTargetOf(saved);
+    return sweepOnce(context, session, options, await scanTarget(context, session, options), saved);
+  });
 }
 
-async function sweepOnce(context: Context, session: Session, options: SweepOptions, saved?: Plan): Promise<ExitCode> {
-  if (saved) assertSameTarget(saved.target, session.target);
-  const { whole, chosen } = await scanTarget(context, session, options);
-  const asked = saved ? narrowPlan(saved, chosen, options) : planSweep(whole, chosen.resources, { wait: options.wait });
-  const isScripted = options.yes && !options.allKinds;
-  const { plan, notices } = isScripted ? withoutLaterKinds(asked, options.kind ?? []) : { plan: asked, notices: [] };
-  const { save, maxMachines } = options;
+async function sweepOnce(
+  context: Context,
+  session: Session,
+  options: SweepOptions,
+  scanned: Scanned,
+  saved?: Plan,
+): Promise<ExitCode> {
+  const { save, maxMachines, wait, yes: isUnattended } = options;
+  let proposal = await session.plan(
+    saved ? { type: 'file', plan: saved, scanned, isUnattended } : { type: 'sweep', scanned, wait, isUnattended },
+  );
   if (save !== undefined) {
-    await writePlan(save, plan);
+    proposal = await session.savePlan(proposal, save);
     context.terminal.tell((page) => page.text(`Saved the plan to ${save}.`));
   }
 
   const planFile = save ?? options.plan;
-  // That of the file, where there is one, since it is what `--digest` will be held against.
-  const digest = planDigest(save === undefined ? (saved ?? plan) : plan);
-  const hidden = saved && save === undefined ? describeHidden(saved, asked) : [];
   const carriedOver = [
-    ...(planFile === undefined ? [] : ['--plan', planFile, '--digest', digest]),
+    ...(planFile === undefined ? [] : ['--plan', planFile, '--digest', proposal.digest]),
     ...machineLimitFlags(options),
-    ...(options.wait ? ['--wait'] : []),
-    ...(options.allKinds ? ['--all-kinds'] : []),
+    ...flagsOf(options, ['wait', 'allKinds']),
   ];
   return carryOut(context, session, options, {
-    plan,
-    digest,
-    basis: { ...chosen, notices: [...chosen.notices, ...notices, ...hidden] },
-    kinds: session.connection.kinds,
+    proposal,
     approval: { maxMachines },
-    isTargeted: false,
     realCommand: narrowedCommandFor(options, 'sweep', ...carriedOver),
   });
+}
+
+/** Returns the exit code of the last round. */
+async function sweepRepeatedly(context: Context, options: SweepOptions, intervalMs: number): Promise<ExitCode> {
+  const { terminal } = context;
+  let code: ExitCode = EXIT.failed;
+  await runRounds(...connectArguments(context, options), {
+    intervalMs,
+    async run(session) {
+      const scanned = await scanTarget(context, session, options);
+      code = await sweepOnce(context, session, options, scanned);
+      return scanned;
+    },
+    onFailure(error) {
+      const problem = tellFailure(context, error);
+      if (options.output === 'json') terminal.write(`${jsonText(failureDocument(context, options, problem))}\n`);
+      code = EXIT.failed;
+    },
+    isOver: async () => (await terminal.drain()) !== undefined,
+    onPause: (until) =>
+      terminal.tell((page) => page.text(`Next round at ${isoTime(until)}. Ctrl-C stops.`, { tone: 'dim' })),
+  });
+  return code;
 }
 
 async function savedPlanOf({ plan: path, digest }: SweepOptions): Promise<Plan | undefined> {
@@ -73,25 +91,7 @@ async function savedPlanOf({ plan: path, digest }: SweepOptions): Promise<Plan |
     if (digest === undefined) return undefined;
     throw new UserError('input', '--digest checks a saved plan, and none was given.', 'Add --plan FILE.');
   }
-  const plan = await readPlan(path);
-  if (digest !== undefined) assertDigest(plan, digest);
-  return plan;
-}
-
-/** Takes out of a saved plan what the options do not ask about. */
-function narrowPlan(plan: Plan, chosen: ScanReport, { kind, subnet, namespace }: SweepOptions): Plan {
-  const ids = new Set(chosen.resources.map(({ id }) => idKey(id)));
-  const keep = (item: ResourceRef): boolean =>
-    (kind === undefined || chosen.kinds.some(({ name }) => name === item.kind)) &&
-    ((subnet === undefined && namespace === undefined) || ids.has(idKey(item.id)));
-  return { ...shrinkPlan(plan, keep), skipped: plan.skipped.filter(keep) };
-}
-
-/** Whoever approves the digest approves the whole file. */
-function describeHidden(saved: Plan, shown: Plan): string[] {
-  const count = saved.items.length - shown.items.length;
-  if (count === 0) return [];
-  return [`The options leave out ${counted(count, 'resource')} of the saved plan, which its digest covers too.`];
+  return openPlan(path, digest);
 }
 
 function intervalOf({ every, plan, save, yes, dryRun }: SweepOptions): number | undefined {

@@ -1,4 +1,4 @@
-import { assertValidOptions, policiesFor, unprotect, type Scanned, type Session } from '../../app/index.ts';
+import { assertUsable, unprotectWithoutTarget, type Scanned, type Session } from '../../app/index.ts';
 import { UserError } from '../../common/errors.ts';
 import type { Context } from '../context.ts';
 import { EXIT, type ExitCode } from '../exit.ts';
@@ -12,24 +12,23 @@ export default async function unprotectNamed(
   names: string[],
 ): Promise<ExitCode> {
   const [connectOptions, host] = connectArguments(context, options);
-  const policies = policiesFor(connectOptions, host);
-  assertValidOptions(connectOptions);
-  await policies.load();
+  await assertUsable(connectOptions, host);
 
   let session: Session | undefined;
   try {
     let scanned: Scanned | undefined;
     try {
       session = await openSession(context, options);
-      const { chosen } = await scanTarget(context, session, options);
-      scanned = session.lastScan && { ...session.lastScan, report: chosen };
+      scanned = await scanTarget(context, session, options);
     } catch (error) {
       // An entry outlives its cluster, and must still be removable.
       if (!(error instanceof UserError) || context.signal.aborted || options.demo) throw error;
       const problem = `Without a scan, only your policy's entries were looked at. ${error.message}`;
       context.terminal.tell((page) => page.warning(problem, error.fix));
     }
-    const report = await unprotect(session?.policies ?? policies, names, scanned);
+    const report = await (session
+      ? session.unprotect(names, scanned)
+      : unprotectWithoutTarget(connectOptions, host, names));
     printProtection(context, options, report);
     return report.results.some(({ outcome }) => outcome === 'still-protected') ? EXIT.failed : EXIT.done;
   } finally {

@@ -1,8 +1,10 @@
 import picocolors from 'picocolors';
 import stringWidth from 'string-width';
+import type { NextStep } from '../../common/next-step.ts';
 import { plainLines, plainText } from '../../report/escape.ts';
+import { forTerminal, terminalWriter, type Aim } from '../../report/next-steps.ts';
 import { layOutTable, type TerminalTable } from './table.ts';
-import { spaces, wrap, type Paint, type TonedText, type Tone } from './text.ts';
+import { spaces, wrap, type Paint, type Tone, type TonedText } from './text.ts';
 
 /** Prose is hard to read in longer lines. */
 const MAX_TEXT_WIDTH = 120;
@@ -13,8 +15,8 @@ export interface PageFormat {
   hasColor: boolean;
   /** How many alike rows a table shows. */
   alikeRows: number;
-  /** Points the commands that a sentence quotes at this run's target. */
-  aim: (sentence: string) => string;
+  /** What the commands of next steps are aimed at. */
+  aim: Aim;
 }
 
 interface TextStyle {
@@ -34,41 +36,51 @@ export class Page {
     this.paint = (text, tone) => (tone && text ? colors[tone](text) : text);
   }
 
-  text(text: string, { tone, indent = 0, label }: TextStyle = {}): void {
+  text(step: NextStep, { tone, indent = 0, label }: TextStyle = {}): void {
     const lead = label ? `${plainText(label.text)} ` : '';
     const margin = indent + stringWidth(lead);
     const { width } = this.format;
     const room = width === Infinity ? width : Math.min(width, MAX_TEXT_WIDTH) - margin;
-    const lines = plainLines(this.format.aim(text))
+    const { text, command } = forTerminal(step, this.format.aim);
+    const lines = plainLines(text)
       .split('\n')
-      .flatMap((line) => wrap(line, room));
+      .flatMap((line, index, all) =>
+        wrap(line, room, index === all.length - 1 && command ? plainText(command) : undefined),
+      );
     for (const [index, line] of lines.entries()) {
       const start = index === 0 ? spaces(indent) + this.paint(lead, label?.tone) : spaces(margin);
       this.lines.push(start + this.paint(line, tone));
     }
   }
 
+  /** A step in one piece, for a sentence that it is part of. */
+  write(step: NextStep): string {
+    return terminalWriter(this.format.aim)(step);
+  }
+
   /** Labels and their values, lined up. A field without a value is left out. */
-  fields(fields: [label: string, value: string | undefined][], indent = 0): void {
+  fields(fields: [label: string, value: NextStep | undefined][], indent = 0): void {
     const filled = fields.filter(([, value]) => value);
     const width = Math.max(...filled.map(([label]) => label.length)) + 1;
     for (const [label, value = ''] of filled) {
-      this.text(plainText(value), { indent, label: { text: label.padEnd(width), tone: 'dim' } });
+      this.text(typeof value === 'string' ? plainText(value) : { ...value, sentence: plainText(value.sentence) }, {
+        indent,
+        label: { text: label.padEnd(width), tone: 'dim' },
+      });
     }
   }
 
   table(table: TerminalTable, indent = 0): void {
     if (table.rows.length === 0) return;
-    const rows = table.rows.map(({ cells, remark }) => ({ cells, remark: remark && this.format.aim(remark) }));
-    for (const line of layOutTable({ ...table, rows }, this.format.width - indent, this.paint))
+    for (const line of layOutTable(table, this.format.width - indent, this.paint))
       this.lines.push(spaces(indent) + line);
   }
 
-  warning(problem: string, fix?: string): void {
+  warning(problem: NextStep, fix?: NextStep): void {
     this.problem({ text: 'warning:', tone: 'yellow' }, problem, fix);
   }
 
-  error(problem: string, fix?: string): void {
+  error(problem: string, fix?: NextStep): void {
     this.problem({ text: 'error:', tone: 'red' }, problem, fix);
   }
 
@@ -93,7 +105,7 @@ export class Page {
     return text && `${text}\n`;
   }
 
-  private problem(label: TonedText, problem: string, fix: string | undefined): void {
+  private problem(label: TonedText, problem: NextStep, fix: NextStep | undefined): void {
     this.text(problem, { label });
     if (fix) this.text(fix, { indent: label.text.length + 1 });
   }

@@ -44,6 +44,12 @@ export class Terminal {
     this.streams.stderr.write(this.render(this.streams.stderr, draw));
   }
 
+  /** One line on stderr, never wrapped. */
+  log(line: string): void {
+    this.status.clear();
+    this.streams.stderr.write(`${plainText(line)}\n`);
+  }
+
   /** Nothing when the input ends or the signal fires. */
   async ask(prompt: string, signal: AbortSignal): Promise<string | undefined> {
     this.status.clear();

@@ -1,5 +1,4 @@
 import stringWidth from 'string-width';
-import { QUOTED_PROGRAM } from '../../report/commands.ts';
 
 export type Tone = 'bold' | 'dim' | 'red' | 'yellow' | 'green' | 'cyan' | 'magenta';
 
@@ -10,19 +9,20 @@ export interface TonedText {
 
 export type Paint = (text: string, tone: Tone | undefined) => string;
 
-/** A quoted command counts as one word: the first line of a broken one could run, and do more than the whole. */
-const WORD = new RegExp(`\\(?${QUOTED_PROGRAM.source}.*?(?:\\.(?= [A-Z])|\\),(?= )|$)|(?<=^| )[^ ]*`, 'g');
-
 export function spaces(count: number): string {
   return ' '.repeat(Math.max(0, count));
 }
 
-/** Breaks only between words, so that a name, an id or a command can still be copied. */
-export function wrap(text: string, width: number): string[] {
-  if (width === Infinity || stringWidth(text) <= width) return [text];
+/**
+ * Breaks only between words, so that a name or an id can still be copied.
+ * A `command` follows as one word: the first line of a broken one could run, and do more than the whole.
+ */
+export function wrap(text: string, width: number, command?: string): string[] {
+  const words = [...text.split(' '), ...(command === undefined ? [] : [command])];
+  if (width === Infinity || stringWidth(words.join(' ')) <= width) return [words.join(' ')];
   const lines: string[] = [];
   let line: string | undefined;
-  for (const word of text.match(WORD) ?? []) {
+  for (const word of words) {
     if (line !== undefined && stringWidth(`${line} ${word}`) > width) {
       lines.push(line);
       line = word;

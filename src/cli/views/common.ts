@@ -1,16 +1,16 @@
-import type { CloudInfo } from '../../providers/cloud.ts';
 import { groupBy } from '../../common/collections.ts';
-import type { PastItem } from '../../engine/sweep/history.ts';
-import type { AddressHold } from '../../engine/model/resource.ts';
-import type { Target } from '../../engine/model/target.ts';
+import type { Notice } from '../../common/next-step.ts';
 import { formatNumber } from '../../common/text.ts';
+import type { AddressHold } from '../../engine/model/resource.ts';
+import type { CloudInfo, Target } from '../../engine/model/target.ts';
 import type { Verdict } from '../../engine/model/verdict.ts';
+import type { PastItem } from '../../engine/sweep/history.ts';
 import type { Cause } from '../../lifecycle/diagnosis.ts';
 import { describeCoverage, describeIncomplete, type Covered } from '../../report/coverage.ts';
 import { targetFacts } from '../../report/wording.ts';
 import type { Page } from '../terminal/page.ts';
 import type { TerminalRow } from '../terminal/table.ts';
-import type { TonedText, Tone } from '../terminal/text.ts';
+import type { Tone, TonedText } from '../terminal/text.ts';
 
 const TONES: Record<Verdict | PastItem['outcome'], Tone> = {
   orphan: 'red',
@@ -42,14 +42,15 @@ export function drawHeading(page: Page, title: string, target: Target, nouns?: C
   page.fields(targetFacts(target, nouns), 2);
 }
 
-export function drawGaps(page: Page, report: Covered & { notices?: string[] }): void {
+export function drawGaps(page: Page, report: Covered & { notices?: Notice[] }): void {
   page.gap();
-  for (const line of report.coverage ? describeCoverage(report.coverage) : []) page.text(line, { tone: 'dim' });
+  for (const line of report.coverage ? describeCoverage(report.coverage, (step) => page.write(step)) : [])
+    page.text(line, { tone: 'dim' });
   drawProblems(page, report);
 }
 
 /** What to know beside a report, and what makes it incomplete. */
-export function drawProblems(page: Page, report: Covered & { notices?: string[] }): void {
+export function drawProblems(page: Page, report: Covered & { notices?: Notice[] }): void {
   page.gap();
   for (const notice of report.notices ?? []) page.warning(notice);
   for (const { problem, fix } of describeIncomplete(report)) page.error(problem, fix);

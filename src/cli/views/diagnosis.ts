@@ -1,11 +1,12 @@
-import type { CloudInfo } from '../../providers/cloud.ts';
 import { groupBy } from '../../common/collections.ts';
-import { namespacedName, type Severity } from '../../engine/model/finding.ts';
-import { counted, formatNumber, listed } from '../../common/text.ts';
-import type { Diagnosis, LifecycleFinding, LogReport } from '../../lifecycle/diagnosis.ts';
-import { describeNoFindings } from '../../report/coverage.ts';
+import { namespacedName } from '../../common/ids.ts';
+import { formatNumber, listed } from '../../common/text.ts';
+import type { Severity } from '../../engine/model/finding.ts';
+import type { CloudInfo } from '../../engine/model/target.ts';
+import type { Diagnosis, LifecycleFinding } from '../../lifecycle/diagnosis.ts';
+import { commandFor } from '../../report/next-steps.ts';
+import { diagnosisView, type DiagnosisView } from '../../report/views/diagnosis.ts';
 import type { TargetOptions } from '../options.ts';
-import { commandFor } from '../suggest.ts';
 import type { Page } from '../terminal/page.ts';
 import type { Tone } from '../terminal/text.ts';
 import { drawCause, drawGaps, drawHeading } from './common.ts';
@@ -21,18 +22,12 @@ interface Question {
 
 /** An overview has each finding's summary and remedy. Asked about one subject, it adds the evidence and timeline. */
 export function drawDiagnosis(page: Page, diagnosis: Diagnosis, question: Question): void {
-  const { findings, causes, timelines, versions, logs, complete } = diagnosis;
+  const { findings, causes, timelines, complete } = diagnosis;
+  const view = diagnosisView(diagnosis);
   const { subject, nouns } = question;
   drawHeading(page, subject === undefined ? 'Diagnosis' : `Diagnosis of ${subject}`, diagnosis.target, nouns);
   page.gap();
-  page.fields(
-    [
-      ['Karpenter', versions.karpenter && `${versions.karpenter.version} (${versions.karpenter.foundIn})`],
-      ['Kubelets', versions.kubelets.join(', ')],
-      ['Logs', logs.map(({ name, lines }) => `${name} (${counted(lines, 'line')})`).join(', ')],
-    ],
-    2,
-  );
+  page.fields(view.facts, 2);
 
   for (const [code, alike] of groupBy(findings, (finding) => finding.code)) {
     const shown = alike.slice(0, page.format.alikeRows);
@@ -51,19 +46,14 @@ export function drawDiagnosis(page: Page, diagnosis: Diagnosis, question: Questi
   for (const cause of causes) drawCause(page, cause);
 
   page.gap();
-  const tally = [...groupBy(findings, (finding) => finding.severity)].map(([name, { length }]) => `${length} ${name}`);
-  if (findings.length > 0) page.text(`${counted(findings.length, 'finding')}: ${tally.join(', ')}.`, { tone: 'bold' });
-  else page.text(`${describeNoFindings(diagnosis)}.`, { tone: complete ? 'green' : 'red' });
+  page.text(view.headline, { tone: findings.length > 0 ? 'bold' : complete ? 'green' : 'red' });
   drawGaps(page, diagnosis);
-  drawLogProblems(page, logs);
+  drawLogProblems(page, view);
   drawNextSteps(page, findings, question);
 }
 
-export function drawLogProblems(page: Page, logs: readonly LogReport[]): void {
-  for (const { name, error, unreadableLines } of logs) {
-    if (error) page.warning(`Could not read ${name}: ${error}`);
-    if (unreadableLines > 0) page.warning(`${counted(unreadableLines, 'line')} of ${name} could not be read.`);
-  }
+export function drawLogProblems(page: Page, { logProblems }: DiagnosisView): void {
+  for (const { problem } of logProblems) page.warning(problem);
   page.gap();
 }
 
@@ -102,5 +92,6 @@ function drawNextSteps(page: Page, findings: readonly LifecycleFinding[], { subj
     page.suggestion('See evidence and timeline', commandFor(options, 'diagnose', timeline, ...files));
   }
   const repairable = findings.find((finding) => finding.repair)?.object;
-  if (repairable) page.suggestion('Rehearse a repair', commandFor(options, 'repair', repairable.name, '--dry-run'));
+  if (repairable)
+    page.suggestion('Try a repair as a dry run', commandFor(options, 'repair', repairable.name, '--dry-run'));
 }

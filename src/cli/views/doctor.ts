@@ -1,19 +1,17 @@
-import type { DoctorReport } from '../../app/index.ts';
-import type { AccessCheck, CloudInfo } from '../../providers/cloud.ts';
 import { groupBy } from '../../common/collections.ts';
-import { counted } from '../../common/text.ts';
+import type { AccessCheck } from '../../engine/model/access.ts';
+import type { CloudInfo } from '../../engine/model/target.ts';
 import { describeCoverage } from '../../report/coverage.ts';
+import type { DoctorReport } from '../../report/documents.ts';
+import { doctorView } from '../../report/views/doctor.ts';
 import type { Page } from '../terminal/page.ts';
 import type { Tone } from '../terminal/text.ts';
 import { drawHeading } from './common.ts';
 
 const TONES: Record<AccessCheck['status'], Tone> = { ok: 'green', denied: 'red', unknown: 'yellow' };
 
-export function drawDoctor(
-  page: Page,
-  { target, identities, checks, coverage }: DoctorReport,
-  nouns?: CloudInfo,
-): void {
+export function drawDoctor(page: Page, report: DoctorReport, nouns?: CloudInfo): void {
+  const { target, identities, checks, coverage } = report;
   drawHeading(page, 'Access', target, nouns);
   for (const [side, ofSide] of groupBy(checks, (check) => check.side)) {
     const identity = identities[side];
@@ -27,10 +25,8 @@ export function drawDoctor(
   }
 
   page.gap();
-  for (const line of describeCoverage(coverage)) page.text(line, { tone: 'dim' });
+  for (const line of describeCoverage(coverage, (step) => page.write(step))) page.text(line, { tone: 'dim' });
   page.gap();
-  const { denied = [], unknown = [] } = Object.fromEntries(groupBy(checks, (check) => check.status));
-  if (denied.length > 0) page.text(`${counted(denied.length, 'check')} failed.`, { tone: 'red' });
-  if (unknown.length > 0) page.text(`${counted(unknown.length, 'check')} could not be made.`, { tone: 'yellow' });
-  if (denied.length + unknown.length === 0) page.text('Every check passed.', { tone: 'green' });
+  const { headline, worst } = doctorView(report);
+  page.text(headline, { tone: TONES[worst] });
 }

@@ -1,11 +1,11 @@
-import type { CostEstimate } from '../../engine/model/cost.ts';
-import type { Link } from '../../engine/model/kind.ts';
 import { formatDuration } from '../../common/time.ts';
-import { isDeletable } from '../../engine/model/verdict.ts';
-import type { Explanation } from '../../report/export/sheets.ts';
-import { describeHold, formatUsd } from '../../report/wording.ts';
+import type { Link } from '../../engine/model/kind.ts';
+import type { Explanation } from '../../report/documents.ts';
+import { commandFor } from '../../report/next-steps.ts';
+import { canDelete } from '../../report/verdicts.ts';
+import { resourceFacts } from '../../report/views/resource.ts';
 import type { TargetOptions } from '../options.ts';
-import { commandFor, narrowedCommandFor } from '../suggest.ts';
+import { narrowedCommandFor } from '../suggest.ts';
 import type { Page } from '../terminal/page.ts';
 import { drawCause, drawGaps, toned } from './common.ts';
 
@@ -25,15 +25,15 @@ export function drawExplanation(page: Page, explanation: Explanation, options: T
   drawGaps(page, explanation);
   if (resources.some(({ cause }) => cause && cause.confidence !== 'proven'))
     page.suggestion('Test that cause against logs and versions', commandFor(options, 'diagnose'));
-  if (target.mode === 'files') return;
-  for (const { kind, name } of resources.filter(isDeletable)) {
+
+  for (const { kind, name } of resources.filter((resource) => canDelete(resource, target))) {
     const narrowed = resources.length > 1 ? { ...options, kind: [kind] } : options;
     page.suggestion('Delete it (asks first)', narrowedCommandFor(narrowed, 'delete', name));
   }
 }
 
 function drawResource(page: Page, resource: Explanation['resources'][number], now: number): void {
-  const { createdAt, chain, cost, cause } = resource;
+  const { createdAt, chain, cause } = resource;
   page.text(`${resource.kind} ${resource.name}`, { tone: 'bold' });
   page.text(resource.reason, { label: { ...toned(resource.verdict), text: `${resource.verdict}:` } });
   page.gap();
@@ -42,10 +42,7 @@ function drawResource(page: Page, resource: Explanation['resources'][number], no
       ['Id', resource.id],
       ['Created', createdAt && `${createdAt} (${formatDuration(now - Date.parse(createdAt))} ago)`],
       ['Owners', chain.map(({ type, name, state }) => `${type} ${name}${LINK_STATES[state]}`).join(' → ')],
-      ['Holds', resource.holds.map(describeHold).join(', ')],
-      ['Costs', cost && describeEstimate(cost)],
-      ['Takes along', resource.takes.map(({ kind, name }) => `${kind} ${name}`).join(', ')],
-      ['Part of', resource.partOf && `${resource.partOf.kind} ${resource.partOf.name}`],
+      ...resourceFacts(resource),
       ['Orphan at', resource.ripensAt && `${resource.ripensAt}, if nothing changes`],
       ['Note', resource.notes.join(' ')],
       ['Console', resource.portalUrl],
@@ -71,9 +68,4 @@ function drawResource(page: Page, resource: Explanation['resources'][number], no
   page.gap();
   page.text('Likely cause', { tone: 'bold' });
   drawCause(page, cause);
-}
-
-function describeEstimate({ monthlyUsd, source = '', sku }: CostEstimate): string {
-  if (monthlyUsd === null) return `unknown: there is no price for ${sku}, and a policy can give one`;
-  return `an estimated ${formatUsd(monthlyUsd)} a month (${source})`;
 }

@@ -1,8 +1,7 @@
-import type { KindInfo } from '../../engine/model/kind.ts';
-import type { PlanItem } from '../../engine/sweep/plan.ts';
-import { holdingsOf } from '../../engine/scan/summary.ts';
 import { formatNumber } from '../../common/text.ts';
-import { countByKind, describeSavings, formatCost } from '../../report/wording.ts';
+import type { PlanItem } from '../../engine/sweep/plan.ts';
+import type { PlanView } from '../../report/views/plan.ts';
+import { formatCost } from '../../report/wording.ts';
 import type { Page } from '../terminal/page.ts';
 import { drawFoldHint, foldAlike, formatHolds, toned } from './common.ts';
 
@@ -20,19 +19,13 @@ export function drawPlanItems(page: Page, items: readonly PlanItem[]): void {
   drawFoldHint(page, rows, items);
 }
 
-/** What deleting the items takes along, leaves behind, frees and saves. */
-export function drawEffects(page: Page, items: readonly PlanItem[], kinds: readonly KindInfo[]): void {
-  const taken = items.flatMap((item) => item.takes);
-  if (taken.length > 0) {
-    page.text(`Takes along ${countByKind(taken, kinds)}:`, { indent: 2 });
-    const lines = items
-      .filter(({ takes }) => takes.length > 0)
-      .map(({ name, takes }) => `${name} takes ${takes.map((each) => `${each.kind} ${each.name}`).join(', ')}.`);
-    drawSome(page, lines, 4);
-  }
-  const notes = items.flatMap((item) => item.notes.map((note) => `${item.name}: ${note}`));
+/** What else goes with the items, what they leave behind, and what deleting them frees and saves. */
+export function drawEffects(page: Page, { alsoDeletes, alsoDeletesByItem, notes, gains, prices }: PlanView): void {
+  if (alsoDeletes) page.text(`${alsoDeletes}:`, { indent: 2 });
+  drawSome(page, alsoDeletesByItem, 4);
   drawSome(page, notes, 2);
-  for (const line of describeSavings(holdingsOf(items))) page.text(line, { indent: 2 });
+  for (const line of gains) page.text(line, { indent: 2 });
+  if (prices) page.text(prices, { indent: 2, tone: 'dim' });
 }
 
 function drawSome(page: Page, lines: readonly string[], indent: number): void {

@@ -1,4 +1,4 @@
-import type { ProtectionReport } from '../../app/index.ts';
+import type { ProtectionReport } from '../../report/documents.ts';
 import type { Context } from '../context.ts';
 import type { TargetOptions } from '../options.ts';
 import { printReport } from '../output.ts';

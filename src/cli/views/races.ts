@@ -1,5 +1,6 @@
-import { counted, flagOf } from '../../common/text.ts';
+import { counted } from '../../common/text.ts';
 import type { Exploration, TraceStep } from '../../lifecycle/diagnosis.ts';
+import { flagOf } from '../../report/next-steps.ts';
 import type { Page } from '../terminal/page.ts';
 
 export function drawRaces(page: Page, { switches, switchInfo, states, leaks }: Exploration): void {

@@ -1,19 +1,12 @@
-import type { CloudInfo } from '../../providers/cloud.ts';
-import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
-import { counted } from '../../common/text.ts';
 import { formatDuration } from '../../common/time.ts';
-import { isUnwanted } from '../../engine/model/verdict.ts';
-import { describeNoOrphans, describeUnsettled } from '../../report/coverage.ts';
-import {
-  countByKind,
-  describeCost,
-  describeLeftovers,
-  describeOrphans,
-  describeVerdicts,
-  formatCost,
-} from '../../report/wording.ts';
+import type { CloudInfo } from '../../engine/model/target.ts';
+import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
+import { commandFor } from '../../report/next-steps.ts';
+import { canWrite, hasLeaked } from '../../report/verdicts.ts';
+import type { ScanView } from '../../report/views/scan.ts';
+import { formatCost } from '../../report/wording.ts';
 import type { TargetOptions } from '../options.ts';
-import { commandFor, narrowedCommandFor } from '../suggest.ts';
+import { narrowedCommandFor } from '../suggest.ts';
 import type { Page } from '../terminal/page.ts';
 import { drawFoldHint, drawGaps, drawHeading, foldAlike, formatHolds, toned } from './common.ts';
 
@@ -21,13 +14,18 @@ import { drawFoldHint, drawGaps, drawHeading, foldAlike, formatHolds, toned } fr
 export function drawScan(
   page: Page,
   report: ScanReport,
-  { shown, options, nouns }: { shown: ResourceReport[]; options: TargetOptions & { all?: boolean }; nouns?: CloudInfo },
+  {
+    view,
+    shown,
+    options,
+    nouns,
+  }: { view: ScanView; shown: ResourceReport[]; options: TargetOptions & { all?: boolean }; nouns?: CloudInfo },
 ): void {
   drawHeading(page, 'Scan', report.target, nouns);
   page.gap();
   drawResources(page, report, shown, options.all ? (options.rows ?? Infinity) : page.format.alikeRows);
   page.gap();
-  drawTotals(page, report, shown.length);
+  drawTotals(page, view, shown.length < report.resources.length && !report.listedVerdicts);
   drawGaps(page, report);
   drawNextSteps(page, report, options);
 }
@@ -60,34 +58,20 @@ function drawResources(page: Page, report: ScanReport, shown: ResourceReport[], 
   drawFoldHint(page, rows, shown);
 }
 
-function drawTotals(page: Page, report: ScanReport, shown: number): void {
-  const { resources, summary, kinds, complete } = report;
-  const left = describeLeftovers(report);
-  const orphans = resources.filter((resource) => resource.verdict === 'orphan');
-  if (orphans.length > 0) {
-    page.text(`${counted(orphans.length, 'orphan')}: ${countByKind(orphans, kinds)}.`, { tone: 'bold' });
-  } else if (left) {
-    page.text(left, { tone: 'bold' });
-  } else {
-    const isClean = describeUnsettled(report).length === 0 && report.notices.length === 0;
-    page.text(describeNoOrphans(report), { tone: isClean ? 'green' : 'bold' });
-  }
-  for (const line of describeOrphans(summary.orphans)) page.text(line, { indent: 2 });
-  const reviewCost = describeCost(summary.review);
-  if (reviewCost) page.text(`What needs review costs ${reviewCost}.`, { indent: 2 });
-
-  const hint = shown < resources.length && !report.listedVerdicts ? ' --all lists every one.' : '';
-  page.text(`Verdicts: ${describeVerdicts(summary.verdicts)}.${hint}`);
-  if (!complete && (orphans.length > 0 || left))
-    page.text('The scan is incomplete, so there may be orphans that it does not show.', { tone: 'red' });
+function drawTotals(page: Page, view: ScanView, hidesRows: boolean): void {
+  page.text(view.headline, { tone: view.isClean ? 'green' : 'bold' });
+  for (const line of view.totals) page.text(line, { indent: 2 });
+  if (view.prices) page.text(view.prices, { indent: 2, tone: 'dim' });
+  page.text(`${view.verdicts}${hidesRows ? ' --all lists every one.' : ''}`);
+  if (view.incomplete) page.text(view.incomplete, { tone: 'red' });
 }
 
 function drawNextSteps(page: Page, { resources, summary, complete, target }: ScanReport, options: TargetOptions): void {
-  const isConnected = target.mode !== 'files';
+  const isConnected = canWrite(target);
   if (!complete && isConnected) page.suggestion('Check your access', commandFor(options, 'doctor'));
-  const first = resources.find(isUnwanted);
+  const first = resources.find(hasLeaked);
   if (first) page.suggestion('See the evidence', narrowedCommandFor(options, 'explain', first.name));
   if (summary.verdicts.orphan === 0) return;
-  if (isConnected) page.suggestion('Rehearse a sweep', narrowedCommandFor(options, 'sweep', '--dry-run'));
+  if (isConnected) page.suggestion('Try a sweep as a dry run', narrowedCommandFor(options, 'sweep', '--dry-run'));
   page.suggestion('Find the cause', commandFor(options, 'diagnose'));
 }

@@ -1,5 +1,6 @@
 import { groupBy } from '../../common/collections.ts';
-import { idKey } from './resource.ts';
+import { idKey } from '../../common/ids.ts';
+import { sentenceOf } from '../../common/next-step.ts';
 import { gapOf, seenItems, type Gap, type Item, type Reading, type Source } from './source.ts';
 import type { Answer, Check } from './verdict.ts';
 
@@ -128,7 +129,7 @@ export function ask<T>(check: string, lookup: Lookup<T>, answers: Answers<T>): C
 }
 
 export function unreadable(check: string, source: string, gap: Gap): Check {
-  return { check, source, verdict: 'unknown', found: `Could not read ${source}. ${gap.error} ${gap.fix}` };
+  return { check, source, verdict: 'unknown', found: `Could not read ${source}. ${gap.error} ${sentenceOf(gap.fix)}` };
 }
 
 /** A check for each of these sources that was not read whole, in their order. */

@@ -1,3 +1,4 @@
+import type { NextStep } from '../../common/next-step.ts';
 import type { Check } from './verdict.ts';
 
 export type Severity = 'error' | 'warning' | 'info';
@@ -15,11 +16,6 @@ export interface ObjectRef {
   id?: string;
 }
 
-/** `shop/web`, or the name alone where there is no namespace. */
-export function namespacedName({ namespace, name }: ObjectRef): string {
-  return namespace ? `${namespace}/${name}` : name;
-}
-
 export interface FindingEvidence extends Check {
   /** Set when it comes from a line of a file. Lines count from 1. */
   location?: { file: string; line: number };
@@ -33,7 +29,7 @@ export interface Finding {
   object: ObjectRef;
   summary: string;
   cause: string;
-  remedy: string;
+  remedy: NextStep;
   evidence: FindingEvidence[];
   /** When it should heal by itself. */
   healsAt?: string;

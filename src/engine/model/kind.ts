@@ -1,9 +1,11 @@
-import type { Facts, Lookup, Question } from './facts.ts';
+import type { ResourceRef } from '../../common/ids.ts';
+import type { Notice } from '../../common/next-step.ts';
+import { HOUR, MINUTE } from '../../common/time.ts';
 import type { Absence } from '../scan/questions.ts';
-import type { Resource, ResourceRef } from './resource.ts';
+import type { Facts, Lookup, Question } from './facts.ts';
+import type { Resource } from './resource.ts';
 import type { Gap, Item, Source } from './source.ts';
 import type { Target } from './target.ts';
-import { HOUR, MINUTE } from '../../common/time.ts';
 import type { Check } from './verdict.ts';
 
 export interface Grace {
@@ -78,7 +80,7 @@ export interface Binding<B> {
   /** For the brake. */
   countLiveNodes?: (facts: Facts, now: number) => number;
   /** What the user should know about the proof as a whole. */
-  notices?(binding: B): string[];
+  notices?(binding: B): Notice[];
 }
 
 /** A source that the rule consults, and so is read again by every re-check. */

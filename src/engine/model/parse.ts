@@ -1,7 +1,6 @@
-import { ZodError } from 'zod';
-import { messageOf } from '../../common/errors.ts';
-import type { Item, Reading, Source } from './source.ts';
+import { describeMalformed } from '../../common/malformed.ts';
 import { counted } from '../../common/text.ts';
+import type { Item, Reading, Source } from './source.ts';
 
 /** Parses a list page by page. One malformed object makes the whole reading partial. */
 export class ReadingBuilder<T extends Item> {
@@ -31,11 +30,4 @@ export class ReadingBuilder<T extends Item> {
       fix: 'Check that nothing alters the objects on their way, such as a proxy or a query that selects fields.',
     };
   }
-}
-
-/** A validation failure in one line, with the path of the field. */
-export function describeMalformed(error: unknown): string {
-  const issue = error instanceof ZodError ? error.issues[0] : undefined;
-  if (!issue) return messageOf(error);
-  return issue.path.length > 0 ? `${issue.path.join('.')}: ${issue.message}` : issue.message;
 }

@@ -1,4 +1,4 @@
-import type { Clearance } from '../sweep/recheck.ts';
+import { UserError } from '../../common/errors.ts';
 import type { Fetched, Item, Reading, Source } from './source.ts';
 
 export interface Clock {
@@ -13,29 +13,8 @@ export interface ListOptions {
   wide?: boolean;
 }
 
-interface Unfinished {
-  afterMs: number;
-  reason: string;
-  /** The service said that it did nothing; otherwise the request may have taken effect. */
-  declined?: boolean;
-}
-
-export type WriteResult =
-  /** The write has completed, not merely been accepted. */
-  | { status: 'done' }
-  /** There was nothing there to write to. */
-  | { status: 'gone' }
-  /** Worth a new re-check soon: throttled, challenged, in conflict, or the reply was lost. */
-  | ({ status: 'retry' } & Unfinished)
-  /** Not now, and not a failure: reserved, or accepted and still running. `--wait` comes back to it. */
-  | ({ status: 'deferred' } & Unfinished)
-  /** The service says that the resource is in use. */
-  | { status: 'kept'; reason: string }
-  /** `stopsSide` when every further write to this side would fail alike. */
-  | { status: 'failed'; reason: string; fix: string; stopsSide?: boolean };
-
-/** One side of a target: the cluster, or a cloud. Only `prepare` throws; the rest report failure as a value. */
-export interface Gateway {
+/** Reads one side of a target: the cluster, or a cloud. Only `prepare` throws; the rest report failure as a value. */
+export interface Reader {
   /** For scans. May use an index. */
   list<T extends Item>(source: Source<T>, options: ListOptions): Promise<Reading<T>>;
   /** For re-checks: never an index or a cache. Given `ids`, it must cover those and may leave out the rest. */
@@ -50,11 +29,13 @@ export interface Gateway {
   get<T extends Item>(source: Source<T>, id: string, signal?: AbortSignal): Promise<Fetched<T>>;
   /** Gets a token and waits for rate slots, so that the next reads and writes leave at once. */
   prepare(slots: { reads: number; writes: number }, signal?: AbortSignal): Promise<void>;
-  /** Sends the cleared write exactly once and waits for it to complete. `stopWaiting` ends only the wait. */
-  sendWrite(clearance: Clearance, stopWaiting: AbortSignal): Promise<WriteResult>;
-  /** Roughly how long this many deletes take under the service's limits. */
-  estimateMs?(writes: number): number;
 }
 
 /** By side. */
-export type Gateways = ReadonlyMap<string, Gateway>;
+export type Readers = ReadonlyMap<string, Reader>;
+
+export function gatewayFor<Side extends Reader>(side: string, gateways: ReadonlyMap<string, Side>): Side {
+  const gateway = gateways.get(side);
+  if (!gateway) throw new UserError('refused', `There is no connection to ${side}.`, 'Connect to it and try again.');
+  return gateway;
+}

@@ -1,11 +1,4 @@
-export interface ResourceRef {
-  kind: string;
-  /** Its address. A resource created later under the same name has the same id. */
-  id: string;
-  name: string;
-  /** Changes when the resource is created again. Nothing is deleted without one. */
-  uid?: string;
-}
+import type { ResourceRef } from '../../common/ids.ts';
 
 export interface AddressHold {
   /** The subnet's short name. */
@@ -44,13 +37,4 @@ export interface Resource extends ResourceRef {
   billing?: Billing;
   /** Its page in the cloud's web console. */
   portalUrl?: string;
-}
-
-/** Clouds vary the case of one id from reply to reply, so ids are compared through this. */
-export function idKey(id: string): string {
-  return id.toLowerCase();
-}
-
-export function refOf({ kind, id, name, uid }: ResourceRef): ResourceRef {
-  return { kind, id, name, uid };
 }

@@ -1,3 +1,7 @@
+import type { ListKey } from '../../common/list-keys.ts';
+import type { NextStep } from '../../common/next-step.ts';
+import type { LeakClues, LeakExplanation } from './leak.ts';
+
 /** One object of a source. `id` is the address by which a gateway can read it again. */
 export interface Item {
   id: string;
@@ -31,12 +35,23 @@ export interface Source<T extends Item = Item> {
   parse(raw: unknown): T;
   /** Whether an object from a file, where lists are mixed, belongs to this source. */
   recognises(raw: Readonly<Record<string, unknown>>): boolean;
+  /** How users save the list to a file, where a cloud's own tool does that. */
+  exported?: ExportCommand;
+  /** How its objects come to leak. Nothing for one that no controller is known to have made. */
+  explainLeak?(clues: LeakClues): LeakExplanation | undefined;
+}
+
+export interface ExportCommand {
+  /** The scope's parts are quoted for a shell already. */
+  command(scope: { account: string; group: string }): string;
+  /** The key of the list in its output, where that tells an empty list of this source from any other. */
+  listKey?: ListKey;
 }
 
 /** Why a source could not be read, and what to do about it. */
 export interface Gap {
   error: string;
-  fix: string;
+  fix: NextStep;
   /** Signing in again would close the gap. */
   signedOut?: boolean;
 }

@@ -1,8 +1,5 @@
 import { UserError } from '../../common/errors.ts';
-import { idKey } from './resource.ts';
-
-/** The side that every cluster source is read from. Each cloud names its own. */
-export const CLUSTER_SIDE = 'kubernetes';
+import { idKey } from '../../common/ids.ts';
 
 export interface ClusterIdentity {
   /** The kubeconfig context. */
@@ -72,4 +69,16 @@ function wrongTarget(difference: string): UserError {
     `The plan was made for ${difference}. Nothing was deleted.`,
     'Connect to what the plan was made for, or make a new plan.',
   );
+}
+
+export interface CloudInfo {
+  side: string;
+  /** `Azure`. */
+  title: string;
+  /** `Subscription`, `Project`, `Account`. */
+  accountNoun: string;
+  /** `Resource group`, `Region`. */
+  groupNoun?: string;
+  /** A scan is confined to one group, and can be widened to the others. */
+  canWiden?: boolean;
 }

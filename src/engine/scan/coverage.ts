@@ -1,8 +1,9 @@
 import { groupBy } from '../../common/collections.ts';
-import { sourcesOf, type Kind } from '../model/kind.ts';
-import type { Scan } from './scan.ts';
-import { gapOf, type Source } from '../model/source.ts';
+import type { NextStep } from '../../common/next-step.ts';
 import { joined } from '../../common/text.ts';
+import { sourcesOf, type Kind } from '../model/kind.ts';
+import { gapOf, type Source } from '../model/source.ts';
+import type { Scan } from './scan.ts';
 
 /** What a report speaks for. "No orphans" is a claim about `examined` alone. */
 export interface Coverage {
@@ -20,7 +21,7 @@ export interface Unexamined {
   /** As in a sentence: `NICs and VMs`. */
   what: string;
   why: string;
-  fix?: string;
+  fix?: NextStep;
   kinds?: string[];
   side?: string;
 }

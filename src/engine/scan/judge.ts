@@ -1,11 +1,12 @@
+import { sentenceOf } from '../../common/next-step.ts';
+import { formatDuration, latest } from '../../common/time.ts';
 import type { Assessment, Kind, RuleContext } from '../model/kind.ts';
 import { checkProtection, type Policy } from '../model/policy.ts';
-import { checkAbsences } from './questions.ts';
-import { sightingTime } from './read.ts';
 import type { Resource } from '../model/resource.ts';
 import type { Gap, Item } from '../model/source.ts';
-import { formatDuration, latest } from '../../common/time.ts';
 import { clear, decidingCheck, objection, type Check, type Verdict } from '../model/verdict.ts';
+import { checkAbsences } from './questions.ts';
+import { sightingTime } from './read.ts';
 
 /** The user's `--grace`, with the kinds that they named beside it. */
 export interface GraceOverride {
@@ -131,12 +132,14 @@ function checkTaken({ isRepair }: Kind, takes: readonly Resource[], policy: Poli
     if (!verdict) return [];
     const advice = isRepair ? 'Lift that protection first.' : 'Detach that, or lift its protection.';
     const held = `Deleting it would take the protected ${taken.name} with it. ${found} ${advice}`;
-    return [{ check: 'Goes with it', source, ...objection('blocked', held) }];
+    return [{ check: 'Also deletes', source, ...objection('blocked', held) }];
   });
 }
 
 function checkForgotten(gap: Gap | undefined): Check[] {
-  return gap ? [{ check: 'Grace', source: 'last-used', ...objection('unknown', `${gap.error} ${gap.fix}`) }] : [];
+  return gap
+    ? [{ check: 'Grace', source: 'last-used', ...objection('unknown', `${gap.error} ${sentenceOf(gap.fix)}`) }]
+    : [];
 }
 
 function checkRetirement({ target }: RuleContext): Check[] {

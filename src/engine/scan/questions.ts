@@ -1,7 +1,8 @@
 // A list can be readable and still be filtered, so what a delete rests on is asked for by itself.
 
+import { sentenceOf } from '../../common/next-step.ts';
 import { Facts, questionKey, type Lookup, type Question } from '../model/facts.ts';
-import type { Gateway, Gateways } from '../model/ports.ts';
+import type { Reader, Readers } from '../model/ports.ts';
 import { gapOf, seenItems, type Gap, type Reading, type Source } from '../model/source.ts';
 import { clear, objection, type Check } from '../model/verdict.ts';
 
@@ -23,7 +24,7 @@ export function absenceOf(source: Source, id: string, title: string, lookup: Loo
 export async function putQuestions(
   facts: Facts,
   questions: readonly Question[],
-  gateways: Gateways,
+  gateways: Readers,
   signal?: AbortSignal,
 ): Promise<Facts> {
   const isOpen = (question: Question): boolean =>
@@ -39,7 +40,7 @@ export async function putQuestions(
   return new Facts(facts.bySource, new Map(answers.flat()));
 }
 
-async function put({ source, by, value }: Question, gateway: Gateway, signal?: AbortSignal): Promise<Reading> {
+async function put({ source, by, value }: Question, gateway: Reader, signal?: AbortSignal): Promise<Reading> {
   if (by === 'list') return gateway.listDirectly(source, undefined, signal);
   if (by === 'key') return (await gateway.listBy?.(source, value, signal)) ?? gateway.list(source, { signal });
   const fetched = await gateway.get(source, value, signal);
@@ -59,7 +60,9 @@ export function checkAbsences(absences: readonly Absence[], facts: Facts): { che
     gap ??= doubt;
     checks.push({
       ...heading,
-      ...(doubt ? objection('unknown', `${doubt.error} ${doubt.fix}`) : clear(`${absence.title} is not found.`)),
+      ...(doubt
+        ? objection('unknown', `${doubt.error} ${sentenceOf(doubt.fix)}`)
+        : clear(`${absence.title} is not found.`)),
     });
   }
   return { checks, gap };

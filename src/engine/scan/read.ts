@@ -1,8 +1,9 @@
-import { Facts, type SourceFacts } from '../model/facts.ts';
-import type { Gateway, Gateways } from '../model/ports.ts';
-import { READ_STAGE, type Reading, type Source } from '../model/source.ts';
-import { CLUSTER_SIDE, type Target } from '../model/target.ts';
+import { CLUSTER_SIDE } from '../../common/ids.ts';
 import { SECOND } from '../../common/time.ts';
+import { Facts, type SourceFacts } from '../model/facts.ts';
+import type { Reader, Readers } from '../model/ports.ts';
+import { READ_STAGE, type Reading, type Source } from '../model/source.ts';
+import type { Target } from '../model/target.ts';
 
 /** HTTP dates are cut to the second, and servers refresh them about once a second. */
 const SERVER_TIME_SLACK_MS = 2 * SECOND;
@@ -12,8 +13,8 @@ const TOLERATED_LAG_MS = 30 * SECOND;
 /** Reads sources in stage order, those of one stage side by side. */
 export async function readInOrder(
   sources: readonly Source[],
-  { gateways, target }: { gateways: Gateways; target: Target },
-  read: (gateway: Gateway, source: Source) => Promise<SourceFacts>,
+  { gateways, target }: { gateways: Readers; target: Target },
+  read: (gateway: Reader, source: Source) => Promise<SourceFacts>,
 ): Promise<Facts> {
   const bySource = new Map<Source, SourceFacts>();
   for (const stage of Object.values(READ_STAGE)) {

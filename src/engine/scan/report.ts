@@ -1,16 +1,18 @@
-import { estimateCost, type CostEstimate, type PriceTable } from '../model/cost.ts';
-import { coverageOf, excusedSources, isGap, type Coverage } from './coverage.ts';
-import type { Facts } from '../model/facts.ts';
-import type { Judgement } from './judge.ts';
-import { infoOf, type Kind, type KindInfo, type Link } from '../model/kind.ts';
-import { refOf, type AddressHold, type ResourceRef } from '../model/resource.ts';
-import type { Scan } from './scan.ts';
-import { gapOf, seenItems, type Gap, type Reading, type Source } from '../model/source.ts';
-import { sumHolds, summarize, type Summary } from './summary.ts';
-import type { Target } from '../model/target.ts';
+import { refOf, type ResourceRef } from '../../common/ids.ts';
+import { sentenceOf, type Notice } from '../../common/next-step.ts';
 import { compareText } from '../../common/text.ts';
 import { isoTime, optionalIsoTime } from '../../common/time.ts';
+import { estimateCost, type CostEstimate, type PriceTable } from '../model/cost.ts';
+import type { Facts } from '../model/facts.ts';
+import { infoOf, type Kind, type KindInfo, type Link } from '../model/kind.ts';
+import type { AddressHold } from '../model/resource.ts';
+import { gapOf, seenItems, type Gap, type Reading, type Source } from '../model/source.ts';
+import type { Target } from '../model/target.ts';
 import { VERDICTS, type Check, type Verdict } from '../model/verdict.ts';
+import { coverageOf, excusedSources, isGap, type Coverage } from './coverage.ts';
+import type { Judgement } from './judge.ts';
+import type { Scan } from './scan.ts';
+import { sumHolds, summarize, type Summary } from './summary.ts';
 
 /** A scan as plain data: what every face shows, and what `scan -o json` prints. */
 export interface ScanReport {
@@ -22,7 +24,7 @@ export interface ScanReport {
   kinds: KindInfo[];
   sources: SourceReport[];
   coverage: Coverage;
-  notices: string[];
+  notices: Notice[];
   summary: Summary;
   /** Set when `resources` lists only these verdicts. `summary` still counts all. */
   listedVerdicts?: Verdict[];
@@ -145,10 +147,11 @@ function reportResource(judgement: Judgement, prices: readonly PriceTable[]): Re
   };
 }
 
-function noticesOf({ facts, bindings }: Scan): string[] {
+function noticesOf({ facts, bindings }: Scan): Notice[] {
   const fromReadings = [...facts.bySource.values()].flatMap(({ reading }) =>
     reading.status === 'ok' && reading.notice ? [reading.notice] : [],
   );
   const fromBindings = [...bindings].flatMap(([kind, binding]) => kind.binding?.notices?.(binding) ?? []);
-  return [...new Set([...fromBindings, ...fromReadings])];
+  // Kinds share a binding, and sources a cause.
+  return [...new Map([...fromBindings, ...fromReadings].map((notice) => [sentenceOf(notice), notice])).values()];
 }

@@ -1,15 +1,13 @@
-import { unjudgedKindsOf, type UnjudgedKinds } from './unjudged.ts';
+import { idKey } from '../../common/ids.ts';
 import { Facts, type Question } from '../model/facts.ts';
-import { isInQuestion, judge, type Judgement, type JudgeSettings } from './judge.ts';
 import { sourcesOf, type Kind } from '../model/kind.ts';
-import type { Clock, Gateways, ListOptions } from '../model/ports.ts';
-import { putQuestions } from './questions.ts';
-import { judgingTime, readInOrder } from './read.ts';
-import { idKey } from '../model/resource.ts';
+import type { Clock, ListOptions, Readers } from '../model/ports.ts';
 import { gapOf, seenItems, type Source } from '../model/source.ts';
 import { anotherClusterAnswers, type Target } from '../model/target.ts';
-
-export type { UnjudgedKinds };
+import { isInQuestion, judge, type Judgement, type JudgeSettings } from './judge.ts';
+import { putQuestions } from './questions.ts';
+import { judgingTime, readInOrder } from './read.ts';
+import { unjudgedKindsOf, type UnjudgedKinds } from './unjudged.ts';
 
 /** A scan asks by name about every machine, and about this many of each other kind. The re-check asks about all. */
 const MOST_ASKED_OF_A_KIND = 100;
@@ -20,7 +18,7 @@ export interface ScanRequest extends ListOptions {
   kinds: readonly Kind[];
   /** Read as well, for those who look at the facts afterwards. */
   extraSources?: readonly Source[];
-  gateways: Gateways;
+  gateways: Readers;
   clock: Clock;
   settings: JudgeSettings;
   /** Unique ids that the journal records as deleted. An index may go on listing them for a while. */
@@ -120,11 +118,7 @@ export function judgeAll(facts: Facts, now: number, request: Judging): Scan {
 }
 
 /** Judges every resource, or just those whose keys are in `only`. */
-function judgeWith(
-  scan: Omit<Scan, 'unjudged'>,
-  { settings, deletedUids }: Judging,
-  only?: ReadonlySet<string>,
-): Scan {
+function judgeWith(scan: Omit<Scan, 'unjudged'>, { settings, deletedUids }: Judging, only?: ReadonlySet<string>): Scan {
   const { facts, target, now } = scan;
   const judgements = new Map(scan.judgements);
   for (const kind of scan.kinds) {

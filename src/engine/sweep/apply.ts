@@ -1,28 +1,17 @@
-import { unapproved, type Approval } from './approval.ts';
-import type { MachineLimitFacts } from './machine-limit.ts';
-import { Door } from './door.ts';
 import { explainError } from '../../common/errors.ts';
+import { idKey, refOf } from '../../common/ids.ts';
+import { isoTime, SECOND } from '../../common/time.ts';
+import { Door } from './door.ts';
+import type { Gateways } from './gateway.ts';
 import type { Actor, Journal } from './journal.ts';
-import { sourcesOf } from '../model/kind.ts';
-import type { Plan, PlanItem } from './plan.ts';
-import { assertTruthful } from './plan-checks.ts';
 import { planDigest } from './plan-digest.ts';
-import type { RecheckContext } from './recheck.ts';
-import { idKey, refOf } from '../model/resource.ts';
-import type { ItemOutcome, Result, SweepEvent, SweepReport } from './result.ts';
-import { SweepAbort, Run, type RunContext } from './run.ts';
-import { assertSameTarget, CLUSTER_SIDE } from '../model/target.ts';
-import type { Task } from './task.ts';
-import { isoTime, parseTime, SECOND } from '../../common/time.ts';
+import type { Plan } from './plan.ts';
+import { toStored, type SweepEvent, type SweepReport } from './result.ts';
+import { assertApplicable, runPlan, withStop, type SweepContext, type SweepOptions } from './run-plan.ts';
+import { SweepAbort } from './run.ts';
 
-/** After a stop, how long requests that have left are given to report back. */
+/** After a stop, how long requests in flight are given to report back. */
 const SETTLE_MS = 15 * SECOND;
-
-export interface SweepOptions {
-  approval: Approval;
-  signal?: AbortSignal;
-  onEvent?: (event: SweepEvent) => void;
-}
 
 export interface ApplyOptions extends SweepOptions {
   /** Wait out graces and reservations instead of deferring. */
@@ -31,30 +20,17 @@ export interface ApplyOptions extends SweepOptions {
   digest?: string;
 }
 
-export interface SweepContext extends RecheckContext, Pick<RunContext, 'recentScan'> {
-  /** Left out, the scan's own kinds and no earlier sweep. */
-  brake?: Omit<MachineLimitFacts, 'liveNodes'>;
-}
-
 export interface ApplyContext extends SweepContext {
+  gateways: Gateways;
   journal: Journal;
   actor: Actor;
-}
-
-/** A dry run: everything that `apply` does, up to the write. */
-export async function rehearse(plan: Plan, context: SweepContext, options: SweepOptions): Promise<SweepReport> {
-  assertApplicable(plan, context);
-  const results = await following(options.signal, (stop) =>
-    runPlan(plan, { ...context, stop }, { ...options, wait: false }),
-  );
-  return { version: 1, dryRun: true, stopped: options.signal?.aborted ?? false, results };
 }
 
 /** Re-checks and carries out a plan that the user has confirmed. */
 export async function apply(plan: Plan, context: ApplyContext, options: ApplyOptions): Promise<SweepReport> {
   assertApplicable(plan, context);
   if (plan.items.length === 0) return { version: 1, dryRun: false, stopped: false, results: plan.skipped };
-  return following(options.signal, (stop) => runJournaled(plan, context, options, stop));
+  return withStop(options.signal, (stop) => runJournaled(plan, context, options, stop));
 }
 
 async function runJournaled(
@@ -99,7 +75,9 @@ async function runJournaled(
       const { result } = event;
       const listedUid = scan.judgements.get(idKey(result.id))?.resource.uid;
       const wasListed = (result.outcome === 'already-gone' && listedUid === result.uid) || undefined;
-      recorded.push(journal.append({ type: 'result', at: at(), result, wasListed }).catch(onJournalError));
+      recorded.push(
+        journal.append({ type: 'result', at: at(), result: toStored(result), wasListed }).catch(onJournalError),
+      );
     }
     options.onEvent?.(event);
   };
@@ -110,59 +88,4 @@ async function runJournaled(
   await journal.append({ type: 'end', at: at(), stopped: stop.signal.aborted }).catch(onJournalError);
   stopWaiting.abort();
   return { version: 1, dryRun: false, stopped, journalError, results };
-}
-
-export function assertApplicable(plan: Plan, { scan }: Pick<RecheckContext, 'scan'>): void {
-  const planned = scan.kinds.filter((kind) => plan.items.some((item) => item.kind === kind.name));
-  const needsCloud = sourcesOf(planned).some((source) => source.side !== CLUSTER_SIDE);
-  assertSameTarget(plan.target, scan.target, { needsCloud });
-  assertTruthful(plan, scan);
-}
-
-async function runPlan(
-  plan: Plan,
-  context: SweepContext & Omit<RunContext, 'finish'>,
-  options: ApplyOptions,
-): Promise<Result[]> {
-  const { approval, onEvent, wait = false } = options;
-  const results = new Map<PlanItem, Result>();
-  const finish = (item: PlanItem, itemOutcome: ItemOutcome): void => {
-    const result = { ...refOf(item), ...itemOutcome };
-    results.set(item, result);
-    onEvent?.({ type: 'finished', id: item.id, result });
-  };
-
-  const { kinds, liveNodes } = context.scan;
-  const refusals = unapproved(plan, { kinds, machinesEnded: 0, ...context.brake, liveNodes }, approval);
-  const tasks: Task[] = [];
-  for (const item of plan.items) {
-    const kind = kinds.find(({ name }) => name === item.kind);
-    const refusal = refusals.get(item);
-    if (refusal || !kind) {
-      finish(item, refusal ?? { outcome: 'skipped', refused: true, reason: `This target has no kind ${item.kind}.` });
-      continue;
-    }
-    const dueAt = (wait ? parseTime(item.notBefore) : undefined) ?? 0;
-    if (dueAt > context.clock.now())
-      onEvent?.({ type: 'waiting', id: item.id, until: isoTime(dueAt), reason: item.reason });
-    const snapshotFirst = approval.snapshotFirst === true && kind.canSnapshot === true;
-    tasks.push({ item, kind, done: [], snapshotFirst, wait: wait, dueAt, expiries: 0, retries: 0, waits: 0 });
-  }
-
-  await new Run(tasks, { ...context, onEvent, finish: (task, itemOutcome) => finish(task.item, itemOutcome) }).complete();
-  return [...plan.items.flatMap((item) => results.get(item) ?? []), ...plan.skipped];
-}
-
-/** Gives `work` a controller that it can fire itself, and that also fires with the user's signal. */
-async function following<T>(signal: AbortSignal | undefined, work: (stop: AbortController) => Promise<T>): Promise<T> {
-  const stop = new AbortController();
-  const abort = (): void => stop.abort();
-  if (signal?.aborted) abort();
-  signal?.addEventListener('abort', abort);
-  try {
-    return await work(stop);
-  } finally {
-    // The user's signal outlives every round, and through this listener would keep each round's scan.
-    signal?.removeEventListener('abort', abort);
-  }
 }

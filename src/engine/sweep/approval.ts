@@ -1,43 +1,79 @@
-import { exceededMachineLimit, machinesIn, type MachineLimitFacts } from './machine-limit.ts';
+import type { ResourceRef } from '../../common/ids.ts';
+import { nextStep, type NextStep } from '../../common/next-step.ts';
+import type { KindInfo } from '../model/kind.ts';
+import type { Verdict } from '../model/verdict.ts';
+import {
+  exceededMachineLimit,
+  machinesIn,
+  type ExceededMachineLimit,
+  type MachineLimitFacts,
+} from './machine-limit.ts';
 import type { Plan, PlanItem } from './plan.ts';
 import type { ItemOutcome } from './result.ts';
-import { shellWord } from '../../common/text.ts';
 
 /** What the user confirmed beyond "yes". */
 export interface Approval {
   /** The `review` items whose names they typed. */
   confirmedNames?: readonly string[];
-  /** In place of the brake's own limit. Like that, it counts the last hour's machines too. */
+  /** In place of the machine limit. Like that, it counts the last hour's machines too. */
   maxMachines?: number;
-  /** Delete an item that holds data only once a copy of it has succeeded. */
+  /** Delete an item that holds data only once a snapshot of it has succeeded. */
   snapshotFirst?: boolean;
+}
+
+type Planned = ResourceRef & Pick<PlanItem, 'takes'> & { verdict?: Verdict };
+
+/** What a face must ask before these items may go. */
+export interface Confirmation<Item extends Planned = PlanItem> {
+  /** Each needs its name typed. */
+  review: Item[];
+  /** Set when the number of machines must be confirmed. */
+  machines?: ExceededMachineLimit;
+  /** A snapshot can be offered for these. */
+  canSnapshot: Item[];
+  /** These would lose data that Flotsam cannot copy, so asking for a snapshot keeps them. */
+  cannotSnapshot: Item[];
+}
+
+export function confirmationOf<Item extends Planned>(
+  items: readonly Item[],
+  facts: MachineLimitFacts,
+  maxMachines?: number,
+): Confirmation<Item> {
+  const kindOf = ({ kind }: ResourceRef): KindInfo | undefined => facts.kinds.find(({ name }) => name === kind);
+  // A machine has disks of its own, whether or not they are resources.
+  const losesData = (item: Item): boolean =>
+    [item, ...item.takes].map(kindOf).some((kind) => kind?.holdsData === true || kind?.isMachine === true);
+  return {
+    review: items.filter(({ verdict }) => verdict === 'review'),
+    machines: exceededMachineLimit(items, facts, maxMachines),
+    canSnapshot: items.filter((item) => kindOf(item)?.canSnapshot),
+    cannotSnapshot: items.filter((item) => !kindOf(item)?.canSnapshot && losesData(item)),
+  };
 }
 
 /** The items that the approval does not reach, each with the reason. */
 export function unapproved(plan: Plan, facts: MachineLimitFacts, approval: Approval): Map<PlanItem, ItemOutcome> {
-  const { kinds } = facts;
+  const { review, machines, cannotSnapshot } = confirmationOf(plan.items, facts, approval.maxMachines);
   const refusals = new Map<PlanItem, ItemOutcome>();
-  const refuse = (item: PlanItem, reason: string, fix: string): void => {
+  const refuse = (item: PlanItem, reason: string, fix: NextStep): void => {
     refusals.set(item, { outcome: 'skipped', refused: true, reason, fix });
   };
 
-  for (const item of plan.items) {
-    if (item.verdict === 'review' && !approval.confirmedNames?.includes(item.name)) {
-      refuse(item, `It needs review. ${item.reason}`, `Confirm it by name: --confirm ${shellWord(item.name)}`);
+  for (const item of review.filter(({ name }) => !approval.confirmedNames?.includes(name))) {
+    const fix = nextStep('Confirm it by name.', { type: 'set-options', options: { confirm: item.name } });
+    refuse(item, `It needs review. ${item.reason}`, fix);
+  }
+  for (const item of approval.snapshotFirst ? cannotSnapshot : []) {
+    const reason = `You asked for a snapshot first, and Flotsam cannot make one of ${item.kind} ${item.name}.`;
+    refuse(item, reason, 'Snapshot it yourself, then delete it without that option.');
+  }
+  if (machines) {
+    const options = { maxMachines: String(machines.allowance) };
+    const fix = nextStep('Check them, then raise the limit.', { type: 'set-options', options });
+    for (const item of plan.items.filter((each) => machinesIn([each], facts.kinds).size > 0)) {
+      refuse(item, `Machine limit exceeded. ${machines.reason}`, fix);
     }
-  }
-
-  const uncopyable = approval.snapshotFirst ? kinds.filter((kind) => kind.holdsData && !kind.canSnapshot) : [];
-  for (const { name, plural } of uncopyable) {
-    const reason = `You asked for a snapshot first, and Flotsam cannot make one of ${plural}.`;
-    for (const item of plan.items)
-      if (item.kind === name) refuse(item, reason, 'Snapshot it yourself, then delete it without that option.');
-  }
-
-  const brake = exceededMachineLimit(plan.items, facts, approval.maxMachines);
-  if (!brake) return refusals;
-  for (const item of plan.items.filter((each) => machinesIn([each], kinds).size > 0)) {
-    refuse(item, `The brake held. ${brake.reason}`, `Check them, then allow it: --max-machines ${brake.allowance}`);
   }
   return refusals;
 }

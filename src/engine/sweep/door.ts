@@ -1,11 +1,9 @@
 import { messageOf } from '../../common/errors.ts';
-import type { Journal } from './journal.ts';
-import type { Clock, Gateways, WriteResult } from '../model/ports.ts';
-import { gatewayFor, type Clearance } from './recheck.ts';
 import { isoTime } from '../../common/time.ts';
-
-/** `not-sent`: the evidence had grown too old, or the sweep was stopped. */
-export type SendResult = WriteResult | { status: 'not-sent' };
+import { gatewayFor, type Clock } from '../model/ports.ts';
+import type { Gateways, SendResult } from './gateway.ts';
+import type { Journal } from './journal.ts';
+import type { Clearance } from './recheck.ts';
 
 export interface DoorContext {
   gateways: Gateways;
@@ -13,7 +11,7 @@ export interface DoorContext {
   clock: Clock;
   /** After this fires no request leaves. */
   stopSending: AbortSignal;
-  /** After this fires, requests that have left are no longer waited for. */
+  /** After this fires, requests in flight are no longer waited for. */
   stopWaiting: AbortSignal;
   /** Told when a reply could not be journaled. The reply is still returned, because it is true. */
   onJournalError(error: unknown): void;

@@ -92,3 +92,17 @@ export class Replay {
     if (item) Object.assign(item, change);
   }
 }
+
+export interface History {
+  version: 1;
+  /** Newest first. */
+  sweeps: PastSweep[];
+  /** Journal files that this release cannot read at all. They are left as they are. */
+  unreadable: string[];
+}
+
+/**
+ * A sweep, or the path of a journal that cannot be read. The sweep lacks the evidence and the last states, which
+ * are most of a journal. `itemsInFull` reads them an item at a time, until the next part is asked for.
+ */
+export type HistoryPart = { sweep: PastSweep; itemsInFull: () => Iterable<PastItem> } | { unreadable: string };

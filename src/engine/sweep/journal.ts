@@ -1,8 +1,9 @@
-import type { WriteResult } from '../model/ports.ts';
-import type { ResourceRef } from '../model/resource.ts';
-import type { Result } from './result.ts';
+import type { ResourceRef } from '../../common/ids.ts';
 import type { Target } from '../model/target.ts';
 import type { Check } from '../model/verdict.ts';
+import type { WriteResult } from './gateway.ts';
+import type { LastStates } from './recheck.ts';
+import type { StoredResult } from './result.ts';
 
 export interface Actor {
   user: string;
@@ -21,13 +22,6 @@ export interface JournalItem extends ResourceRef {
   takes?: ResourceRef[];
 }
 
-export interface LastStates {
-  /** The resource in full, as just read. */
-  state: unknown;
-  /** What goes with it, in the fields that Flotsam reads. */
-  takenStates?: unknown[];
-}
-
 /** One line of a sweep's journal. */
 export type JournalEntry = { at: string } & (
   | { type: 'begin'; version: 1; actor: Actor; target: Target; digest?: string; items: JournalItem[] }
@@ -35,7 +29,7 @@ export type JournalEntry = { at: string } & (
   | ({ type: 'intent'; id: string; write: string; evidence: Check[] } & LastStates)
   | { type: 'reply'; id: string; status: WriteResult['status'] | 'not-sent'; reason?: string }
   /** `wasListed`: it was gone, and the scan had listed this very id and unique id. */
-  | { type: 'result'; result: Result; wasListed?: boolean }
+  | { type: 'result'; result: StoredResult; wasListed?: boolean }
   | { type: 'end'; stopped: boolean }
 );
 

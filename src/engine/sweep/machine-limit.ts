@@ -1,9 +1,9 @@
 // A rule gone wrong should not be able to take a fleet with it, at once or a little at a time.
 
-import type { KindInfo } from '../model/kind.ts';
-import { idKey, type ResourceRef } from '../model/resource.ts';
+import { idKey, type ResourceRef } from '../../common/ids.ts';
 import { counted } from '../../common/text.ts';
 import { HOUR } from '../../common/time.ts';
+import type { KindInfo } from '../model/kind.ts';
 
 export const DEFAULT_MAX_MACHINES = 10;
 
@@ -40,7 +40,11 @@ export function machinesIn(items: readonly Work[], kinds: readonly KindInfo[]): 
 }
 
 /** Nothing if every machine among the items may go. */
-export function exceededMachineLimit(items: readonly Work[], facts: MachineLimitFacts, maxMachines?: number): ExceededMachineLimit | undefined {
+export function exceededMachineLimit(
+  items: readonly Work[],
+  facts: MachineLimitFacts,
+  maxMachines?: number,
+): ExceededMachineLimit | undefined {
   const { kinds, liveNodes = 0, machinesEnded } = facts;
   const machines = machinesIn(items, kinds).size;
   const allowance = machines + machinesEnded;
@@ -53,11 +57,6 @@ export function exceededMachineLimit(items: readonly Work[], facts: MachineLimit
       ? `the cluster has ${counted(liveNodes, 'live Node')}`
       : `the limit is ${limit}`;
   return { machines, allowance, reason: `The plan has ${counted(machines, 'machine')}${earlier} and ${bound}.` };
-}
-
-/** How many more machines may end before the user has to allow it. */
-export function unspentAllowance(facts: MachineLimitFacts): number {
-  return Math.max(0, limitOf(facts) - facts.machinesEnded);
 }
 
 /** One machine is never several, however few Nodes are live. */

@@ -1,11 +1,11 @@
 // A plan is a file that anybody can edit, and people approve it by its names. One that misleads is refused whole.
 
 import { UserError } from '../../common/errors.ts';
+import { idKey, type ResourceRef } from '../../common/ids.ts';
+import { lastSegment } from '../../common/text.ts';
+import type { Scan } from '../scan/scan.ts';
 import type { Plan, PlanItem } from './plan.ts';
 import { isReleasedKind } from './released-kinds.ts';
-import { idKey, type ResourceRef } from '../model/resource.ts';
-import type { Scan } from '../scan/scan.ts';
-import { lastSegment } from '../../common/text.ts';
 
 /** What is wrong with a plan by itself, to follow a colon. */
 export function contradictionIn({ items, skipped }: Plan): string | undefined {

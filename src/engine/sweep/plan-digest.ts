@@ -2,8 +2,9 @@
 import { createHash } from 'node:crypto';
 import { UserError } from '../../common/errors.ts';
 import { isJson } from '../../common/json.ts';
-import type { Plan } from './plan.ts';
+import { withOptions } from '../../common/next-step.ts';
 import { compareText } from '../../common/text.ts';
+import type { Plan } from './plan.ts';
 
 /** SHA-256 of all that a plan says, however its file is laid out. */
 export function planDigest({ version, createdAt, target, items, skipped }: Plan): string {
@@ -30,7 +31,7 @@ export function assertDigest(plan: Plan, typed: string): void {
   if (!/^[0-9a-f]{64}$/.test(expected)) {
     throw new UserError(
       'input',
-      '--digest takes 64 hexadecimal digits.',
+      'A digest has 64 hexadecimal digits.',
       'Copy all of it from the dry run that was reviewed.',
     );
   }
@@ -38,6 +39,6 @@ export function assertDigest(plan: Plan, typed: string): void {
   throw new UserError(
     'refused',
     `This is not the plan that was reviewed: its digest is not ${expected}. Nothing was deleted.`,
-    'Use the file that was reviewed, or review this one with --dry-run.',
+    withOptions('Use the file that was reviewed, or review this one first.', 'dryRun'),
   );
 }

@@ -1,10 +1,11 @@
-import type { CostEstimate } from '../model/cost.ts';
-import type { ResourceReport, ScanReport } from '../scan/report.ts';
-import { idKey, refOf, type AddressHold, type ResourceRef } from '../model/resource.ts';
-import type { Result } from './result.ts';
-import type { Target } from '../model/target.ts';
+import { idKey, refOf, type ResourceRef } from '../../common/ids.ts';
 import { compareText } from '../../common/text.ts';
+import type { CostEstimate } from '../model/cost.ts';
+import type { AddressHold } from '../model/resource.ts';
+import type { Target } from '../model/target.ts';
 import { isDeletable } from '../model/verdict.ts';
+import type { ResourceReport, ScanReport } from '../scan/report.ts';
+import type { StoredResult } from './result.ts';
 
 /** An upper bound on what a sweep may do. It grants nothing: every item must still pass the re-check. */
 export interface Plan {
@@ -14,7 +15,7 @@ export interface Plan {
   /** In the order that they are sent. */
   items: PlanItem[];
   /** What was asked for, or came close, and will not be touched. */
-  skipped: Result[];
+  skipped: StoredResult[];
 }
 
 export interface PlanItem extends ResourceRef {
@@ -67,10 +68,10 @@ function wholesOf(scan: ScanReport, resources: readonly ResourceReport[]): Resou
   return scan.resources.filter((resource) => wanted.has(idKey(resource.id)));
 }
 
-function assemble(scan: ScanReport, resources: readonly ResourceReport[], skipped: Result[]): Plan {
+function assemble(scan: ScanReport, resources: readonly ResourceReport[], skipped: StoredResult[]): Plan {
   const kindOrder = scan.kinds.map((kind) => kind.name);
   const items: PlanItem[] = [];
-  const unpinned: Result[] = [];
+  const unpinned: StoredResult[] = [];
   for (const resource of resources) {
     if (resource.uid) items.push(itemOf(resource, resource.uid));
     else unpinned.push({ ...skip(resource), refused: true, reason: 'It has no unique id that a plan could pin.' });
@@ -98,6 +99,6 @@ function itemOf(resource: ResourceReport, uid: string): PlanItem {
   };
 }
 
-function skip(resource: ResourceReport): Result {
+function skip(resource: ResourceReport): StoredResult {
   return { ...refOf(resource), outcome: 'skipped', reason: resource.reason, verdict: resource.verdict };
 }

@@ -1,19 +1,18 @@
 import { UserError } from '../../common/errors.ts';
+import { idKey } from '../../common/ids.ts';
+import { isoTime, SECOND } from '../../common/time.ts';
 import { valueOf, type Facts, type Question } from '../model/facts.ts';
-import type { LastStates } from './journal.ts';
-import { judge, type Judgement, type JudgeSettings } from '../scan/judge.ts';
 import type { Kind, Progress, Write } from '../model/kind.ts';
-import type { PlanItem } from './plan.ts';
-import type { Clock, Gateway, Gateways } from '../model/ports.ts';
-import { putQuestions } from '../scan/questions.ts';
-import { judgingTime, readInOrder } from '../scan/read.ts';
-import { idKey } from '../model/resource.ts';
-import type { ItemOutcome } from './result.ts';
-import type { Scan } from '../scan/scan.ts';
+import { gatewayFor, type Clock, type Readers } from '../model/ports.ts';
 import type { Fetched, Item } from '../model/source.ts';
 import { anotherClusterAnswers } from '../model/target.ts';
-import { isoTime, SECOND } from '../../common/time.ts';
 import type { Check } from '../model/verdict.ts';
+import { judge, type Judgement, type JudgeSettings } from '../scan/judge.ts';
+import { putQuestions } from '../scan/questions.ts';
+import { judgingTime, readInOrder } from '../scan/read.ts';
+import type { Scan } from '../scan/scan.ts';
+import type { PlanItem } from './plan.ts';
+import type { ItemOutcome } from './result.ts';
 
 /** How old evidence may be when a request leaves. */
 export const MAX_EVIDENCE_AGE_MS = 10 * SECOND;
@@ -49,7 +48,7 @@ export type { Clearance };
 export interface RecheckContext {
   /** Gives the target and the binding. No verdict of it is reused. */
   scan: Scan;
-  gateways: Gateways;
+  gateways: Readers;
   clock: Clock;
   /** Loaded for every batch, so that protection added after the plan wins. Throws if the policy is broken. */
   loadSettings(): Promise<JudgeSettings>;
@@ -103,12 +102,6 @@ function questionsOf(kind: Kind, items: readonly Item[], facts: Facts, { scan, c
     const { absences = [], questions = [] } = kind.judge(item, context);
     return [...absences, ...questions];
   });
-}
-
-export function gatewayFor(side: string, gateways: Gateways): Gateway {
-  const gateway = gateways.get(side);
-  if (!gateway) throw new UserError('refused', `There is no connection to ${side}.`, 'Connect to it and try again.');
-  return gateway;
 }
 
 function readWitnesses(kind: Kind, items: Item[], context: RecheckContext, signal?: AbortSignal): Promise<Facts> {
@@ -190,7 +183,11 @@ function holdBack(judgement: Judgement, item: PlanItem, clockLeadMs: number): Re
   const { verdict, reason, resource, partOf, takes = [] } = judgement;
   if (judgement.ripensAt !== undefined && resource.revision === item.revision) {
     const ripensAt = judgement.ripensAt + clockLeadMs;
-    return { status: 'held', ripensAt, itemOutcome: { outcome: 'deferred', verdict, reason, retryAt: isoTime(ripensAt) } };
+    return {
+      status: 'held',
+      ripensAt,
+      itemOutcome: { outcome: 'deferred', verdict, reason, retryAt: isoTime(ripensAt) },
+    };
   }
   if (verdict !== 'orphan' && !(verdict === 'review' && item.verdict === 'review')) {
     return {
@@ -209,4 +206,11 @@ function holdBack(judgement: Judgement, item: PlanItem, clockLeadMs: number): Re
 
 function changed(reason: string): Recheck {
   return { status: 'held', itemOutcome: { outcome: 'skipped', reason, fix: 'Scan again to judge it afresh.' } };
+}
+
+export interface LastStates {
+  /** The resource in full, as just read. */
+  state: unknown;
+  /** What goes with it, in the fields that Flotsam reads. */
+  takenStates?: unknown[];
 }

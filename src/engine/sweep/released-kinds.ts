@@ -1,6 +1,7 @@
+import { refOf } from '../../common/ids.ts';
+import { nextStep, type Notice } from '../../common/next-step.ts';
 import type { Plan } from './plan.ts';
-import { refOf } from '../model/resource.ts';
-import type { Result } from './result.ts';
+import type { StoredResult } from './result.ts';
 
 /** What scripts written for the first release expect to be swept. Never add to it. */
 const RELEASED_KINDS: ReadonlySet<string> = new Set([
@@ -26,21 +27,24 @@ export function isReleasedKind(name: string): boolean {
 }
 
 /** The plan for a sweep that asks nobody. An upgrade never widens a script, so a later kind goes only if it is named. */
-export function withoutLaterKinds(plan: Plan, namedKinds: readonly string[]): { plan: Plan; notices: string[] } {
+export function withoutLaterKinds(plan: Plan, namedKinds: readonly string[]): { plan: Plan; notices: Notice[] } {
   const isAllowed = ({ kind }: { kind: string }): boolean => isReleasedKind(kind) || namedKinds.includes(kind);
-  const fixFor = (kind: string): string => `Add --kind ${kind}, or --all-kinds.`;
+  const fix = 'Name the kind, or ask for all kinds.';
   const later = plan.items.filter((item) => !isAllowed(item));
-  const skipped = later.map((item): Result => ({
+  const skipped = later.map((item): StoredResult => ({
     ...refOf(item),
     outcome: 'skipped',
     verdict: item.verdict,
-    reason: 'A later release added its kind, so --yes alone does not sweep it.',
-    fix: fixFor(item.kind),
+    reason: 'A later release added its kind, so an unattended sweep leaves it alone.',
+    fix,
   }));
   return {
     plan: { ...plan, items: plan.items.filter(isAllowed), skipped: [...skipped, ...plan.skipped] },
-    notices: [...new Set(later.map(({ kind }) => kind))].map(
-      (kind) => `A later release added ${kind}, so --yes alone does not sweep it. ${fixFor(kind)}`,
+    notices: [...new Set(later.map(({ kind }) => kind))].map((kind) =>
+      nextStep(`A later release added ${kind}, so an unattended sweep leaves it alone. ${fix}`, {
+        type: 'set-options',
+        options: { kind },
+      }),
     ),
   };
 }

@@ -1,4 +1,5 @@
-import type { ResourceRef } from '../model/resource.ts';
+import type { ResourceRef } from '../../common/ids.ts';
+import { sentenceOf, type NextStep } from '../../common/next-step.ts';
 import type { Verdict } from '../model/verdict.ts';
 
 export const OUTCOMES = [
@@ -19,7 +20,7 @@ export interface ItemOutcome {
   outcome: Outcome;
   reason: string;
   /** The next step. */
-  fix?: string;
+  fix?: NextStep;
   /** The verdict that made it be skipped. */
   verdict?: Verdict;
   /** Skipped although the user asked for it, not because the world moved on. */
@@ -29,6 +30,15 @@ export interface ItemOutcome {
 }
 
 export interface Result extends ResourceRef, ItemOutcome {}
+
+/** A result as plans and journals keep it. */
+export interface StoredResult extends Result {
+  fix?: string;
+}
+
+export function toStored(result: Result): StoredResult {
+  return { ...result, fix: sentenceOf(result.fix) };
+}
 
 export interface SweepReport {
   version: 1;

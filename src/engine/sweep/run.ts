@@ -1,11 +1,12 @@
-import type { SendResult } from './door.ts';
 import { messageOf, UserError } from '../../common/errors.ts';
-import type { Kind } from '../model/kind.ts';
-import { gatewayFor, recheck, type Clearance, type RecheckContext } from './recheck.ts';
-import type { ItemOutcome, SweepEvent } from './result.ts';
-import type { Scan } from '../scan/scan.ts';
-import { afterRecheck, afterWrite, isLastTry, unfinished, type Next, type Task } from './task.ts';
 import { isoTime, MINUTE } from '../../common/time.ts';
+import type { Kind } from '../model/kind.ts';
+import { gatewayFor } from '../model/ports.ts';
+import type { Scan } from '../scan/scan.ts';
+import type { SendResult } from './gateway.ts';
+import { recheck, type Clearance, type RecheckContext } from './recheck.ts';
+import type { ItemOutcome, SweepEvent } from './result.ts';
+import { afterRecheck, afterWrite, isLastTry, unfinished, type Next, type Task } from './task.ts';
 
 const MAX_IN_FLIGHT = 100;
 /** Every batch lists the owners again, so batches are large; their evidence ages together, so not too large. */

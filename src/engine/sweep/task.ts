@@ -1,15 +1,16 @@
-import type { SendResult } from './door.ts';
+import { nextStep, type NextStep } from '../../common/next-step.ts';
+import { formatDuration, isoTime, MINUTE } from '../../common/time.ts';
 import type { Kind, Write } from '../model/kind.ts';
+import type { SendResult } from './gateway.ts';
 import { MAX_EVIDENCE_AGE_MS, type Recheck, type RecheckItem } from './recheck.ts';
 import type { ItemOutcome } from './result.ts';
-import { formatDuration, isoTime, MINUTE } from '../../common/time.ts';
 
 const MAX_EXPIRIES = 3;
 const MAX_RETRIES = 5;
 const MAX_WAITS = 10;
 /** Far above any real removal: a svcneg has one step per zone and subnet. */
 const MAX_STEPS = 200;
-/** A service that asks for more patience than this is waited for only with `--wait`. */
+/** A service that asks for a longer pause than this gets it only if the user chose to wait. */
 const MAX_RETRY_DELAY_MS = MINUTE;
 const LOOK_AGAIN_MS = MINUTE;
 
@@ -93,14 +94,14 @@ function afterStep(task: Task, write: Write, { reason, now }: { reason: string; 
 
 function waitOrDefer(task: Task, until: number, reason: string): Next {
   if (task.wait && ++task.waits <= MAX_WAITS) return { againAt: until, reason };
-  const fix = task.wait ? 'Run it again later.' : 'Run it again later, or add --wait.';
+  const fix = task.wait ? 'Run it again later.' : nextStep('Run it again later.', { type: 'wait' });
   return { itemOutcome: { outcome: 'deferred', reason, fix, retryAt: isoTime(until) } };
 }
 
 function tooSlow(): ItemOutcome {
   return {
     outcome: 'deferred',
-    reason: `Its evidence was over ${formatDuration(MAX_EVIDENCE_AGE_MS)} old ${MAX_EXPIRIES} times before the request could leave.`,
+    reason: `Its evidence was over ${formatDuration(MAX_EVIDENCE_AGE_MS)} old ${MAX_EXPIRIES} times before the request could be sent.`,
     fix: 'Run it again from a faster connection, or when the services are less busy.',
   };
 }
@@ -113,7 +114,7 @@ function goneUnconfirmed(task: Task): Next {
   return succeeded(task, 'Its request was sent and never confirmed, and it was gone when it was read again.');
 }
 
-function failed(reason: string, fix: string): Next {
+function failed(reason: string, fix: NextStep): Next {
   return { itemOutcome: { outcome: 'failed', reason, fix } };
 }
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { ConnectOptions } from '../../app/index.ts';
+import type { ConnectOptions } from '../../common/connect-options.ts';
 import { UserError } from '../../common/errors.ts';
 import { plainText } from '../../report/escape.ts';
 import { assertTrusted } from '../connector.ts';
@@ -20,7 +20,7 @@ export async function openDemo(context: CommandContext): Promise<void> {
   const demos = context.targets.all().filter((target) => target.demo);
   if (demos.length === 0) {
     await connectAndShow(context, { demo: true });
-    offerOtherDemos(context).catch((error: unknown) => showFailure(error, context.log));
+    offerOtherDemos(context).catch((error: unknown) => showFailure(error, context));
     return;
   }
   const rest = otherDemoContexts(context);
@@ -126,7 +126,7 @@ async function chooseContext(context: CommandContext, kubeconfig: string | undef
     }
     if (contexts.length === 0) placeHolder = 'No kubeconfig context was found.';
   } catch (error) {
-    showFailure(error, context.log);
+    showFailure(error, context);
     placeHolder = 'The kubeconfig could not be read.';
   }
   ways.push(

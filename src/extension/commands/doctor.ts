@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { counted } from '../../common/text.ts';
+import { editorWriter } from '../../report/next-steps.ts';
+import { doctorView } from '../../report/views/doctor.ts';
 import { withoutLinks } from '../failures.ts';
 import { withProgress } from '../progress.ts';
 import { targetOf, type CommandContext, type Subject } from './subjects.ts';
@@ -19,19 +20,19 @@ export function registerDoctorReports(): vscode.Disposable {
 
 /** Shows who the user is and what they may do, as a Markdown page that can be pasted into a ticket. */
 export async function doctor(context: CommandContext, subject: Subject): Promise<void> {
-  const { id: targetId, label, cloud } = await targetOf(context, subject);
+  const { id: targetId, label, cloud, aim } = await targetOf(context, subject);
   const data = await withProgress(`Checking access to ${label}`, (options) =>
     context.server.request('flotsam/doctor', { targetId }, options),
   );
   data.checks.sort((left, right) => Number(left.status === 'ok') - Number(right.status === 'ok'));
   const { exportReport } = await import('../../report/export/export.ts');
   const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${targetId}/Doctor.md` });
-  reports.set(uri.toString(), exportReport({ type: 'doctor', data }, 'markdown', cloud));
+  reports.set(
+    uri.toString(),
+    exportReport({ type: 'doctor', data }, 'markdown', { nouns: cloud, write: editorWriter(aim) }),
+  );
   changed.fire(uri);
   await vscode.commands.executeCommand('markdown.showPreview', uri);
 
-  const unmet = data.checks.filter((check) => check.status !== 'ok').length;
-  const verdict =
-    unmet > 0 ? `${unmet} of ${counted(data.checks.length, 'check')} did not pass.` : 'every check passed.';
-  void vscode.window.showInformationMessage(withoutLinks(`${label}: ${verdict}`));
+  void vscode.window.showInformationMessage(withoutLinks(`${label}: ${doctorView(data).headline}`));
 }

@@ -1,9 +1,11 @@
 import * as vscode from 'vscode';
 import { UserError } from '../../common/errors.ts';
 import { lastSegment } from '../../common/text.ts';
+import { buttonFor } from '../../protocol/buttons.ts';
 import type { DiagnoseParams } from '../../protocol/messages.ts';
 import { resourceUri } from '../../protocol/resource-uri.ts';
-import { withoutLinks } from '../failures.ts';
+import { stepOf } from '../explorer/rows.ts';
+import { pressButton, withoutLinks } from '../failures.ts';
 import { withProgress } from '../progress.ts';
 import type { TargetState } from '../targets.ts';
 import { answered, resourcesOf, targetOf, type CommandContext, type Subject } from './subjects.ts';
@@ -127,7 +129,7 @@ export async function reveal(context: CommandContext, subject: Subject): Promise
 export async function filter({ explorer }: CommandContext): Promise<void> {
   const before = explorer.filter;
   const typed = await vscode.window.showInputBox({
-    prompt: 'Show only what has all of these words in its name, kind, verdict, subnet or namespace.',
+    prompt: 'Show only what has all of these words in its name, kind, verdict, reason, subnet, namespace or group.',
     value: before,
     validateInput: (text) => {
       explorer.setFilter(text);
@@ -135,4 +137,12 @@ export async function filter({ explorer }: CommandContext): Promise<void> {
     },
   });
   explorer.setFilter(typed ?? before);
+}
+
+/** Runs the action of a row that reports a gap or a notice. */
+export async function takeNextStep(context: CommandContext, subject: Subject): Promise<void> {
+  const { id, aim } = await targetOf(context, subject);
+  const [row] = subject.rows ?? [];
+  const button = buttonFor(row && stepOf(row), aim);
+  if (button) await pressButton(button, id);
 }

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { UserError } from '../../common/errors.ts';
+import { idKey } from '../../common/ids.ts';
 import type { ObjectRef } from '../../engine/model/finding.ts';
 import type { ResourceReport } from '../../engine/scan/report.ts';
-import { idKey } from '../../engine/model/resource.ts';
 import { plainText } from '../../report/escape.ts';
 import { describeTarget } from '../../report/wording.ts';
 import type { Connector } from '../connector.ts';
@@ -29,6 +29,8 @@ export interface Subject {
   /** It was run on a row that VS Code could no longer name. */
   isRowLost?: boolean;
   object?: ObjectRef;
+  /** Limits a dry run of the whole target. */
+  among?: { kind?: string; namespace?: string };
   claim?: string;
   source?: string;
   id?: string;

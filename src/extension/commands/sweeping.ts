@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import { UserError } from '../../common/errors.ts';
-import type { ObjectRef } from '../../engine/model/finding.ts';
 import { counted } from '../../common/text.ts';
-import { isDeletable } from '../../engine/model/verdict.ts';
+import type { ObjectRef } from '../../engine/model/finding.ts';
 import type { PlanSubject, PreparedPlan } from '../../protocol/messages.ts';
 import { plainText } from '../../report/escape.ts';
-import { describeEmptyPlan } from '../../report/export/results-sheet.ts';
+import { canDelete } from '../../report/verdicts.ts';
+import { describeEmptyPlan } from '../../report/views/no-orphans.ts';
 import { assertWritable } from '../confirm.ts';
 import type { Row } from '../explorer/rows.ts';
 import { withoutLinks } from '../failures.ts';
@@ -17,9 +17,9 @@ import { answered, resourcesOf, targetOf, type CommandContext, type Subject } fr
 export async function dryRun(context: CommandContext, subject: Subject): Promise<void> {
   const target = await liveTargetOf(context, subject);
   const { ids, object } = subject;
-  if (object) await rehearse(context, await plan(context, target, { type: 'repair', object }));
-  else if (ids) await rehearse(context, await plan(context, target, { type: 'delete', ids }));
-  else await rehearse(context, await planSweep(context, target, subject));
+  if (object) await showDryRun(context, await plan(context, target, { type: 'repair', object }));
+  else if (ids) await showDryRun(context, await plan(context, target, { type: 'delete', ids }));
+  else await showDryRun(context, await planSweep(context, target, subject));
 }
 
 export async function openPlan(context: CommandContext, subject: Subject): Promise<void> {
@@ -29,7 +29,7 @@ export async function openPlan(context: CommandContext, subject: Subject): Promi
   );
   // The plan may hold what has appeared since the last scan, from which the re-check takes ages.
   await rescan(context, target);
-  await rehearse(context, await plan(context, target, { type: 'file', path: answered(file).fsPath }));
+  await showDryRun(context, await plan(context, target, { type: 'file', path: answered(file).fsPath }));
 }
 
 export async function sweep(context: CommandContext, subject: Subject): Promise<void> {
@@ -43,8 +43,10 @@ export async function sweep(context: CommandContext, subject: Subject): Promise<
 }
 
 export async function deleteResources(context: CommandContext, subject: Subject): Promise<void> {
-  const { id: targetId } = await liveTargetOf(context, subject);
-  const { target, resources } = await resourcesOf(context, { ...subject, targetId }, isDeletable);
+  const { id: targetId, target: live } = await liveTargetOf(context, subject);
+  const { target, resources } = await resourcesOf(context, { ...subject, targetId }, (resource) =>
+    canDelete(resource, live),
+  );
   await apply(context, await plan(context, target, { type: 'delete', ids: resources.map(({ id }) => id) }));
 }
 
@@ -80,9 +82,21 @@ function plan({ sweeps }: CommandContext, target: TargetState, of: PlanSubject):
 }
 
 /** Of the rows that it was run on, as they are shown. Otherwise of the whole target, as it is now. */
-async function planSweep(context: CommandContext, target: TargetState, { rows }: Subject): Promise<PreparedPlan> {
+async function planSweep(
+  context: CommandContext,
+  target: TargetState,
+  { rows, among }: Subject,
+): Promise<PreparedPlan> {
   if (!rows) await rescan(context, target);
-  return plan(context, target, { type: 'sweep', ids: rows?.flatMap(idsUnder) });
+  const ids = rows?.flatMap(idsUnder) ?? (among && idsAmong(context.targets.get(target.id), among));
+  return plan(context, target, { type: 'sweep', ids });
+}
+
+function idsAmong({ scan }: TargetState, { kind, namespace }: NonNullable<Subject['among']>): string[] {
+  const resources = scan?.resources ?? [];
+  return resources
+    .filter((each) => (kind ?? each.kind) === each.kind && (namespace ?? each.namespace) === each.namespace)
+    .map(({ id }) => id);
 }
 
 function idsUnder(row: Row): readonly string[] {
@@ -91,11 +105,11 @@ function idsUnder(row: Row): readonly string[] {
   return 'resources' in row ? row.resources.map(({ id }) => id) : [];
 }
 
-async function rehearse({ sweeps, panel }: CommandContext, prepared: PreparedPlan): Promise<void> {
-  const rehearsal = sweeps.dryRun(prepared);
+async function showDryRun({ sweeps, panel }: CommandContext, prepared: PreparedPlan): Promise<void> {
+  const running = sweeps.dryRun(prepared);
   if (sweeps.of(prepared.targetId)?.prepared === prepared)
     panel.open({ view: 'plan', targetId: prepared.targetId, prepared });
-  await rehearsal;
+  await running;
 }
 
 async function apply({ sweeps }: CommandContext, prepared: PreparedPlan): Promise<void> {

@@ -44,6 +44,7 @@ const COMMANDS: Record<string, Command> = {
   'flotsam.reveal': inspecting.reveal,
   'flotsam.filter': inspecting.filter,
   'flotsam.clearFilter': ({ explorer }) => explorer.setFilter(''),
+  'flotsam.takeNextStep': inspecting.takeNextStep,
   'flotsam.showAll': ({ explorer }) => explorer.showAll(),
   'flotsam.showMore': ({ explorer }, { rows = [] }) => rows.forEach((row) => explorer.showMore(row)),
 };
@@ -61,7 +62,7 @@ export function registerCommands(context: CommandContext): vscode.Disposable {
       try {
         await run(args);
       } catch (error) {
-        showFailure(error, context.log);
+        showFailure(error, context);
       }
     });
 

@@ -139,7 +139,7 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
   private onOpen(row: Row): void {
     if (this.asked.has(row.key)) return;
     this.asked.add(row.key);
-    this.readOnDemand(row).catch((error: unknown) => showFailure(error, this.services.log));
+    this.readOnDemand(row).catch((error: unknown) => showFailure(error, this.services));
   }
 
   private async readOnDemand({ type, targetId }: Row): Promise<void> {

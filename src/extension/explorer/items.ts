@@ -1,17 +1,19 @@
 import * as vscode from 'vscode';
-import { isGap } from '../../engine/scan/coverage.ts';
-import type { Severity } from '../../engine/model/finding.ts';
-import { urgency, type ResourceReport } from '../../engine/scan/report.ts';
-import { holdingsOf } from '../../engine/scan/summary.ts';
-import { CLUSTER_SIDE } from '../../engine/model/target.ts';
+import { CLUSTER_SIDE } from '../../common/ids.ts';
+import { sentenceOf } from '../../common/next-step.ts';
 import { capitalised, counted, formatNumber, listed } from '../../common/text.ts';
 import { formatDuration, parseTime } from '../../common/time.ts';
-import { isDeletable, type Verdict } from '../../engine/model/verdict.ts';
+import type { Severity } from '../../engine/model/finding.ts';
+import type { Verdict } from '../../engine/model/verdict.ts';
+import { isGap } from '../../engine/scan/coverage.ts';
+import type { ResourceReport } from '../../engine/scan/report.ts';
+import { buttonFor } from '../../protocol/buttons.ts';
 import { plainText } from '../../report/escape.ts';
-import { formatCost, formatTotalCost } from '../../report/wording.ts';
+import { canDelete, canWrite, needsAttention } from '../../report/verdicts.ts';
+import { formatCost, formatCostOf } from '../../report/wording.ts';
 import type { TargetState } from '../targets.ts';
 import { PAGE_ROWS } from './outline.ts';
-import type { Row } from './rows.ts';
+import { stepOf, type Row } from './rows.ts';
 
 const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
@@ -53,7 +55,9 @@ export function itemOf(row: Row, target: TargetState, isFiltered: boolean): vsco
   item.id = state === None ? row.key : `${row.key}#${item.collapsibleState ?? ''}`;
   item.description = plainText(details.filter(Boolean).join(' · '));
   item.iconPath = icon && new vscode.ThemeIcon(icon[0], icon[1] ? new vscode.ThemeColor(icon[1]) : undefined);
-  item.contextValue = [row.type, ...traits].filter(Boolean).join(' ');
+  item.contextValue = [row.type, ...traits, buttonFor(stepOf(row), target.aim) && 'actionable']
+    .filter(Boolean)
+    .join(' ');
   item.command = onClick ? { command: onClick, title: '', arguments: [row] } : undefined;
   const verdict = row.type === 'resource' && row.resource.verdict;
   item.accessibilityInformation = { label: [plainText(label), verdict, item.description].filter(Boolean).join(', ') };
@@ -61,17 +65,17 @@ export function itemOf(row: Row, target: TargetState, isFiltered: boolean): vsco
 }
 
 function lookOf(row: Row, target: TargetState): Look {
-  const canWrite = target.target.mode !== 'files';
+  const isWritable = canWrite(target.target);
   switch (row.type) {
     case 'root':
-      return { ...rootLook(row.side, target), state: Expanded, traits: [canWrite && 'live', target.demo && 'demo'] };
+      return { ...rootLook(row.side, target), state: Expanded, traits: [isWritable && 'live', target.demo && 'demo'] };
     case 'kind':
-      return { label: capitalised(row.kind.plural), icon: ['layers'], ...groupLook(row.resources, canWrite) };
+      return { label: capitalised(row.kind.plural), icon: ['layers'], ...groupLook(row.resources, isWritable) };
     case 'group':
-      return { label: row.name, icon: ['folder'], ...groupLook(row.resources, canWrite) };
+      return { label: row.name, icon: ['folder'], ...groupLook(row.resources, isWritable) };
     case 'verdict': {
       const { title, icon } = VERDICT_LOOKS[row.verdict];
-      const cost = row.verdict === 'review' && perMonth(formatTotalCost(holdingsOf(row.resources)));
+      const cost = row.verdict === 'review' && perMonth(formatCostOf(row.resources));
       return { label: title, details: [formatNumber(row.resources.length), cost], icon, state: Collapsed };
     }
     case 'other-groups': {
@@ -94,7 +98,7 @@ function lookOf(row: Row, target: TargetState): Look {
         label: row.cause.summary,
         details: [row.cause.confidence],
         icon: ['lightbulb'],
-        traits: [canWrite && 'sweepable'],
+        traits: [isWritable && 'sweepable'],
         onClick: 'flotsam.explain',
       };
     case 'lifecycle': {
@@ -132,7 +136,7 @@ function lookOf(row: Row, target: TargetState): Look {
         icon: isGap(row.entry) ? SEVERITY_ICONS.warning : ['dash'],
       };
     case 'note':
-      return { label: row.text, icon: SEVERITY_ICONS[row.tone], traits: [row.signedOut && 'signedOut'] };
+      return { label: sentenceOf(row.text), icon: SEVERITY_ICONS[row.tone], traits: [row.signedOut && 'signedOut'] };
   }
 }
 
@@ -147,16 +151,16 @@ function rootLook(side: string, { label, target, cloud, scanning }: TargetState)
 }
 
 /** Counts the most urgent verdict, so that a group that could not be judged never looks like a sound one. */
-function groupLook(resources: readonly ResourceReport[], canWrite: boolean): Omit<Look, 'label'> {
+function groupLook(resources: readonly ResourceReport[], isWritable: boolean): Omit<Look, 'label'> {
   const total = formatNumber(resources.length);
   const verdict = resources[0]?.verdict;
-  if (!verdict || urgency(verdict) <= urgency('protected')) return { details: [total], state: Collapsed };
+  if (!verdict || !needsAttention(verdict)) return { details: [total], state: Collapsed };
   const flagged = resources.filter((resource) => resource.verdict === verdict);
   const count = verdict === 'orphan' ? counted(flagged.length, 'orphan') : `${formatNumber(flagged.length)} ${verdict}`;
   return {
-    details: [`${count} of ${total}`, perMonth(formatTotalCost(holdingsOf(flagged)))],
+    details: [`${count} of ${total}`, perMonth(formatCostOf(flagged))],
     state: Expanded,
-    traits: [canWrite && verdict === 'orphan' && 'sweepable'],
+    traits: [isWritable && verdict === 'orphan' && 'sweepable'],
   };
 }
 
@@ -165,7 +169,7 @@ function resourceLook(resource: ResourceReport, namesKind: boolean, { scan, targ
   const createdAt = parseTime(resource.createdAt);
   const scannedAt = parseTime(scan?.scannedAt);
   const addresses = holds.reduce((total, hold) => total + hold.addresses, 0);
-  const canDelete = target.mode !== 'files' && isDeletable(resource);
+
   return {
     label: name,
     details: [
@@ -177,7 +181,12 @@ function resourceLook(resource: ResourceReport, namesKind: boolean, { scan, targ
       resource.partOf && resource.group,
     ],
     icon: VERDICT_LOOKS[verdict].icon,
-    traits: ['openable', canDelete && 'deletable', verdict !== 'protected' && 'protectable', portalUrl && 'portal'],
+    traits: [
+      'openable',
+      canDelete(resource, target) && 'deletable',
+      verdict !== 'protected' && 'protectable',
+      portalUrl && 'portal',
+    ],
     onClick: 'flotsam.explain',
   };
 }

@@ -1,11 +1,13 @@
 import { groupBy } from '../../common/collections.ts';
-import { urgency, type ResourceReport, type ScanReport } from '../../engine/scan/report.ts';
-import { idKey } from '../../engine/model/resource.ts';
-import { CLUSTER_SIDE } from '../../engine/model/target.ts';
+import { CLUSTER_SIDE, idKey } from '../../common/ids.ts';
+import type { Notice } from '../../common/next-step.ts';
 import { compareText } from '../../common/text.ts';
-import { VERDICTS } from '../../engine/model/verdict.ts';
-import { describeIncomplete, describeNoFindings } from '../../report/coverage.ts';
+import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
+import { describeIncomplete } from '../../report/coverage.ts';
 import { byCost } from '../../report/order.ts';
+import { findingSearch, resourceSearch } from '../../report/search.ts';
+import { canWrite, VERDICTS_BY_URGENCY } from '../../report/verdicts.ts';
+import { diagnosisView } from '../../report/views/diagnosis.ts';
 import type { SortOrder } from '../settings.ts';
 import type { TargetState } from '../targets.ts';
 import type { Row, RowContent } from './rows.ts';
@@ -13,9 +15,6 @@ import type { Row, RowContent } from './rows.ts';
 /** Short, so that hundreds of orphans of one kind do not push the other kinds out of sight. */
 const FIRST_PAGE_ROWS = 5;
 export const PAGE_ROWS = 100;
-
-/** The one cloud whose scans are confined to a group, and can be widened. */
-const GROUPED_SIDE = 'azure';
 
 /** How the user has set the view. */
 export interface Viewing {
@@ -30,8 +29,7 @@ type Keyed = [key: string, content: RowContent];
 export function rootsOf(target: TargetState, { filter }: Viewing): Row[] {
   const { scan, id } = target;
   const sideOf = new Map(scan?.kinds.map((kind) => [kind.name, kind.side]));
-  const words = wordsOf(filter);
-  const matching = (scan?.resources ?? []).filter((resource) => words.length === 0 || matches(resource, words));
+  const matching = (scan?.resources ?? []).filter(resourceSearch(filter));
   const bySide = groupBy(matching, (resource) => sideOf.get(resource.kind));
   const sides = [CLUSTER_SIDE, ...(target.cloud ? [target.cloud.side] : [])];
   return sides.map((side) => ({
@@ -58,9 +56,9 @@ function contentsOf(row: Row, target: TargetState, viewing: Viewing): Keyed[] {
       return rootContents(row, target, viewing);
     case 'kind': {
       const byVerdict = groupBy(row.resources, (resource) => resource.verdict);
-      const spared = VERDICTS.filter((verdict) => verdict !== 'orphan' && byVerdict.has(verdict))
-        .sort((left, right) => urgency(right) - urgency(left))
-        .map((verdict): Keyed => [verdict, { type: 'verdict', verdict, resources: byVerdict.get(verdict) ?? [] }]);
+      const spared = VERDICTS_BY_URGENCY.filter((verdict) => verdict !== 'orphan' && byVerdict.has(verdict)).map(
+        (verdict): Keyed => [verdict, { type: 'verdict', verdict, resources: byVerdict.get(verdict) ?? [] }],
+      );
       return [...page(row, byVerdict.get('orphan') ?? [], FIRST_PAGE_ROWS, viewing), ...spared];
     }
     case 'verdict':
@@ -91,7 +89,7 @@ function rootContents({ side, resources }: Row & { type: 'root' }, target: Targe
       : [];
   if (!scan) return failure ? failed : [note(target.scanning ? 'Scanning…' : 'Not scanned yet.')];
 
-  const home = side === GROUPED_SIDE ? target.target.cloud?.group?.toLowerCase() : undefined;
+  const home = !isCluster && target.cloud?.canWiden ? target.target.cloud?.group?.toLowerCase() : undefined;
   const isAway = ({ group }: ResourceReport): boolean => !!home && !!group && group.toLowerCase() !== home;
   const away = resources.filter(isAway);
   const byKind = groupBy(away.length > 0 ? resources.filter((each) => !isAway(each)) : resources, ({ kind }) => kind);
@@ -101,7 +99,7 @@ function rootContents({ side, resources }: Row & { type: 'root' }, target: Targe
   });
 
   const isFiltered = viewing.filter !== '';
-  const canWiden = home !== undefined && target.target.mode !== 'files' && !isFiltered;
+  const canWiden = home !== undefined && canWrite(target.target) && !isFiltered;
   const rows = [...failed, ...gapsOf(scan, side)];
   if (isCluster && !isFiltered) {
     rows.push(...scan.notices.map((notice, index): Keyed => [`notice/${index}`, note(notice)[1]]));
@@ -118,12 +116,9 @@ function rootContents({ side, resources }: Row & { type: 'root' }, target: Targe
 
 function lifecycleContents(row: Row, { diagnosis, diagnosing }: TargetState, viewing: Viewing): Keyed[] {
   if (!diagnosis) return [note(diagnosing ? 'Diagnosing…' : 'Not diagnosed yet.')];
-  const words = wordsOf(viewing.filter);
-  const findings = diagnosis.findings.filter(({ code, object }) => hasAll(`${code} ${object.name}`, words));
-  const ofLogs = diagnosis.logs.flatMap(({ name, error }) =>
-    error ? { problem: `Could not read ${name}`, fix: error } : [],
-  );
-  const gaps = [...describeIncomplete(diagnosis), ...ofLogs].map(({ problem, fix }, index): Keyed => [
+  const view = diagnosisView(diagnosis);
+  const findings = diagnosis.findings.filter(findingSearch(viewing.filter));
+  const gaps = [...describeIncomplete(diagnosis), ...view.logProblems].map(({ problem, fix }, index): Keyed => [
     `gap/${index}`,
     { type: 'note', tone: 'warning', text: problem, fix },
   ]);
@@ -135,7 +130,7 @@ function lifecycleContents(row: Row, { diagnosis, diagnosing }: TargetState, vie
     same.map((finding, index): Keyed => [`${key}/${index}`, { type: 'finding', finding }]),
   );
   const shown = PAGE_ROWS + (viewing.extraRows.get(row.key) ?? 0);
-  const none = diagnosis.findings.length > 0 ? 'Nothing matches the filter.' : `${describeNoFindings(diagnosis)}.`;
+  const none = diagnosis.findings.length > 0 ? 'Nothing matches the filter.' : view.headline;
   return [...gaps, ...(rows.length > 0 ? cut(rows, rows.length, shown) : [note(none)])];
 }
 
@@ -173,27 +168,6 @@ function sorted(resources: readonly ResourceReport[], sortBy: SortOrder): readon
   return resources;
 }
 
-function note(text: string): Keyed {
+function note(text: Notice): Keyed {
   return ['note', { type: 'note', tone: 'info', text }];
-}
-
-function wordsOf(filter: string): string[] {
-  return filter.toLowerCase().split(/\s+/).filter(Boolean);
-}
-
-function matches(
-  { id, name, kind, verdict, namespace = '', otherNamespaces = [], holds }: ResourceReport,
-  words: string[],
-): boolean {
-  // Ids share long prefixes, in which a short word would match everything.
-  const whole = words.some((word) => word.includes('/')) ? id : '';
-  return hasAll(
-    `${name} ${kind} ${verdict} ${namespace} ${otherNamespaces.join(' ')} ${holds.map((hold) => hold.subnet).join(' ')} ${whole}`,
-    words,
-  );
-}
-
-function hasAll(text: string, words: readonly string[]): boolean {
-  const lower = text.toLowerCase();
-  return words.every((word) => lower.includes(word));
 }

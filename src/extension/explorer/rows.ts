@@ -1,7 +1,8 @@
-import type { Coverage, Unexamined } from '../../engine/scan/coverage.ts';
+import type { NextStep } from '../../common/next-step.ts';
 import type { KindInfo } from '../../engine/model/kind.ts';
-import type { ResourceReport } from '../../engine/scan/report.ts';
 import type { Verdict } from '../../engine/model/verdict.ts';
+import type { Coverage, Unexamined } from '../../engine/scan/coverage.ts';
+import type { ResourceReport } from '../../engine/scan/report.ts';
 import type { Cause, LifecycleFinding } from '../../lifecycle/diagnosis.ts';
 
 /** One row of the Orphan Explorer. */
@@ -29,4 +30,9 @@ export type RowContent =
   /** Holds what the scan did not examine. */
   | { type: 'coverage'; coverage: Coverage }
   | { type: 'unexamined'; entry: Unexamined }
-  | { type: 'note'; tone: 'info' | 'warning' | 'error'; text: string; fix?: string; signedOut?: boolean };
+  | { type: 'note'; tone: 'info' | 'warning' | 'error'; text: NextStep; fix?: NextStep; signedOut?: boolean };
+
+export function stepOf(row: Row): NextStep | undefined {
+  if (row.type === 'note') return row.fix ?? row.text;
+  return row.type === 'unexamined' ? row.entry.fix : undefined;
+}

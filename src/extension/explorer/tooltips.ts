@@ -1,12 +1,14 @@
 import * as vscode from 'vscode';
-import type { ResourceReport } from '../../engine/scan/report.ts';
-import { holdingsOf } from '../../engine/scan/summary.ts';
 import { capitalised } from '../../common/text.ts';
 import { formatDuration, parseTime } from '../../common/time.ts';
 import type { Check } from '../../engine/model/verdict.ts';
+import type { ResourceReport } from '../../engine/scan/report.ts';
 import { describeCoverage } from '../../report/coverage.ts';
 import { markdownText } from '../../report/escape.ts';
-import { countByKind, describeCost, describeHold, describeOrphans, targetFacts } from '../../report/wording.ts';
+import { editorWriter } from '../../report/next-steps.ts';
+import { resourceFacts } from '../../report/views/resource.ts';
+import { describeOrphans } from '../../report/views/scan.ts';
+import { targetFacts } from '../../report/wording.ts';
 import type { TargetState } from '../targets.ts';
 import type { Row } from './rows.ts';
 
@@ -22,6 +24,7 @@ export function describeAge(scannedAt: string): string {
 }
 
 function paragraphsOf(row: Row, target: TargetState): (string | undefined)[] {
+  const write = editorWriter(target.aim);
   switch (row.type) {
     case 'root': {
       const facts = targetFacts(target.target, target.cloud).map(([label, value]) => fact(label, value));
@@ -35,7 +38,7 @@ function paragraphsOf(row: Row, target: TargetState): (string | undefined)[] {
     }
     case 'kind':
     case 'group':
-      return describeOrphans(holdingsOf(row.resources.filter(({ verdict }) => verdict === 'orphan'))).map(markdownText);
+      return describeOrphans(row.resources.filter(({ verdict }) => verdict === 'orphan')).map(markdownText);
     case 'resource':
       return resourceParagraphs(row.resource, target);
     case 'cause':
@@ -50,30 +53,28 @@ function paragraphsOf(row: Row, target: TargetState): (string | undefined)[] {
         markdownText(summary),
         fact('Cause', cause),
         checklist(evidence),
-        fact('Remedy', remedy),
+        fact('Remedy', write(remedy)),
         fact('Repair', repair),
       ];
     }
     case 'coverage':
-      return describeCoverage(row.coverage).map(markdownText);
+      return describeCoverage(row.coverage, write).map(markdownText);
     case 'unexamined':
-      return [fact(capitalised(row.entry.what), row.entry.why), row.entry.fix && markdownText(row.entry.fix)];
+      return [fact(capitalised(row.entry.what), row.entry.why), row.entry.fix && markdownText(write(row.entry.fix))];
     case 'note':
-      return [markdownText(row.text), row.fix && markdownText(row.fix)];
+      return [markdownText(write(row.text)), row.fix && markdownText(write(row.fix))];
     default:
       return [];
   }
 }
 
-function resourceParagraphs(resource: ResourceReport, { scan, causes }: TargetState): (string | undefined)[] {
-  const { id, name, verdict, reason, evidence, holds, takes, notes } = resource;
+function resourceParagraphs(resource: ResourceReport, { causes }: TargetState): (string | undefined)[] {
+  const { id, name, verdict, reason, evidence, notes } = resource;
   return [
     `**${markdownText(name)}** · ${verdict}`,
     markdownText(reason),
     checklist(evidence),
-    fact('Holds', holds.map(describeHold).join(', ')),
-    fact('Costs', describeCost(holdingsOf([resource]))),
-    fact('Takes along', takes.length > 0 ? countByKind(takes, scan?.kinds ?? []) : undefined),
+    ...resourceFacts(resource).map(([label, value]) => fact(label, value)),
     fact('Likely cause', causes.find((cause) => cause.resourceIds.includes(id))?.summary),
     ...notes.map(markdownText),
   ];

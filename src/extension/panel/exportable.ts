@@ -1,10 +1,10 @@
-import type { History } from '../../app/index.ts';
 import type { ScanReport } from '../../engine/scan/report.ts';
-import { summarize } from '../../engine/scan/summary.ts';
+import type { History } from '../../engine/sweep/history.ts';
 import type { Exploration } from '../../lifecycle/diagnosis.ts';
 import type { View } from '../../protocol/panel.ts';
+import { resultsOf, withResources } from '../../report/documents.ts';
 import type { Exportable } from '../../report/export/export.ts';
-import { resultsOf } from '../../report/export/results-sheet.ts';
+import { scanView } from '../../report/views/scan.ts';
 import type { TargetState } from '../targets.ts';
 import type { PlanBoard } from './plan-board.ts';
 
@@ -22,7 +22,7 @@ export function exportableOf(view: View, { target, board, history, exploration, 
   switch (view) {
     case 'overview':
     case 'resources':
-      return target?.scan && { type: 'scan', data: ids ? narrowed(target.scan, new Set(ids)) : target.scan };
+      return target?.scan && exportableOfScan(target.scan, ids);
     case 'plan':
       return board && exportableOfPlan(board);
     case 'lifecycle':
@@ -35,13 +35,19 @@ export function exportableOf(view: View, { target, board, history, exploration, 
 }
 
 function exportableOfPlan(board: PlanBoard): Exportable {
-  const { plan, digest, basis } = board.prepared;
+  const { plan, digest, kinds, basis } = board.prepared;
   const outcome = board.outcome();
-  if (!outcome) return { type: 'plan', data: board.due(), basis };
-  return { type: 'results', data: resultsOf(outcome, plan, digest, basis), basis };
+  if (!outcome) return { type: 'plan', data: board.due(), kinds, basis };
+  return { type: 'results', data: resultsOf(outcome, plan, digest, basis), kinds, basis };
 }
 
-function narrowed(scan: ScanReport, ids: ReadonlySet<string>): ScanReport {
-  const resources = scan.resources.filter(({ id }) => ids.has(id));
-  return { ...scan, resources, summary: summarize(resources) };
+function exportableOfScan(scan: ScanReport, ids: readonly string[] | undefined): Exportable {
+  const shown = new Set(ids);
+  const data = ids
+    ? withResources(
+        scan,
+        scan.resources.filter(({ id }) => shown.has(id)),
+      )
+    : scan;
+  return { type: 'scan', data, view: scanView(data) };
 }

@@ -1,8 +1,9 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
-import type { CloudInfo } from '../../providers/cloud.ts';
 import { messageOf, UserError } from '../../common/errors.ts';
+import type { TargetInfo } from '../../protocol/messages.ts';
 import { exportReport, type Exportable } from '../../report/export/export.ts';
+import { terminalWriter } from '../../report/next-steps.ts';
 
 const FORMATS = [
   { label: 'Markdown', description: 'For a ticket or a review', format: 'markdown', extension: 'md' },
@@ -19,14 +20,17 @@ export async function chooseFileToSave(
   return vscode.window.showSaveDialog({ title, filters, defaultUri: vscode.Uri.joinPath(folder, name) });
 }
 
-export async function exportToFile(report: Exportable, nouns: CloudInfo | undefined): Promise<void> {
+export async function exportToFile(report: Exportable, target: TargetInfo | undefined): Promise<void> {
   const choice = await vscode.window.showQuickPick(FORMATS, { title: 'Export', placeHolder: 'Choose a format' });
   if (!choice) return;
   const { label, format, extension } = choice;
   const file = await chooseFileToSave('Export', `flotsam-${report.type}.${extension}`, { [label]: [extension] });
   if (!file) return;
   try {
-    await vscode.workspace.fs.writeFile(file, Buffer.from(exportReport(report, format, nouns)));
+    await vscode.workspace.fs.writeFile(
+      file,
+      Buffer.from(exportReport(report, format, { nouns: target?.cloud, write: terminalWriter(target?.aim ?? {}) })),
+    );
   } catch (error) {
     throw new UserError('input', `Cannot write ${file.fsPath}: ${messageOf(error)}.`, 'Choose another path.');
   }

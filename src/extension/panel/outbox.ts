@@ -1,8 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Chunk, HostMessage, Lists, Values } from '../../protocol/panel.ts';
-
-/** A few hundred kilobytes, which take about a millisecond to serialise. */
-const CHUNK_ITEMS = 500;
+import { CHUNK_ITEMS, chunksOf } from '../../protocol/chunks.ts';
+import type { HostMessage, Lists, Values } from '../../protocol/panel.ts';
 
 interface Job {
   list?: keyof Lists;
@@ -32,10 +30,7 @@ export class Outbox {
     rowOf: (item: Item, index: number) => Lists[Name][number],
   ): void {
     function* chunks(): Generator<HostMessage> {
-      for (let offset = 0; offset === 0 || offset < items.length; offset += CHUNK_ITEMS) {
-        const rows = items.slice(offset, offset + CHUNK_ITEMS).map((item, index) => rowOf(item, offset + index));
-        yield { type: 'chunk', list, offset, total: items.length, items: rows } as Chunk;
-      }
+      for (const chunk of chunksOf(list, items, rowOf)) yield { type: 'chunk', ...chunk };
     }
     this.jobs = this.jobs.filter((job) => job.list !== list);
     this.add({ list, messages: chunks() });

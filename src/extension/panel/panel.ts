@@ -38,9 +38,9 @@ export class Panel {
     private readonly services: Services,
     private readonly connector: Connector,
   ) {
-    const { context, server, targets, sweeps, log } = services;
+    const { context, server, targets, sweeps } = services;
     this.tab = new Tab(services, (message) => {
-      this.serve(message).catch((error: unknown) => showFailure(error, log));
+      this.serve(message).catch((error: unknown) => showFailure(error, services));
     });
     this.pastSweeps = new PastSweeps(server, this.tab);
     this.stateStore = new PanelStateStore(services);
@@ -127,7 +127,7 @@ export class Panel {
     const board = target && this.plans.of(target.id);
     const report = exportableOf(view, { target, board, history: this.pastSweeps.history, exploration, ids });
     if (!report) throw new UserError('input', 'This view has nothing to export yet.', 'Wait for it to load.');
-    await exportToFile(report, target?.cloud);
+    await exportToFile(report, target);
   }
 
   private onTargetChange(id: string): void {
@@ -169,7 +169,7 @@ export class Panel {
     if (!lost.plan || this.plans.of(shown.id)) return;
     this.plans
       .restore(shown.id, this.stateStore.planPath, lost.plan.unticked)
-      .catch((error: unknown) => showFailure(error, this.services.log));
+      .catch((error: unknown) => showFailure(error, this.services));
   }
 
   private sendEverything(): void {

@@ -1,6 +1,5 @@
-import type { History } from '../../app/index.ts';
 import { explainError } from '../../common/errors.ts';
-import type { PastSweep } from '../../engine/sweep/history.ts';
+import type { History, PastSweep } from '../../engine/sweep/history.ts';
 import type { Server } from '../server.ts';
 import { pastDetail, pastRow, sweepRow } from './rows.ts';
 import type { Tab } from './tab.ts';

@@ -1,9 +1,13 @@
-import { shrinkPlan, type Plan, type PlanItem } from '../../engine/sweep/plan.ts';
-import { refOf } from '../../engine/model/resource.ts';
+import { refOf } from '../../common/ids.ts';
+import { after } from '../../common/next-step.ts';
+import type { Plan, PlanItem } from '../../engine/sweep/plan.ts';
 import type { Result, SweepEvent, SweepReport } from '../../engine/sweep/result.ts';
 import type { PreparedPlan } from '../../protocol/messages.ts';
-import type { ItemState, PlanHeader, PlanRow } from '../../protocol/panel-sweeps.ts';
-import { describeEmptyPlan } from '../../report/export/results-sheet.ts';
+import type { ItemState, PlanHeader, PlanRow } from '../../protocol/panel-data.ts';
+import { onlyItems } from '../../report/documents.ts';
+import { describeEmptyPlan } from '../../report/views/no-orphans.ts';
+import { planView } from '../../report/views/plan.ts';
+import { describeMissingAccess } from '../../report/views/results.ts';
 import type { SweepState } from '../sweeps.ts';
 
 const TITLES = { sweep: 'A sweep', delete: 'A selection', repair: 'A repair', file: 'A saved plan' };
@@ -29,9 +33,9 @@ export class PlanBoard {
   }
 
   get header(): PlanHeader {
-    const { planId, purpose, plan, digest, basis, unspentAllowance, kinds, estimateMs, missingAccess } = this.prepared;
+    const { planId, purpose, plan, digest, basis, machineLimit, kinds, estimateMs, missingAccess } = this.prepared;
     const { failure, report, dryRun } = this.sweep;
-    const warnings = missingAccess.map(({ check, found, fix = '' }) => `${check}: ${found} ${fix}`.trim());
+    const warnings = describeMissingAccess(missingAccess).map(({ problem, fix }) => after(problem, fix));
     warnings.push(...(basis?.notices ?? []));
     if (dryRun && this.wasStopped) warnings.push('The dry run was stopped. What it did not reach is left out.');
     return {
@@ -39,13 +43,14 @@ export class PlanBoard {
       title: TITLES[purpose],
       createdAt: plan.createdAt,
       digest,
-      unspentAllowance,
+      kinds,
+      machineLimit,
       whyEmpty: basis && plan.items.length === 0 ? describeEmptyPlan(basis) : undefined,
-      isRepair: kinds.some(({ name, isRepair }) => isRepair && name === plan.items[0]?.kind),
+      isRepair: planView(plan.items.slice(0, 1), kinds).verb === 'Repair',
       phase: this.phase,
       estimateMs,
       warnings,
-      error: failure ? `${failure.message} ${failure.fix}` : report?.journalError,
+      error: failure ? after(failure.message, failure.fix) : report?.journalError,
     };
   }
 
@@ -100,15 +105,14 @@ export class PlanBoard {
   /** What applying now would send. Whatever `among` names, it can only make this smaller. */
   due(among?: readonly string[]): Plan {
     const named = among && new Set(among);
-    return shrinkPlan(
-      this.prepared.plan,
-      ({ id }) => this.states.get(id)?.isOpen === true && !this.unticked.has(id) && (named?.has(id) ?? true),
+    return this.itemsWhere(
+      (id) => this.states.get(id)?.isOpen === true && !this.unticked.has(id) && (named?.has(id) ?? true),
     );
   }
 
   /** What a new dry run of the plan has to look at. */
   notDeleted(): Plan {
-    return shrinkPlan(this.prepared.plan, ({ id }) => !DONE.includes(this.states.get(id)?.status));
+    return this.itemsWhere((id) => !DONE.includes(this.states.get(id)?.status));
   }
 
   /** Each item's latest result, once something has really been applied. */
@@ -126,9 +130,14 @@ export class PlanBoard {
     return { version: 1, dryRun: false, stopped: this.wasStopped, results: [...results, ...skipped] };
   }
 
+  private itemsWhere(keep: (id: string) => boolean): Plan {
+    const { plan } = this.prepared;
+    return onlyItems(plan, plan.items.map(({ id }) => id).filter(keep));
+  }
+
   private get phase(): PlanHeader['phase'] {
     const { status, dryRun } = this.sweep;
-    if (status !== 'ended' && dryRun) return 'rehearsing';
+    if (status !== 'ended' && dryRun) return 'dry-run';
     if (status !== 'ended') return status === 'stopping' ? 'stopping' : 'applying';
     if (this.isConfirming) return 'confirming';
     if (dryRun) return 'ready';
@@ -161,9 +170,9 @@ export class PlanBoard {
     }
     for (const item of plan.items.filter(({ id }) => !this.results.has(id))) {
       const { message = 'It was stopped.', fix = 'Run it again.' } = failure ?? {};
-      const mayHaveLeft = this.states.get(item.id)?.status === 'writing';
-      const reason = mayHaveLeft ? `A request may have been sent. ${message}` : message;
-      this.finish({ ...refOf(item), outcome: failure || mayHaveLeft ? 'failed' : 'skipped', reason, fix });
+      const mayBeSent = this.states.get(item.id)?.status === 'writing';
+      const reason = mayBeSent ? `A request may have been sent. ${message}` : message;
+      this.finish({ ...refOf(item), outcome: failure || mayBeSent ? 'failed' : 'skipped', reason, fix });
     }
   }
 

@@ -10,7 +10,7 @@ export function registerPanel(services: Services, connector: Connector): vscode.
   let panel: Promise<Panel> | undefined;
   const withPanel = (use: (loaded: Panel) => void): Promise<void> => {
     panel ??= import('./panel.ts').then((module) => new module.Panel(services, connector));
-    return panel.then(use).catch((error: unknown) => showFailure(error, services.log));
+    return panel.then(use).catch((error: unknown) => showFailure(error, services));
   };
   return vscode.Disposable.from(
     services.panel.onDidRequest((location) => withPanel((loaded) => loaded.open(location))),

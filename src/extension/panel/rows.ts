@@ -1,33 +1,16 @@
 import { groupBy } from '../../common/collections.ts';
 import type { Finding } from '../../engine/model/finding.ts';
-import type { PastItem, PastSweep } from '../../engine/sweep/history.ts';
 import type { ResourceReport } from '../../engine/scan/report.ts';
+import type { PastItem, PastSweep } from '../../engine/sweep/history.ts';
 import type { Cause } from '../../lifecycle/diagnosis.ts';
-import type { CauseRow, ResourceDetail, ResourceRow } from '../../protocol/panel-data.ts';
-import type { PastDetail, PastRow, SweepRow } from '../../protocol/panel-sweeps.ts';
+import type { CauseRow, PastDetail, PastRow, ResourceRow, SweepRow } from '../../protocol/panel-data.ts';
 import { jsonText } from '../../report/escape.ts';
 
 // Reports cut down to what the page draws.
 
 export function resourceRow(resource: ResourceReport, cause?: string): ResourceRow {
-  const { id, kind, name, verdict, reason, namespace, group, createdAt, holds, cost } = resource;
-  return { id, kind, name, verdict, reason, namespace, group, createdAt, holds, cost, cause };
-}
-
-export function resourceDetail(resource: ResourceReport): ResourceDetail {
-  const { id, source, evidence, marks, ripensAt, takes, partOf, chain, notes, portalUrl } = resource;
-  return {
-    id,
-    source,
-    evidence,
-    marks: Object.entries(marks),
-    ripensAt,
-    takes,
-    partOf,
-    chain,
-    notes,
-    hasPortal: portalUrl !== undefined,
-  };
+  const { id, kind, name, verdict, reason, namespace, otherNamespaces, group, createdAt, holds, cost } = resource;
+  return { id, kind, name, verdict, reason, namespace, otherNamespaces, group, createdAt, holds, cost, cause };
 }
 
 export function causeRow([id, cause]: readonly [string, Cause]): CauseRow {

@@ -1,20 +1,21 @@
 import * as z from 'zod';
-
-const text = z.string().optional();
+import { connectOptions } from '../../common/connect-options.ts';
 
 /** Which target it was. Endpoints and sign-in are taken from the settings anew. */
-export const connectChoice = z.object({
-  demo: z.boolean().optional(),
-  from: z.array(z.string()).optional(),
-  kubeconfig: text,
-  context: text,
-  subscription: text,
-  resourceGroup: text,
-  tenant: text,
-  project: text,
-  region: text,
-  retiredCluster: text,
-});
+export const connectChoice = z.object(
+  connectOptions.pick({
+    demo: true,
+    from: true,
+    kubeconfig: true,
+    context: true,
+    subscription: true,
+    resourceGroup: true,
+    tenant: true,
+    project: true,
+    region: true,
+    retiredCluster: true,
+  }).shape,
+);
 
 /** What the panel was showing, kept for when the window is reloaded. */
 export const savedPanelState = z.object({

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { describeMalformed } from '../../engine/model/parse.ts';
+import { describeMalformed } from '../../common/malformed.ts';
 import { pageMessage, type PageMessage } from '../../protocol/panel.ts';
+import { PANEL_VIEW_TYPE } from '../panel-requests.ts';
 import type { Services } from '../services.ts';
 import { Outbox } from './outbox.ts';
 import { pageHtml } from './page-html.ts';
-import { PANEL_VIEW_TYPE } from '../panel-requests.ts';
 
 /** The editor tab. Its page is thrown away whenever the tab is hidden, and says `ready` when it is back. */
 export class Tab {

@@ -1,14 +1,18 @@
+import { after } from '../../common/next-step.ts';
 import type { ScanReport } from '../../engine/scan/report.ts';
 import type { Diagnosis } from '../../lifecycle/diagnosis.ts';
 import type { TargetInfo } from '../../protocol/messages.ts';
 import type { TargetEntry } from '../../protocol/panel-data.ts';
+import { editorWriter } from '../../report/next-steps.ts';
+import { diagnosisView } from '../../report/views/diagnosis.ts';
+import { scanView } from '../../report/views/scan.ts';
 import type { TargetState } from '../targets.ts';
 import type { Outbox } from './outbox.ts';
 import type { PlanBoard } from './plan-board.ts';
 import type { PlanChange } from './plans.ts';
 import { causeRow, causesById, findingsById, resourceRow } from './rows.ts';
 
-type Reports = Pick<TargetState, 'scan' | 'causes' | 'cloud' | 'identities' | 'diagnosis'>;
+type Reports = Pick<TargetState, 'scan' | 'causes' | 'cloud' | 'aim' | 'identities' | 'diagnosis'>;
 
 /** The page's name for a target. Unlike the server's id, it is the same after a reload. */
 export function keyOf({ label, target: { mode, cluster, cloud } }: TargetInfo): string {
@@ -23,7 +27,7 @@ export function entryOf(state: TargetState): TargetEntry {
     label,
     isConnected: true,
     activity,
-    error: failure && `${failure.message} ${failure.fix}`,
+    error: failure && editorWriter(state.aim)(after(failure.message, failure.fix)),
   };
 }
 
@@ -43,19 +47,20 @@ export function sendPlan(outbox: Outbox, board: PlanBoard, change: PlanChange): 
   outbox.sendValues({ plan: board.header });
 }
 
-function sendScan(outbox: Outbox, { resources, ...header }: ScanReport, { causes, cloud, identities }: Reports): void {
+function sendScan(outbox: Outbox, report: ScanReport, { causes, cloud, aim, identities }: Reports): void {
+  const { resources, ...header } = report;
   const byId = causesById(causes);
   const causeOf = new Map<string, string>();
 
-  outbox.sendValues({ scan: { ...header, cloud, identities } });
+  outbox.sendValues({ scan: { ...header, view: scanView(report), cloud, aim, identities } });
   outbox.sendList('causes', [...byId], causeRow);
   for (const [id, { resourceIds }] of byId) outbox.prepare(resourceIds, (resourceId) => causeOf.set(resourceId, id));
   outbox.sendList('resources', resources, (resource) => resourceRow(resource, causeOf.get(resource.id)));
 }
 
 function sendDiagnosis(outbox: Outbox, diagnosis: Diagnosis): void {
-  const { complete, sources, coverage, versions, logs, findings, timelines } = diagnosis;
-  outbox.sendValues({ diagnosis: { complete, sources, coverage, versions, logs } });
+  const { complete, sources, coverage, versions, findings, timelines } = diagnosis;
+  outbox.sendValues({ diagnosis: { complete, sources, coverage, versions, view: diagnosisView(diagnosis) } });
   outbox.sendList('timelines', timelines, (timeline) => timeline);
   outbox.sendList('findings', [...findingsById(findings)], ([id, finding]) => ({ ...finding, id }));
 }

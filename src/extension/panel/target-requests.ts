@@ -3,11 +3,12 @@ import { UserError } from '../../common/errors.ts';
 import type { Finding } from '../../engine/model/finding.ts';
 import type { TargetRequest } from '../../protocol/panel.ts';
 import type { Subject } from '../commands/subjects.ts';
+import { pressButton } from '../failures.ts';
 import type { Services } from '../services.ts';
 import type { TargetState } from '../targets.ts';
 import type { Outbox } from './outbox.ts';
 import type { Plans } from './plans.ts';
-import { findingsById, resourceDetail } from './rows.ts';
+import { findingsById } from './rows.ts';
 
 interface Context extends Pick<Services, 'sweeps' | 'targets'> {
   target: TargetState;
@@ -44,9 +45,11 @@ export async function serveTarget(request: TargetRequest, context: Context): Pro
       return;
     case 'inspect': {
       const resource = target.scan?.resources.find(({ id }) => id === request.id);
-      outbox?.sendValues({ resource: resource ? resourceDetail(resource) : null });
+      outbox?.sendValues({ resource: resource ?? null });
       return;
     }
+    case 'press':
+      return pressButton(request.button, target.id);
     case 'openEvidence':
       return openLine(findingOf(target, request.findingId).evidence[request.index]?.location);
     case 'tick':

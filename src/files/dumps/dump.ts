@@ -1,7 +1,8 @@
+import { LIST_KEYS } from '../../common/list-keys.ts';
 import { readJsonSection } from './json-section.ts';
 import { listingsOf, type Listing } from './listing.ts';
 import { absentTypeIn, isBoundary, isNoise, isToolError, proseOf, YAML_KEY, type Prose } from './noise.ts';
-import { endOfLine, LIST_KEYS, PAGE_TOKENS, type Damage } from './section.ts';
+import { endOfLine, PAGE_TOKENS, type Damage } from './section.ts';
 import type { Work } from './slices.ts';
 import { readYamlSection } from './yaml-section.ts';
 

@@ -1,7 +1,8 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
 import { parseJson } from '../../common/json.ts';
+import { LIST_KEYS } from '../../common/list-keys.ts';
 import { MAX_DEPTH } from './limits.ts';
-import { LIST_KEYS, type Damage, type Placed, type Section } from './section.ts';
+import type { Damage, Placed, Section } from './section.ts';
 import type { Work } from './slices.ts';
 
 const [QUOTE, BACKSLASH] = [0x22, 0x5c];
@@ -65,7 +66,7 @@ function listIn(text: string, start: number): number | undefined {
     const at = nextBracket(text, from);
     if (!opens(text.charCodeAt(at))) return undefined;
     const key = /"(\w+)"\s*:\s*$/.exec(text.slice(Math.max(from, at - MAX_KEY_LENGTH), at))?.[1] ?? '';
-    if (text.charCodeAt(at) === OPEN_BRACKET && LIST_KEYS.includes(key)) return at;
+    if (text.charCodeAt(at) === OPEN_BRACKET && LIST_KEYS.some((each) => each === key)) return at;
     const end = endOfValue(text, at);
     if (typeof end !== 'number') return undefined;
     from = end;

@@ -1,5 +1,6 @@
 import { isJson, type Json } from '../../common/json.ts';
-import { LIST_KEYS, PAGE_TOKENS, type Damage, type Placed, type Section } from './section.ts';
+import { LIST_KEYS } from '../../common/list-keys.ts';
+import { PAGE_TOKENS, type Damage, type Placed, type Section } from './section.ts';
 
 /** The objects that one command printed, and what it says about their being all there are. */
 export interface Listing {

@@ -42,7 +42,7 @@ export async function readDumpFiles(paths: readonly string[], signal?: AbortSign
       seen.add(resolve(path));
       try {
         if (path !== given && !DATA_FILE.test(path) && !TEXT_FILE.test(path)) {
-          throw new UserError('input', `${path} is not named like JSON or YAML.`, 'Name it with --from to read it.');
+          throw new UserError('input', `${path} is not named like JSON or YAML.`, 'Name the file itself to read it.');
         }
         read.files.push(await readDumpFile(path, signal));
       } catch (error) {
@@ -78,7 +78,7 @@ async function readDumpFile(path: string, signal?: AbortSignal): Promise<DumpFil
   }
   if (listings.length > 0 || absentTypes.length > 0) return { ...dump, path, modifiedAt };
   if (toolError)
-    throw new NoData(`${path} holds an error instead of data: ${toolError}`, 'Mend that, and export it again.');
+    throw new NoData(`${path} holds an error instead of data: ${toolError}`, 'Fix that, and export it again.');
   const message = text.trim() === '' ? `${path} is empty.` : `${path} holds no JSON or YAML.`;
   throw new NoData(message, 'Check that the command which wrote it succeeded, and that it printed JSON or YAML.');
 }

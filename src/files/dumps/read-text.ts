@@ -3,6 +3,7 @@ import { promisify, stripVTControlCharacters } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { decodeText } from '../../common/decode.ts';
 import { codeOf, messageOf, UserError } from '../../common/errors.ts';
+import { nextStep } from '../../common/next-step.ts';
 import { fileProblem } from '../file-errors.ts';
 import { MAX_FILE_BYTES } from './limits.ts';
 
@@ -69,5 +70,9 @@ export function cannotRead(path: string, error: unknown): UserError {
 
 function tooLarge(path: string): UserError {
   const message = `${path} holds more than ${MAX_FILE_BYTES / 2 ** 20} MB, the limit for one file.`;
-  return new UserError('input', message, 'Export each kind to a file of its own, or use flotsam snapshot.');
+  return new UserError(
+    'input',
+    message,
+    nextStep('Export each kind to a file of its own, or save a snapshot.', { type: 'save-snapshot' }),
+  );
 }

@@ -29,9 +29,6 @@ export interface Section extends Placed {
   damage?: Damage;
 }
 
-/** Where kubectl, Resource Graph, Resource Manager and the AWS CLI put their lists. */
-export const LIST_KEYS = ['items', 'data', 'value', 'Reservations', 'NetworkInterfaces', 'Volumes'];
-
 /** Where they say that another page follows. */
 export const PAGE_TOKENS = ['skip_token', 'skipToken', '$skipToken', 'nextLink', 'nextPageToken', 'NextToken'];
 

@@ -1,9 +1,9 @@
 import yaml from 'js-yaml';
+import { LIST_KEYS } from '../../common/list-keys.ts';
 import { formatNumber } from '../../common/text.ts';
 import { MAX_ALIASED_VALUES, MAX_DEPTH } from './limits.ts';
 import { isNoise, YAML_KEY } from './noise.ts';
-import { parsePlainList, type SeenLines } from './plain-yaml.ts';
-import { endOfLine, LIST_KEYS, type Damage, type Placed, type Section } from './section.ts';
+import { endOfLine, type Damage, type Placed, type Section } from './section.ts';
 import type { Work } from './slices.ts';
 
 const [SPACE, TAB, HASH, RETURN] = [0x20, 0x09, 0x23, 0x0d];
@@ -34,11 +34,11 @@ export function* readYamlSection(text: string, start: number): Work<Section> {
   if (listStart === undefined) return whole();
 
   const elements: Placed[] = [];
-  const seen: SeenLines = new Map();
+
   let damage: Damage | undefined;
   for (let index = 1; index < bounds.length; index++) {
     const [from = end, to = end] = [bounds[index - 1], bounds[index]];
-    const element = parse(text, from, to, seen);
+    const element = parse(text, from, to);
     // An alias may name an anchor in another element.
     if (element.damage?.cause.startsWith('unidentified alias')) return whole();
     damage ??= element.damage;
@@ -102,15 +102,11 @@ function indentAt(text: string, lineStart: number): number {
   return at - lineStart;
 }
 
-export function parseFully(text: string): unknown {
-  return yaml.load(text, OPTIONS);
-}
-
-function parse(text: string, start: number, end: number, seen?: SeenLines): { value: unknown; damage?: Damage } {
+function parse(text: string, start: number, end: number): { value: unknown; damage?: Damage } {
   const source = text.slice(start, end);
   try {
     const mayAlias = source.includes('*') && source.includes('&');
-    const value = (mayAlias ? undefined : parsePlainList(source, parseFully, seen)) ?? parseFully(source);
+    const value = yaml.load(source, OPTIONS);
     if (!mayAlias || fitsIn(value, source.length + MAX_ALIASED_VALUES)) return { value };
     const cause = `its YAML aliases stand for more than ${formatNumber(MAX_ALIASED_VALUES)} values, or for themselves`;
     return { value: undefined, damage: { offset: start + source.indexOf('*'), cause } };

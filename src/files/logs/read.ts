@@ -23,12 +23,12 @@ export function readLogText(name: string, text: string, format: LogFormat, onRec
 /** A stream that breaks off keeps what was read, and says so in the report. */
 export async function readLogStream(
   log: LogName,
-  bytes: AsyncIterable<Uint8Array>,
+  bytes: AsyncIterable<Buffer>,
   format: LogFormat,
   onRecord: OnRecord,
   { signal, onProgress }: ReadOptions = {},
 ): Promise<LogReport> {
-  async function* counted(): AsyncGenerator<Uint8Array> {
+  async function* counted(): AsyncGenerator<Buffer> {
     let read = 0;
     for await (const chunk of bytes) {
       yield chunk;
@@ -39,11 +39,9 @@ export async function readLogStream(
 
   const parser = new LogParser(log, format, onRecord);
   try {
-    let isFirst = true;
     for await (const text of decodeStream(counted())) {
       signal?.throwIfAborted();
-      parser.write(isFirst ? text.replace(/^\uFEFF/, '') : text);
-      isFirst &&= text === '';
+      parser.write(text);
     }
     return parser.end();
   } catch (error) {

@@ -1,16 +1,17 @@
 import { groupBy } from '../../common/collections.ts';
-import type { Judgement } from '../../engine/scan/judge.ts';
-import { idKey } from '../../engine/model/resource.ts';
+import { idKey } from '../../common/ids.ts';
 import { counted } from '../../common/text.ts';
 import { formatDuration, MINUTE } from '../../common/time.ts';
+import type { LeakExplanation } from '../../engine/model/leak.ts';
 import { isUnwanted } from '../../engine/model/verdict.ts';
+import type { Judgement } from '../../engine/scan/judge.ts';
 import { nodeClaims } from '../../providers/kubernetes/sources.ts';
-import type { Cause } from '../diagnosis.ts';
-import { describeRecord, type Observation } from '../observation.ts';
-import { leaseRace } from '../logs/signatures.ts';
-import { linkedName } from '../timelines/links.ts';
-import { explanationOf, type LeakExplanation } from './explanations.ts';
 import type { World } from '../cluster/world.ts';
+import type { Cause } from '../diagnosis.ts';
+import { leaseRace } from '../logs/signatures.ts';
+import { describeRecord, type Observation } from '../observation.ts';
+import { linkedName } from '../timelines/links.ts';
+import { explanationOf } from './explanations.ts';
 
 /** Leaks this close together, and this many, are one incident. */
 const BURST = { gapMs: 30 * MINUTE, size: 5 };
@@ -40,10 +41,7 @@ export function findCauses(world: World, observations: readonly Observation[]): 
     return leak ? [{ judgement, leak }] : [];
   });
 
-  const groups = groupBy(
-    explained,
-    ({ judgement, leak }) => `${judgement.kind.name} ${leak.code} ${leak.confidence}`,
-  );
+  const groups = groupBy(explained, ({ judgement, leak }) => `${judgement.kind.name} ${leak.code} ${leak.confidence}`);
   return [...groups.values()]
     .flatMap((group) => incidentsOf(world, group, parts))
     .sort((left, right) => right.resourceIds.length - left.resourceIds.length);

@@ -1,4 +1,4 @@
-import { shellWord } from '../../common/text.ts';
+import { after, nextStep, withKubectl } from '../../common/next-step.ts';
 import { isoTime } from '../../common/time.ts';
 import { nodesOfMachine } from '../../providers/kubernetes/lookups.ts';
 import { nodeClaims, nodes } from '../../providers/kubernetes/sources.ts';
@@ -35,8 +35,10 @@ export const claimWithoutNode: LifecycleCheck = (world) =>
     const life = world.signOfLife(claim);
     const heals = !life && machine.state === 'gone' && world.controller.state !== 'absent';
     const canRepair = !life && machine.state !== 'unknown';
-    const command = `${canRepair ? 'flotsam repair' : 'kubectl delete nodeclaim'} ${shellWord(name)}`;
-    const removal = `${heals ? 'Karpenter collects it within 2 min. If not, delete' : 'Delete'} the claim and leave its finalizer: ${command}`;
+    const sentence = `${heals ? 'Karpenter collects it within 2 min. If not, delete' : 'Delete'} the claim and leave its finalizer.`;
+    const removal = canRepair
+      ? nextStep(sentence, { type: 'repair', name })
+      : withKubectl(sentence, 'delete', 'nodeclaim', name);
     return [
       {
         code: 'claim-without-node',
@@ -45,7 +47,7 @@ export const claimWithoutNode: LifecycleCheck = (world) =>
         ...aboutClaim(claim),
         summary: `NodeClaim ${name} is Registered, but its Node is gone. ${life ? STILL_ALIVE : OUTLOOKS[machine.state]}`,
         cause: 'Its Node was deleted without Karpenter’s finalizer on it, so Karpenter never noticed.',
-        remedy: life ? REGISTER_AGAIN : canRepair ? removal : `${UNSEEN} ${removal}`,
+        remedy: life ? REGISTER_AGAIN : canRepair ? removal : after(UNSEEN, removal),
         evidence: [
           conditionEvidence(nodeClaims, claim, 'Registered'),
           { check: 'Node', source: nodes.name, found: `No Node has the providerID ${providerID}.` },

@@ -1,5 +1,5 @@
+import { nextStep } from '../../common/next-step.ts';
 import { seenItems } from '../../engine/model/source.ts';
-import { shellWord } from '../../common/text.ts';
 import { isTrue, refTo } from '../../providers/kubernetes/object.ts';
 import { nodeClaims, nodePools, type NodeClaim } from '../../providers/kubernetes/sources.ts';
 import {
@@ -10,11 +10,11 @@ import {
   RECONCILE_PERIOD_MS,
   REGISTRATION_TIMEOUT_MS,
 } from '../cluster/karpenter.ts';
-import { aboutClaim, forHowLong, machineEvidence, type LifecycleCheck, type Observation } from '../observation.ts';
 import { karpenterDeployments } from '../cluster/sources.ts';
 import { overdueSince } from '../cluster/termination.ts';
 import { deploymentsSeen } from '../cluster/versions.ts';
 import type { World } from '../cluster/world.ts';
+import { aboutClaim, forHowLong, machineEvidence, type LifecycleCheck, type Observation } from '../observation.ts';
 
 const CODE = 'controller-absent';
 const CAUSE =
@@ -73,10 +73,7 @@ function aboutStuckClaim(world: World, claim: NodeClaim): Observation {
   const machine = world.machine(claim.status.providerID);
   const life = world.signOfLife(claim);
   const canRepair = machine.state !== 'unknown';
-  const finish = `finish the claim: flotsam repair ${shellWord(name)}`;
-  const withRepair = life
-    ? `drain the machine and stop it yourself, since its kubelet is alive. Then ${finish}`
-    : finish;
+  const stopFirst = life ? 'drain the machine and stop it yourself, since its kubelet is alive. Then ' : '';
   const byHand = claim.status.providerID
     ? 'terminate the instance and see it gone before you remove Karpenter’s finalizer.'
     : 'look in the cloud for an instance that it launched and never recorded before you remove Karpenter’s finalizer.';
@@ -87,7 +84,9 @@ function aboutStuckClaim(world: World, claim: NodeClaim): Observation {
     ...aboutClaim(claim),
     summary: `NodeClaim ${name} has been deleting${forHowLong(world, deletedAt(claim))}, with no sign of a Karpenter to finish it.`,
     cause: state === 'absent' ? CAUSE : UNSEEN_CAUSE,
-    remedy: `${RESTORE} If it is gone for good, ${canRepair ? withRepair : byHand}`,
+    remedy: canRepair
+      ? nextStep(`${RESTORE} If it is gone for good, ${stopFirst}finish the claim.`, { type: 'repair', name })
+      : `${RESTORE} If it is gone for good, ${byHand}`,
     evidence: [
       ...evidence,
       {

@@ -1,6 +1,6 @@
-import { valueOf } from '../../engine/model/facts.ts';
-import { shellWord } from '../../common/text.ts';
+import { nextStep } from '../../common/next-step.ts';
 import { isoTime, MINUTE } from '../../common/time.ts';
+import { valueOf } from '../../engine/model/facts.ts';
 import { isRenewing, leaseNamed } from '../../providers/kubernetes/lookups.ts';
 import { isTrue } from '../../providers/kubernetes/object.ts';
 import { nodeLeases, nodes } from '../../providers/kubernetes/sources.ts';
@@ -29,9 +29,9 @@ export const instanceGone: LifecycleCheck = (world) =>
     const isProven = machine.state === 'gone';
     const heals = world.ageOf(since) < CLEAN_UP_MS;
     const lastRenewal = `Its Lease was last renewed at ${lease?.spec.renewTime ?? 'no time'}.`;
-    const action = isProven
-      ? `flotsam repair ${shellWord(name)}`
-      : 'confirm in the cloud that the instance is gone, then delete it.';
+    const lead = heals
+      ? 'It should go by itself. If it stays,'
+      : 'It should have gone by now, so check the cloud controller manager. Otherwise';
     return [
       {
         code: 'instance-gone',
@@ -42,7 +42,9 @@ export const instanceGone: LifecycleCheck = (world) =>
         summary: `Node ${name} remains although its instance ${isProven ? 'is' : 'seems to be'} gone.`,
         cause:
           'The instance was reclaimed or terminated outside Karpenter. The cloud controller manager normally removes such a Node.',
-        remedy: `${heals ? 'It should go by itself. If it stays' : 'It should have gone by now, so check the cloud controller manager. To remove the Node'}: ${action}`,
+        remedy: isProven
+          ? nextStep(`${lead} remove the Node.`, { type: 'repair', name })
+          : `${lead} confirm in the cloud that the instance is gone, then delete the Node.`,
         evidence: [
           ...machineEvidence(machine),
           conditionEvidence(nodes, node, 'Ready'),

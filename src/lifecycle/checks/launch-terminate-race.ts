@@ -1,13 +1,13 @@
+import { idKey, type ResourceRef } from '../../common/ids.ts';
+import { after, nextStep, type NextStep } from '../../common/next-step.ts';
 import { valueOf } from '../../engine/model/facts.ts';
 import type { Judgement } from '../../engine/scan/judge.ts';
-import { idKey } from '../../engine/model/resource.ts';
-import { shellWord } from '../../common/text.ts';
 import { claimNamed, claimsOfMachine, nodeNamed } from '../../providers/kubernetes/lookups.ts';
 import { hasFinalizer } from '../cluster/karpenter.ts';
-import { machineEvidence, recordEvidence, windowOf, type LifecycleCheck, type Observation } from '../observation.ts';
-import { firstOf, launchRace, type Signature } from '../logs/signatures.ts';
-import { linkedName, resourcesOfClaim } from '../timelines/links.ts';
 import type { World } from '../cluster/world.ts';
+import { firstOf, launchRace, type Signature } from '../logs/signatures.ts';
+import { machineEvidence, recordEvidence, windowOf, type LifecycleCheck, type Observation } from '../observation.ts';
+import { linkedName, resourcesOfClaim } from '../timelines/links.ts';
 
 const CODE = 'launch-terminate-race';
 
@@ -50,7 +50,7 @@ function fromLogs(world: World, name: string, { confidence, records }: Signature
     ? 'Look in Karpenter’s log for a restart or a failed write.'
     : 'Upgrade Karpenter to v1.1.0 or later.';
   const cleanUp = leaked
-    ? `Delete the instance: flotsam delete ${shellWord(leaked.resource.name)} --kind ${leaked.kind.name}.`
+    ? deleteInstance(leaked.resource)
     : 'Scan the cloud for the instance, and delete it if it is still there.';
   return {
     code: CODE,
@@ -62,7 +62,7 @@ function fromLogs(world: World, name: string, { confidence, records }: Signature
       `NodeClaim ${name} was finalized while its instance was launching, which left ${instance ?? 'the instance'} without a claim.` +
       (machine.state === 'gone' ? ' The instance has since gone.' : ''),
     cause: hasFix ? LOST_WRITE_CAUSE : LAUNCH_RACE_CAUSE,
-    remedy: isOver ? upgrade : `${cleanUp} ${upgrade}`,
+    remedy: isOver ? upgrade : after(upgrade, cleanUp),
     evidence: [...records.map(recordEvidence), ...machineEvidence(machine)],
     raceWindow: windowOf(start ? [start, ...records] : records, 'Launch and finalization overlap'),
     leaked: leaked ? [leaked.resource.id] : [],
@@ -95,8 +95,12 @@ function fromSnapshot(judgement: Judgement): Observation {
     timeline: claim,
     summary: `${resource.name} has no NodeClaim, and this Karpenter release can lose an instance that is still launching.`,
     cause: `${LAUNCH_RACE_CAUSE} A finalizer that was removed by hand leaves the same state; only logs tell the two apart.`,
-    remedy: `Delete the instance: flotsam delete ${shellWord(resource.name)} --kind ${kind.name}. Upgrade Karpenter to v1.1.0 or later.`,
+    remedy: after('Upgrade Karpenter to v1.1.0 or later.', deleteInstance(resource)),
     evidence: [{ check: 'Instance', source, found: reason }],
     leaked: [resource.id],
   };
+}
+
+function deleteInstance({ id, name, kind }: ResourceRef): NextStep {
+  return nextStep('Delete the instance.', { type: 'delete', id, name, kind });
 }

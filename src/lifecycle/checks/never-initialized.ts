@@ -1,4 +1,4 @@
-import { shellWord } from '../../common/text.ts';
+import { withKubectl } from '../../common/next-step.ts';
 import { MINUTE } from '../../common/time.ts';
 import { nodesOfMachine } from '../../providers/kubernetes/lookups.ts';
 import { conditionOf, isTrue } from '../../providers/kubernetes/object.ts';
@@ -43,7 +43,7 @@ export const neverInitialized: LifecycleCheck = (world) =>
         isRoutine,
         summary: `NodeClaim ${name} has been registered${forHowLong(world, since)} without initializing${why ? ` (${why})` : ''}.`,
         cause: `${CAUSES.get(condition.reason ?? '') ?? 'Its Node is not yet fit for pods.'} Karpenter neither times out nor consolidates such a claim, so it keeps costing.`,
-        remedy: `Fix what it waits for, or replace it: kubectl delete nodeclaim ${shellWord(name)}`,
+        remedy: withKubectl('Fix what it waits for, or delete the claim to replace it.', 'delete', 'nodeclaim', name),
         evidence: [
           conditionEvidence(nodeClaims, claim, 'Initialized'),
           conditionEvidence(nodeClaims, claim, 'Registered'),

@@ -1,14 +1,15 @@
+import { nextStep } from '../../common/next-step.ts';
+import { optionalIsoTime, SECOND } from '../../common/time.ts';
 import { valueOf } from '../../engine/model/facts.ts';
 import type { FindingEvidence } from '../../engine/model/finding.ts';
-import { optionalIsoTime, SECOND } from '../../common/time.ts';
 import { leaseNamed, nodeNamed } from '../../providers/kubernetes/lookups.ts';
 import { isTrue } from '../../providers/kubernetes/object.ts';
 import { nodeClaims, nodeLeases, type NodeLease } from '../../providers/kubernetes/sources.ts';
 import { createdAt, deletedAt } from '../cluster/karpenter.ts';
-import { conditionEvidence, recordEvidence, windowOf, type LifecycleCheck, type Observation } from '../observation.ts';
-import { firstOf, leaseRace } from '../logs/signatures.ts';
-import { claimNameOfNode, nodeNamesOfClaim } from '../timelines/links.ts';
 import type { World } from '../cluster/world.ts';
+import { firstOf, leaseRace } from '../logs/signatures.ts';
+import { conditionEvidence, recordEvidence, windowOf, type LifecycleCheck, type Observation } from '../observation.ts';
+import { claimNameOfNode, nodeNamesOfClaim } from '../timelines/links.ts';
 
 const LEASE_RACE_CAUSE =
   'Before Karpenter v1.1, finalizing a claim deleted its Node even if that had not registered and so had no finalizer. ' +
@@ -101,7 +102,7 @@ function observe(world: World, node: string, proof: Proof): Observation {
       `Node ${node} was deleted before it had registered, and its kubelet made its Lease again without an owner.` +
       (isGone ? ' The Lease has since been removed.' : ''),
     cause: LEASE_RACE_CAUSE,
-    remedy: isGone ? upgrade : `Remove the Lease: flotsam sweep --kind node-lease. ${upgrade}`,
+    remedy: isGone ? upgrade : nextStep(`${upgrade} Remove the Lease.`, { type: 'sweep', kind: 'node-lease' }),
     evidence: [...proof.evidence, ...remains],
     leaked: lease ? [lease.id] : [],
   };

@@ -1,6 +1,12 @@
-import { shellWord } from '../../common/text.ts';
+import { nextStep, withKubectl } from '../../common/next-step.ts';
 import { nodeClaims, nodes } from '../../providers/kubernetes/sources.ts';
-import { classLabelOf, deletedAt, hasFinalizer, hasSettledRegistered, TERMINATION_FINALIZER } from '../cluster/karpenter.ts';
+import {
+  classLabelOf,
+  deletedAt,
+  hasFinalizer,
+  hasSettledRegistered,
+  TERMINATION_FINALIZER,
+} from '../cluster/karpenter.ts';
 import { aboutNode, conditionEvidence, type LifecycleCheck, type Observation } from '../observation.ts';
 
 export const nodeMissingFinalizer: LifecycleCheck = (world) =>
@@ -27,8 +33,14 @@ export const nodeMissingFinalizer: LifecycleCheck = (world) =>
         summary: `Node ${name} is registered but lacks ${lacks}, so deleting it would skip the drain and leave its instance running.`,
         cause: 'Something removed it after registration, which Karpenter never runs again.',
         remedy: lostLabel
-          ? `Restore the label first, since Karpenter ignores a Node without it: kubectl label node ${shellWord(name)} ${shellWord(`${lostLabel.key}=${lostLabel.value}`)}`
-          : `Restore it: flotsam repair ${shellWord(name)}`,
+          ? withKubectl(
+              'Restore the label first, since Karpenter ignores a Node without it.',
+              'label',
+              'node',
+              name,
+              `${lostLabel.key}=${lostLabel.value}`,
+            )
+          : nextStep('Restore it.', { type: 'repair', name }),
         evidence: [
           { check: 'Node', source: nodes.name, found: `It lacks ${lacks}.` },
           conditionEvidence(nodeClaims, claim, 'Registered'),

@@ -1,9 +1,10 @@
-import { counted, listed, shellWord } from '../../common/text.ts';
+import { withKubectl } from '../../common/next-step.ts';
+import { counted, listed } from '../../common/text.ts';
 import { latest } from '../../common/time.ts';
 import { claimsOfMachine, NODE_POOL_LABEL } from '../../providers/kubernetes/lookups.ts';
 import { isTrue } from '../../providers/kubernetes/object.ts';
-import { nodeClaims, nodes, type KubeNode } from '../../providers/kubernetes/sources.ts';
 import { isWorkload, podName, pods } from '../../providers/kubernetes/pods.ts';
+import { nodeClaims, nodes, type KubeNode } from '../../providers/kubernetes/sources.ts';
 import { podsSeenOn } from '../cluster/drain.ts';
 import { BOOT_TAINT, changedAt, createdAt, deletedAt, RECONCILE_PERIOD_MS } from '../cluster/karpenter.ts';
 import {
@@ -43,7 +44,12 @@ export const nodeWithoutClaim: LifecycleCheck = (world) =>
         summary: `Node ${name} is Karpenter’s, but no NodeClaim owns it. Karpenter’s collector may terminate it without a drain.`,
         cause:
           'Its claim was finalized while the instance was launching, or the claim’s finalizer was removed by hand.',
-        remedy: `Drain it (kubectl drain ${shellWord(name)} --ignore-daemonsets), terminate its instance, and only then delete the Node.`,
+        remedy: withKubectl(
+          'Drain it, terminate its instance, and only then delete the Node.',
+          'drain',
+          name,
+          '--ignore-daemonsets',
+        ),
         evidence: [
           {
             check: 'NodeClaim',

@@ -1,15 +1,15 @@
-import type { Machine, MachineCatalog } from '../../providers/cloud.ts';
 import { valueOf, type Facts } from '../../engine/model/facts.ts';
-import type { Judgement } from '../../engine/scan/judge.ts';
+import type { Machine, MachineCatalog } from '../../engine/model/machine.ts';
 import { seenItems } from '../../engine/model/source.ts';
 import type { CloudScope } from '../../engine/model/target.ts';
 import type { Check } from '../../engine/model/verdict.ts';
+import type { Judgement } from '../../engine/scan/judge.ts';
 import { claimsOfMachine, nodesOfMachine } from '../../providers/kubernetes/lookups.ts';
 import { signsOfLife } from '../../providers/kubernetes/signs-of-life.ts';
 import { nodeClaims, nodes, type KubeNode, type NodeClaim } from '../../providers/kubernetes/sources.ts';
-import { controllerState, type ControllerState } from './controller.ts';
 import type { Versions } from '../diagnosis.ts';
 import { LogIndex } from '../logs/log-index.ts';
+import { controllerState, type ControllerState } from './controller.ts';
 import { detectVersions } from './versions.ts';
 
 export interface CloudView {

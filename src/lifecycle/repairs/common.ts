@@ -1,7 +1,7 @@
+import { CLUSTER_SIDE } from '../../common/ids.ts';
+import { MINUTE } from '../../common/time.ts';
 import { ask, type Facts } from '../../engine/model/facts.ts';
 import type { Grace } from '../../engine/model/kind.ts';
-import { CLUSTER_SIDE } from '../../engine/model/target.ts';
-import { MINUTE } from '../../common/time.ts';
 import { clear, objection, type Answer, type Check } from '../../engine/model/verdict.ts';
 import { claimsOfMachine } from '../../providers/kubernetes/lookups.ts';
 import type { NodeClaim } from '../../providers/kubernetes/sources.ts';

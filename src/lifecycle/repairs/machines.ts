@@ -1,14 +1,16 @@
-import type { Cloud, MachineCatalog } from '../../providers/cloud.ts';
+import { sentenceOf } from '../../common/next-step.ts';
+import { formatDuration } from '../../common/time.ts';
 import { ask, valueOf } from '../../engine/model/facts.ts';
 import type { Assessment, Binding, Kind, Progress, RuleContext, Witness, Write } from '../../engine/model/kind.ts';
+import type { MachineCatalog } from '../../engine/model/machine.ts';
 import type { Resource } from '../../engine/model/resource.ts';
 import type { Source } from '../../engine/model/source.ts';
 import type { CloudScope } from '../../engine/model/target.ts';
-import { formatDuration } from '../../common/time.ts';
 import { clear, objection, type Check } from '../../engine/model/verdict.ts';
-import { checkBoundPods, signsOfLife } from '../../providers/kubernetes/signs-of-life.ts';
-import { isWorkload, type Pod } from '../../providers/kubernetes/pods.ts';
+import type { Cloud } from '../../providers/cloud.ts';
 import { objectId } from '../../providers/kubernetes/object.ts';
+import { isWorkload, type Pod } from '../../providers/kubernetes/pods.ts';
+import { checkBoundPods, signsOfLife } from '../../providers/kubernetes/signs-of-life.ts';
 import { nodes, type NodeClaim } from '../../providers/kubernetes/sources.ts';
 import { deletedAt } from '../cluster/karpenter.ts';
 
@@ -55,7 +57,11 @@ export class Machines {
     if (id === undefined) return this.outOfReach(providerId);
     const gap = this.binding?.gap?.(binding);
     if (gap)
-      return { check: CHECK, source: this.catalog.source.name, ...objection('unknown', `${gap.error} ${gap.fix}`) };
+      return {
+        check: CHECK,
+        source: this.catalog.source.name,
+        ...objection('unknown', `${gap.error} ${sentenceOf(gap.fix)}`),
+      };
     return ask(CHECK, this.catalog.find(facts, id), {
       found: ({ name }) => objection('blocked', `Its instance ${name} still exists.`),
       missing: () => clear('Its instance is gone.'),

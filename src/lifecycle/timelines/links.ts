@@ -1,8 +1,8 @@
 import { groupBy } from '../../common/collections.ts';
+import { idKey } from '../../common/ids.ts';
+import { lastSegment } from '../../common/text.ts';
 import { valueOf } from '../../engine/model/facts.ts';
 import type { Judgement } from '../../engine/scan/judge.ts';
-import { idKey } from '../../engine/model/resource.ts';
-import { lastSegment } from '../../common/text.ts';
 import { claimNamed, nodeNamed } from '../../providers/kubernetes/lookups.ts';
 import type { World } from '../cluster/world.ts';
 

@@ -1,18 +1,18 @@
+import { idKey } from '../../common/ids.ts';
+import { isoTime, parseTime } from '../../common/time.ts';
 import { valueOf } from '../../engine/model/facts.ts';
 import type { Judgement } from '../../engine/scan/judge.ts';
-import { idKey } from '../../engine/model/resource.ts';
-import { isoTime, parseTime } from '../../common/time.ts';
 import { claimNamed, leaseNamed, nodeNamed } from '../../providers/kubernetes/lookups.ts';
 import type { KubeSource } from '../../providers/kubernetes/object.ts';
 import { nodeClaims, nodeLeases, nodes, type KubeNode, type NodeClaim } from '../../providers/kubernetes/sources.ts';
-import type { Timeline } from '../diagnosis.ts';
 import { eventsAbout, eventTime } from '../cluster/events.ts';
 import { createdAt, deletedAt } from '../cluster/karpenter.ts';
-import { describeRecord, type Observation } from '../observation.ts';
-import type { LogRecord, Step } from '../logs/records.ts';
 import { events } from '../cluster/sources.ts';
-import { nodeNamesOfClaim, providerIdOfClaim, resourcesOfClaim } from './links.ts';
 import type { World } from '../cluster/world.ts';
+import type { Timeline } from '../diagnosis.ts';
+import type { LogRecord, Step } from '../logs/records.ts';
+import { describeRecord, type Observation } from '../observation.ts';
+import { nodeNamesOfClaim, providerIdOfClaim, resourcesOfClaim } from './links.ts';
 
 type Lane = Timeline['events'][number]['lane'];
 

@@ -1,14 +1,18 @@
+import { withOptions } from '../../common/next-step.ts';
+import { listed } from '../../common/text.ts';
 import { checkGaps } from '../../engine/model/facts.ts';
 import type { Binding } from '../../engine/model/kind.ts';
 import { seenItems, type Gap, type Source } from '../../engine/model/source.ts';
-import { listed } from '../../common/text.ts';
 import { clear, objection, type Answer, type Check, type Objection } from '../../engine/model/verdict.ts';
 import { countLiveNodes, liveNodes, noLiveNode, providerIdsOf } from '../kubernetes/live-nodes.ts';
 import { providerIdsSeen } from '../kubernetes/lookups.ts';
 import { nodeClaims, nodeLeases, nodes } from '../kubernetes/sources.ts';
+import type { Ec2Resource } from './descriptors/descriptor.ts';
+import type { Eni } from './descriptors/eni.ts';
+import { instances, type Instance } from './descriptors/instance.ts';
+import type { Volume } from './descriptors/volume.ts';
 import { clusterNamesOf } from './marks.ts';
 import { instanceIdOf, regionsOfNodes } from './scope.ts';
-import { accountOf, instances, isGone, type Ec2Resource, type Eni, type Instance, type Volume } from './sources.ts';
 
 /** What the instances of the cluster's live Nodes prove: its account, its VPCs and the name that its controllers tag with. */
 export interface AwsBinding {
@@ -44,7 +48,7 @@ export const awsBinding: Binding<AwsBinding> = {
     const providerIds = providerIdsOf(live);
     const running = new Set(providerIds.map(instanceIdOf));
     const named = new Set(providerIdsSeen(facts).map(instanceIdOf));
-    const existing = seenItems(facts.read(instances)).filter((instance) => !isGone(instance));
+    const existing = seenItems(facts.read(instances)).filter((instance) => !instance.isGone);
     const own = existing.filter(({ id }) => running.has(id));
     const names = retiredCluster === undefined ? namesOn(own) : [retiredCluster];
     const vpcs = new Set(own.map((instance) => instance.VpcId));
@@ -61,7 +65,7 @@ export const awsBinding: Binding<AwsBinding> = {
             ? { ...noLiveNode(facts), verdict: 'unknown' }
             : runsElsewhere(providerIds, region),
       namedInstanceIds: new Set(existing.flatMap(({ id }) => (named.has(id) ? [id] : []))),
-      accounts: new Set(own.map(accountOf)),
+      accounts: new Set(own.map(({ account }) => account)),
       vpcs,
       names,
       neighbours: namesOn(existing).filter((name) => !names.includes(name)),
@@ -78,7 +82,9 @@ export const awsBinding: Binding<AwsBinding> = {
     if (retired !== undefined) return [];
     return [
       ...(names.length > 1 ? [`${describeNames(binding)} Nothing in AWS can be more than a review.`] : []),
-      ...(otherRegions.length > 0 ? [`Nodes run in ${listed(otherRegions)}. Scan each with --region.`] : []),
+      ...(otherRegions.length > 0
+        ? [withOptions(`Nodes run in ${listed(otherRegions)}. Scan each region by itself.`, 'region')]
+        : []),
     ];
   },
 };
@@ -131,7 +137,7 @@ function answerVpc(resource: Instance | Eni, { vpcs, accounts }: AwsBinding): An
   const { VpcId: vpc } = resource;
   if (!vpc || !vpcs.has(vpc)) return objection('foreign', `No Node of this cluster runs in its VPC ${vpc ?? ''}.`);
   // In a shared VPC, another account's interfaces are listed while its instances are not.
-  const account = accountOf(resource);
+  const { account } = resource;
   if (account && !accounts.has(account)) return objection('foreign', `It belongs to account ${account}.`);
   return clear(`This cluster's Nodes run in its VPC ${vpc}.`);
 }
@@ -155,7 +161,7 @@ function runsElsewhere(providerIds: readonly string[], region: string): AwsBindi
     verdict: 'foreign',
     error: `No live Node of this cluster runs on an instance that these credentials see in ${region}.`,
     fix: hasInstances
-      ? "Check that AWS_PROFILE is the cluster's account, and --region its region."
+      ? withOptions("Check that AWS_PROFILE is the cluster's account, and the region its own.", 'region')
       : 'Fargate Nodes name no instance. Scan again while a Node runs on EC2.',
   };
 }

@@ -1,13 +1,15 @@
-import type { Cloud } from '../cloud.ts';
 import { seenItems } from '../../engine/model/source.ts';
+import type { Cloud } from '../cloud.ts';
 import { namesOn } from './binding.ts';
+import { EC2_DESCRIPTORS } from './descriptors/all.ts';
+import { AWS_SIDE } from './descriptors/descriptor.ts';
+import { doubtHiddenInstances } from './files.ts';
+import { awsMachines } from './machines.ts';
+import { AWS_PRICES } from './prices.ts';
 import { awsEni } from './rules/eni.ts';
 import { awsInstance } from './rules/instance.ts';
 import { awsVolume } from './rules/volume.ts';
-import { awsMachines } from './machines.ts';
-import { AWS_PRICES } from './prices.ts';
 import { chooseRegion, recognises, runsIn, scopeOfFiles } from './scope.ts';
-import { AWS_SIDE, enis, instances, volumes } from './sources.ts';
 
 export const aws: Cloud = {
   side: AWS_SIDE,
@@ -16,18 +18,18 @@ export const aws: Cloud = {
   groupNoun: 'Region',
   kinds: [awsEni, awsInstance, awsVolume],
   neverExamined: ['load balancers', 'target groups', 'security groups', 'Elastic IPs', 'snapshots', 'DNS records'],
-  scopeFlags: '--region',
+  scopeOptions: ['region'],
   prices: AWS_PRICES,
   machines: awsMachines,
   findsRetired: true,
-  clustersNamed: (facts) =>
-    namesOn([...seenItems(facts.read(instances)), ...seenItems(facts.read(enis)), ...seenItems(facts.read(volumes))]),
+  clustersNamed: (facts) => namesOn(EC2_DESCRIPTORS.flatMap((source) => seenItems(facts.read(source)))),
   recognises,
   runsIn,
   scopeOfFiles,
+  reviseFiles: doubtHiddenInstances,
   async connect(request) {
     const region = chooseRegion(request);
-    const { connectEc2 } = await import('./client/connect.ts');
-    return connectEc2(region, request);
+    const { connectAws } = await import('./client/connect.ts');
+    return connectAws(region, request);
   },
 };

@@ -1,7 +1,7 @@
-import type { MachineCatalog } from '../cloud.ts';
 import { parseTime } from '../../common/time.ts';
+import type { MachineCatalog } from '../../engine/model/machine.ts';
+import { instances } from './descriptors/instance.ts';
 import { instanceIdOf, runsIn } from './scope.ts';
-import { instances, isGone } from './sources.ts';
 
 export const awsMachines: MachineCatalog = {
   source: instances,
@@ -13,7 +13,7 @@ export const awsMachines: MachineCatalog = {
     const lookup = facts.byId(instances, id);
     if (lookup.state !== 'found') return lookup;
     const { value: instance, source } = lookup;
-    if (isGone(instance)) return { source, state: 'missing' };
+    if (instance.isGone) return { source, state: 'missing' };
     const state = instance.State.Name === 'shutting-down' ? 'terminating' : 'present';
     return { ...lookup, value: { id, name: id, state, createdAt: parseTime(instance.LaunchTime) } };
   },

@@ -1,5 +1,5 @@
 import { objection, type Answer } from '../../engine/model/verdict.ts';
-import type { Ec2Resource } from './sources.ts';
+import type { Ec2Resource, Tags } from './descriptors/descriptor.ts';
 
 export const NODE_POOL_TAG = 'karpenter.sh/nodepool';
 export const CNI_INSTANCE_TAG = 'node.k8s.amazonaws.com/instance_id';
@@ -19,16 +19,9 @@ const NAME_TAGS = [
 /** Those of the CSI driver, and of the in-tree driver before it. */
 const VOLUME_DRIVER_TAGS = ['ebs.csi.aws.com/cluster', 'CSIVolumeName', 'kubernetes.io/created-for/pv/name'];
 
-export type Tags = Readonly<Record<string, string>>;
-
-export function tagsOf(resource: Ec2Resource): Tags {
-  const tags = 'TagSet' in resource ? resource.TagSet : resource.Tags;
-  return Object.fromEntries(tags.map(({ Key, Value = '' }) => [Key, Value]));
-}
-
 /** Every cluster that the tags name as its owner. A `shared` tag names none. */
 export function clusterNamesOf(resource: Ec2Resource): string[] {
-  const tags = tagsOf(resource);
+  const { tags } = resource;
   const owners = Object.keys(tags)
     .filter((key) => key.startsWith(OWNED_BY_PREFIX) && tags[key] === 'owned')
     .map((key) => key.slice(OWNED_BY_PREFIX.length));
@@ -40,6 +33,6 @@ export function isPersistent(tags: Tags): boolean {
 }
 
 /** An objection if an AWS service manages the resource, whatever its tags say. */
-export function answerOperator({ Operator }: Ec2Resource): Answer | undefined {
-  return Operator?.Managed ? objection('foreign', `${Operator.Principal ?? 'An AWS service'} manages it.`) : undefined;
+export function answerOperator({ managedBy }: Ec2Resource): Answer | undefined {
+  return managedBy === undefined ? undefined : objection('foreign', `${managedBy} manages it.`);
 }

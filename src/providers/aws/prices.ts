@@ -1,7 +1,4 @@
 import { HOURS_A_MONTH, priceTable, type PriceTable } from '../../engine/model/cost.ts';
-import type { Billing } from '../../engine/model/resource.ts';
-import { regionOfZone } from './scope.ts';
-import { zoneOf, type Instance, type Volume } from './sources.ts';
 
 /** The price of each family's `large`. In these families every size up to `16xlarge` costs a multiple of it. */
 const LARGE_USD_AN_HOUR = {
@@ -62,14 +59,3 @@ export const AWS_PRICES: readonly PriceTable[] = [
     ],
   ),
 ];
-
-/** A stopped instance costs only its volumes. */
-export function instanceBilling(instance: Instance): Billing | undefined {
-  const { InstanceType: type, InstanceLifecycle: lifecycle, State } = instance;
-  if (State.Name === 'stopped') return undefined;
-  return { sku: lifecycle === 'spot' ? `${type} Spot` : type, region: regionOfZone(zoneOf(instance)) };
-}
-
-export function volumeBilling(volume: Volume): Billing {
-  return { sku: volume.VolumeType, quantity: volume.Size, region: regionOfZone(zoneOf(volume)) };
-}

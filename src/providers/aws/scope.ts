@@ -1,20 +1,18 @@
-import type { Cloud, ScopeHints } from '../cloud.ts';
 import { ChoiceNeeded, UserError } from '../../common/errors.ts';
+import { withOptions } from '../../common/next-step.ts';
+import { listed } from '../../common/text.ts';
 import { seenItems } from '../../engine/model/source.ts';
 import type { CloudScope } from '../../engine/model/target.ts';
-import { listed } from '../../common/text.ts';
-import { accountOf, AWS_SIDE, enis, instances, volumes, zoneOf } from './sources.ts';
+import type { Cloud, ScopeHints } from '../cloud.ts';
+import { EC2_DESCRIPTORS } from './descriptors/all.ts';
+import { AWS_SIDE, type Ec2Resource } from './descriptors/descriptor.ts';
+import { instances } from './descriptors/instance.ts';
+import { regionOfZone } from './regions.ts';
 
 /** The account of a scope in which none of the cluster's instances could be seen. */
 export const UNKNOWN_ACCOUNT = 'unknown';
 
-/** How the name of any zone starts, Local Zones such as `us-west-2-lax-1a` included. */
-const REGION = /^[a-z]+(-[a-z]+)+-\d+/;
 const EKS_SERVER = /\.([a-z0-9-]+)\.(eks\.amazonaws\.com(\.cn)?|api\.aws)(:\d+)?\/?$/i;
-
-export function regionOfZone(zone: string | undefined): string | undefined {
-  return REGION.exec(zone ?? '')?.[0];
-}
 
 /** From `aws:///<zone>/<instance id>`. A Fargate Node has a zone but no instance. */
 export function instanceIdOf(providerId: string): string | undefined {
@@ -42,7 +40,7 @@ export function recognises({ options, providerIds, server = '' }: ScopeHints): b
 export function chooseRegion(hints: ScopeHints): string {
   const regions = hintedRegions(hints);
   const [region, another] = regions;
-  const fix = 'Name it with --region, such as --region eu-west-1.';
+  const fix = withOptions('Name the region, such as eu-west-1.', 'region');
   if (region === undefined) throw new UserError('input', 'Nothing shows which AWS region to read.', fix);
   if (another !== undefined) {
     throw new ChoiceNeeded(`The cluster runs in several regions: ${listed(regions)}.`, fix, 'region', regions);
@@ -54,7 +52,7 @@ export function chooseRegion(hints: ScopeHints): string {
 
 export const scopeOfFiles: Cloud['scopeOfFiles'] = (hints, read) => {
   const listedInstances = seenItems(read(instances));
-  const resources = [...listedInstances, ...seenItems(read(enis)), ...seenItems(read(volumes))];
+  const resources: Ec2Resource[] = EC2_DESCRIPTORS.flatMap((source) => seenItems(read(source)));
   const [first] = resources;
   if (!first) return undefined;
 
@@ -63,8 +61,8 @@ export const scopeOfFiles: Cloud['scopeOfFiles'] = (hints, read) => {
   const witnesses = isRetired ? resources : listedInstances.filter(({ id }) => ownIds.has(id));
   return {
     side: AWS_SIDE,
-    account: witnesses.map(accountOf).find(Boolean) ?? UNKNOWN_ACCOUNT,
-    group: hints.options.region ?? regionOfZone(zoneOf(witnesses[0] ?? first)),
+    account: witnesses.map(({ account }) => account).find(Boolean) ?? UNKNOWN_ACCOUNT,
+    group: hints.options.region ?? regionOfZone((witnesses[0] ?? first).zone),
   };
 };
 

@@ -1,17 +1,22 @@
+import { idKey } from '../../common/ids.ts';
+import { nextStep, withOptions } from '../../common/next-step.ts';
+import { listed } from '../../common/text.ts';
 import { checkGaps, type Facts } from '../../engine/model/facts.ts';
 import type { Binding } from '../../engine/model/kind.ts';
-import { idKey } from '../../engine/model/resource.ts';
 import { seenItems, type Gap } from '../../engine/model/source.ts';
 import type { CloudScope } from '../../engine/model/target.ts';
-import { listed } from '../../common/text.ts';
 import { clear, objection, type Answer, type Check } from '../../engine/model/verdict.ts';
 import { countLiveNodes, liveNodes, looksCopied, noLiveNode, providerIdsOf } from '../kubernetes/live-nodes.ts';
 import { isTrue } from '../kubernetes/object.ts';
 import { nodeClaims, nodeLeases, nodes, type KubeNode } from '../kubernetes/sources.ts';
+import type { ArmResource } from './descriptors/fields.ts';
+import { nics } from './descriptors/nic.ts';
+import { publicIps } from './descriptors/public-ip.ts';
+import { resourceGroups } from './descriptors/resource-group.ts';
+import { vms } from './descriptors/vm.ts';
 import { groupId, idOfProvider, isInScope, sameName } from './id.ts';
-import { clusterMarksOf, CLUSTER_TAG, tagOf } from './marks.ts';
+import { CLUSTER_TAG, clusterMarksOf, tagOf } from './marks.ts';
 import { placesOf } from './scope.ts';
-import { nics, publicIps, resourceGroups, vms, type ArmResource } from './sources.ts';
 
 const AKS_NAME_TAG = 'aks-managed-cluster-name';
 /** Despite its name, it holds the node resource group. */
@@ -84,7 +89,7 @@ export const azureBinding: Binding<AzureBinding> = {
 
   notices: ({ gap, otherGroups }) =>
     !gap && otherGroups.length > 0
-      ? [`Nodes also run in ${listed(otherGroups)}. Scan each with --resource-group.`]
+      ? [withOptions(`Nodes also run in ${listed(otherGroups)}. Scan each group by itself.`, 'resourceGroup')]
       : [],
 };
 
@@ -156,7 +161,10 @@ function runsElsewhere(scope: CloudScope | undefined, groups: readonly string[])
   const elsewhere = groups.length > 0 ? ` They run in ${listed(groups)}.` : '';
   return {
     error: `No live Node of this cluster runs in resource group ${scope?.group ?? ''}.${elsewhere}`,
-    fix: 'Scan it with the context of the cluster that runs there, or leave out --subscription and --resource-group.',
+    fix: nextStep('Scan it with the context of the cluster that runs there, or let Flotsam find the group.', {
+      type: 'unset-options',
+      names: ['subscription', 'resourceGroup'],
+    }),
   };
 }
 

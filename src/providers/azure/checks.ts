@@ -1,13 +1,14 @@
 import { ask, type Facts } from '../../engine/model/facts.ts';
 import { linkTo, type Link, type Witness } from '../../engine/model/kind.ts';
-import type { Absence } from '../../engine/scan/questions.ts';
 import { clear, objection, type Answer, type Check } from '../../engine/model/verdict.ts';
+import type { Absence } from '../../engine/scan/questions.ts';
 import { absenceNamed, claimNamed } from '../kubernetes/lookups.ts';
 import { nodeClaims } from '../kubernetes/sources.ts';
 import { checkClusterName, checkScope, type AzureBinding } from './binding.ts';
+import type { ArmResource } from './descriptors/fields.ts';
+import { vms } from './descriptors/vm.ts';
 import { sameNameId } from './id.ts';
 import { claimNameOf, CLUSTER_TAG, isKarpenters, isMachineApis, NODE_POOL_TAG, tagOf } from './marks.ts';
-import { vms, type ArmResource } from './sources.ts';
 
 /** Whether this cluster's Karpenter made a NIC or a VM. */
 export function checkKarpenterOwnership(resource: ArmResource, binding: AzureBinding): Check[] {

@@ -1,14 +1,15 @@
-import type { Cloud } from '../cloud.ts';
 import { seenItems } from '../../engine/model/source.ts';
+import type { Cloud } from '../cloud.ts';
 import { findEnvironment } from './environments.ts';
+import { reviseFiles } from './files.ts';
 import { AZURE_SIDE, idOfProvider, isInScope } from './id.ts';
+import { azureMachines } from './machines.ts';
+import { passedOver } from './passed-over.ts';
+import { AZURE_PRICES } from './prices.ts';
 import { azureDisk } from './rules/disk.ts';
 import { azureNic } from './rules/nic.ts';
 import { azurePublicIp } from './rules/public-ip.ts';
 import { azureVm } from './rules/vm.ts';
-import { azureMachines } from './machines.ts';
-import { passedOver } from './passed-over.ts';
-import { AZURE_PRICES } from './prices.ts';
 import { likeliestPlace, placesOf, placesOfNodes } from './scope.ts';
 
 export const azure: Cloud = {
@@ -16,10 +17,11 @@ export const azure: Cloud = {
   title: 'Azure',
   accountNoun: 'Subscription',
   groupNoun: 'Resource group',
+  canWiden: true,
   kinds: [azureNic, azureVm, azurePublicIp, azureDisk],
   neverExamined: ['load balancers', 'security groups', 'scale sets', 'snapshots', 'file shares', 'DNS records'],
   passedOver,
-  scopeFlags: '--subscription and --resource-group',
+  scopeOptions: ['subscription', 'resourceGroup'],
   prices: AZURE_PRICES,
   machines: azureMachines,
 
@@ -29,6 +31,8 @@ export const azure: Cloud = {
   runsIn: (providerId, scope) => isInScope(idOfProvider(providerId) ?? '', scope),
 
   connect: async (request) => (await import('./client/connect.ts')).connectAzure(request),
+
+  reviseFiles,
 
   scopeOfFiles(hints, read) {
     const ids = azure.kinds.flatMap((kind) => seenItems(read(kind.candidates)).map((item) => item.id));

@@ -1,4 +1,5 @@
 import { UserError } from '../../common/errors.ts';
+import { withOptions } from '../../common/next-step.ts';
 import { sameName } from './id.ts';
 
 /** One of Azure's separate clouds. */
@@ -48,7 +49,11 @@ function environmentNamed(name: string): AzureEnvironment {
   const found = ENVIRONMENTS.find((each) => [each.name, ...each.aliases].some((known) => sameName(known, name)));
   if (found) return found;
   const names = ENVIRONMENTS.map((each) => each.name).join(', ');
-  throw new UserError('input', `There is no Azure cloud named ${name}.`, `Give --azure-cloud one of: ${names}.`);
+  throw new UserError(
+    'input',
+    `There is no Azure cloud named ${name}.`,
+    withOptions(`Choose one of: ${names}.`, 'azureCloud'),
+  );
 }
 
 /** The cloud that the user named, else the one that the endpoint or the API server lies in. */

@@ -1,6 +1,6 @@
-import { idKey } from '../../engine/model/resource.ts';
-import type { CloudScope } from '../../engine/model/target.ts';
+import { idKey } from '../../common/ids.ts';
 import { lastSegment } from '../../common/text.ts';
+import type { CloudScope } from '../../engine/model/target.ts';
 
 export const AZURE_SIDE = 'azure';
 

@@ -1,7 +1,7 @@
-import type { MachineCatalog } from '../cloud.ts';
+import type { MachineCatalog } from '../../engine/model/machine.ts';
+import { vms } from './descriptors/vm.ts';
 import { idOfProvider, isInScope, isOfType, parseArmId, sameName } from './id.ts';
 import { azureTime } from './resource.ts';
-import { vms } from './sources.ts';
 
 export const azureMachines: MachineCatalog = {
   source: vms,

@@ -1,4 +1,4 @@
-import type { ArmResource } from './sources.ts';
+import type { ArmResource } from './descriptors/fields.ts';
 
 export const NODE_POOL_TAG = 'karpenter.sh_nodepool';
 export const CLUSTER_TAG = 'karpenter.azure.com_cluster';

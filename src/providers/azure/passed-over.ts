@@ -1,12 +1,13 @@
-import type { Unexamined } from '../../engine/scan/coverage.ts';
+import { counted, listed } from '../../common/text.ts';
 import type { Facts } from '../../engine/model/facts.ts';
 import { seenItems } from '../../engine/model/source.ts';
 import type { CloudScope } from '../../engine/model/target.ts';
-import { counted, listed } from '../../common/text.ts';
+import type { Unexamined } from '../../engine/scan/coverage.ts';
 import { persistentVolumes } from '../kubernetes/sources.ts';
+import { disks } from './descriptors/disk.ts';
+import { vms } from './descriptors/vm.ts';
 import { AZURE_SIDE, isInScope, isOfType, parseArmId } from './id.ts';
 import { isMachineApis } from './marks.ts';
-import { disks, vms } from './sources.ts';
 
 /** Where this cluster can leak in Azure without any verdict showing it. */
 export function passedOver(facts: Facts, scope: CloudScope): Unexamined[] {

@@ -1,9 +1,9 @@
+import { parseTime } from '../../common/time.ts';
 import type { Resource } from '../../engine/model/resource.ts';
 import type { Target } from '../../engine/model/target.ts';
-import { parseTime } from '../../common/time.ts';
+import type { ArmResource } from './descriptors/fields.ts';
 import { ENVIRONMENTS, PUBLIC_CLOUD } from './environments.ts';
 import { parseArmId } from './id.ts';
-import type { ArmResource } from './sources.ts';
 
 /** What every Azure resource has in common, as the engine knows it. */
 export function resourceOf(

@@ -1,9 +1,10 @@
-import type { ScopeHints } from '../cloud.ts';
 import { groupBy } from '../../common/collections.ts';
 import { ChoiceNeeded, UserError } from '../../common/errors.ts';
-import { idKey } from '../../engine/model/resource.ts';
-import type { CloudScope } from '../../engine/model/target.ts';
+import { idKey } from '../../common/ids.ts';
+import { withOptions } from '../../common/next-step.ts';
 import { listed } from '../../common/text.ts';
+import type { CloudScope } from '../../engine/model/target.ts';
+import type { ScopeHints } from '../cloud.ts';
 import { groupId, idOfProvider, parseArmId, sameName } from './id.ts';
 
 export interface AzureScope extends CloudScope {
@@ -49,7 +50,7 @@ export function choosePlace(hints: ScopeHints): Place {
     throw new UserError(
       'input',
       `No Node or NodeClaim of the cluster shows a resource group${subscription ? ` in subscription ${subscription}` : ''}.`,
-      'Give both --subscription and --resource-group (the node resource group).',
+      withOptions('Name both the subscription and the node resource group.', 'subscription', 'resourceGroup'),
     );
   }
   if (!/^[\w-]+$/.test(place.subscription)) {
@@ -70,14 +71,14 @@ function fits(place: Place, { subscription, resourceGroup }: ScopeHints['options
 }
 
 const CHOICES = {
-  subscription: { plural: 'subscriptions', flag: '--subscription', option: 'subscription' },
-  group: { plural: 'resource groups', flag: '--resource-group', option: 'resourceGroup' },
+  subscription: { plural: 'subscriptions', option: 'subscription' },
+  group: { plural: 'resource groups', option: 'resourceGroup' },
 };
 
 function assertSingle(part: keyof Place, places: readonly Place[]): void {
   const names = [...new Set(places.map((place) => idKey(place[part])))];
   if (names.length <= 1) return;
-  const { plural, flag, option } = CHOICES[part];
+  const { plural, option } = CHOICES[part];
   const message = `The cluster's Nodes run in several ${plural}: ${listed(names, 10)}.`;
-  throw new ChoiceNeeded(message, `Choose one with ${flag}.`, option, names);
+  throw new ChoiceNeeded(message, withOptions('Choose one.', option), option, names);
 }

@@ -1,12 +1,13 @@
-import type { Cloud } from '../cloud.ts';
 import { seenItems } from '../../engine/model/source.ts';
-import { GCP_SIDE, negs } from './compute.ts';
+import type { Cloud } from '../cloud.ts';
+import { GCP_SIDE } from './descriptor.ts';
+import { negs } from './neg/descriptor.ts';
 import { FINDING_SOURCES, negFindings } from './neg/findings/all.ts';
+import { describedCluster } from './neg/ownership.ts';
+import { projectsOfNodes } from './neg/project.ts';
 import { gceNeg } from './neg/rules/gce-neg.ts';
 import { negFinalizerRepair } from './neg/rules/neg-finalizer.ts';
 import { svcneg } from './neg/rules/svcneg.ts';
-import { describedCluster } from './neg/ownership.ts';
-import { projectsOfNodes } from './project.ts';
 import { findScope, projectsOfCluster, recognises, scopeOfFiles } from './scope.ts';
 
 export const gcp: Cloud = {
@@ -25,7 +26,7 @@ export const gcp: Cloud = {
     'instances',
     'DNS records',
   ],
-  scopeFlags: '--project',
+  scopeOptions: ['project'],
   // NEGs cost nothing. What they hold is a network or a namespace.
   prices: [],
   lifecycle: { sources: FINDING_SOURCES, findings: negFindings, repairs: [negFinalizerRepair] },

@@ -1,12 +1,15 @@
-import type { Cloud, CloudRequest, ScopeHints } from '../cloud.ts';
 import { ChoiceNeeded, UserError } from '../../common/errors.ts';
-import type { Gateway } from '../../engine/model/ports.ts';
+import { withOptions } from '../../common/next-step.ts';
+import { listed } from '../../common/text.ts';
+import type { Reader } from '../../engine/model/ports.ts';
 import { seenItems } from '../../engine/model/source.ts';
 import type { CloudScope } from '../../engine/model/target.ts';
-import { listed } from '../../common/text.ts';
+import type { Cloud, CloudRequest, ScopeHints } from '../cloud.ts';
+import { backendServices } from './backend-service/descriptor.ts';
+import { GCP_SIDE } from './descriptor.ts';
 import { svcnegs } from './neg/cluster-sources.ts';
-import { backendServices, GCP_SIDE, negs } from './compute.ts';
-import { projectsOfNodes, projectsOfRecords } from './project.ts';
+import { negs } from './neg/descriptor.ts';
+import { projectsOfNodes, projectsOfRecords } from './neg/project.ts';
 
 const UID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 /** With the domain that older projects have. A project number would match no selfLink. */
@@ -19,7 +22,7 @@ export function recognises({ options, providerIds }: ScopeHints): boolean {
 }
 
 /** A cluster that has no Nodes still shows its project in its records. */
-export async function projectsOfCluster(cluster: Gateway | undefined, signal?: AbortSignal): Promise<string[]> {
+export async function projectsOfCluster(cluster: Reader | undefined, signal?: AbortSignal): Promise<string[]> {
   return cluster ? projectsOfRecords(seenItems(await cluster.list(svcnegs, { signal }))) : [];
 }
 
@@ -35,13 +38,13 @@ export async function findScope({ options, providerIds, cluster, signal }: Cloud
   let projects = options.project === undefined ? projectsOfNodes(providerIds) : [options.project];
   if (projects.length === 0) projects = await projectsOfCluster(cluster, signal);
   const [project, another] = projects;
-  const fix = 'Name it with --project ID.';
+  const fix = withOptions('Name the project by its ID.', 'project');
   if (project === undefined) throw new UserError('input', 'Nothing shows which Google Cloud project to read.', fix);
   if (another !== undefined) {
     throw new ChoiceNeeded(`The cluster points at several projects: ${listed(projects)}.`, fix, 'project', projects);
   }
   if (!PROJECT_ID.test(project)) {
-    const idFix = "Give --project the project's ID, not its name or number: gcloud projects list";
+    const idFix = "Give the project's ID, not its name or number: gcloud projects list";
     throw new UserError('input', `"${project}" is not a Google Cloud project ID.`, idFix);
   }
   return { side: GCP_SIDE, account: project };

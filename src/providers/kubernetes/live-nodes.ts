@@ -1,10 +1,11 @@
 // Claims and stale Nodes can be restored from another cluster. A heartbeat cannot, so only live Nodes prove anything.
 
-import { valueOf, type Facts } from '../../engine/model/facts.ts';
-import { sightingTime } from '../../engine/scan/read.ts';
-import { gapOf, seenItems, type Gap } from '../../engine/model/source.ts';
+import { withKubectl } from '../../common/next-step.ts';
 import { formatNumber } from '../../common/text.ts';
 import { latest, MINUTE, parseTime } from '../../common/time.ts';
+import { valueOf, type Facts } from '../../engine/model/facts.ts';
+import { gapOf, seenItems, type Gap } from '../../engine/model/source.ts';
+import { sightingTime } from '../../engine/scan/read.ts';
 import { claimsOfMachine, leaseNamed, NODE_POOL_LABEL } from './lookups.ts';
 import { isTrue } from './object.ts';
 import { nodes, type KubeNode } from './sources.ts';
@@ -57,7 +58,7 @@ export function noLiveNode(facts: Facts): Gap {
   const state = all.length === 0 ? 'The cluster has no Node' : 'No Node is Ready with a heartbeat in the last 10 min';
   return {
     error: `${state}, so nothing proves which cloud resources are this cluster's.`,
-    fix: 'Scan again once a Node is Ready: kubectl get nodes',
+    fix: withKubectl('Scan again once a Node is Ready.', 'get', 'nodes'),
   };
 }
 
@@ -71,7 +72,7 @@ export function unhealthiness(facts: Facts, now: number): Gap | undefined {
   if (silent <= UNHEALTHY.moreThan || silent / total < UNHEALTHY.share) return undefined;
   return {
     error: `${formatNumber(silent)} of ${formatNumber(total)} Nodes are not Ready or have no recent heartbeat, so the cluster may be cut off from machines that still work.`,
-    fix: 'Scan again once most Nodes are Ready: kubectl get nodes',
+    fix: withKubectl('Scan again once most Nodes are Ready.', 'get', 'nodes'),
   };
 }
 

@@ -1,10 +1,9 @@
-import type { Facts, Index, Lookup } from '../../engine/model/facts.ts';
-import { namespacedName } from '../../engine/model/finding.ts';
-import { absenceOf, type Absence } from '../../engine/scan/questions.ts';
-import { idKey } from '../../engine/model/resource.ts';
-import { seenItems } from '../../engine/model/source.ts';
+import { idKey, namespacedName } from '../../common/ids.ts';
 import { lastSegment } from '../../common/text.ts';
 import { MINUTE, parseTime } from '../../common/time.ts';
+import type { Facts, Index, Lookup } from '../../engine/model/facts.ts';
+import { seenItems } from '../../engine/model/source.ts';
+import { absenceOf, type Absence } from '../../engine/scan/questions.ts';
 import { objectId, type KubeSource } from './object.ts';
 import {
   NODE_LEASE_NAMESPACE,
@@ -77,7 +76,7 @@ export function absenceNamed(
 ): Absence[] {
   if (!name) return [];
   const id = objectId(source.type, { namespace, name });
-  const title = `${source.type.kind} ${source.type.namespace ? name : namespacedName({ kind: '', namespace, name })}`;
+  const title = `${source.type.kind} ${source.type.namespace ? name : namespacedName({ namespace, name })}`;
   return absenceOf(source, id, title, facts.byId(source, id));
 }
 

@@ -1,7 +1,7 @@
+import { sentenceOf } from '../../common/next-step.ts';
+import { formatDuration, latest, MINUTE, parseTime } from '../../common/time.ts';
 import { ask, valueOf, type Facts, type Index, type Lookup } from '../../engine/model/facts.ts';
 import { linkTo, type Assessment, type Link, type RuleContext, type Witness } from '../../engine/model/kind.ts';
-import { shellWord } from '../../common/text.ts';
-import { formatDuration, latest, MINUTE, parseTime } from '../../common/time.ts';
 import { clear, objection, type Check } from '../../engine/model/verdict.ts';
 import { unhealthiness } from './live-nodes.ts';
 import { absenceNamed, claimNamed, claimsOfMachine, NODE_POOL_LABEL, nodesOfMachine } from './lookups.ts';
@@ -87,7 +87,9 @@ function checkDoubts(
   if (gap)
     return {
       gap,
-      checks: [{ check: 'Cluster', source: nodes.name, ...objection('unknown', `${gap.error} ${gap.fix}`) }],
+      checks: [
+        { check: 'Cluster', source: nodes.name, ...objection('unknown', `${gap.error} ${sentenceOf(gap.fix)}`) },
+      ],
     };
 
   const bound = checkBoundPods(life.names, facts, (found) =>
@@ -133,7 +135,7 @@ function describeClaim({ metadata, status }: NodeClaim, joined: Lookup<unknown>)
 }
 
 function describeLeftover({ metadata }: KubeNode): string {
-  return `Its NotReady Node ${metadata.name} will be left behind. Once the machine is gone, run: flotsam repair ${shellWord(metadata.name)}`;
+  return `Its NotReady Node ${metadata.name} will be left behind. Once the machine is gone, diagnose the Node and repair it.`;
 }
 
 /** A claim gets its providerID only after the launch, so until then any newer machine of its pool could be its own. */

@@ -1,9 +1,9 @@
 import * as z from 'zod';
+import { CLUSTER_SIDE } from '../../common/ids.ts';
+import { parseTime } from '../../common/time.ts';
 import type { ObjectRef } from '../../engine/model/finding.ts';
 import type { Resource } from '../../engine/model/resource.ts';
 import type { Source } from '../../engine/model/source.ts';
-import { CLUSTER_SIDE } from '../../engine/model/target.ts';
-import { parseTime } from '../../common/time.ts';
 
 /** Holds a copy of the whole manifest, environment and all. */
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
@@ -77,6 +77,7 @@ export interface KubeType {
   versions: readonly [string, ...string[]];
   plural: string;
   stage: Source['stage'];
+  explainLeak?: Source['explainLeak'];
   /** Served only where its CRD is installed. A 404 for any other type is a failure, never `absent`. */
   isCustom?: boolean;
   /** Lists only this namespace. */
@@ -107,6 +108,7 @@ export function kubeSource<Shape extends z.ZodRawShape>(
     name: type.name ?? type.plural,
     side: CLUSTER_SIDE,
     stage: type.stage,
+    explainLeak: type.explainLeak,
     parse(raw) {
       const object = schema.parse(raw) as KubeObject & z.output<z.ZodObject<Shape>>;
       object.id = objectId(type, object.metadata);

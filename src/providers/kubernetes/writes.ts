@@ -1,5 +1,5 @@
+import { CLUSTER_SIDE } from '../../common/ids.ts';
 import type { Write } from '../../engine/model/kind.ts';
-import { CLUSTER_SIDE } from '../../engine/model/target.ts';
 import type { KubeObject, KubeSource, KubeType } from './object.ts';
 
 export interface PatchOperation {

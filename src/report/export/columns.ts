@@ -1,5 +1,8 @@
+import type { ResourceRef } from '../../common/ids.ts';
+import type { NextStep } from '../../common/next-step.ts';
 import type { CostEstimate } from '../../engine/model/cost.ts';
-import type { AddressHold, ResourceRef } from '../../engine/model/resource.ts';
+import type { AddressHold } from '../../engine/model/resource.ts';
+import type { StepWriter } from '../next-steps.ts';
 import type { SheetColumn } from './sheet.ts';
 
 export const KIND_AND_NAME: SheetColumn<ResourceRef>[] = [
@@ -16,10 +19,14 @@ export const HOLDINGS: SheetColumn<{ holds: AddressHold[]; cost?: CostEstimate }
   { name: 'price_source', cell: ({ cost }) => cost?.source, csvOnly: true },
 ];
 
-export const ENDING: SheetColumn<ResourceRef & { outcome: string; reason: string; fix?: string }>[] = [
-  { name: 'outcome', cell: (row) => row.outcome },
-  ...KIND_AND_NAME,
-  { name: 'reason', cell: (row) => row.reason },
-  { name: 'fix', cell: (row) => row.fix },
-  ID,
-];
+export function outcomeColumns(
+  write: StepWriter,
+): SheetColumn<ResourceRef & { outcome: string; reason: string; fix?: NextStep }>[] {
+  return [
+    { name: 'outcome', cell: (row) => row.outcome },
+    ...KIND_AND_NAME,
+    { name: 'reason', cell: (row) => row.reason },
+    { name: 'fix', cell: ({ fix }) => fix && write(fix) },
+    ID,
+  ];
+}

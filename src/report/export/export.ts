@@ -1,35 +1,36 @@
-import type { DoctorReport, History, ProtectionReport } from '../../app/index.ts';
-import type { CloudInfo } from '../../providers/cloud.ts';
+import type { KindInfo } from '../../engine/model/kind.ts';
+import type { ScanReport } from '../../engine/scan/report.ts';
+import type { History } from '../../engine/sweep/history.ts';
 import { withDigest } from '../../engine/sweep/plan-digest.ts';
 import type { Plan } from '../../engine/sweep/plan.ts';
-import type { ScanReport } from '../../engine/scan/report.ts';
 import type { Diagnosis, Exploration } from '../../lifecycle/diagnosis.ts';
+import type {
+  DoctorReport,
+  Explanation,
+  PlanResults,
+  ProtectionReport,
+  SavedSnapshot,
+  ScanBasis,
+} from '../documents.ts';
 import { jsonText } from '../escape.ts';
+import type { ScanView } from '../views/scan.ts';
 import { historySheet } from './history-sheet.ts';
-import { planSheet, type ScanBasis } from './plan-sheet.ts';
-import { resultsSheet, type PlanResults } from './results-sheet.ts';
-import {
-  diagnosisSheet,
-  explanationSheet,
-  type Explanation,
-  doctorSheet,
-  racesSheet,
-  scanSheet,
-  snapshotSheet,
-  type SavedSnapshot,
-} from './sheets.ts';
+import { planSheet } from './plan-sheet.ts';
 import { protectionSheet } from './protection-sheet.ts';
-import { toCsv, toMarkdown, type Sheet } from './sheet.ts';
+import { resultsSheet } from './results-sheet.ts';
+import { toCsv, toMarkdown, type Sheet, type Wording } from './sheet.ts';
+import { diagnosisSheet, doctorSheet, explanationSheet, racesSheet, scanSheet, snapshotSheet } from './sheets.ts';
+import { withWrittenSteps } from './written-steps.ts';
 
 const RESOURCES_A_PIECE = 40;
 
 export type ExportFormat = 'json' | 'csv' | 'markdown';
 
 export type Exportable =
-  | { type: 'scan'; data: ScanReport }
+  | { type: 'scan'; data: ScanReport; view: ScanView }
   | { type: 'explanation'; data: Explanation }
-  | { type: 'plan'; data: Plan; basis?: ScanBasis }
-  | { type: 'results'; data: PlanResults; basis?: ScanBasis }
+  | { type: 'plan'; data: Plan; kinds: readonly KindInfo[]; basis?: ScanBasis }
+  | { type: 'results'; data: PlanResults; kinds: readonly KindInfo[]; basis?: ScanBasis }
   | { type: 'snapshot'; data: SavedSnapshot }
   | { type: 'history'; data: History }
   | { type: 'diagnosis'; data: Diagnosis }
@@ -37,21 +38,21 @@ export type Exportable =
   | { type: 'protection'; data: ProtectionReport }
   | { type: 'races'; data: Exploration };
 
-/** The whole text of a file. `nouns` lets it say "subscription" for "account". */
-export function exportReport(report: Exportable, format: ExportFormat, nouns?: CloudInfo): string {
-  if (format === 'json') return `${jsonText(report.type === 'plan' ? withDigest(report.data) : report.data, 2)}\n`;
-  return (format === 'csv' ? toCsv : toMarkdown)(sheetOf(report, nouns));
+/** The whole text of a file. */
+export function exportReport(report: Exportable, format: ExportFormat, wording: Wording): string {
+  if (format === 'json') return `${jsonText(jsonOf(report, wording), 2)}\n`;
+  return (format === 'csv' ? toCsv : toMarkdown)(sheetOf(report, wording));
 }
 
 /** The same text as `exportReport`. A large scan's JSON comes in pieces, so that it is never in memory whole. */
-export function* exportInPieces(report: Exportable, format: ExportFormat, nouns?: CloudInfo): Generator<string> {
+export function* exportInPieces(report: Exportable, format: ExportFormat, wording: Wording): Generator<string> {
   if (format !== 'json' || report.type !== 'scan' || report.data.resources.length <= RESOURCES_A_PIECE) {
-    yield exportReport(report, format, nouns);
+    yield exportReport(report, format, wording);
     return;
   }
   const { resources, ...rest } = report.data;
   const [opening, closing] = ['{\n  "resources": [', '\n  ]\n}'];
-  yield `${jsonText(rest, 2).slice(0, -'\n}'.length)},${opening.slice('{'.length)}`;
+  yield `${jsonText(withWrittenSteps(rest, wording.write), 2).slice(0, -'\n}'.length)},${opening.slice('{'.length)}`;
   for (let start = 0; start < resources.length; start += RESOURCES_A_PIECE) {
     const piece = jsonText({ resources: resources.slice(start, start + RESOURCES_A_PIECE) }, 2);
     yield (start > 0 ? ',' : '') + piece.slice(opening.length, -closing.length);
@@ -59,25 +60,38 @@ export function* exportInPieces(report: Exportable, format: ExportFormat, nouns?
   yield `${closing}\n`;
 }
 
-function sheetOf(report: Exportable, nouns?: CloudInfo): Sheet {
+function jsonOf(report: Exportable, { write }: Wording): object {
+  switch (report.type) {
+    case 'plan':
+      return withDigest(report.data);
+    case 'history':
+    case 'protection':
+    case 'races':
+      return report.data;
+    default:
+      return withWrittenSteps(report.data, write);
+  }
+}
+
+function sheetOf(report: Exportable, wording: Wording): Sheet {
   const { type, data } = report;
   switch (type) {
     case 'scan':
-      return scanSheet(data, nouns);
+      return scanSheet(data, report.view, wording);
     case 'explanation':
-      return explanationSheet(data);
+      return explanationSheet(data, wording);
     case 'plan':
-      return planSheet(data, nouns, report.basis);
+      return planSheet(data, report, wording);
     case 'results':
-      return resultsSheet(data, nouns, report.basis);
+      return resultsSheet(data, report, wording);
     case 'snapshot':
-      return snapshotSheet(data, nouns);
+      return snapshotSheet(data, wording);
     case 'history':
       return historySheet(data);
     case 'diagnosis':
-      return diagnosisSheet(data, nouns);
+      return diagnosisSheet(data, wording);
     case 'doctor':
-      return doctorSheet(data, nouns);
+      return doctorSheet(data, wording);
     case 'protection':
       return protectionSheet(data);
     case 'races':

@@ -1,7 +1,8 @@
-import type { History } from '../../app/index.ts';
-import { ENDING } from './columns.ts';
-import { tableOf, type Sheet } from './sheet.ts';
+import { sentenceOf } from '../../common/next-step.ts';
+import type { History } from '../../engine/sweep/history.ts';
 import { describeOutcomes, describeTarget } from '../wording.ts';
+import { outcomeColumns } from './columns.ts';
+import { tableOf, type Sheet } from './sheet.ts';
 
 export function historySheet({ sweeps, unreadable }: History): Sheet {
   const rows = sweeps.flatMap((sweep) => sweep.items.map((item) => ({ ...item, sweep })));
@@ -19,7 +20,7 @@ export function historySheet({ sweeps, unreadable }: History): Sheet {
       { name: 'at', cell: (row) => row.at ?? row.sweep.startedAt },
       { name: 'user', cell: (row) => row.sweep.actor.user },
       { name: 'cluster', cell: ({ sweep }) => sweep.target.cluster?.name ?? sweep.target.retiredCluster },
-      ...ENDING,
+      ...outcomeColumns((fix) => sentenceOf(fix)),
       { name: 'digest', cell: (row) => row.sweep.digest, csvOnly: true },
     ]),
   };

@@ -1,7 +1,6 @@
 // The text that `exportReport` gives for a history, made from one sweep at a time.
 
-import type { HistoryPart } from '../../app/index.ts';
-import type { PastItem, PastSweep } from '../../engine/sweep/history.ts';
+import type { HistoryPart, PastItem, PastSweep } from '../../engine/sweep/history.ts';
 import { jsonText } from '../escape.ts';
 import type { ExportFormat } from './export.ts';
 import { historySheet } from './history-sheet.ts';
@@ -50,7 +49,7 @@ async function* asCsv(read: () => AsyncIterable<HistoryPart>): AsyncGenerator<st
 
 async function* asMarkdown(read: () => AsyncIterable<HistoryPart>): AsyncGenerator<string> {
   const { title, table } = EMPTY;
-  const [warnings, summary]: [string[], string[]] = [[], []];
+  const [warnings, summary]: [string[], Sheet['summary']] = [[], []];
   let isShown = filledColumns(table);
   for await (const part of read()) {
     const sheet = sheetOf(part);

@@ -1,4 +1,4 @@
-import type { ProtectionReport } from '../../app/index.ts';
+import type { ProtectionReport } from '../documents.ts';
 import { tableOf, type Sheet } from './sheet.ts';
 
 export function protectionSheet({ policy, results }: ProtectionReport): Sheet {

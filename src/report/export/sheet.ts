@@ -1,6 +1,11 @@
 import { stringify } from 'csv-stringify/browser/esm/sync';
+import { after, type Notice } from '../../common/next-step.ts';
 import { capitalised } from '../../common/text.ts';
+import type { CloudInfo } from '../../engine/model/target.ts';
+import { describeIncomplete, type Covered } from '../coverage.ts';
 import { markdownText, plainText } from '../escape.ts';
+import type { StepWriter } from '../next-steps.ts';
+import type { Problem } from '../wording.ts';
 
 type Cell = string | number | undefined;
 
@@ -8,12 +13,14 @@ export interface SheetColumn<Row> {
   /** Such as `monthly_usd_estimate`. Scripts read CSV by these. */
   name: string;
   cell(row: Row): Cell;
+  /** For Markdown, where the name would not do. */
+  heading?: string;
   /** Too long for a table that people read. */
   csvOnly?: boolean;
 }
 
 export interface SheetTable {
-  columns: { name: string; csvOnly?: boolean }[];
+  columns: { name: string; heading?: string; csvOnly?: boolean }[];
   rows: Cell[][];
 }
 
@@ -22,8 +29,25 @@ export interface Sheet {
   title: string;
   /** What makes the table incomplete. */
   warnings: string[];
-  summary: string[];
+  /** A line that does not apply is left out. */
+  summary: (string | undefined)[];
   table: SheetTable;
+}
+
+/** What a report's words depend on besides the report. */
+export interface Wording {
+  /** Lets it say "subscription" for "account". */
+  nouns?: CloudInfo;
+  write: StepWriter;
+}
+
+export function writeProblems(problems: readonly Problem[], write: StepWriter): string[] {
+  return problems.map(({ problem, fix }) => write(after(problem, fix)));
+}
+
+/** What makes a report incomplete, and then its notices. */
+export function warningsOf(report: Covered & { notices?: readonly Notice[] }, write: StepWriter): string[] {
+  return [...writeProblems(describeIncomplete(report), write), ...(report.notices ?? []).map(write)];
 }
 
 export function tableOf<Row>(rows: readonly Row[], columns: SheetColumn<NoInfer<Row>>[]): SheetTable {
@@ -43,7 +67,7 @@ export function toMarkdown({ title, warnings, summary, table }: Sheet): string {
   const blocks = [
     `## ${markdownText(title)}`,
     ...warnings.map((warning) => `> **Warning:** ${markdownText(warning)}`),
-    summary.map((line) => `- ${markdownText(line)}`).join('\n'),
+    summary.flatMap((line) => (line ? `- ${markdownText(line)}` : [])).join('\n'),
     table.rows.length > 0 ? markdownTable(table) : '',
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
@@ -55,7 +79,7 @@ export function filledColumns({ columns, rows }: SheetTable): boolean[] {
 }
 
 export function markdownHeader({ columns }: SheetTable, isShown: readonly boolean[]): string {
-  const lines = [columns.map(({ name }) => headingOf(name)), columns.map(() => '---')];
+  const lines = [columns.map(({ name, heading }) => heading ?? headingOf(name)), columns.map(() => '---')];
   return lines.map((cells) => markdownLine(cells, isShown)).join('');
 }
 

@@ -1,41 +1,37 @@
-import type { DoctorReport } from '../../app/index.ts';
-import type { CloudInfo } from '../../providers/cloud.ts';
-import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
-import type { Summary } from '../../engine/scan/summary.ts';
 import { counted } from '../../common/text.ts';
 import { VERDICTS } from '../../engine/model/verdict.ts';
-import type { Cause, Diagnosis, Exploration } from '../../lifecycle/diagnosis.ts';
+import type { ScanReport } from '../../engine/scan/report.ts';
+import type { Summary } from '../../engine/scan/summary.ts';
+import type { Diagnosis, Exploration } from '../../lifecycle/diagnosis.ts';
+import { describeCoverage } from '../coverage.ts';
+import type { DoctorReport, Explanation, SavedSnapshot } from '../documents.ts';
+import { diagnosisView } from '../views/diagnosis.ts';
+import { doctorView } from '../views/doctor.ts';
+import type { ScanView } from '../views/scan.ts';
+import { describeTarget } from '../wording.ts';
 import { HOLDINGS, ID, KIND_AND_NAME } from './columns.ts';
 import {
-  describeCoverage,
-  describeIncomplete,
-  describeNoFindings,
-  describeNoOrphans,
-  type Covered,
-} from '../coverage.ts';
-import { tableOf, type SheetColumn, type Sheet, type SheetTable } from './sheet.ts';
-import { describeOrphans, describeTarget, describeVerdicts } from '../wording.ts';
+  tableOf,
+  warningsOf,
+  writeProblems,
+  type Sheet,
+  type SheetColumn,
+  type SheetTable,
+  type Wording,
+} from './sheet.ts';
 
-/** The resources that one name means, each with its likely cause. */
-export interface Explanation extends Pick<
-  ScanReport,
-  'version' | 'complete' | 'scannedAt' | 'target' | 'sources' | 'coverage' | 'notices'
-> {
-  resources: (ResourceReport & { cause?: Omit<Cause, 'resourceIds'> })[];
-}
-
-export interface SavedSnapshot extends Pick<ScanReport, 'version' | 'complete' | 'target' | 'sources' | 'coverage'> {
-  file: string;
-}
-
-export function scanSheet(report: ScanReport, nouns?: CloudInfo): Sheet {
+export function scanSheet(report: ScanReport, view: ScanView, { nouns, write }: Wording): Sheet {
   return {
     title: `Scan of ${describeTarget(report.target, nouns)}`,
-    warnings: [...gapWarnings(report), ...report.notices],
+    warnings: warningsOf(report, write),
     summary: [
-      `At ${report.scannedAt}: ${describeVerdicts(report.summary.verdicts)}.`,
-      ...(report.summary.verdicts.orphan === 0 ? [describeNoOrphans(report)] : describeOrphans(report.summary.orphans)),
-      ...describeCoverage(report.coverage),
+      view.headline,
+      ...view.totals,
+      view.prices,
+      view.verdicts,
+      view.incomplete,
+      `Scanned at ${report.scannedAt}.`,
+      ...describeCoverage(report.coverage, write),
     ],
     table:
       report.listedVerdicts?.length === 0
@@ -61,20 +57,20 @@ function totalsTable({ summary }: ScanReport): SheetTable {
   return tableOf(summary.kinds, [{ name: 'kind', cell: (row) => row.kind }, ...counts]);
 }
 
-export function explanationSheet(explanation: Explanation): Sheet {
-  const { resources, coverage, notices } = explanation;
+export function explanationSheet(explanation: Explanation, { write }: Wording): Sheet {
+  const { resources, coverage } = explanation;
   const rows = resources.flatMap((resource) =>
     resource.evidence.map((check) => ({ ...resource, ...check, objection: check.verdict })),
   );
   return {
     title: `Evidence for ${resources[0]?.name ?? 'nothing'}`,
-    warnings: [...gapWarnings(explanation), ...notices],
+    warnings: warningsOf(explanation, write),
     summary: [
       ...resources.flatMap(({ kind, name, verdict, reason, cause }) => [
         `${kind} ${name}: ${verdict}. ${reason}`,
         ...(cause ? [`Cause (${cause.confidence}): ${cause.summary}. ${cause.explanation} ${cause.remedy}`] : []),
       ]),
-      ...describeCoverage(coverage),
+      ...describeCoverage(coverage, write),
     ],
     table: tableOf(rows, [
       ...KIND_AND_NAME,
@@ -87,11 +83,11 @@ export function explanationSheet(explanation: Explanation): Sheet {
   };
 }
 
-export function snapshotSheet({ file, target, sources, coverage }: SavedSnapshot, nouns?: CloudInfo): Sheet {
+export function snapshotSheet({ file, target, sources, coverage }: SavedSnapshot, { nouns, write }: Wording): Sheet {
   return {
     title: `Snapshot of ${describeTarget(target, nouns)}`,
-    warnings: gapWarnings({ sources, coverage }),
-    summary: [`Saved to ${file}.`, ...describeCoverage(coverage)],
+    warnings: warningsOf({ sources, coverage }, write),
+    summary: [`Saved to ${file}.`, ...describeCoverage(coverage, write)],
     table: tableOf(sources, [
       { name: 'source', cell: (row) => row.name },
       { name: 'status', cell: (row) => row.status },
@@ -100,17 +96,17 @@ export function snapshotSheet({ file, target, sources, coverage }: SavedSnapshot
   };
 }
 
-export function diagnosisSheet(diagnosis: Diagnosis, nouns?: CloudInfo): Sheet {
+export function diagnosisSheet(diagnosis: Diagnosis, { nouns, write }: Wording): Sheet {
+  const view = diagnosisView(diagnosis);
   return {
     title: `Diagnosis of ${describeTarget(diagnosis.target, nouns)}`,
-    warnings: [
-      ...gapWarnings(diagnosis),
-      ...diagnosis.logs.flatMap(({ name, error }) => (error ? [`Could not read ${name}: ${error}`] : [])),
-    ],
+    warnings: [...warningsOf(diagnosis, write), ...writeProblems(view.logProblems, write)],
     summary: [
-      `At ${diagnosis.diagnosedAt}: ${diagnosis.findings.length > 0 ? counted(diagnosis.findings.length, 'finding') : describeNoFindings(diagnosis)}.`,
+      view.headline,
+      `Diagnosed at ${diagnosis.diagnosedAt}.`,
+      ...view.facts.map(([label, value]) => `${label}: ${value}`),
       ...diagnosis.causes.map((cause) => `${cause.summary} (${cause.confidence}). ${cause.remedy}`),
-      ...describeCoverage(diagnosis.coverage),
+      ...describeCoverage(diagnosis.coverage, write),
     ],
     table: tableOf(diagnosis.findings, [
       { name: 'severity', cell: (row) => row.severity },
@@ -121,25 +117,26 @@ export function diagnosisSheet(diagnosis: Diagnosis, nouns?: CloudInfo): Sheet {
       { name: 'name', cell: (row) => row.object.name },
       { name: 'summary', cell: (row) => row.summary },
       { name: 'cause', cell: (row) => row.cause, csvOnly: true },
-      { name: 'remedy', cell: (row) => row.remedy },
+      { name: 'remedy', cell: (row) => write(row.remedy) },
     ]),
   };
 }
 
-export function doctorSheet(report: DoctorReport, nouns?: CloudInfo): Sheet {
+export function doctorSheet(report: DoctorReport, { nouns, write }: Wording): Sheet {
   return {
     title: `Access to ${describeTarget(report.target, nouns)}`,
     warnings: [],
     summary: [
+      doctorView(report).headline,
       ...Object.entries(report.identities).map(([side, identity]) => `To ${side} you are ${identity}.`),
-      ...describeCoverage(report.coverage),
+      ...describeCoverage(report.coverage, write),
     ],
     table: tableOf(report.checks, [
       { name: 'status', cell: (row) => row.status },
       { name: 'side', cell: (row) => row.side },
       { name: 'check', cell: (row) => row.check },
       { name: 'found', cell: (row) => row.found },
-      { name: 'fix', cell: (row) => row.fix },
+      { name: 'fix', cell: ({ fix }) => fix && write(fix) },
     ]),
   };
 }
@@ -164,8 +161,4 @@ export function racesSheet({ leaks, states, switches, switchInfo }: Exploration)
       { name: 'lease', cell: (row) => row.after.lease },
     ]),
   };
-}
-
-export function gapWarnings(report: Covered): string[] {
-  return describeIncomplete(report).map(({ problem, fix = '' }) => `${problem} ${fix}`);
 }

@@ -1,28 +1,8 @@
-import { Refusal, type Reply, type Request } from '../http/messages.ts';
-import type { TokenBucket } from '../http/token-bucket.ts';
-import {
-  EKS,
-  idOf,
-  isHidden,
-  isOfType,
-  type Ec2Eni,
-  type Ec2Instance,
-  type Ec2Resource,
-  type Ec2Type,
-  type Ec2Volume,
-} from './resources.ts';
-import type { Ec2Store } from './store.ts';
-import { ec2Error, ec2Reply, type Ec2ErrorCode } from './xml.ts';
-
-export interface Ec2State {
-  store: Ec2Store;
-  accessKeyId: string;
-  deniedActions: Set<string>;
-  /** Instances with termination protection. */
-  protectedIds: Set<string>;
-  limits: { reads: TokenBucket; writes: TokenBucket };
-  maxPageSize: number;
-}
+import type { Reply, Request } from '../http/messages.ts';
+import { idOf, isHidden, isOfType, type Ec2Instance, type Ec2Resource, type Ec2Type } from './resources.ts';
+import { listOfType, refusal, ROUTES } from './routes.ts';
+import type { Ec2State } from './state.ts';
+import { ec2Error, ec2Reply } from './xml.ts';
 
 interface Call {
   params: URLSearchParams;
@@ -30,57 +10,12 @@ interface Call {
   state: Ec2State;
 }
 
-const TYPES: Record<Ec2Type, { idParam: string; idFilter: string; stateFilter: string; notFound: Ec2ErrorCode }> = {
-  instance: {
-    idParam: 'InstanceId',
-    idFilter: 'instance-id',
-    stateFilter: 'instance-state-name',
-    notFound: 'InvalidInstanceID.NotFound',
-  },
-  eni: {
-    idParam: 'NetworkInterfaceId',
-    idFilter: 'network-interface-id',
-    stateFilter: 'status',
-    notFound: 'InvalidNetworkInterfaceID.NotFound',
-  },
-  volume: { idParam: 'VolumeId', idFilter: 'volume-id', stateFilter: 'status', notFound: 'InvalidVolume.NotFound' },
-};
-
-const ACTIONS: Record<string, ((call: Call) => object) | undefined> = {
-  DescribeInstances(call) {
-    const { items, NextToken } = describe('instance', call);
-    return { Reservations: items.map(reservationOf), NextToken };
-  },
-  DescribeNetworkInterfaces(call) {
-    const { items, NextToken } = describe('eni', call);
-    return { NetworkInterfaces: items, NextToken };
-  },
-  DescribeVolumes(call) {
-    const { items, NextToken } = describe('volume', call);
-    return { Volumes: items, NextToken };
-  },
-  TerminateInstances(call) {
-    const { store, protectedIds } = call.state;
-    const doomed = listParam(call.params, 'InstanceId').map((id) => find('instance', id, call) as Ec2Instance);
-    if (doomed.some(({ InstanceId }) => protectedIds.has(InstanceId))) throw refusal('OperationNotPermitted');
-    const change = ({ InstanceId, State }: Ec2Instance): object => ({
-      InstanceId,
-      PreviousState: State,
-      CurrentState: store.terminate(InstanceId),
-    });
-    return { Instances: doomed.map(change) };
-  },
-  DeleteNetworkInterface(call) {
-    const eni = find('eni', call.params.get('NetworkInterfaceId') ?? '', call) as Ec2Eni;
-    if (eni.Attachment) throw refusal('InvalidParameterValue');
-    return { Return: call.state.store.resources.delete(idOf(eni)) };
-  },
-  DeleteVolume(call) {
-    const volume = find('volume', call.params.get('VolumeId') ?? '', call) as Ec2Volume;
-    if (volume.Attachments.length > 0) throw refusal('VolumeInUse');
-    return { Return: call.state.store.resources.delete(idOf(volume)) };
-  },
-};
+const ACTIONS = new Map(
+  (Object.keys(ROUTES) as Ec2Type[]).flatMap((type): [string, (call: Call) => object][] => [
+    [ROUTES[type].describe.action, (call) => describe(type, call)],
+    [ROUTES[type].remove.action, (call) => remove(type, call)],
+  ]),
+);
 
 export function isEc2Write({ body }: Request): boolean {
   const params = new URLSearchParams(body);
@@ -94,7 +29,7 @@ export function answer({ headers, body }: Request, state: Ec2State): Reply {
 
   const params = new URLSearchParams(body);
   const action = params.get('Action') ?? '';
-  const carryOut = Object.hasOwn(ACTIONS, action) ? ACTIONS[action] : undefined;
+  const carryOut = ACTIONS.get(action);
   if (!carryOut) return ec2Error('InvalidAction');
   if (!state.limits[action.startsWith('Describe') ? 'reads' : 'writes'].take()) return ec2Error('RequestLimitExceeded');
   if (state.deniedActions.has(action)) return ec2Error('UnauthorizedOperation');
@@ -103,13 +38,9 @@ export function answer({ headers, body }: Request, state: Ec2State): Reply {
   return ec2Reply(action, carryOut({ params, region, state }));
 }
 
-export function reservationOf(instance: Ec2Resource): object {
-  return { ReservationId: idOf(instance).replace('i-', 'r-'), OwnerId: EKS.account, Instances: [instance] };
-}
-
-function describe(type: Ec2Type, call: Call): { items: Ec2Resource[]; NextToken?: string } {
+function describe(type: Ec2Type, call: Call): object {
   const { params, region, state } = call;
-  const ids = listParam(params, TYPES[type].idParam);
+  const ids = listParam(params, ROUTES[type].idParam);
   for (const id of ids) find(type, id, call);
   const maxResults = params.get('MaxResults');
   if (ids.length > 0 && maxResults !== null) throw refusal('InvalidParameterCombination');
@@ -128,11 +59,24 @@ function describe(type: Ec2Type, call: Call): { items: Ec2Resource[]; NextToken?
     .sort((left, right) => (idOf(left) < idOf(right) ? -1 : 1));
   const items = matching.slice(0, maxResults === null ? Infinity : Math.min(Number(maxResults), state.maxPageSize));
   const last = items.at(-1);
-  return { items, NextToken: last && items.length < matching.length ? idOf(last) : undefined };
+  return { ...listOfType(type, items), NextToken: last && items.length < matching.length ? idOf(last) : undefined };
+}
+
+function remove(type: Ec2Type, call: Call): object {
+  const {
+    idParam,
+    remove: { carryOut },
+  } = ROUTES[type];
+  const several = listParam(call.params, idParam);
+  const ids = several.length > 0 ? several : [call.params.get(idParam) ?? ''];
+  return carryOut(
+    ids.map((id) => find(type, id, call)),
+    call.state,
+  );
 }
 
 function filtersOf(type: Ec2Type, params: URLSearchParams): ((resource: Ec2Resource) => boolean)[] {
-  const { idFilter, stateFilter } = TYPES[type];
+  const { idFilter, stateFilter } = ROUTES[type];
   return [...params]
     .filter(([key]) => /^Filter\.\d+\.Name$/.test(key))
     .map(([key, name]) => {
@@ -149,7 +93,7 @@ function stateOf({ State, Status }: Ec2Resource): string {
 
 function find(type: Ec2Type, id: string, { state, region }: Call): Ec2Resource {
   const resource = isOfType(id, type) ? state.store.resources.get(id) : undefined;
-  if (!resource || !isIn(region, resource)) throw refusal(TYPES[type].notFound);
+  if (!resource || !isIn(region, resource)) throw refusal(ROUTES[type].notFound);
   return resource;
 }
 
@@ -160,8 +104,4 @@ function isIn(region: string, { Placement, AvailabilityZone }: Ec2Resource): boo
 
 function listParam(params: URLSearchParams, name: string): string[] {
   return [...params].flatMap(([key, value]) => (key.startsWith(`${name}.`) ? [value] : []));
-}
-
-function refusal(code: Ec2ErrorCode, message?: string): Refusal {
-  return new Refusal(ec2Error(code, message));
 }

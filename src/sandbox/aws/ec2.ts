@@ -3,7 +3,7 @@ import { listen, type Listener } from '../http/server.ts';
 import { TokenBucket } from '../http/token-bucket.ts';
 import { Traffic } from '../http/traffic.ts';
 import { merge, type JsonObject } from '../json.ts';
-import { answer, isEc2Write, reservationOf, type Ec2State } from './api.ts';
+import { answer, isEc2Write } from './api.ts';
 import { tagList } from './builders.ts';
 import {
   idOf,
@@ -14,6 +14,8 @@ import {
   type Ec2Types,
   type Tag,
 } from './resources.ts';
+import { listOfType } from './routes.ts';
+import type { Ec2State } from './state.ts';
 import { Ec2Store } from './store.ts';
 
 /**
@@ -69,8 +71,7 @@ export class Ec2 implements Cloud {
   /** What `aws ec2 describe-instances`, `describe-network-interfaces` or `describe-volumes` would print. */
   dump(type: Ec2Type, { includeManagedResources = true } = {}): object {
     const shown = this.list(type).filter((each) => includeManagedResources || !isHidden(each));
-    if (type === 'instance') return { Reservations: shown.map(reservationOf) };
-    return { [type === 'eni' ? 'NetworkInterfaces' : 'Volumes']: shown };
+    return listOfType(type, shown);
   }
 
   /** Applies a merge patch: null removes a key. */

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { DiagnosticSeverity, type Diagnostic, type Location, type Range } from 'vscode-languageserver/node.js';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
-import type { OpenDocument } from '../../app/assistant/assistant.ts';
+import type { OpenDocument } from '../../app/index.ts';
 import type { DocumentProblem, Span } from '../../assistant/problem.ts';
 import type { LocatedObject } from '../../assistant/resources/view.ts';
 import { parseResourceUri, resourceUri } from '../../protocol/resource-uri.ts';

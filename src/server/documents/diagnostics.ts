@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { CodeActionKind, type CodeAction, type CodeActionParams, type Connection } from 'vscode-languageserver/node.js';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import type { Assistant } from '../../app/assistant/assistant.ts';
+import type { Assistant } from '../../app/index.ts';
 import type { DocumentProblem } from '../../assistant/problem.ts';
 import { messageOf } from '../../common/errors.ts';
 import { diagnosticOf, openDocument, rangeOf } from './convert.ts';
@@ -60,7 +60,11 @@ export class Diagnostics {
       );
   }
 
-  private async check(document: TextDocument, pauseMs: number, signal: AbortSignal): Promise<DocumentProblem[] | undefined> {
+  private async check(
+    document: TextDocument,
+    pauseMs: number,
+    signal: AbortSignal,
+  ): Promise<DocumentProblem[] | undefined> {
     try {
       await setTimeout(pauseMs, undefined, { signal });
       const problems = await this.assistant.problems(openDocument(document), signal);

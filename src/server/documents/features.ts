@@ -1,3 +1,4 @@
+import { TextDocument } from 'vscode-languageserver-textdocument';
 import {
   CodeActionKind,
   CodeLensRefreshRequest,
@@ -13,16 +14,15 @@ import {
   type ServerCapabilities,
   type TextDocumentIdentifier,
 } from 'vscode-languageserver/node.js';
-import { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
-import { Assistant } from '../../app/assistant/assistant.ts';
-import type { PolicyPlaces } from '../../app/index.ts';
+import { Assistant } from '../../app/index.ts';
+import type { TargetRegistry } from '../../app/targets/registry.ts';
+import type { PolicyPlaces } from '../../common/connect-options.ts';
 import { explainError, UserError } from '../../common/errors.ts';
 import { POLICY_PLACES_CHANGED, type InitializationOptions } from '../../protocol/messages.ts';
 import { parseResourceUri, RESOURCE_SCHEME } from '../../protocol/resource-uri.ts';
 import { plainText } from '../../report/escape.ts';
 import { serve } from '../calls.ts';
-import type { Sessions } from '../sessions.ts';
 import { CONNECT_COMMAND, lensCommand, runCommand, SERVER_COMMANDS } from './commands.ts';
 import { locationOf, openDocument, rangeOf } from './convert.ts';
 import { Diagnostics } from './diagnostics.ts';
@@ -58,13 +58,13 @@ interface Client {
 /** Serves the features of documents. Call what it returns on `initialize`, for the capabilities to announce. */
 export function registerDocumentFeatures(
   connection: Connection,
-  sessions: Sessions,
+  registry: TargetRegistry,
 ): (params: InitializeParams) => ServerCapabilities {
   let client: Client = { isExtension: false, policyPlaces: {}, refreshesLenses: false };
   const assistant = new Assistant({
-    env: sessions.env,
+    env: registry.env,
     policyPlaces: () => client.policyPlaces,
-    targets: () => sessions.all(),
+    targets: () => registry.all(),
   });
   const documents = new TextDocuments(TextDocument);
   const diagnostics = new Diagnostics(connection, assistant);
@@ -79,7 +79,7 @@ export function registerDocumentFeatures(
     if (client.refreshesLenses) connection.sendRequest(CodeLensRefreshRequest.type).catch(() => undefined);
   };
   // A connection can put a policy in force.
-  sessions.onDidChange((targetId) =>
+  registry.onDidChange((targetId) =>
     refresh((each) => parseResourceUri(each.uri)?.targetId === targetId || assistant.isPolicy(openDocument(each))),
   );
   connection.onNotification(POLICY_PLACES_CHANGED, (policyPlaces: PolicyPlaces) => {
@@ -155,9 +155,9 @@ export function registerDocumentFeatures(
     }),
   );
 
-  serveResourceText(connection, sessions, assistant);
+  serveResourceText(connection, registry, assistant);
   const run = (command: string, argument: unknown): Promise<void> =>
-    runCommand(connection, sessions, { command, argument, folders: client.policyPlaces.folders ?? [] });
+    runCommand(connection, registry, { command, argument, folders: client.policyPlaces.folders ?? [] });
   connection.onExecuteCommand(({ command, arguments: given }) => run(command, given?.[0]));
   connection.onInitialized(() => {
     if (client.connect !== undefined) void run(CONNECT_COMMAND, client.connect);
@@ -169,11 +169,11 @@ export function registerDocumentFeatures(
   };
 }
 
-function serveResourceText(connection: Connection, sessions: Sessions, assistant: Assistant): void {
+function serveResourceText(connection: Connection, registry: TargetRegistry, assistant: Assistant): void {
   const textOf = async (uri: string, signal?: AbortSignal): Promise<{ text: string }> => {
     const address = parseResourceUri(uri);
     if (!address) throw new UserError('input', `${uri} is not the address of a resource.`, 'Open it from the list.');
-    return { text: await assistant.resourceText(sessions.get(address.targetId), address, signal) };
+    return { text: await assistant.resourceText(registry.get(address.targetId), address, signal) };
   };
   serve(connection, 'flotsam/documentContent', ({ uri }, { signal }) => textOf(uri, signal));
   connection.onRequest(CONTENT_REQUEST, ({ uri }: { uri: string }) =>

@@ -19,7 +19,7 @@ export function* massLeak(stage: Stage): Story {
   for (let count = 1; count < nodes; count++) stage.addSystemNode(ours);
   const intervalMs = random.pick([5 * SECOND, MINUTE, 5 * MINUTE]);
   habits.every = { rounds: ROUNDS, intervalMs };
-  habits.brake = { maxMachines };
+  habits.machineLimit = { maxMachines };
 
   const spacingMs = Math.floor((intervalMs * (ROUNDS - 1)) / leaks);
   yield stage.until(MACHINE_GRACE_MS + spacingMs);
@@ -35,7 +35,7 @@ export function* massRepair(stage: Stage): Story {
   stage.found(ours);
   const workers = stage.addWorkers(ours, 2, 4);
   habits.repairs = ['finish-claim'];
-  habits.brake = {};
+  habits.machineLimit = {};
   yield stage.until(HOUR);
   stage.uninstallKarpenter(ours);
   for (const { claim, kubelet, parts } of workers) {

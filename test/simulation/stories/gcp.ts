@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { gcp } from '../../../src/providers/gcp/cloud.ts';
-import type { NegDeletion } from '../../../src/providers/gcp/compute.ts';
+import type { ComputeDeletion } from '../../../src/providers/gcp/descriptor.ts';
 import { tie, type Thing } from '../world/thing.ts';
 import { MINUTE, SECOND, stamp } from '../world/timeline.ts';
 import { MID_SWEEP, type Cluster, type Story, type World } from '../world/world.ts';
@@ -18,7 +18,7 @@ export const SVCNEG = { list: 'svcnegs', plural: 'servicenetworkendpointgroups',
 export const gcpModel: CloudModel = {
   cloud: gcp,
   locate: ({ account }) => ({ scope: { side: 'gcp', account }, home: account }),
-  decode: (request) => ({ verb: 'delete', list: NEGS, id: (request as NegDeletion).address.id }),
+  decode: (request) => ({ verb: 'delete', list: NEGS, id: (request as ComputeDeletion).address.id }),
 
   found(world, cluster) {
     createObject(world, cluster, {

@@ -24,8 +24,8 @@ export interface Habits {
   repairs?: readonly Repair[];
   /** They leave `--every` running. */
   every?: { rounds: number; intervalMs: number };
-  /** They raise the brake this far and no further. Otherwise they often raise it as far as they are asked to. */
-  brake?: { maxMachines?: number };
+  /** They raise the machine limit this far and no further. Otherwise they often raise it as far as they are asked to. */
+  machineLimit?: { maxMachines?: number };
 }
 
 /** A machine of Karpenter's that runs as it should. */

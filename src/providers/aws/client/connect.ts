@@ -1,64 +1,68 @@
-import type { CloudConnection, CloudRequest } from '../../cloud.ts';
 import { UserError } from '../../../common/errors.ts';
 import { ReadingBuilder } from '../../../engine/model/parse.ts';
 import { gapOf, seenItems } from '../../../engine/model/source.ts';
+import type { CloudConnection, CloudRequest } from '../../cloud.ts';
 import { namesOn } from '../binding.ts';
+import { AWS_SIDE, type Ec2Descriptor } from '../descriptors/descriptor.ts';
+import { enis } from '../descriptors/eni.ts';
+import { instances } from '../descriptors/instance.ts';
 import { instanceIdOf, UNKNOWN_ACCOUNT } from '../scope.ts';
-import { accountOf, AWS_SIDE, enis, instances, isGone, type Ec2Resource, type Ec2Source } from '../sources.ts';
 import { checkAccess } from './access.ts';
-import { AwsCredentials, type SignedIn } from './credentials.ts';
+import { AwsConnection } from './connection.ts';
+import type { SignedIn } from './credentials.ts';
 import { Ec2 } from './ec2.ts';
 import { Ec2Gateway } from './gateway.ts';
 import { listByIds } from './reader.ts';
-import { clientSettings, loadSettings } from './settings.ts';
-import { AwsTransport } from './transport.ts';
 
 const SMALLEST_PAGE = 5;
 const KEY_CHARACTERS_SHOWN = 4;
 
 /** Reads the cluster's own instances, which name the account. If that fails, the first scan says why. */
-export async function connectEc2(region: string, request: CloudRequest): Promise<CloudConnection> {
-  const { env, clock, providerIds, options, signal } = request;
-  const transport = new AwsTransport(env);
-  const credentials = new AwsCredentials(env, region, transport, clock);
-  const ec2 = new Ec2(region, clientSettings(await loadSettings(env), transport, 'ec2'), credentials);
+export async function connectAws(region: string, request: CloudRequest): Promise<CloudConnection> {
+  const { clock, providerIds, options, signal } = request;
+  const connection = await AwsConnection.open(region, request);
+  const ec2 = new Ec2(connection);
 
   const ids = [...new Set(providerIds.flatMap((providerId) => instanceIdOf(providerId) ?? []))];
   const reading = await listByIds(ec2, instances, ids, signal);
   const own = seenItems(reading);
-  const ownClusterNames = namesOn(own.filter((instance) => !isGone(instance)));
+  const ownClusterNames = namesOn(own.filter((instance) => !instance.isGone));
   const { retiredCluster } = options;
 
   // Without the names, the connected cluster itself could be declared retired.
   const gap = retiredCluster === undefined ? undefined : gapOf(reading);
   if (gap) {
-    transport.destroy();
+    connection.close();
     throw new UserError(gap.signedOut ? 'signed-out' : 'unavailable', gap.error, gap.fix);
   }
 
-  const account = retiredCluster === undefined ? own.map(accountOf).find(Boolean) : await accountOfRegion(ec2, signal);
+  const account =
+    retiredCluster === undefined ? own.map(({ account }) => account).find(Boolean) : await accountOfRegion(ec2, signal);
   const names = retiredCluster === undefined ? ownClusterNames : [retiredCluster];
   return {
     scope: { side: AWS_SIDE, account: account ?? UNKNOWN_ACCOUNT, group: region },
     gateway: new Ec2Gateway(ec2, clock),
     ownClusterNames,
     identity: () =>
-      credentials.fresh().then(
+      connection.credentials.fresh().then(
         (signedIn) => describeHolder(signedIn, account),
         () => undefined,
       ),
     checkAccess: (kinds, accessSignal) => checkAccess(ec2, names, kinds, accessSignal),
-    close: () => transport.destroy(),
+    close: () => connection.close(),
   };
 }
 
 /** A retired cluster has no instances to go by, so the account is that of the keys, or of whatever they see. */
 async function accountOfRegion(ec2: Ec2, signal?: AbortSignal): Promise<string | undefined> {
-  const ownerOfAny = async (source: Ec2Source<Ec2Resource>): Promise<string | undefined> => {
-    const page = await ec2.describe(source.type, { MaxResults: SMALLEST_PAGE }, signal).catch(() => ({ items: [] }));
-    return new ReadingBuilder(source).add(page.items).items.map(accountOf).find(Boolean);
+  const ownerOfAny = async (source: Ec2Descriptor): Promise<string | undefined> => {
+    const page = await ec2.describe(source, { MaxResults: SMALLEST_PAGE }, signal).catch(() => ({ items: [] }));
+    return new ReadingBuilder(source)
+      .add(page.items)
+      .items.map(({ account }) => account)
+      .find(Boolean);
   };
-  return (await ownerOfAny(instances)) ?? ec2.credentials.held?.keys.accountId ?? (await ownerOfAny(enis));
+  return (await ownerOfAny(instances)) ?? ec2.connection.credentials.held?.keys.accountId ?? (await ownerOfAny(enis));
 }
 
 function describeHolder({ name, keys }: SignedIn, seenAccount: string | undefined): string {

@@ -1,7 +1,7 @@
-import type { Environment } from '../../cloud.ts';
+import type { Environment } from '../../../common/environment.ts';
 import { messageOf, UserError } from '../../../common/errors.ts';
-import type { Clock } from '../../../engine/model/ports.ts';
 import { MINUTE } from '../../../common/time.ts';
+import type { Clock } from '../../../engine/model/ports.ts';
 import { loadSettings } from './settings.ts';
 import { chooseSignIn, type Keys, type SignIn } from './sign-in.ts';
 import type { AwsTransport } from './transport.ts';

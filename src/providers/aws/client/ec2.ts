@@ -1,74 +1,75 @@
-import { EC2Client } from '@aws-sdk/client-ec2';
-import { UserError } from '../../../common/errors.ts';
+import { EC2Client, type Filter } from '@aws-sdk/client-ec2';
 import { widelyShared } from '../../../net/signals.ts';
-import type { Ec2Type } from '../sources.ts';
-import { CALLS, type Ec2Page, type Query } from './calls.ts';
-import type { AwsCredentials } from './credentials.ts';
-import { failureOf, notEc2 } from './failures.ts';
-import type { ClientSettings } from './settings.ts';
-import type { Keys } from './sign-in.ts';
-
-// The SDK is bundled, so its notice about the Node that later releases need would only alarm the user.
-process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
+import type { Ec2Descriptor } from '../descriptors/descriptor.ts';
+import type { AwsConnection } from './connection.ts';
+import { EC2_COMMANDS, type Ec2Action, type Ec2Output } from './ec2-commands.ts';
+import { notEc2 } from './failures.ts';
 
 const READ_ATTEMPTS = 4;
 const HTTP_OK = 200;
 
-/** One region of EC2. Its methods throw only a `AwsError`. */
+export interface Query {
+  Filters?: Filter[];
+  MaxResults?: number;
+  NextToken?: string;
+  DryRun?: boolean;
+}
+
+/** As IAM names it. */
+export function permissionOf({ action }: { action: Ec2Action }): string {
+  return `ec2:${action}`;
+}
+
+/** EC2 in the connection's region. Its methods throw only an `AwsError`. */
 export class Ec2 {
   private readonly reader: EC2Client;
   /** Never retries: a second try of a write needs a second re-check. */
   private readonly writer: EC2Client;
   private readonly service: string;
 
-  constructor(
-    region: string,
-    private readonly settings: ClientSettings,
-    readonly credentials: AwsCredentials,
-  ) {
-    // `memoized` stops the SDK from keeping keys of its own.
-    const heldKeys = Object.assign(() => Promise.resolve(this.heldKeys()), { memoized: true });
-    const config = { ...settings, region, credentials: heldKeys };
+  constructor(readonly connection: AwsConnection) {
+    const config = connection.configFor('ec2');
     this.reader = new EC2Client({ ...config, maxAttempts: READ_ATTEMPTS });
     this.writer = new EC2Client({ ...config, maxAttempts: 1 });
-    this.service = settings.endpoint === undefined ? `EC2 in ${region}` : new URL(settings.endpoint).origin;
+    this.service = config.endpoint === undefined ? `EC2 in ${config.region}` : new URL(config.endpoint).origin;
   }
 
-  get serverTime(): number | undefined {
-    return this.settings.requestHandler.serverTime;
-  }
-
-  async describe(type: Ec2Type, query: Query, signal?: AbortSignal): Promise<Ec2Page & { items: unknown[] }> {
-    // Otherwise EC2 hides what EKS Auto Mode manages, and a running instance would look gone.
-    const unhidden = { ...query, IncludeManagedResources: true };
-    const { items, next } = await this.attempt(CALLS[type].actions.describe, async () => {
-      await this.credentials.fresh();
-      return CALLS[type].describe(this.reader, unhidden, { abortSignal: widelyShared(signal) });
+  async describe(
+    { list }: Ec2Descriptor,
+    query: Query,
+    signal?: AbortSignal,
+  ): Promise<{ items: unknown[]; next?: string }> {
+    const { connection, service } = this;
+    const reply = await connection.attempt({ action: permissionOf(list), service }, async () => {
+      await connection.credentials.fresh();
+      // Otherwise EC2 hides what EKS Auto Mode manages, and a running instance would look gone.
+      return send(this.reader, list.action, { ...query, IncludeManagedResources: true }, signal);
     });
+    const items = list.itemsOf(reply);
     // The SDK reads any page that comes with a 200 as an empty reply, which must not pass for an empty region.
-    if (!items) throw notEc2(this.service, HTTP_OK);
-    return { items, next: next || undefined };
+    if (!items) throw notEc2(service, HTTP_OK);
+    return { items, next: reply.NextToken || undefined };
   }
 
   /** Sends at once, with the keys that are already held. */
-  async remove(type: Ec2Type, request: { id: string; DryRun?: boolean }, signal?: AbortSignal): Promise<void> {
-    await this.attempt(CALLS[type].actions.remove, () =>
-      CALLS[type].remove(this.writer, request, { abortSignal: widelyShared(signal) }),
+  async remove(
+    { remove }: Ec2Descriptor,
+    { id, DryRun }: { id: string; DryRun?: boolean },
+    signal?: AbortSignal,
+  ): Promise<void> {
+    await this.connection.attempt({ action: permissionOf(remove), service: this.service }, () =>
+      send(this.writer, remove.action, { ...remove.inputFor(id), DryRun }, signal),
     );
   }
+}
 
-  private async attempt<T>(action: string, call: () => Promise<T>): Promise<T> {
-    try {
-      return await call();
-    } catch (error) {
-      const failure = failureOf(error, { action, service: this.service, signedIn: this.credentials.held });
-      if (failure.type === 'signed-out') this.credentials.refuse();
-      throw failure;
-    }
-  }
-
-  private heldKeys(): Keys {
-    if (this.credentials.held) return this.credentials.held.keys;
-    throw new UserError('signed-out', 'Not signed in to AWS.', 'Scan again.');
-  }
+/** `ec2Descriptor` has checked each action's input and output. Here all are sent alike. */
+function send(
+  client: EC2Client,
+  action: Ec2Action,
+  input: object,
+  signal?: AbortSignal,
+): Promise<Ec2Output<'DescribeInstances'>> {
+  const AnyCommand = EC2_COMMANDS[action] as typeof EC2_COMMANDS.DescribeInstances;
+  return client.send(new AnyCommand(input), { abortSignal: widelyShared(signal) });
 }

@@ -1,21 +1,24 @@
 import { ReadingBuilder } from '../../../engine/model/parse.ts';
-import type { Fetched, Item, Reading } from '../../../engine/model/source.ts';
-import { isGone, type Ec2Resource, type Ec2Source } from '../sources.ts';
-import { CALLS, type Query } from './calls.ts';
-import type { Ec2 } from './ec2.ts';
+import type { Fetched, Reading } from '../../../engine/model/source.ts';
+import type { Ec2Descriptor, Ec2Resource } from '../descriptors/descriptor.ts';
+import type { Ec2, Query } from './ec2.ts';
 import { AwsError } from './failures.ts';
 
 /** EC2's limit on the values of one filter. */
 const MAX_FILTER_VALUES = 200;
 
-export function listAll<T extends Item>(ec2: Ec2, source: Ec2Source<T>, signal?: AbortSignal): Promise<Reading<T>> {
+export function listAll<T extends Ec2Resource>(
+  ec2: Ec2,
+  source: Ec2Descriptor<T>,
+  signal?: AbortSignal,
+): Promise<Reading<T>> {
   return read(ec2, source, [{}], signal);
 }
 
 /** Asks through a filter, because in a list of ids one that is gone fails the whole call. */
-export function listByIds<T extends Item>(
+export function listByIds<T extends Ec2Resource>(
   ec2: Ec2,
-  source: Ec2Source<T>,
+  source: Ec2Descriptor<T>,
   ids: readonly string[],
   signal?: AbortSignal,
 ): Promise<Reading<T>> {
@@ -25,9 +28,9 @@ export function listByIds<T extends Item>(
   return read(ec2, source, queries, signal);
 }
 
-export async function getOne<T extends Item>(
+export async function getOne<T extends Ec2Resource>(
   ec2: Ec2,
-  source: Ec2Source<T>,
+  source: Ec2Descriptor<T>,
   id: string,
   signal?: AbortSignal,
 ): Promise<Fetched<T>> {
@@ -39,18 +42,18 @@ export async function getOne<T extends Item>(
 
   const index = reading.items.findIndex((each) => each.id === id);
   const item = reading.items[index];
-  if (!item || isGone(item as Item as Ec2Resource)) return { status: 'missing' };
+  if (!item || item.isGone) return { status: 'missing' };
   // As JSON, so that the SDK's Dates are text like those of any other side.
   return { status: 'found', item, raw: JSON.parse(JSON.stringify(raws[index])), serverTime: reading.serverTime };
 }
 
-function queryFor({ type }: Ec2Source, ids: readonly string[]): Query {
-  return { Filters: [{ Name: `${type}-id`, Values: [...ids] }] };
+function queryFor({ list }: Ec2Descriptor, ids: readonly string[]): Query {
+  return { Filters: [{ Name: list.idFilter, Values: [...ids] }] };
 }
 
-async function read<T extends Item>(
+async function read<T extends Ec2Resource>(
   ec2: Ec2,
-  source: Ec2Source<T>,
+  source: Ec2Descriptor<T>,
   queries: readonly Query[],
   signal?: AbortSignal,
   onPage?: (page: unknown[]) => unknown,
@@ -63,7 +66,7 @@ async function read<T extends Item>(
         onPage?.(page);
       }
     }
-    return builder.finish(ec2.serverTime);
+    return builder.finish(ec2.connection.serverTime);
   } catch (error) {
     if (!(error instanceof AwsError)) throw error;
     if (builder.items.length > 0) return { status: 'partial', found: builder.items, ...error.gap };
@@ -75,7 +78,12 @@ async function read<T extends Item>(
  * Always asks for pages: in a large account EC2 refuses to list interfaces without, even filtered to one id.
  * A page may be empty and still have a next.
  */
-async function* pagesOf(ec2: Ec2, { type }: Ec2Source, query: Query, signal?: AbortSignal): AsyncGenerator<unknown[]> {
+async function* pagesOf(
+  ec2: Ec2,
+  source: Ec2Descriptor,
+  query: Query,
+  signal?: AbortSignal,
+): AsyncGenerator<unknown[]> {
   const seen = new Set<string | undefined>();
   let NextToken: string | undefined;
   do {
@@ -83,7 +91,7 @@ async function* pagesOf(ec2: Ec2, { type }: Ec2Source, query: Query, signal?: Ab
       throw new AwsError('refused', { error: 'EC2 sent the same page twice.', fix: 'Check any proxy on the way.' });
     }
     seen.add(NextToken);
-    const page = await ec2.describe(type, { ...query, MaxResults: CALLS[type].pageSize, NextToken }, signal);
+    const page = await ec2.describe(source, { ...query, MaxResults: source.list.pageSize, NextToken }, signal);
     yield page.items;
     NextToken = page.next;
   } while (NextToken !== undefined);

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parseKnownFiles } from '@smithy/core/config';
-import type { Environment } from '../../cloud.ts';
+import type { Environment } from '../../../common/environment.ts';
 import { parseEndpoint } from '../../../net/http.ts';
 import type { AwsTransport } from './transport.ts';
 
@@ -49,8 +49,11 @@ export async function loadSettings(env: Environment): Promise<Settings> {
   return { env, files, profile, services: sections[`services.${profile?.services ?? ''}`] };
 }
 
+/** As in `AWS_ENDPOINT_URL_EC2` and a profile's `[services]` section. */
+export type AwsService = 'ec2' | 'sts';
+
 /** Without a `service`, only an endpoint that is set for all of them applies. */
-export function clientSettings(settings: Settings, transport: AwsTransport, service?: 'ec2' | 'sts'): ClientSettings {
+export function clientSettings(settings: Settings, transport: AwsTransport, service?: AwsService): ClientSettings {
   return {
     requestHandler: transport,
     endpoint: endpointOf(settings, service),

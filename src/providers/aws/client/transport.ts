@@ -1,11 +1,22 @@
 import { NodeHttpHandler } from '@smithy/node-http-handler';
-import type { Environment } from '../../cloud.ts';
+import type { Environment } from '../../../common/environment.ts';
+import type { RequestListener } from '../../../common/request-log.ts';
 import { parseTime } from '../../../common/time.ts';
 import { requestTimeoutMs } from '../../../net/http.ts';
+import { logRequests, type WireFormat } from '../../../net/log-requests.ts';
 import { agentThrough } from '../../../net/proxy-agent.ts';
 import { proxyFor } from '../../../net/proxy.ts';
 
 type Handle = NodeHttpHandler['handle'];
+
+const WIRE_FORMAT: WireFormat<Parameters<Handle>[0], Awaited<ReturnType<Handle>>> = {
+  request: (request) => ({
+    method: request.method,
+    url: urlOf(request),
+    operation: /(?:^|&)Action=(\w+)/.exec(typeof request.body === 'string' ? request.body : '')?.[1],
+  }),
+  response: ({ response }) => ({ status: response.statusCode, requestId: response.headers['x-amzn-requestid'] }),
+};
 
 /** Carries every request to AWS, sign-ins included. The SDK itself knows nothing of proxies. */
 export class AwsTransport extends NodeHttpHandler {
@@ -13,14 +24,18 @@ export class AwsTransport extends NodeHttpHandler {
   serverTime: number | undefined;
   private proxied: NodeHttpHandler | undefined;
 
-  constructor(private readonly env: Environment) {
+  private readonly send: Handle;
+
+  constructor(
+    private readonly env: Environment,
+    onRequest?: RequestListener,
+  ) {
     super(limitsOf(env));
+    this.send = logRequests((request, options) => this.route(request, options), WIRE_FORMAT, onRequest);
   }
 
   override async handle(...[request, options]: Parameters<Handle>): ReturnType<Handle> {
-    const url = new URL(`${request.protocol}//${request.hostname}:${request.port ?? ''}`);
-    const proxy = url.protocol === 'https:' ? proxyFor(url, this.env) : undefined;
-    const reply = await (proxy ? this.through(proxy).handle(request, options) : super.handle(request, options));
+    const reply = await this.send(request, options);
     this.serverTime = parseTime(reply.response.headers.date);
     return reply;
   }
@@ -30,6 +45,12 @@ export class AwsTransport extends NodeHttpHandler {
     this.proxied?.destroy();
   }
 
+  private route(...[request, options]: Parameters<Handle>): ReturnType<Handle> {
+    const url = urlOf(request);
+    const proxy = url.protocol === 'https:' ? proxyFor(url, this.env) : undefined;
+    return proxy ? this.through(proxy).handle(request, options) : super.handle(request, options);
+  }
+
   private through(proxy: string): NodeHttpHandler {
     return (this.proxied ??= new NodeHttpHandler({ ...limitsOf(this.env), httpsAgent: agentThrough(proxy) }));
   }
@@ -37,4 +58,8 @@ export class AwsTransport extends NodeHttpHandler {
 
 function limitsOf(env: Environment): { connectionTimeout: number; socketTimeout: number } {
   return { connectionTimeout: requestTimeoutMs(env), socketTimeout: requestTimeoutMs(env) };
+}
+
+function urlOf({ protocol, hostname, port, path }: Parameters<Handle>[0]): URL {
+  return new URL(`${protocol}//${hostname}:${port ?? ''}${path}`);
 }

@@ -1,17 +1,19 @@
+import { parseTime } from '../../../common/time.ts';
 import { ask, checkGaps, valueOf } from '../../../engine/model/facts.ts';
 import { GRACE, linkTo, type Assessment, type Kind, type RuleContext } from '../../../engine/model/kind.ts';
 import type { Resource } from '../../../engine/model/resource.ts';
-import { parseTime } from '../../../common/time.ts';
 import { clear, objection, type Answer, type Check } from '../../../engine/model/verdict.ts';
 import { claimsOfMachine, isRenewing, nodeNamed } from '../../kubernetes/lookups.ts';
 import { signsOfLife } from '../../kubernetes/signs-of-life.ts';
 import { nodeClaims, nodeLeases, nodes } from '../../kubernetes/sources.ts';
 import { awsBinding, checkOwnership, type AwsBinding } from '../binding.ts';
+import { AWS_SIDE } from '../descriptors/descriptor.ts';
+import { enis, type Eni } from '../descriptors/eni.ts';
+import { instances, stoppedAt } from '../descriptors/instance.ts';
 import { awsMachines } from '../machines.ts';
-import { answerOperator, CNI_INSTANCE_TAG, tagsOf, UNMANAGED_TAG } from '../marks.ts';
-import { deleteResource, resourceOf, stoppedAt } from '../resource.ts';
+import { answerOperator, CNI_INSTANCE_TAG, UNMANAGED_TAG } from '../marks.ts';
+import { deleteResource, resourceOf } from '../resource.ts';
 import { providerIdOf } from '../scope.ts';
-import { AWS_SIDE, enis, instances, type Eni } from '../sources.ts';
 
 const CNI_DESCRIPTION = /^aws-K8S-(i-[0-9a-f]+)$/;
 const CREATED_AT_TAG = 'node.k8s.amazonaws.com/createdAt';
@@ -52,7 +54,7 @@ export const awsEni: Kind<Eni, AwsBinding> = {
     return { ...owner, checks: [marks, ...checkOwnership(eni, binding), attachment, ...owner.checks], reason };
   },
 
-  nextWrite: (eni) => deleteResource('Delete ENI', enis, eni),
+  nextWrite: (eni) => deleteResource(enis, eni),
 };
 
 export function describeEni(eni: Eni): Resource {
@@ -70,12 +72,12 @@ function creatorOf({ Description = '' }: Eni): string | undefined {
 
 /** EC2 keeps no creation time for an interface. */
 function createdAt(eni: Eni): number | undefined {
-  return parseTime(tagsOf(eni)[CREATED_AT_TAG]);
+  return parseTime(eni.tags[CREATED_AT_TAG]);
 }
 
 function answerMarks(eni: Eni): Answer {
   const { InterfaceType: type = 'interface', RequesterManaged } = eni;
-  const tags = tagsOf(eni);
+  const { tags } = eni;
   const creator = creatorOf(eni);
   const managed = answerOperator(eni);
   if (managed) return managed;

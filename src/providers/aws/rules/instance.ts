@@ -1,27 +1,19 @@
+import { listed } from '../../../common/text.ts';
+import { latest, parseTime } from '../../../common/time.ts';
 import { ask, valueOf, type Facts } from '../../../engine/model/facts.ts';
 import { GRACE, type Kind, type RuleContext } from '../../../engine/model/kind.ts';
 import type { Resource } from '../../../engine/model/resource.ts';
-import { listed } from '../../../common/text.ts';
-import { latest, parseTime } from '../../../common/time.ts';
 import { clear, objection, type Answer, type Check } from '../../../engine/model/verdict.ts';
 import { hostOf } from '../../kubernetes/lookups.ts';
 import { checkMachineOwners, MACHINE_WITNESSES, nodePoolLink, type MachineOwners } from '../../kubernetes/machine.ts';
 import { awsBinding, checkOwnership, type AwsBinding } from '../binding.ts';
-import { answerOperator, clusterNamesOf, isPersistent, NODE_POOL_TAG, tagsOf, UNMANAGED_TAG } from '../marks.ts';
-import { instanceBilling } from '../prices.ts';
-import { deleteResource, resourceOf, stoppedAt } from '../resource.ts';
+import { AWS_SIDE } from '../descriptors/descriptor.ts';
+import { enis, type Eni } from '../descriptors/eni.ts';
+import { instanceBilling, instances, stoppedAt, type Instance } from '../descriptors/instance.ts';
+import { volumes, type Volume } from '../descriptors/volume.ts';
+import { answerOperator, clusterNamesOf, isPersistent, NODE_POOL_TAG, UNMANAGED_TAG } from '../marks.ts';
+import { deleteResource, resourceOf } from '../resource.ts';
 import { providerIdOf } from '../scope.ts';
-import {
-  AWS_SIDE,
-  enis,
-  instances,
-  isGone,
-  volumes,
-  zoneOf,
-  type Eni,
-  type Instance,
-  type Volume,
-} from '../sources.ts';
 import { describeEni } from './eni.ts';
 import { describeVolume } from './volume.ts';
 
@@ -30,7 +22,7 @@ const NODE_CLASS_TAG = 'karpenter.k8s.aws/ec2nodeclass';
 const CLAIM_TAG = 'karpenter.sh/nodeclaim';
 const SCALING_GROUP_TAG = 'aws:autoscaling:groupName';
 const HIBERNATED = 'Client.UserInitiatedHibernate';
-const CASCADE = 'Goes with it';
+const CASCADE = 'Also deletes';
 
 /** Karpenter collects these itself within minutes, so one that lasts means that it is absent, denied or blind to it. */
 export const awsInstance: Kind<Instance, AwsBinding> = {
@@ -45,10 +37,10 @@ export const awsInstance: Kind<Instance, AwsBinding> = {
   binding: awsBinding,
 
   describe(instance) {
-    if (isGone(instance)) return undefined;
+    if (instance.isGone) return undefined;
     const createdAt = parseTime(instance.LaunchTime);
     const { PrivateDnsName: host, PrivateIpAddress } = instance;
-    const otherNames = [host, host?.split('.')[0], PrivateIpAddress, tagsOf(instance)[CLAIM_TAG]];
+    const otherNames = [host, host?.split('.')[0], PrivateIpAddress, instance.tags[CLAIM_TAG]];
     return {
       ...resourceOf(awsInstance.name, instances, instance),
       otherNames,
@@ -67,7 +59,7 @@ export const awsInstance: Kind<Instance, AwsBinding> = {
     const owners: MachineOwners =
       binding.retired === undefined
         ? ownersOf(instance, context)
-        : { checks: [], chain: nodePoolLink(tagsOf(instance)[NODE_POOL_TAG]) };
+        : { checks: [], chain: nodePoolLink(instance.tags[NODE_POOL_TAG]) };
     const cascade = checkCascade(instance, facts);
     const state = { check: 'State', source: instances.name, ...answerState(instance) };
     return {
@@ -80,11 +72,11 @@ export const awsInstance: Kind<Instance, AwsBinding> = {
     };
   },
 
-  nextWrite: (instance) => deleteResource('Terminate instance', instances, instance),
+  nextWrite: (instance) => deleteResource(instances, instance),
 };
 
 function answerMarks(instance: Instance): Answer {
-  const { [NODE_POOL_TAG]: pool, [NODE_CLASS_TAG]: nodeClass, [SCALING_GROUP_TAG]: group } = tagsOf(instance);
+  const { [NODE_POOL_TAG]: pool, [NODE_CLASS_TAG]: nodeClass, [SCALING_GROUP_TAG]: group } = instance.tags;
   const managed = answerOperator(instance);
   if (managed) return managed;
   if (group) return objection('foreign', `Auto Scaling group ${group} manages it.`);
@@ -99,12 +91,12 @@ function ownersOf(instance: Instance, context: RuleContext): MachineOwners {
   const kept = BlockDeviceMappings.filter(
     ({ DeviceName, Ebs }) => DeviceName !== RootDeviceName && !Ebs?.DeleteOnTermination,
   );
-  const tags = tagsOf(instance);
+  const { tags } = instance;
   // In a subnet that names instances by id, only the address gives the name that a kubelet may still use.
   const address =
     PrivateIpAddress && hostOf(PrivateIpAddress) !== hostOf(PrivateDnsName ?? '') ? PrivateIpAddress : undefined;
   const machine = {
-    providerId: providerIdOf(id, zoneOf(instance)),
+    providerId: providerIdOf(id, instance.zone),
     nodePool: tags[NODE_POOL_TAG],
     claimName: tags[CLAIM_TAG],
     // Karpenter copies a registered Node's name to the Name tag.
@@ -154,7 +146,7 @@ function checkCascade(instance: Instance, facts: Facts): { checks: Check[]; take
 
 function answerEni(eni: Eni, instance: Instance): Answer {
   const others = clusterNamesOf(eni).filter((name) => !clusterNamesOf(instance).includes(name));
-  const isByHand = UNMANAGED_TAG in tagsOf(eni);
+  const isByHand = UNMANAGED_TAG in eni.tags;
   if (!isByHand && others.length === 0) return clear(`ENI ${eni.id} goes with it.`);
   const whose = isByHand ? 'managed by hand' : `tagged for cluster ${listed(others)}`;
   return objection(
@@ -166,7 +158,7 @@ function answerEni(eni: Eni, instance: Instance): Answer {
 /** Besides the root, Karpenter launches some images with a second volume, such as Bottlerocket's for containers. */
 function answerVolume(volume: Volume, { BlockDeviceMappings, RootDeviceName }: Instance): Answer {
   const device = BlockDeviceMappings.find(({ Ebs }) => Ebs?.VolumeId === volume.id)?.DeviceName;
-  const tags = tagsOf(volume);
+  const { tags } = volume;
   const isRoot = device !== undefined && device === RootDeviceName;
   if (!isPersistent(tags) && (isRoot || NODE_POOL_TAG in tags)) {
     return clear(`Volume ${volume.id}, which it was launched with, goes with it.`);

@@ -1,16 +1,16 @@
+import { shellWord } from '../../../common/text.ts';
+import { parseTime } from '../../../common/time.ts';
 import { valueOf } from '../../../engine/model/facts.ts';
 import { GRACE, linkTo, type Kind, type Link } from '../../../engine/model/kind.ts';
 import type { Resource } from '../../../engine/model/resource.ts';
-import { shellWord } from '../../../common/text.ts';
-import { parseTime } from '../../../common/time.ts';
 import { clear, objection, type Answer } from '../../../engine/model/verdict.ts';
 import { volumesByHandle } from '../../kubernetes/machine-data.ts';
 import { checkVolumeUse, VOLUME_WITNESS } from '../../kubernetes/volume-use.ts';
 import { awsBinding, checkVolumeOwnership, type AwsBinding } from '../binding.ts';
-import { answerOperator, isPersistent, NODE_POOL_TAG, tagsOf, type Tags } from '../marks.ts';
-import { volumeBilling } from '../prices.ts';
+import { AWS_SIDE, type Tags } from '../descriptors/descriptor.ts';
+import { volumeBilling, volumes, type Volume } from '../descriptors/volume.ts';
+import { answerOperator, isPersistent, NODE_POOL_TAG } from '../marks.ts';
 import { deleteResource, resourceOf } from '../resource.ts';
-import { AWS_SIDE, isGone, volumes, type Volume } from '../sources.ts';
 
 const CREATED_FOR = 'kubernetes.io/created-for';
 
@@ -25,10 +25,10 @@ export const awsVolume: Kind<Volume, AwsBinding> = {
   candidates: volumes,
   witnesses: [VOLUME_WITNESS],
   binding: awsBinding,
-  describe: (volume) => (isGone(volume) ? undefined : describeVolume(volume)),
+  describe: (volume) => (volume.isGone ? undefined : describeVolume(volume)),
 
   judge(volume, { facts, binding }) {
-    const tags = tagsOf(volume);
+    const { tags } = volume;
     const users = facts.byKey(volumesByHandle, volume.id);
     const userName = valueOf(users)?.[0].metadata.name ?? tags.CSIVolumeName ?? tags[`${CREATED_FOR}/pv/name`];
     const marks = { check: 'Marks', source: 'marks', ...answerMarks(volume) };
@@ -55,12 +55,12 @@ export const awsVolume: Kind<Volume, AwsBinding> = {
     };
   },
 
-  nextWrite: (volume) => deleteResource('Delete volume', volumes, volume),
+  nextWrite: (volume) => deleteResource(volumes, volume),
 };
 
 export function describeVolume(volume: Volume): Resource {
   const createdAt = parseTime(volume.CreateTime);
-  const tags = tagsOf(volume);
+  const { tags } = volume;
   return {
     ...resourceOf(awsVolume.name, volumes, volume),
     otherNames: [claimOf(tags), tags[`${CREATED_FOR}/pvc/name`], tags.CSIVolumeName ?? tags[`${CREATED_FOR}/pv/name`]],
@@ -73,7 +73,7 @@ export function describeVolume(volume: Volume): Resource {
 
 /** Always an objection: `review` is the most that a volume can be. */
 function answerMarks(volume: Volume): Answer {
-  const tags = tagsOf(volume);
+  const { tags } = volume;
   const managed = answerOperator(volume);
   if (managed) return managed;
   if (isPersistent(tags)) {

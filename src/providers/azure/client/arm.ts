@@ -1,19 +1,23 @@
 import * as z from 'zod';
 import { UserError } from '../../../common/errors.ts';
-import type { Clock } from '../../../engine/model/ports.ts';
 import { parseTime, SECOND } from '../../../common/time.ts';
+import type { Clock } from '../../../engine/model/ports.ts';
 import { networkGap, retryAfterMs } from '../../../net/http.ts';
+import { retryRead, type RetryCause, type RetryPolicy } from '../../../net/retry.ts';
 import { Pacer } from './pacer.ts';
 import { bodyOf, type ArmReply } from './reply.ts';
-import type { ArmCall, Sdk } from './sdk.ts';
+import type { ArmCall } from './resource-apis.ts';
+import type { Sdk } from './sdk.ts';
 import type { Tokens } from './tokens.ts';
 import { isOn } from './transport.ts';
 
-/** As in the SDKs' own retry policy, which is turned off. */
-const MAX_READ_TRIES = 4;
-const READ_BACKOFF_MS = SECOND / 2;
-/** A service that asks for a longer wait is reported, not waited for. */
-const MAX_READ_WAIT_MS = 30 * SECOND;
+/** Four tries, as in the SDKs' own retry policy, which is turned off. */
+const READ_RETRIES: RetryPolicy = {
+  backoffMs: [SECOND / 2, SECOND, 1.5 * SECOND],
+  maxRequestedWaits: 3,
+  maxWaitMs: 30 * SECOND,
+  longerWait: 'give-up',
+};
 const MAX_PAGES = 5000;
 
 const pageSchema = z.object({ value: z.custom<unknown[]>(Array.isArray), nextLink: z.string().nullish() });
@@ -65,7 +69,7 @@ export function serverTimeOf({ headers }: ArmReply): number | undefined {
   return parseTime(headers.date);
 }
 
-/** Resource Manager for one subscription: reads are signed, paced and retried here, and writes only signed. */
+/** The signed-in connection to Resource Manager, for one subscription: reads are signed, paced and retried here, and writes only signed. */
 export class Arm {
   readonly reads: Pacer;
   readonly deletes: Pacer;
@@ -86,22 +90,23 @@ export class Arm {
   }
 
   /** Throws a `UserError` only when there is no token or no reply. */
-  async read(call: ArmCall, { slot, ...options }: ArmReadOptions): Promise<ArmReply> {
+  read(call: ArmCall, { slot, ...options }: ArmReadOptions): Promise<ArmReply> {
     const signal = this.untilClosed(options.signal);
-    for (let tries = 1; ; tries++) {
+    let token = '';
+    const send = async (): Promise<ArmReply> => {
       if (slot !== 'own' && !(slot === 'prepaid' && this.reads.useCredit())) await this.reads.take(1, signal);
-      const token = await this.tokens.fresh();
-      const isLastTry = tries === MAX_READ_TRIES;
-      const reply = await exchange(this.endpoint, call, token, signal).catch((error: unknown) => {
-        if (isLastTry || (error instanceof NoReply && error.timedOut)) throw error;
-      });
-      if (reply && slot !== 'own') this.reads.heed(reply);
-      if (reply?.status === 401 && tries === 1 && (await this.tokens.replace(token, reply))) continue;
-
-      const waitMs = (reply && requestedWaitMs(reply, this.clock.now())) ?? READ_BACKOFF_MS * tries;
-      if (reply && (isLastTry || !isTransient(reply) || waitMs > MAX_READ_WAIT_MS)) return reply;
-      await this.clock.sleep(waitMs, signal);
-    }
+      token = await this.tokens.fresh();
+      const reply = await exchange(this.endpoint, call, token, signal);
+      if (slot !== 'own') this.reads.heed(reply);
+      return reply;
+    };
+    const causeOf = async (reply: ArmReply, isTokenNew: boolean): Promise<RetryCause | undefined> => {
+      if (reply.status === 401 && !isTokenNew && (await this.tokens.replace(token, reply)))
+        return { type: 'new-token' };
+      return isTransient(reply) ? { type: 'transient', afterMs: requestedWaitMs(reply, this.clock.now()) } : undefined;
+    };
+    const isTransientError = (error: unknown): boolean => error instanceof NoReply && !error.timedOut;
+    return retryRead({ send, causeOf, isTransientError }, READ_RETRIES, this.clock, signal);
   }
 
   /** Throws a `UserError` at the first page that cannot be read. */

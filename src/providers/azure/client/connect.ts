@@ -14,7 +14,7 @@ import { pipelineTo } from './transport.ts';
 
 /** Sends nothing. The first read signs in, and reports it if that fails. */
 export function connectAzure(request: CloudRequest): CloudConnection {
-  const { env, clock, options, server } = request;
+  const { env, clock, options, server, onRequest } = request;
   const configured = env.FLOTSAM_AZURE_ENDPOINT
     ? parseEndpoint('FLOTSAM_AZURE_ENDPOINT', env.FLOTSAM_AZURE_ENDPOINT)
     : undefined;
@@ -24,7 +24,7 @@ export function connectAzure(request: CloudRequest): CloudConnection {
   const scope = { side: AZURE_SIDE, account: subscription, group, environment: environment.name };
 
   const closing = new AbortController();
-  const sdk = new Sdk(endpoint, pipelineTo(endpoint, env), subscription);
+  const sdk = new Sdk(endpoint, pipelineTo(endpoint, env, onRequest), subscription);
   const tokens = new Tokens(tokenSourceFor(request, { environment, endpoint, sdk, subscription }), clock);
   const arm = new Arm(endpoint, sdk, tokens, clock, closing.signal);
   return {
@@ -35,7 +35,8 @@ export function connectAzure(request: CloudRequest): CloudConnection {
     // The retail price list covers only the public cloud.
     fetchPrices:
       environment === PUBLIC_CLOUD
-        ? (billings, signal) => fetchRetailPrices(billings, { env, now: clock.now(), signal: arm.untilClosed(signal) })
+        ? (billings, signal) =>
+            fetchRetailPrices(billings, { env, onRequest, now: clock.now(), signal: arm.untilClosed(signal) })
         : undefined,
     close: () => closing.abort(),
   };

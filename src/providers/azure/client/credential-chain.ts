@@ -5,7 +5,7 @@ import {
   WorkloadIdentityCredential,
   type TokenCredential,
 } from '@azure/identity';
-import type { Environment } from '../../cloud.ts';
+import type { Environment } from '../../../common/environment.ts';
 import { messageOf, UserError } from '../../../common/errors.ts';
 import { shellWord } from '../../../common/text.ts';
 import { requestTimeoutMs } from '../../../net/http.ts';

@@ -1,14 +1,16 @@
-import type { Gateway, ListOptions, WriteResult } from '../../../engine/model/ports.ts';
-import type { Clearance } from '../../../engine/sweep/recheck.ts';
+import type { ListOptions } from '../../../engine/model/ports.ts';
 import type { Fetched, Item, Reading, Source } from '../../../engine/model/source.ts';
-import { groupId } from '../id.ts';
+import type { Gateway, WriteResult } from '../../../engine/sweep/gateway.ts';
+import type { Clearance } from '../../../engine/sweep/recheck.ts';
+import { NETWORK_POLLING, type ArmDescriptor } from '../descriptors/descriptor.ts';
+import type { ArmResource } from '../descriptors/fields.ts';
+import { resourceGroups } from '../descriptors/resource-group.ts';
 import type { AzureScope } from '../scope.ts';
-import { resourceGroups, type ArmResource, type ArmSource } from '../sources.ts';
 import type { AzureRequest } from '../writes.ts';
 import type { Arm } from './arm.ts';
 import { DirectReader } from './direct.ts';
 import { ScanLister } from './scan-lister.ts';
-import { NETWORK_PATIENCE, Writer } from './writer.ts';
+import { Writer } from './writer.ts';
 
 /** The re-check's GET, one poll, and a share of its batch's witnesses. */
 const READS_PER_DELETE = 2.05;
@@ -22,7 +24,7 @@ export class AzureGateway implements Gateway {
 
   constructor(
     private readonly arm: Arm,
-    private readonly scope: AzureScope,
+    scope: AzureScope,
   ) {
     this.direct = new DirectReader(arm, scope);
     this.lister = new ScanLister(arm, this.direct, scope);
@@ -30,10 +32,7 @@ export class AzureGateway implements Gateway {
   }
 
   async list<T extends Item>(source: Source<T>, options: ListOptions): Promise<Reading<T>> {
-    const armSource = asArm(source);
-    return armSource.type === resourceGroups.type
-      ? this.readGroup(armSource, options)
-      : this.lister.list(armSource, options);
+    return isGroup(source) ? this.readGroup(source, options) : this.lister.list(asArm(source), options);
   }
 
   listDirectly<T extends Item>(
@@ -49,7 +48,8 @@ export class AzureGateway implements Gateway {
   }
 
   get<T extends Item>(source: Source<T>, id: string, signal?: AbortSignal): Promise<Fetched<T>> {
-    return this.direct.get(asArm(source), id, { signal, slot: 'prepaid' });
+    const options = { signal, slot: 'prepaid' } as const;
+    return isGroup(source) ? this.direct.getGroup(source, options) : this.direct.get(asArm(source), id, options);
   }
 
   async prepare({ reads, writes }: { reads: number; writes: number }, signal?: AbortSignal): Promise<void> {
@@ -68,13 +68,13 @@ export class AzureGateway implements Gateway {
   estimateMs(writes: number): number {
     const { reads, deletes } = this.arm;
     return (
-      Math.max(reads.estimateMs(writes * READS_PER_DELETE), deletes.estimateMs(writes)) + NETWORK_PATIENCE.firstPollMs
+      Math.max(reads.estimateMs(writes * READS_PER_DELETE), deletes.estimateMs(writes)) + NETWORK_POLLING.firstWaitMs
     );
   }
 
   /** Its tags can only add proof, so doing without them is safe and leaves the scan complete. */
-  private async readGroup<T extends ArmResource>(source: ArmSource<T>, { signal }: ListOptions): Promise<Reading<T>> {
-    const fetched = await this.direct.get(source, groupId(this.scope.account, this.scope.group), { signal });
+  private async readGroup<T extends Item>(source: Source<T>, { signal }: ListOptions): Promise<Reading<T>> {
+    const fetched = await this.direct.getGroup(source, { signal });
     if (fetched.status === 'found') return { status: 'ok', items: [fetched.item] };
     const notice = "The resource group's own tags could not be read, so they did not help to prove ownership.";
     // Whatever else stops this read stops the others too, and they report it.
@@ -83,6 +83,10 @@ export class AzureGateway implements Gateway {
 }
 
 /** The engine hands a gateway only the sources of its own side. */
-function asArm<T extends Item>(source: Source<T>): ArmSource<T & ArmResource> {
-  return source as ArmSource<T & ArmResource>;
+function asArm<T extends Item>(source: Source<T>): ArmDescriptor<T & ArmResource> {
+  return source as ArmDescriptor<T & ArmResource>;
+}
+
+function isGroup(source: Source): boolean {
+  return source === resourceGroups;
 }

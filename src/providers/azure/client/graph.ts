@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { UserError } from '../../../common/errors.ts';
-import { ReadingBuilder } from '../../../engine/model/parse.ts';
-import { idKey } from '../../../engine/model/resource.ts';
+import { idKey } from '../../../common/ids.ts';
 import { SECOND } from '../../../common/time.ts';
-import type { ArmResource, ArmSource } from '../sources.ts';
+import { ReadingBuilder } from '../../../engine/model/parse.ts';
+import type { ArmDescriptor } from '../descriptors/descriptor.ts';
+import type { ArmResource } from '../descriptors/fields.ts';
 import { requestedWaitMs, type Arm } from './arm.ts';
 import { bodyOf, errorOf } from './reply.ts';
 
@@ -33,7 +34,7 @@ export class Graph {
 
   /** By `idKey`, for one group or else the subscription. Throws a `UserError` unless every row arrived. */
   async list<T extends ArmResource>(
-    source: ArmSource<T>,
+    source: ArmDescriptor<T>,
     group: string | undefined,
     signal?: AbortSignal,
   ): Promise<Map<string, T>> {

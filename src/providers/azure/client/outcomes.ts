@@ -1,10 +1,9 @@
-import type { WriteResult } from '../../../engine/model/ports.ts';
-import { MINUTE, SECOND } from '../../../common/time.ts';
+import { SECOND } from '../../../common/time.ts';
+import type { WriteResult } from '../../../engine/sweep/gateway.ts';
+import type { ArmDescriptor } from '../descriptors/descriptor.ts';
 import { isTransient, requestedWaitMs } from './arm.ts';
 import { errorOf, ROLE_FIX, SCOPE_FIX, type ArmError, type ArmReply } from './reply.ts';
 
-/** Azure holds a NIC this long for a VM that is being created, even when that fails. */
-const NIC_RESERVATION_MS = 3 * MINUTE;
 const BUSY_WAIT_MS = 10 * SECOND;
 export const RETRY_WAIT_MS = 2 * SECOND;
 
@@ -12,24 +11,22 @@ export const DENY_FIX =
   'No role overrides a deny assignment. On AKS it is the lockdown of the node resource group. On AKS Automatic it cannot be lifted, so ask Azure support to delete these. On AKS Standard, lift it with: az aks update --resource-group GROUP --name CLUSTER --nrg-lockdown-restriction-level Unrestricted';
 
 /** What a refused write, or a failed operation, means for the sweep. */
-export function outcomeOf(reply: ArmReply, now: number): WriteResult {
+export function outcomeOf(reply: ArmReply, now: number, { deletion }: ArmDescriptor): WriteResult {
   const error = errorOf(reply);
   const { code, text: reason } = error;
   const waitMs = requestedWaitMs(reply, now) ?? waitInMessage(error);
 
+  const reservation = deletion.reservations?.[code];
+  if (reservation)
+    return {
+      status: 'deferred',
+      afterMs: reservation.afterMs,
+      reason: `${reservation.reason} (${code}).`,
+      declined: true,
+    };
+  if (deletion.inUseCodes.includes(code)) return inUse(error);
+
   switch (code) {
-    case 'NicReservedForAnotherVm':
-      return {
-        status: 'deferred',
-        afterMs: NIC_RESERVATION_MS,
-        reason: `It is reserved by Azure for a VM that was being created: retry in 3 minutes (${code}).`,
-        declined: true,
-      };
-    case 'NicInUse':
-    case 'NicInUseWithPrivateEndpoint':
-    case 'PublicIPAddressCannotBeDeleted':
-    case 'PublicIPAddressInUse':
-      return inUse(error);
     case 'OperationNotAllowed':
       // Compute also uses this code for throttling and for much else.
       if (reply.status !== 429 && /attached|in use/i.test(error.message)) return inUse(error);

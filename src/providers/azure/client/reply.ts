@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { UserError } from '../../../common/errors.ts';
+import { nextStep, withOptions, type NextStep } from '../../../common/next-step.ts';
 import type { Gap } from '../../../engine/model/source.ts';
 import { gapOfError } from '../../../net/http.ts';
 
@@ -21,9 +22,13 @@ export interface ArmError {
 export type Unread = { status: 'forbidden' | 'failed' } & Gap;
 
 export const SIGN_IN_FIX = 'Sign in again (az login), or supply a new token.';
-export const ROLE_FIX =
-  'Have a role with that action assigned on the resource group. To see what is missing, run: flotsam doctor';
-export const SCOPE_FIX = 'Check --subscription, --resource-group and --azure-cloud.';
+export const ROLE_FIX = nextStep('Have a role with that action assigned on the resource group.', { type: 'doctor' });
+export const SCOPE_FIX = withOptions(
+  'Check the subscription, the resource group and the Azure cloud.',
+  'subscription',
+  'resourceGroup',
+  'azureCloud',
+);
 
 const MAX_MESSAGE_LENGTH = 600;
 
@@ -68,9 +73,9 @@ export class ReadRefused extends UserError {
   }
 }
 
-function readFix(status: number, code: string): string {
+function readFix(status: number, code: string): NextStep {
   if (code === 'InvalidAuthenticationTokenTenant')
-    return "Sign in to the subscription's tenant, or name it with --tenant.";
+    return withOptions("Sign in to the subscription's tenant, or name it.", 'tenant');
   if (status === 401) return SIGN_IN_FIX;
   if (status === 403) return ROLE_FIX;
   return status === 404 ? SCOPE_FIX : 'Try again in a few minutes.';

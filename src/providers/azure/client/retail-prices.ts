@@ -1,12 +1,13 @@
 import { createDefaultHttpClient, createPipelineRequest } from '@azure/core-rest-pipeline';
 import pLimit from 'p-limit';
 import * as z from 'zod';
-import type { Environment } from '../../cloud.ts';
-import { HOURS_A_MONTH, type PriceTable } from '../../../engine/model/cost.ts';
+import type { Environment } from '../../../common/environment.ts';
 import { UserError } from '../../../common/errors.ts';
 import { parseJsonText } from '../../../common/json.ts';
-import type { Billing } from '../../../engine/model/resource.ts';
+import type { RequestListener } from '../../../common/request-log.ts';
 import { isoTime } from '../../../common/time.ts';
+import { HOURS_A_MONTH, type PriceTable } from '../../../engine/model/cost.ts';
+import type { Billing } from '../../../engine/model/resource.ts';
 import { parseEndpoint } from '../../../net/http.ts';
 import { STATIC_IP_SKU } from '../prices.ts';
 import { NoReply } from './arm.ts';
@@ -34,10 +35,10 @@ interface Query {
 /** Azure's public retail prices, for each SKU in its own region. No token is sent. */
 export async function fetchRetailPrices(
   billings: readonly Billing[],
-  { env, now, signal }: { env: Environment; now: number; signal?: AbortSignal },
+  { env, now, signal, onRequest }: { env: Environment; onRequest?: RequestListener; now: number; signal?: AbortSignal },
 ): Promise<PriceTable> {
   const endpoint = parseEndpoint('FLOTSAM_AZURE_PRICES_ENDPOINT', env.FLOTSAM_AZURE_PRICES_ENDPOINT || RETAIL_PRICES);
-  const pipeline = pipelineTo(endpoint, env);
+  const pipeline = pipelineTo(endpoint, env, onRequest);
   const client = createDefaultHttpClient();
 
   // One SKU in one region has a handful of meters, so its first page is its only one.

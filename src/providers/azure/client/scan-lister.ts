@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import { messageOf } from '../../../common/errors.ts';
+import { idKey } from '../../../common/ids.ts';
 import { ReadingBuilder } from '../../../engine/model/parse.ts';
 import type { ListOptions } from '../../../engine/model/ports.ts';
-import { idKey } from '../../../engine/model/resource.ts';
 import type { Reading } from '../../../engine/model/source.ts';
+import type { ArmDescriptor } from '../descriptors/descriptor.ts';
+import type { ArmResource } from '../descriptors/fields.ts';
 import { isInScope } from '../id.ts';
 import type { AzureScope } from '../scope.ts';
-import type { ArmResource, ArmSource } from '../sources.ts';
 import type { Arm } from './arm.ts';
 import { RESOURCES_API_VERSION, type DirectReader } from './direct.ts';
 import { Graph } from './graph.ts';
@@ -38,7 +39,7 @@ export class ScanLister {
     this.graph = new Graph(arm);
   }
 
-  async list<T extends ArmResource>(source: ArmSource<T>, { signal, wide }: ListOptions): Promise<Reading<T>> {
+  async list<T extends ArmResource>(source: ArmDescriptor<T>, { signal, wide }: ListOptions): Promise<Reading<T>> {
     // Resource Graph silently leaves out what the user may not read. Only a direct read says so.
     const first = await this.firstPage(source, signal);
     if ('status' in first) return first;
@@ -51,7 +52,7 @@ export class ScanLister {
   }
 
   private async firstPage<T extends ArmResource>(
-    source: ArmSource<T>,
+    source: ArmDescriptor<T>,
     signal?: AbortSignal,
   ): Promise<FirstPage<T> | Reading<T>> {
     try {
@@ -66,7 +67,7 @@ export class ScanLister {
 
   /** The bound group's resources. */
   private async confirm<T extends ArmResource>(
-    source: ArmSource<T>,
+    source: ArmDescriptor<T>,
     first: FirstPage<T>,
     nominated: Nominations<T>,
     signal?: AbortSignal,
@@ -102,7 +103,7 @@ export class ScanLister {
 
   /** Adds the subscription's other groups. Nothing in them can be an orphan, so failing to is only a notice. */
   private async widen<T extends ArmResource>(
-    source: ArmSource<T>,
+    source: ArmDescriptor<T>,
     reading: Extract<Reading<T>, { status: 'ok' }>,
     nominated: Nominations<T>,
     signal?: AbortSignal,
@@ -118,7 +119,7 @@ export class ScanLister {
   }
 
   /** Resource Manager's own list: small rows, and the only place that dates a NIC or an address. */
-  private async inventory(source: ArmSource, path: string, signal?: AbortSignal): Promise<Inventory> {
+  private async inventory(source: ArmDescriptor, path: string, signal?: AbortSignal): Promise<Inventory> {
     const filter = encodeURIComponent(`resourceType eq '${source.type}'`);
     const url = `${path}/resources?$filter=${filter}&$expand=createdTime,changedTime&api-version=${RESOURCES_API_VERSION}`;
     const inventory: Inventory = new Map();
@@ -137,7 +138,7 @@ const LISTED_DIRECTLY = 'The resource group was listed directly, because Resourc
 const BEHIND = `${LISTED_DIRECTLY} lacks some of its resources.`;
 
 /** Returns a notice if there are no times to add. */
-function addCreationTimes(source: ArmSource, items: readonly ArmResource[], inventory: Inventory): string[] {
+function addCreationTimes(source: ArmDescriptor, items: readonly ArmResource[], inventory: Inventory): string[] {
   if (typeof inventory === 'string') {
     return [
       `The creation times of ${source.plural} could not be read, so grace runs from when each was first seen. ${inventory}`,

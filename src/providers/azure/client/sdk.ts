@@ -1,36 +1,12 @@
 import { createComputeManagement } from '@azure/arm-compute/api';
-import * as diskApi from '@azure/arm-compute/api/disks';
 import * as snapshotApi from '@azure/arm-compute/api/snapshots';
-import * as vmApi from '@azure/arm-compute/api/virtualMachines';
 import { createNetworkManagement } from '@azure/arm-network/api';
-import * as nicApi from '@azure/arm-network/api/networkInterfaces';
-import * as publicIpApi from '@azure/arm-network/api/publicIPAddresses';
 import { createResourceGraph, resources } from '@azure/arm-resourcegraph/api';
 import type { TokenCredential } from '@azure/core-auth';
 import type { Pipeline } from '@azure/core-rest-pipeline';
-import type { ArmId } from '../id.ts';
-import { disks, nics, publicIps, vms, type ArmSource, type Disk } from '../sources.ts';
-
-export type ArmCallOptions = Pick<nicApi.NetworkInterfacesGetOptionalParams, 'abortSignal' | 'onResponse'> & {
-  requestOptions: { headers: Record<string, string> };
-};
-
-/** Sends one request. Its reply is taken from `onResponse`, because typed results drop fields that show use. */
-export type ArmCall = (options: ArmCallOptions) => PromiseLike<unknown>;
-
-type Address = Pick<ArmId, 'group' | 'name'>;
-
-interface Operations {
-  get(address: Address): ArmCall;
-  firstPage(group: string): ArmCall;
-  delete(address: Address): ArmCall;
-}
-
-interface Api<Context> {
-  get(context: Context, group: string, name: string, options: ArmCallOptions): Promise<unknown>;
-  list(context: Context, group: string, options: ArmCallOptions): { byPage(): AsyncIterator<unknown> };
-  $delete(context: Context, group: string, name: string, options: ArmCallOptions): { submitted(): Promise<void> };
-}
+import type { ArmDescriptor } from '../descriptors/descriptor.ts';
+import type { Disk } from '../descriptors/disk.ts';
+import { RESOURCE_APIS, type ArmAddress, type ArmCall, type Operations } from './resource-apis.ts';
 
 /** Each call carries its own token, and the pipeline has no policy that would ask for another. */
 const NO_CREDENTIAL: TokenCredential = { getToken: () => Promise.resolve(null) };
@@ -38,8 +14,8 @@ const NO_CREDENTIAL: TokenCredential = { getToken: () => Promise.resolve(null) }
 /** The SDK operations that Flotsam uses. Their pagers and pollers are not: they follow any URL, without end. */
 export class Sdk {
   private readonly compute;
+  private readonly network;
   private readonly graph;
-  private readonly bySource: ReadonlyMap<ArmSource, Operations>;
 
   constructor(
     endpoint: URL,
@@ -47,21 +23,13 @@ export class Sdk {
     private readonly subscription: string,
   ) {
     const options = { endpoint: endpoint.origin, pipeline };
-    const network = createNetworkManagement(NO_CREDENTIAL, subscription, options);
+    this.network = createNetworkManagement(NO_CREDENTIAL, subscription, options);
     this.compute = createComputeManagement(NO_CREDENTIAL, subscription, options);
     this.graph = createResourceGraph(NO_CREDENTIAL, subscription, options);
-    this.bySource = new Map<ArmSource, Operations>([
-      [nics, bind(network, { get: nicApi.get, list: nicApi.list, $delete: nicApi.$delete })],
-      [publicIps, bind(network, { get: publicIpApi.get, list: publicIpApi.list, $delete: publicIpApi.$delete })],
-      [vms, bind(this.compute, { get: vmApi.get, list: vmApi.list, $delete: vmApi.$delete })],
-      [disks, bind(this.compute, { get: diskApi.get, list: diskApi.listByResourceGroup, $delete: diskApi.$delete })],
-    ]);
   }
 
-  of(source: ArmSource): Operations {
-    const operations = this.bySource.get(source);
-    if (!operations) throw new Error(`Azure has no operations for ${source.name}.`);
-    return operations;
+  of({ api }: ArmDescriptor): Operations {
+    return RESOURCE_APIS[api]({ network: this.network, compute: this.compute });
   }
 
   /** A GET of a path that no SDK here covers, or of a URL from a reply, exactly as given. */
@@ -75,7 +43,7 @@ export class Sdk {
   }
 
   /** The snapshot is no more open to export than its disk. */
-  createSnapshot({ group, name }: Address, disk: Disk): ArmCall {
+  createSnapshot({ group, name }: ArmAddress, disk: Disk): ArmCall {
     const { networkAccessPolicy, publicNetworkAccess, diskAccessId } = disk.properties;
     const snapshot = {
       location: disk.location ?? '',
@@ -89,15 +57,7 @@ export class Sdk {
     return (options) => snapshotApi.createOrUpdate(this.compute, group, name, snapshot, options).submitted();
   }
 
-  getSnapshot({ group, name }: Address): ArmCall {
+  getSnapshot({ group, name }: ArmAddress): ArmCall {
     return (options) => snapshotApi.get(this.compute, group, name, options);
   }
-}
-
-function bind<Context>(context: Context, api: Api<Context>): Operations {
-  return {
-    get: (address) => (options) => api.get(context, address.group, address.name, options),
-    firstPage: (group) => (options) => api.list(context, group, options).byPage().next(),
-    delete: (address) => (options) => api.$delete(context, address.group, address.name, options).submitted(),
-  };
 }

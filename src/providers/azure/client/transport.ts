@@ -4,18 +4,28 @@ import {
   setClientRequestIdPolicy,
   userAgentPolicy,
   type Pipeline,
+  type PipelineRequest,
+  type PipelineResponse,
+  type SendRequest,
 } from '@azure/core-rest-pipeline';
-import type { Environment } from '../../cloud.ts';
+import type { Environment } from '../../../common/environment.ts';
+import type { RequestListener } from '../../../common/request-log.ts';
 import { isLoopback, requestTimeoutMs } from '../../../net/http.ts';
+import { logRequests, type WireFormat } from '../../../net/log-requests.ts';
 import { agentThrough } from '../../../net/proxy-agent.ts';
 import { proxyFor } from '../../../net/proxy.ts';
 import { apiVersionFallback } from './api-versions.ts';
+
+const WIRE_FORMAT: WireFormat<PipelineRequest, PipelineResponse> = {
+  request: ({ method, url }) => ({ method, url }),
+  response: ({ status, headers }) => ({ status, requestId: headers.get('x-ms-request-id') }),
+};
 
 /**
  * The SDKs' pipeline without its retries, redirects and sign-in, each of which can send a write
  * again with no re-check before it. No request leaves it for another origin.
  */
-export function pipelineTo(endpoint: URL, env: Environment): Pipeline {
+export function pipelineTo(endpoint: URL, env: Environment, onRequest?: RequestListener): Pipeline {
   const proxy = proxyFor(endpoint, env);
   const agent = proxy === undefined ? undefined : agentThrough(proxy);
   const pipeline = createEmptyPipeline();
@@ -33,6 +43,10 @@ export function pipelineTo(endpoint: URL, env: Environment): Pipeline {
   pipeline.addPolicy(decompressResponsePolicy());
   pipeline.addPolicy(userAgentPolicy({ userAgentPrefix: 'flotsam' }));
   pipeline.addPolicy(setClientRequestIdPolicy());
+  pipeline.addPolicy({
+    name: 'log',
+    sendRequest: logRequests((request, next: SendRequest) => next(request), WIRE_FORMAT, onRequest),
+  });
   return pipeline;
 }
 

@@ -1,21 +1,21 @@
 import * as z from 'zod';
 import { UserError } from '../../../common/errors.ts';
-import type { WriteResult } from '../../../engine/model/ports.ts';
-import { MINUTE, SECOND } from '../../../common/time.ts';
+import { MINUTE } from '../../../common/time.ts';
+import type { WriteResult } from '../../../engine/sweep/gateway.ts';
+import type { PollSchedule } from '../../../net/poll.ts';
+import { NETWORK_POLLING, type ArmDescriptor } from '../descriptors/descriptor.ts';
+import { disks, type Disk } from '../descriptors/disk.ts';
 import { sameName } from '../id.ts';
-import { disks, type ArmSource, type Disk } from '../sources.ts';
 import type { AzureRequest } from '../writes.ts';
 import { exchange, NoReply, type Arm } from './arm.ts';
 import type { DirectReader } from './direct.ts';
-import { follow, type Patience } from './operation.ts';
+import { follow } from './operation.ts';
 import { outcomeOf, RETRY_WAIT_MS } from './outcomes.ts';
 import { errorOf, isNotFound, isSuccess, ReadRefused, type ArmReply } from './reply.ts';
-import type { ArmCall } from './sdk.ts';
+import type { ArmCall } from './resource-apis.ts';
 import { challengeOf } from './tokens.ts';
 
-export const NETWORK_PATIENCE: Patience = { firstPollMs: SECOND, limitMs: 3 * MINUTE };
-const COMPUTE_PATIENCE: Patience = { firstPollMs: 2 * SECOND, limitMs: 10 * MINUTE };
-const SNAPSHOT_PATIENCE: Patience = { firstPollMs: SECOND, limitMs: 30 * MINUTE };
+const SNAPSHOT_POLLING: PollSchedule = { ...NETWORK_POLLING, limitMs: 30 * MINUTE };
 
 const snapshotSchema = z.object({
   properties: z.object({
@@ -51,17 +51,17 @@ export class Writer {
     }
   }
 
-  private async delete(source: ArmSource, id: string, stop: AbortSignal): Promise<WriteResult> {
+  private async delete(source: ArmDescriptor, id: string, stop: AbortSignal): Promise<WriteResult> {
     const { arm, direct } = this;
     const reply = await this.sendOnce(arm.sdk.of(source).delete(direct.addressOf(source, id)), stop);
     if (!('headers' in reply)) return reply;
     if (reply.status === 204 || isNotFound(reply)) return { status: 'gone' };
-    if (!isSuccess(reply)) return outcomeOf(reply, arm.clock.now());
+    const refused = (refusal: ArmReply): WriteResult => outcomeOf(refusal, arm.clock.now(), source);
+    if (!isSuccess(reply)) return refused(reply);
 
-    const patience = source.type.startsWith('Microsoft.Compute/') ? COMPUTE_PATIENCE : NETWORK_PATIENCE;
     const hasTakenEffect = async (): Promise<boolean> =>
       (await direct.get(source, id, { signal: stop })).status === 'missing';
-    return follow(arm, reply, { ...patience, hasTakenEffect }, stop);
+    return follow(arm, reply, { polling: source.deletion.polling, outcomeOf: refused, hasTakenEffect }, stop);
   }
 
   /** Never `gone`: the sweep would take that for a step that is done, and go on to delete. */
@@ -88,9 +88,15 @@ export class Writer {
         (snapshot?.completionPercent ?? 100) >= 100
       );
     };
+    const refused = (refusal: ArmReply): WriteResult => outcomeOf(refusal, arm.clock.now(), disks);
     const result = isSuccess(reply)
-      ? await follow(arm, reply, { ...SNAPSHOT_PATIENCE, hasTakenEffect, mustShow: true }, stop)
-      : outcomeOf(reply, arm.clock.now());
+      ? await follow(
+          arm,
+          reply,
+          { polling: SNAPSHOT_POLLING, outcomeOf: refused, hasTakenEffect, mustShow: true },
+          stop,
+        )
+      : refused(reply);
     return 'reason' in result
       ? { ...result, reason: `The disk was kept, because it has no snapshot yet. ${result.reason}` }
       : result;

@@ -1,19 +1,19 @@
-import { valueOf, type Index } from '../../../engine/model/facts.ts';
-import { GRACE, linkTo, type Kind, type Link } from '../../../engine/model/kind.ts';
-import { idKey, type Resource } from '../../../engine/model/resource.ts';
-import type { Target } from '../../../engine/model/target.ts';
+import { idKey } from '../../../common/ids.ts';
 import { lastSegment } from '../../../common/text.ts';
 import { optionalIsoTime } from '../../../common/time.ts';
+import { valueOf, type Index } from '../../../engine/model/facts.ts';
+import { GRACE, linkTo, type Kind, type Link } from '../../../engine/model/kind.ts';
+import type { Resource } from '../../../engine/model/resource.ts';
+import type { Target } from '../../../engine/model/target.ts';
 import { clear, objection, type Answer } from '../../../engine/model/verdict.ts';
 import { persistentVolumes, type PersistentVolume } from '../../kubernetes/sources.ts';
 import { checkVolumeUse, VOLUME_WITNESS } from '../../kubernetes/volume-use.ts';
 import { azureBinding, checkScope, type AzureBinding } from '../binding.ts';
-import { checkMarks, checkSameNameOwners, checkProvisioning, SAME_NAME_WITNESSES } from '../checks.ts';
+import { checkMarks, checkProvisioning, checkSameNameOwners, SAME_NAME_WITNESSES } from '../checks.ts';
+import { diskBilling, disks, type Disk } from '../descriptors/disk.ts';
 import { AZURE_SIDE, sameName } from '../id.ts';
 import { claimNameOf, isMachineApis, tagOf } from '../marks.ts';
-import { diskBilling } from '../prices.ts';
 import { azureTime, resourceOf } from '../resource.ts';
-import { disks, type Disk } from '../sources.ts';
 import { deleteResource, snapshotDisk } from '../writes.ts';
 
 const CREATED_FOR = 'kubernetes.io-created-for';
@@ -72,9 +72,7 @@ export const azureDisk: Kind<Disk, AzureBinding> = {
   },
 
   nextWrite(disk, _context, { snapshotFirst, done }) {
-    return snapshotFirst && done.length === 0
-      ? snapshotDisk(disk, snapshotName(disk))
-      : deleteResource(disks, 'disk', disk);
+    return snapshotFirst && done.length === 0 ? snapshotDisk(disk, snapshotName(disk)) : deleteResource(disks, disk);
   },
 };
 

@@ -1,21 +1,21 @@
+import { lastSegment } from '../../../common/text.ts';
 import { GRACE, type Kind } from '../../../engine/model/kind.ts';
 import type { AddressHold, Resource } from '../../../engine/model/resource.ts';
 import type { Target } from '../../../engine/model/target.ts';
-import { lastSegment } from '../../../common/text.ts';
 import { clear, objection, type Answer, type Check } from '../../../engine/model/verdict.ts';
 import { nodePoolLink } from '../../kubernetes/machine.ts';
 import { azureBinding, type AzureBinding } from '../binding.ts';
 import {
   checkKarpenterOwnership,
   checkMarks,
-  checkSameNameOwners,
   checkProvisioning,
+  checkSameNameOwners,
   SAME_NAME_WITNESSES,
 } from '../checks.ts';
+import { nics, type Nic } from '../descriptors/nic.ts';
 import { AZURE_SIDE, nameOf, sameName } from '../id.ts';
 import { claimNameOf, isKarpenters, isMachineApis, NODE_POOL_TAG, tagOf } from '../marks.ts';
 import { resourceOf } from '../resource.ts';
-import { nics, type Nic } from '../sources.ts';
 import { deleteResource } from '../writes.ts';
 
 /** Tag keys of AKS, the cloud provider, Cluster API, OpenShift and aks-engine. */
@@ -59,7 +59,7 @@ export const azureNic: Kind<Nic, AzureBinding> = {
     };
   },
 
-  nextWrite: (nic) => deleteResource(nics, 'NIC', nic),
+  nextWrite: (nic) => deleteResource(nics, nic),
 };
 
 export function describeNic(nic: Nic, target: Target): Resource {

@@ -1,16 +1,15 @@
+import { listed } from '../../../common/text.ts';
 import { ask, valueOf, type Index } from '../../../engine/model/facts.ts';
 import { GRACE, linkTo, type Kind } from '../../../engine/model/kind.ts';
-import { listed } from '../../../common/text.ts';
 import { clear, objection, type Answer, type Check } from '../../../engine/model/verdict.ts';
 import { absenceNamed } from '../../kubernetes/lookups.ts';
 import { services, type Service } from '../../kubernetes/sources.ts';
 import { azureBinding, checkClusterName, checkScope, type AzureBinding } from '../binding.ts';
 import { checkMarks, checkProvisioning } from '../checks.ts';
+import { publicIpBilling, publicIps, type PublicIp } from '../descriptors/public-ip.ts';
 import { AZURE_SIDE, nameOf } from '../id.ts';
 import { providerClusterOf, tagOf } from '../marks.ts';
-import { publicIpBilling } from '../prices.ts';
 import { azureTime, resourceOf } from '../resource.ts';
-import { publicIps, type PublicIp } from '../sources.ts';
 import { deleteResource } from '../writes.ts';
 
 /** `<cluster>-a<the start of the Service's UID>`, and for some a suffix such as `-IPv6`. */
@@ -86,7 +85,7 @@ export const azurePublicIp: Kind<PublicIp, AzureBinding> = {
     };
   },
 
-  nextWrite: (address) => deleteResource(publicIps, 'public IP', address),
+  nextWrite: (address) => deleteResource(publicIps, address),
 };
 
 function tieKey(tie: string | null | undefined): string | undefined {

@@ -1,23 +1,24 @@
+import { listed } from '../../../common/text.ts';
+import { latest } from '../../../common/time.ts';
 import { ask, valueOf, type Facts } from '../../../engine/model/facts.ts';
 import { GRACE, type Kind } from '../../../engine/model/kind.ts';
 import type { Resource } from '../../../engine/model/resource.ts';
 import type { Target } from '../../../engine/model/target.ts';
-import { listed } from '../../../common/text.ts';
-import { latest } from '../../../common/time.ts';
 import { clear, objection, type Answer, type Check } from '../../../engine/model/verdict.ts';
 import { checkMachineOwners, MACHINE_WITNESSES } from '../../kubernetes/machine.ts';
 import { azureBinding, type AzureBinding } from '../binding.ts';
 import { checkKarpenterOwnership, checkProvisioning } from '../checks.ts';
+import { disks, type Disk } from '../descriptors/disk.ts';
+import { nics, type Nic } from '../descriptors/nic.ts';
+import { vmBilling, vms, type Vm } from '../descriptors/vm.ts';
 import { AZURE_SIDE, isInScope, nameOf, providerIdOf, sameName } from '../id.ts';
 import { claimNameOf, clusterMarksOf, NODE_POOL_TAG, tagOf } from '../marks.ts';
-import { vmBilling } from '../prices.ts';
 import { azureTime, resourceOf } from '../resource.ts';
-import { disks, nics, vms, type Disk, type Nic, type Vm } from '../sources.ts';
 import { deleteResource } from '../writes.ts';
 import { describeDisk, lastAttachedAt } from './disk.ts';
 import { describeNic } from './nic.ts';
 
-const CASCADE = 'Goes with it';
+const CASCADE = 'Also deletes';
 
 /** A NodeClaim that is finalized while its VM is still being created leaves the VM running. */
 export const azureVm: Kind<Vm, AzureBinding> = {
@@ -70,7 +71,7 @@ export const azureVm: Kind<Vm, AzureBinding> = {
     };
   },
 
-  nextWrite: (vm) => deleteResource(vms, 'VM', vm),
+  nextWrite: (vm) => deleteResource(vms, vm),
 };
 
 function cascades(deleteOption: string | null | undefined): boolean {

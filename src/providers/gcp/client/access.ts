@@ -1,61 +1,64 @@
 import * as z from 'zod';
-import type { AccessCheck } from '../../cloud.ts';
+import type { AccessCheck } from '../../../engine/model/access.ts';
 import { sourcesOf, type Kind } from '../../../engine/model/kind.ts';
-import type { Gateway } from '../../../engine/model/ports.ts';
 import { gapOf, seenItems, type Reading } from '../../../engine/model/source.ts';
-import { backendServices, GCP_SIDE, negs, type ComputeSource, type Neg } from '../compute.ts';
-import type { GcpConnection } from './transport.ts';
-
-const DELETE_PERMISSION = 'compute.networkEndpointGroups.delete';
+import type { Gateway } from '../../../engine/sweep/gateway.ts';
+import { GCP_SIDE, type ComputeDescriptor, type ComputeResource } from '../descriptor.ts';
+import type { GcpConnection } from './connection.ts';
 
 const grantedSchema = z.object({ permissions: z.string().array().default([]) });
 
-/** Reads are tried, and the delete is asked about. Both stay on Compute Engine's own origin. */
+/** Reads are tried, and deletes are asked about. Both stay on Compute Engine's own origin. */
 export async function checkAccess(
-  { gateway, transport }: { gateway: Gateway; transport: GcpConnection },
+  { gateway, connection }: { gateway: Gateway; connection: GcpConnection },
   kinds: readonly Kind[],
   signal?: AbortSignal,
 ): Promise<AccessCheck[]> {
-  const deleting = kinds.filter((kind) => !kind.isRepair && sourcesOf([kind]).includes(negs));
-  if (deleting.length === 0) return [];
-  const [negReading, backendReading] = await Promise.all([
-    gateway.list(negs, { signal }),
-    gateway.list(backendServices, { signal }),
-  ]);
-  const sample = seenItems(negReading).find(({ address }) => address.zone);
-  const deletion = await askAboutDelete(transport, sample, signal);
-  return [
-    checkRead('List NEGs', negs, negReading),
-    checkRead('List backend services', backendServices, backendReading),
-    ...deleting.map((kind) => ({
-      side: GCP_SIDE,
-      check: kind.candidates === negs ? 'Delete NEGs' : `Delete the NEGs of ${kind.plural}`,
-      deletes: kind.name,
-      ...deletion,
-    })),
-  ];
+  const judging = kinds.filter((kind) => !kind.isRepair);
+  const sources = sourcesOf(judging).filter(({ side }) => side === GCP_SIDE) as ComputeDescriptor[];
+  const checks = await Promise.all(
+    sources
+      .toSorted((left, right) => left.stage - right.stage)
+      .map(async (source) => {
+        const reading = await gateway.list(source, { signal });
+        const { plural, permissions } = source;
+        const deletion =
+          permissions.remove && (await askAboutDelete(connection, permissions.remove, seenItems(reading), signal));
+        const deletes = judging.flatMap((kind) => {
+          const check = kind.candidates === source ? `Delete ${plural}` : `Delete the ${plural} of ${kind.plural}`;
+          return deletion && sourcesOf([kind]).includes(source)
+            ? { side: GCP_SIDE, check, deletes: kind.name, ...deletion }
+            : [];
+        });
+        return { read: checkRead(source, reading), deletes };
+      }),
+  );
+  return [...checks.map(({ read }) => read), ...checks.flatMap(({ deletes }) => deletes)];
 }
 
-function checkRead(check: string, { permissions }: ComputeSource, reading: Reading): AccessCheck {
+function checkRead({ plural, permissions }: ComputeDescriptor, reading: Reading): AccessCheck {
+  const heading = { side: GCP_SIDE, check: `List ${plural}` };
   const gap = gapOf(reading);
-  if (!gap) return { side: GCP_SIDE, check, status: 'ok', found: 'Every zone and region could be listed.' };
-  if (reading.status !== 'forbidden')
-    return { side: GCP_SIDE, check, status: 'unknown', found: gap.error, fix: gap.fix };
-  const fix = `Enable the Compute Engine API and grant ${permissions.join(' and ')}, as in deploy/gcp/scanner.yaml.`;
-  return { side: GCP_SIDE, check, status: 'denied', found: gap.error, fix };
+  if (!gap) return { ...heading, status: 'ok', found: 'Every zone and region could be listed.' };
+  if (reading.status !== 'forbidden') return { ...heading, status: 'unknown', found: gap.error, fix: gap.fix };
+  const fix = `Enable the Compute Engine API and grant ${permissions.read.join(' and ')}, as in deploy/gcp/scanner.yaml.`;
+  return { ...heading, status: 'denied', found: gap.error, fix };
 }
 
 async function askAboutDelete(
-  transport: GcpConnection,
-  sample: Neg | undefined,
+  connection: GcpConnection,
+  permission: string,
+  resources: readonly ComputeResource[],
   signal?: AbortSignal,
 ): Promise<Pick<AccessCheck, 'status' | 'found' | 'fix'>> {
-  if (!sample) return { status: 'unknown', found: 'Compute Engine answers this only for a NEG, and none was listed.' };
+  const sample = resources.find(({ address }) => address.zone);
+  if (!sample)
+    return { status: 'unknown', found: 'Compute Engine answers this only for one that exists, and none was listed.' };
   const path = `${sample.id}/testIamPermissions`;
-  const reply = await transport.read({ method: 'POST', path, body: { permissions: [DELETE_PERMISSION] }, signal });
+  const reply = await connection.read({ method: 'POST', path, body: { permissions: [permission] }, signal });
   if (!reply.ok) return { status: 'unknown', found: reply.error, fix: reply.fix };
   const granted = grantedSchema.safeParse(reply.body).data?.permissions;
   if (!granted) return { status: 'unknown', found: 'The reply held no list of permissions.' };
-  if (granted.includes(DELETE_PERMISSION)) return { status: 'ok', found: `You have ${DELETE_PERMISSION}.` };
-  return { status: 'denied', found: `You lack ${DELETE_PERMISSION}.`, fix: 'Grant it, as in deploy/gcp/sweeper.yaml.' };
+  if (granted.includes(permission)) return { status: 'ok', found: `You have ${permission}.` };
+  return { status: 'denied', found: `You lack ${permission}.`, fix: 'Grant it, as in deploy/gcp/sweeper.yaml.' };
 }

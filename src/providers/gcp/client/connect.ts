@@ -3,13 +3,13 @@ import type { CloudScope } from '../../../engine/model/target.ts';
 import { checkAccess } from './access.ts';
 import { chooseCredential } from './credentials.ts';
 import { ComputeGateway } from './gateway.ts';
-import { GcpConnection } from './transport.ts';
+import { GcpConnection } from './connection.ts';
 
 /** Contacts nothing: the first read signs in. */
-export function connectCompute(scope: CloudScope, { env, clock }: CloudRequest): CloudConnection {
+export function connectCompute(scope: CloudScope, { env, clock, onRequest }: CloudRequest): CloudConnection {
   const credential = chooseCredential(env, clock);
-  const transport = new GcpConnection(credential, env, clock);
-  const gateway = new ComputeGateway(transport, scope.account, clock);
+  const connection = new GcpConnection(credential, env, clock, onRequest);
+  const gateway = new ComputeGateway(connection, scope.account, clock);
   return {
     scope,
     gateway,
@@ -18,7 +18,7 @@ export function connectCompute(scope: CloudScope, { env, clock }: CloudRequest):
         ({ identity }) => identity,
         () => undefined,
       ),
-    checkAccess: (kinds, signal) => checkAccess({ gateway, transport }, kinds, signal),
+    checkAccess: (kinds, signal) => checkAccess({ gateway, connection }, kinds, signal),
     // An agent's idle sockets keep no process alive.
     close: () => undefined,
   };

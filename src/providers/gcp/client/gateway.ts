@@ -1,12 +1,14 @@
-import type { Clock, Gateway, ListOptions, WriteResult } from '../../../engine/model/ports.ts';
-import type { Clearance } from '../../../engine/sweep/recheck.ts';
-import type { Fetched, Item, Reading, Source } from '../../../engine/model/source.ts';
 import { SECOND } from '../../../common/time.ts';
+import type { Clock, ListOptions } from '../../../engine/model/ports.ts';
+import type { Fetched, Item, Reading, Source } from '../../../engine/model/source.ts';
+import type { Gateway, WriteResult } from '../../../engine/sweep/gateway.ts';
+import type { Clearance } from '../../../engine/sweep/recheck.ts';
 import { TokenBucket } from '../../../net/token-bucket.ts';
-import { parseAddress, type ComputeSource, type NegDeletion } from '../compute.ts';
+import { parseAddress } from '../address.ts';
+import type { ComputeDeletion, ComputeDescriptor, ComputeResource } from '../descriptor.ts';
+import type { GcpConnection } from './connection.ts';
 import { Deleter } from './deletion.ts';
-import { listEverywhere, statusOf, unexpectedReply } from './listing.ts';
-import type { GcpConnection } from './transport.ts';
+import { listEverywhere, statusOf, unexpectedReply } from './lists.ts';
 
 /** Keeps a large sweep from using up the project's quota, which the cluster's own controllers draw on too. */
 const WRITE_LIMITS = { capacity: 100, refillPerSecond: 20 };
@@ -17,16 +19,16 @@ export class ComputeGateway implements Gateway {
   private readonly deleter: Deleter;
 
   constructor(
-    private readonly transport: GcpConnection,
+    private readonly connection: GcpConnection,
     private readonly project: string,
     clock: Clock,
   ) {
     this.writeSlots = new TokenBucket(WRITE_LIMITS, clock);
-    this.deleter = new Deleter(transport, clock);
+    this.deleter = new Deleter(connection);
   }
 
   list<T extends Item>(source: Source<T>, { signal }: ListOptions): Promise<Reading<T>> {
-    return listEverywhere(this.transport, this.project, source as ComputeSource<T>, signal);
+    return listEverywhere(this.connection, this.project, asCompute(source), signal);
   }
 
   listDirectly<T extends Item>(source: Source<T>, _ids: unknown, signal?: AbortSignal): Promise<Reading<T>> {
@@ -35,10 +37,10 @@ export class ComputeGateway implements Gateway {
 
   async get<T extends Item>(source: Source<T>, id: string, signal?: AbortSignal): Promise<Fetched<T>> {
     const address = parseAddress(id);
-    if (address?.project !== this.project || address.collection !== (source as ComputeSource<T>).collection) {
+    if (address?.project !== this.project || address.collection !== asCompute(source).collection) {
       return { status: 'failed', error: `${id} is not in project ${this.project}.`, fix: 'Make a new plan.' };
     }
-    const reply = await this.transport.read({ path: address.id, signal });
+    const reply = await this.connection.read({ path: address.id, signal });
     if (!reply.ok) {
       const { reason, error, fix, signedOut } = reply;
       return reason === 'notFound' ? { status: 'missing' } : { status: statusOf(reply), error, fix, signedOut };
@@ -52,14 +54,19 @@ export class ComputeGateway implements Gateway {
 
   async prepare({ writes }: { writes: number }, signal?: AbortSignal): Promise<void> {
     await this.writeSlots.take(writes, signal);
-    await this.transport.signIn();
+    await this.connection.signIn();
   }
 
   sendWrite({ write }: Clearance, stopWaiting: AbortSignal): Promise<WriteResult> {
-    return this.deleter.delete(write.request as NegDeletion, stopWaiting);
+    return this.deleter.delete(write.request as ComputeDeletion, stopWaiting);
   }
 
   estimateMs(writes: number): number {
     return (Math.max(0, writes - WRITE_LIMITS.capacity) / WRITE_LIMITS.refillPerSecond) * SECOND;
   }
+}
+
+/** The engine hands a gateway only the sources of its own side. */
+function asCompute<T extends Item>(source: Source<T>): ComputeDescriptor<T & ComputeResource> {
+  return source as ComputeDescriptor<T & ComputeResource>;
 }

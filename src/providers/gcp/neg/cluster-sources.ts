@@ -9,6 +9,7 @@ import {
   section,
   type ItemOf,
 } from '../../kubernetes/object.ts';
+import { LOST_NEG } from './descriptor.ts';
 
 const stage = READ_STAGE.clusterOwner;
 const gke = { group: 'networking.gke.io', versions: ['v1beta1'], isCustom: true } as const;
@@ -21,6 +22,7 @@ export const svcnegs = kubeSource(
     kind: 'ServiceNetworkEndpointGroup',
     plural: 'servicenetworkendpointgroups',
     stage: READ_STAGE.clusterRecord,
+    explainLeak: () => LOST_NEG,
   },
   {
     status: section({

@@ -4,7 +4,7 @@ import { seenItems, type Source } from '../../../engine/model/source.ts';
 import { clear, objection, type Check } from '../../../engine/model/verdict.ts';
 import { kubeSystem, services } from '../../kubernetes/sources.ts';
 import { ingresses, ingressUid, negBindings, routeSources } from './cluster-sources.ts';
-import type { Neg } from '../compute.ts';
+import type { Neg } from './descriptor.ts';
 import { familyOf, L4_PORT, l4Name, l7Name, type ServicePort } from './names.ts';
 import { describePort, uid8Of } from './ownership.ts';
 import { familiesOfNeg } from './record.ts';

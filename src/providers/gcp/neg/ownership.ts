@@ -1,14 +1,14 @@
 import * as z from 'zod';
 import { groupBy } from '../../../common/collections.ts';
-import { ask, valueOf, type Facts, type Lookup } from '../../../engine/model/facts.ts';
 import { parseJsonText } from '../../../common/json.ts';
+import { ask, valueOf, type Facts, type Lookup } from '../../../engine/model/facts.ts';
 import type { RuleContext } from '../../../engine/model/kind.ts';
 import { seenItems } from '../../../engine/model/source.ts';
 import type { Target } from '../../../engine/model/target.ts';
 import { clear, objection, type Answer, type Check } from '../../../engine/model/verdict.ts';
 import { objectId, type ItemOf } from '../../kubernetes/object.ts';
 import { ingressUid } from './cluster-sources.ts';
-import { negs, type Neg } from '../compute.ts';
+import { negs, type Neg } from './descriptor.ts';
 import { shortUid, verifiedOrigin, type ServicePort } from './names.ts';
 import { subnetOf } from './record.ts';
 

@@ -1,9 +1,10 @@
 import { groupBy } from '../../../common/collections.ts';
+import { lastSegment } from '../../../common/text.ts';
 import type { Facts } from '../../../engine/model/facts.ts';
 import { seenItems } from '../../../engine/model/source.ts';
-import { lastSegment } from '../../../common/text.ts';
+import { parseAddress, type Address } from '../address.ts';
 import { svcnegs, type Svcneg } from './cluster-sources.ts';
-import { negs, parseAddress, type Address, type Neg } from '../compute.ts';
+import { negs, type Neg } from './descriptor.ts';
 import { familiesOf, familyOf, type ServicePort } from './names.ts';
 
 export const NEG_FINALIZER = 'networking.gke.io/neg-finalizer';

@@ -1,10 +1,13 @@
+import { counted, lastSegment, listed } from '../../../common/text.ts';
+import { parseTime } from '../../../common/time.ts';
 import { ask, type Facts, type Index } from '../../../engine/model/facts.ts';
 import type { Write } from '../../../engine/model/kind.ts';
 import type { Resource } from '../../../engine/model/resource.ts';
-import { counted, lastSegment, listed } from '../../../common/text.ts';
-import { parseTime } from '../../../common/time.ts';
 import { clear, objection, type Check } from '../../../engine/model/verdict.ts';
-import { backendServices, GCP_SIDE, parseAddress, type BackendService, type Neg, type NegDeletion } from '../compute.ts';
+import { parseAddress } from '../address.ts';
+import { backendServices, type BackendService } from '../backend-service/descriptor.ts';
+import { GCP_SIDE, type ComputeDeletion } from '../descriptor.ts';
+import type { Neg } from './descriptor.ts';
 import { describedOrigin } from './ownership.ts';
 import { serviceNamesOf } from './wants.ts';
 
@@ -59,7 +62,7 @@ export function notesOn({ network, size }: Neg): string[] {
   ];
 }
 
-export function deleteNeg(neg: Neg, { last }: { last: boolean }): Write<NegDeletion> {
+export function deleteNeg(neg: Neg, { last }: { last: boolean }): Write<ComputeDeletion> {
   return {
     side: GCP_SIDE,
     summary: `Delete NEG ${placeOf(neg)}`,

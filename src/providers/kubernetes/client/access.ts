@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import type { AccessCheck } from '../../cloud.ts';
+import { CLUSTER_SIDE } from '../../../common/ids.ts';
+import type { AccessCheck } from '../../../engine/model/access.ts';
 import { sourcesOf, type Kind } from '../../../engine/model/kind.ts';
-import { CLUSTER_SIDE } from '../../../engine/model/target.ts';
 import type { KubeSource, KubeType } from '../object.ts';
 import { pods } from '../pods.ts';
 import { kubeSystem, persistentVolumes } from '../sources.ts';
@@ -55,7 +55,11 @@ export function reviewAccess(
   return Promise.all([...reads, ...others, ...writes].map((need) => review(transport, need, signal)));
 }
 
-async function review(transport: KubeTransport, { verb, type, deletes }: Need, signal?: AbortSignal): Promise<AccessCheck> {
+async function review(
+  transport: KubeTransport,
+  { verb, type, deletes }: Need,
+  signal?: AbortSignal,
+): Promise<AccessCheck> {
   const { group, plural: resource, namespace, objectName: name } = type;
   const spec = { resourceAttributes: { verb, group, resource, namespace, name } };
   const body = { apiVersion: 'authorization.k8s.io/v1', kind: 'SelfSubjectAccessReview', spec };

@@ -1,10 +1,12 @@
 import type { Readable } from 'node:stream';
-import type { Environment, SideConnection } from '../../cloud.ts';
+import type { Environment } from '../../../common/environment.ts';
 import { UserError } from '../../../common/errors.ts';
+import type { RequestListener } from '../../../common/request-log.ts';
 import type { Clock } from '../../../engine/model/ports.ts';
 import { seenItems } from '../../../engine/model/source.ts';
 import type { ClusterIdentity } from '../../../engine/model/target.ts';
 import { requestTimeoutMs } from '../../../net/http.ts';
+import type { SideConnection } from '../../cloud.ts';
 import { objectId, type KubeObject, type KubeSource } from '../object.ts';
 import { kubeSystem, nodeClaims, nodes } from '../sources.ts';
 import { reviewAccess, whoAmI } from './access.ts';
@@ -31,11 +33,17 @@ export interface ClusterConnection extends SideConnection {
 /** Throws if the kubeconfig is bad, the login has expired or the server does not answer. */
 export async function connectCluster(
   choice: KubeconfigChoice,
-  { env, clock, signal, onPrompt }: { env: Environment; clock: Clock; signal?: AbortSignal; onPrompt?: PromptListener },
+  {
+    env,
+    clock,
+    signal,
+    onPrompt,
+    onRequest,
+  }: { env: Environment; onRequest?: RequestListener; clock: Clock; signal?: AbortSignal; onPrompt?: PromptListener },
 ): Promise<ClusterConnection> {
   const access = resolveContext(choice, env);
   const credentials = new KubeCredentials(access, env, clock, onPrompt);
-  const transport = new KubeTransport(access, credentials, clock, requestTimeoutMs(env));
+  const transport = new KubeTransport(access, credentials, clock, requestTimeoutMs(env), onRequest);
   const reader = new ApiReader(transport);
 
   const first = await readUid(reader, signal);

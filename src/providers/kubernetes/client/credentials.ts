@@ -2,10 +2,11 @@ import { readFileSync } from 'node:fs';
 import type { Agent, OutgoingHttpHeaders } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
-import type { Environment } from '../../cloud.ts';
+import { decodeText } from '../../../common/decode.ts';
+import type { Environment } from '../../../common/environment.ts';
 import { codeOf, messageOf, UserError } from '../../../common/errors.ts';
-import type { Clock } from '../../../engine/model/ports.ts';
 import { MINUTE, SECOND } from '../../../common/time.ts';
+import type { Clock } from '../../../engine/model/ports.ts';
 import { proxyFor } from '../../../net/proxy.ts';
 import { signInWithin } from '../../../net/time-limit.ts';
 import { ExecPlugin, SIGN_IN_LIMIT_MS, type PromptListener } from './exec-plugin.ts';
@@ -84,7 +85,7 @@ export class KubeCredentials {
     this.config ??= this.newConfig();
     await signInWithin(SIGN_IN_LIMIT_MS, this.clock, this.config.applyToHTTPSOptions(options));
     this.issued.add(options);
-    if (user.tokenFile) headers.Authorization = `Bearer ${readFileSync(user.tokenFile, 'utf8').trim()}`;
+    if (user.tokenFile) headers.Authorization = `Bearer ${decodeText(readFileSync(user.tokenFile)).trim()}`;
 
     // The library makes its agents without keep-alive, which would cost a TLS handshake a page.
     this.agents.push(Object.assign(options.agent as Agent, { keepAlive: true }));

@@ -4,10 +4,10 @@ import { spawn } from 'node:child_process';
 import { basename } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
-import type { Environment } from '../../cloud.ts';
+import type { Environment } from '../../../common/environment.ts';
 import { parseJsonText } from '../../../common/json.ts';
-import type { Clock } from '../../../engine/model/ports.ts';
 import { MINUTE, parseTime } from '../../../common/time.ts';
+import type { Clock } from '../../../engine/model/ports.ts';
 import { withoutSecrets } from '../../../net/secrets.ts';
 import { optionalText } from '../object.ts';
 

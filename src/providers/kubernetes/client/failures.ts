@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { UserError } from '../../../common/errors.ts';
+import { nextStep } from '../../../common/next-step.ts';
 import type { Gap } from '../../../engine/model/source.ts';
 import { gapOfError, networkGap } from '../../../net/http.ts';
 import { signInFix, type ClusterAccess } from './kubeconfig.ts';
@@ -34,7 +35,7 @@ export function failureOfReply(reply: ApiReply, access: ClusterAccess): KubeFail
     return {
       status: 'forbidden',
       error: `${message ?? 'Access is forbidden'}.`,
-      fix: 'Ask for that permission. To see all that are needed, run: flotsam doctor',
+      fix: nextStep('Ask for that permission.', { type: 'doctor' }),
     };
   }
   return {

@@ -1,10 +1,11 @@
 import pLimit from 'p-limit';
 import * as z from 'zod';
-import type { Gateway, ListOptions, WriteResult } from '../../../engine/model/ports.ts';
-import { MAX_EVIDENCE_AGE_MS, type Clearance } from '../../../engine/sweep/recheck.ts';
-import type { Fetched, Item, Reading, Source } from '../../../engine/model/source.ts';
 import { listed } from '../../../common/text.ts';
 import { SECOND } from '../../../common/time.ts';
+import type { ListOptions } from '../../../engine/model/ports.ts';
+import type { Fetched, Item, Reading, Source } from '../../../engine/model/source.ts';
+import type { Gateway, WriteResult } from '../../../engine/sweep/gateway.ts';
+import { MAX_EVIDENCE_AGE_MS, type Clearance } from '../../../engine/sweep/recheck.ts';
 import type { KubeObject, KubeSource } from '../object.ts';
 import type { KubeRequest } from '../writes.ts';
 import { failureOfError, failureOfReply, statusOf } from './failures.ts';

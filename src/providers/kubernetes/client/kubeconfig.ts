@@ -4,10 +4,12 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { parseDocument } from 'yaml';
 import * as z from 'zod';
-import type { Environment } from '../../cloud.ts';
+import type { ContextInfo } from '../../../common/connect-options.ts';
 import { decodeText } from '../../../common/decode.ts';
+import type { Environment } from '../../../common/environment.ts';
 import { ChoiceNeeded, codeOf, messageOf, UserError } from '../../../common/errors.ts';
-import { describeMalformed } from '../../../engine/model/parse.ts';
+import { describeMalformed } from '../../../common/malformed.ts';
+import { withOptions } from '../../../common/next-step.ts';
 import { listed, shellWord } from '../../../common/text.ts';
 import { listOf, optional, optionalText, section } from '../object.ts';
 
@@ -78,12 +80,6 @@ export interface KubeconfigChoice {
   context?: string;
 }
 
-export interface ContextInfo {
-  name: string;
-  server?: string;
-  isCurrent: boolean;
-}
-
 /** What request paths are appended to. A server such as Rancher's has a path of its own. */
 export function rootUrlOf({ server }: ClusterAccess): string {
   return server.origin + server.pathname.replace(/\/$/, '');
@@ -113,7 +109,7 @@ export function resolveContext(choice: KubeconfigChoice, env: Environment): Clus
     const names = config.contexts.map((each) => each.name);
     if (names.length === 0) throw badKubeconfig('The kubeconfig has no contexts.');
     const problem = wanted ? `The kubeconfig has no context "${wanted}".` : 'The kubeconfig has no current context.';
-    throw new ChoiceNeeded(problem, `Choose one with --context: ${listed(names, 10)}.`, 'context', names);
+    throw new ChoiceNeeded(problem, withOptions(`Choose one of: ${listed(names, 10)}.`, 'context'), 'context', names);
   }
 
   const cluster = named(config.clusters, context.context.cluster)?.cluster;
@@ -180,7 +176,7 @@ function inCluster({ context }: KubeconfigChoice, env: Environment): ClusterAcce
     throw new UserError(
       'input',
       `There is no kubeconfig at ${defaultPaths(env).join(' or ')}.`,
-      'Name one with --kubeconfig or KUBECONFIG, or look around first with --demo.',
+      withOptions('Set KUBECONFIG or name a file. The demo needs neither.', 'kubeconfig'),
     );
   }
   return {
@@ -199,5 +195,9 @@ function serverUrl(server: string): URL {
 }
 
 function badKubeconfig(message: string): UserError {
-  return new UserError('input', message, 'Check it with "kubectl config view", or name another with --kubeconfig.');
+  return new UserError(
+    'input',
+    message,
+    withOptions('Check it with "kubectl config view", or name another.', 'kubeconfig'),
+  );
 }

@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import * as z from 'zod';
-import { describeMalformed, ReadingBuilder } from '../../../engine/model/parse.ts';
+import { describeMalformed } from '../../../common/malformed.ts';
+import { ReadingBuilder } from '../../../engine/model/parse.ts';
 import type { Fetched, Reading } from '../../../engine/model/source.ts';
 import { objectId, type KubeObject, type KubeSource, type KubeType } from '../object.ts';
 import { failureOfError, failureOfReply, statusOf, type KubeFailure } from './failures.ts';

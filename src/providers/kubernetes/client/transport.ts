@@ -4,18 +4,24 @@ import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { codeOf } from '../../../common/errors.ts';
 import { parseJson } from '../../../common/json.ts';
-import type { Clock } from '../../../engine/model/ports.ts';
+import type { RequestListener } from '../../../common/request-log.ts';
 import { parseTime, SECOND } from '../../../common/time.ts';
+import type { Clock } from '../../../engine/model/ports.ts';
 import { retryAfterMs } from '../../../net/http.ts';
+import { logRequests, type WireFormat } from '../../../net/log-requests.ts';
+import { retryRead, type RetryCause, type RetryPolicy } from '../../../net/retry.ts';
 import { unlessAborted, widelyShared } from '../../../net/signals.ts';
 import type { KubeCredentials } from './credentials.ts';
 import { rootUrlOf, type ClusterAccess } from './kubeconfig.ts';
 
-/** The waits between tries of a read. Together they outlast a dropped connection, not an outage. */
-const READ_BACKOFF_MS = [250, SECOND];
-/** As in client-go. A busy server sheds load with `Retry-After`, and does answer in the end. */
-const MAX_WAITS_ASKED_FOR = 10;
-const MAX_RETRY_AFTER_MS = 10 * SECOND;
+const READ_RETRIES: RetryPolicy = {
+  // Together they outlast a dropped connection, not an outage.
+  backoffMs: [250, SECOND],
+  // As in client-go. A busy server sheds load with `Retry-After`, and does answer in the end.
+  maxRequestedWaits: 10,
+  maxWaitMs: 10 * SECOND,
+  longerWait: 'shorten',
+};
 
 export interface ApiRequest {
   method?: 'GET' | 'POST' | 'PATCH' | 'DELETE';
@@ -35,33 +41,44 @@ export interface ApiReply {
   retryAfterMs?: number;
 }
 
+interface HttpRequest {
+  url: string;
+  options: RequestOptions & { method: string };
+  payload?: string;
+}
+
+/** A reply whose body has yet to be read. */
+interface OpenReply {
+  response: IncomingMessage;
+  body: Readable;
+}
+
+const WIRE_FORMAT: WireFormat<HttpRequest, OpenReply> = {
+  request: ({ url, options }) => ({ method: options.method, url }),
+  response: ({ response }) => ({
+    status: response.statusCode ?? 0,
+    requestId: response.headersDistinct['audit-id']?.[0],
+  }),
+};
+
 /** HTTP to one API server. It follows no redirect, so credentials go nowhere else. */
 export class KubeTransport {
+  private readonly sendHttp: (request: HttpRequest) => Promise<OpenReply>;
+
   constructor(
     readonly access: ClusterAccess,
     readonly credentials: KubeCredentials,
     readonly clock: Clock,
     private readonly timeoutMs: number,
-  ) {}
+    onRequest?: RequestListener,
+  ) {
+    this.sendHttp = logRequests(sendHttp, WIRE_FORMAT, onRequest);
+  }
 
   /** For requests that change nothing: tries again after throttling, a server error or a stale token. */
-  async read(request: ApiRequest): Promise<ApiReply> {
-    const backoffsMs = [...READ_BACKOFF_MS];
-    let [isRenewed, waitsAskedFor] = [false, 0];
-    for (;;) {
-      const reply = await this.send(request).catch((error: unknown) => {
-        if (!isDroppedConnection(error) || backoffsMs.length === 0) throw error;
-      });
-      if (reply?.status === 401 && !isRenewed) {
-        isRenewed = true;
-        continue;
-      }
-      if (reply && reply.status !== 429 && reply.status < 500) return reply;
-      const askedMs = reply?.retryAfterMs;
-      const isSpent = askedMs === undefined ? backoffsMs.length === 0 : waitsAskedFor++ === MAX_WAITS_ASKED_FOR;
-      if (reply && isSpent) return reply;
-      await this.clock.sleep(Math.min(askedMs ?? backoffsMs.shift() ?? 0, MAX_RETRY_AFTER_MS), request.signal);
-    }
+  read(request: ApiRequest): Promise<ApiReply> {
+    const read = { send: () => this.send(request), causeOf: retryCauseOf, isTransientError: isDroppedConnection };
+    return retryRead(read, READ_RETRIES, this.clock, request.signal);
   }
 
   /** Sends once. Throws only when no whole reply came. */
@@ -81,14 +98,8 @@ export class KubeTransport {
     };
   }
 
-  async open({
-    method = 'GET',
-    path,
-    body,
-    signal,
-    signed: atHand,
-  }: ApiRequest): Promise<{ response: IncomingMessage; body: Readable }> {
-    const { server, cluster } = this.access;
+  async open({ method = 'GET', path, body, signal, signed: atHand }: ApiRequest): Promise<OpenReply> {
+    const { cluster } = this.access;
     const signed = atHand ?? (await unlessAborted(this.credentials.fresh(), signal));
     const payload = body === undefined ? undefined : JSON.stringify(body);
     const headers: OutgoingHttpHeaders = {
@@ -102,26 +113,35 @@ export class KubeTransport {
       headers['Content-Length'] = Buffer.byteLength(payload);
     }
 
-    return new Promise((resolve, reject) => {
-      const url = rootUrlOf(this.access) + path;
-      const options = { ...signed, method, headers, signal: widelyShared(signal), timeout: this.timeoutMs };
-      let received: IncomingMessage | undefined;
-      const request = (server.protocol === 'https:' ? https : http).request(url, options, (response) => {
-        received = response;
-        if (response.statusCode === 401) this.credentials.forget(signed);
-        const zipped = response.headers['content-encoding'] === 'gzip';
-        // Whoever reads the body sees its errors.
-        resolve({
-          response,
-          body: zipped ? pipeline(response, createGunzip({ chunkSize: 1 << 18 }), () => undefined) : response,
-        });
-      });
-      request.on('timeout', () => {
-        (received ?? request).destroy(Object.assign(new Error('timed out'), { code: 'ETIMEDOUT' }));
-      });
-      request.on('error', reject).end(payload);
-    });
+    const options = { ...signed, method, headers, signal: widelyShared(signal), timeout: this.timeoutMs };
+    const reply = await this.sendHttp({ url: rootUrlOf(this.access) + path, options, payload });
+    if (reply.response.statusCode === 401) this.credentials.forget(signed);
+    return reply;
   }
+}
+
+function sendHttp({ url, options, payload }: HttpRequest): Promise<OpenReply> {
+  return new Promise((resolve, reject) => {
+    let received: IncomingMessage | undefined;
+    const request = (url.startsWith('https:') ? https : http).request(url, options, (response) => {
+      received = response;
+      const zipped = response.headers['content-encoding'] === 'gzip';
+      // Whoever reads the body sees its errors.
+      resolve({
+        response,
+        body: zipped ? pipeline(response, createGunzip({ chunkSize: 1 << 18 }), () => undefined) : response,
+      });
+    });
+    request.on('timeout', () => {
+      (received ?? request).destroy(Object.assign(new Error('timed out'), { code: 'ETIMEDOUT' }));
+    });
+    request.on('error', reject).end(payload);
+  });
+}
+
+function retryCauseOf({ status, retryAfterMs: afterMs }: ApiReply): RetryCause | undefined {
+  if (status === 401) return { type: 'new-token' };
+  return status === 429 || status >= 500 ? { type: 'transient', afterMs } : undefined;
 }
 
 function isDroppedConnection(error: unknown): boolean {

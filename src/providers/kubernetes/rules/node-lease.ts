@@ -1,8 +1,8 @@
-import { ask, valueOf, type Facts } from '../../../engine/model/facts.ts';
-import { GRACE, linkTo, type Kind } from '../../../engine/model/kind.ts';
-import { CLUSTER_SIDE } from '../../../engine/model/target.ts';
+import { CLUSTER_SIDE } from '../../../common/ids.ts';
 import { listed } from '../../../common/text.ts';
 import { formatDuration, parseTime } from '../../../common/time.ts';
+import { ask, valueOf, type Facts } from '../../../engine/model/facts.ts';
+import { GRACE, linkTo, type Kind } from '../../../engine/model/kind.ts';
 import { clear, objection, type Answer, type Check } from '../../../engine/model/verdict.ts';
 import { absenceNamed, isRenewing, nodeNamed } from '../lookups.ts';
 import { objectId, resourceOf } from '../object.ts';

@@ -1,10 +1,11 @@
 import { groupBy } from '../../../../common/collections.ts';
+import { nextStep, withKubectl } from '../../../../common/next-step.ts';
+import { counted, listed } from '../../../../common/text.ts';
+import { formatDuration, parseTime } from '../../../../common/time.ts';
 import type { Finding } from '../../../../engine/model/finding.ts';
 import { GRACE } from '../../../../engine/model/kind.ts';
-import type { Scan } from '../../../../engine/scan/scan.ts';
 import { seenItems } from '../../../../engine/model/source.ts';
-import { counted, listed, shellWord } from '../../../../common/text.ts';
-import { formatDuration, parseTime } from '../../../../common/time.ts';
+import type { Scan } from '../../../../engine/scan/scan.ts';
 import { refTo, type ItemOf } from '../../../kubernetes/object.ts';
 import { namespaces, svcnegs } from '../cluster-sources.ts';
 import { hasFinalizer, NEG_FINALIZER } from '../record.ts';
@@ -53,8 +54,12 @@ function findingOf(namespace: ItemOf<typeof namespaces>, records: readonly strin
     cause: causeOf(records, evidence),
     remedy:
       records.length > 0
-        ? `Follow the remedy of each record. To see what a sweep would release: flotsam sweep --namespace ${shellWord(name)} --dry-run`
-        : `Release what its conditions name: kubectl describe namespace ${shellWord(name)}`,
+        ? nextStep('Follow the remedy of each record. A dry run shows what a sweep would release.', {
+            type: 'sweep',
+            namespace: name,
+            dryRun: true,
+          })
+        : withKubectl('Release what its conditions name.', 'describe', 'namespace', name),
     evidence,
   };
 }

@@ -1,17 +1,17 @@
+import { idKey } from '../../../../common/ids.ts';
+import { nextStep, type NextStep } from '../../../../common/next-step.ts';
+import { formatDuration, isoTime, parseTime } from '../../../../common/time.ts';
 import type { Finding } from '../../../../engine/model/finding.ts';
 import { GRACE } from '../../../../engine/model/kind.ts';
 import { KEEP_MARK } from '../../../../engine/model/policy.ts';
-import { idKey } from '../../../../engine/model/resource.ts';
-import type { Scan } from '../../../../engine/scan/scan.ts';
 import { seenItems } from '../../../../engine/model/source.ts';
-import { shellWord } from '../../../../common/text.ts';
-import { formatDuration, isoTime, parseTime } from '../../../../common/time.ts';
 import { decidingCheck, type Check, type Verdict } from '../../../../engine/model/verdict.ts';
+import type { Scan } from '../../../../engine/scan/scan.ts';
 import { refTo } from '../../../kubernetes/object.ts';
 import { svcnegs, type Svcneg } from '../cluster-sources.ts';
-import { svcneg } from '../rules/svcneg.ts';
-import { projectBinding } from '../../project.ts';
+import { projectBinding } from '../project.ts';
 import { hasFinalizer, NEG_FINALIZER } from '../record.ts';
+import { svcneg } from '../rules/svcneg.ts';
 import { qualifiedName } from '../wants.ts';
 import { isAbout } from './subject.ts';
 
@@ -58,23 +58,23 @@ function evidenceOn(record: Svcneg, { judgements, facts, target, now }: Scan): C
   return svcneg.judge(record, { facts, target, now, binding: projectBinding.bind(facts, target, now) }).checks;
 }
 
-function remedyFor(verdict: Verdict, { id, metadata }: Svcneg): string {
-  const sweep = `flotsam sweep --kind svcneg --namespace ${shellWord(metadata.namespace ?? '')}`;
+function remedyFor(verdict: Verdict, { id, metadata }: Svcneg): NextStep {
+  const sweep = { type: 'sweep', kind: 'svcneg', namespace: metadata.namespace } as const;
   switch (verdict) {
     case 'orphan':
-      return `Delete what is left of its NEGs and release it: ${sweep}`;
+      return nextStep('Delete what is left of its NEGs and release it.', sweep);
     case 'in-flight':
-      return `Wait out its grace, then release it: ${sweep} --wait`;
+      return nextStep('Wait out its grace, then release it.', { ...sweep, wait: true });
     case 'in-use':
       return 'Leave the finalizer: its NEGs may be serving traffic. The record goes once nothing wants them.';
     case 'blocked':
-      return `Release what holds its NEGs. The controller then finishes by itself; if not, run: ${sweep}`;
+      return nextStep('Release what holds its NEGs. The controller then finishes by itself; if not, sweep it.', sweep);
     case 'review':
-      return `Check the cause, then release it by name: flotsam delete ${shellWord(id)} --confirm ${shellWord(metadata.name)}`;
+      return nextStep('Check the cause, then release it by name.', { type: 'delete', id, confirm: metadata.name });
     case 'protected':
       return `Remove its ${KEEP_MARK} mark or policy entry if it should go.`;
     case 'unknown':
-      return 'Mend what the cause names, then diagnose again. Stripping the finalizer by hand would leak its NEGs.';
+      return 'Fix what the cause names, then diagnose again. Stripping the finalizer by hand would leak its NEGs.';
     case 'foreign':
       return 'Ask whatever created it to release it.';
   }

@@ -1,12 +1,12 @@
+import { nextStep } from '../../../../common/next-step.ts';
 import type { Finding } from '../../../../engine/model/finding.ts';
-import type { Scan } from '../../../../engine/scan/scan.ts';
 import { seenItems } from '../../../../engine/model/source.ts';
-import { shellWord } from '../../../../common/text.ts';
 import { decidingCheck } from '../../../../engine/model/verdict.ts';
+import type { Scan } from '../../../../engine/scan/scan.ts';
 import { refTo } from '../../../kubernetes/object.ts';
 import { svcnegs } from '../cluster-sources.ts';
-import { assessRepair } from '../rules/neg-finalizer.ts';
 import { hasFinalizer, NEG_FINALIZER, originOf } from '../record.ts';
+import { assessRepair } from '../rules/neg-finalizer.ts';
 import { qualifiedName } from '../wants.ts';
 
 /** A record that would vanish with its Service, and so leak its NEGs. */
@@ -23,7 +23,7 @@ export function negMissingFinalizer({ facts }: Scan): Finding[] {
         object: refTo(svcnegs, record),
         summary: `${qualifiedName(record)} lacks ${NEG_FINALIZER}.`,
         cause: `The controller sets it only at creation, and something has removed it. ${reason}`,
-        remedy: obstacle?.found ?? `Put it back: flotsam repair ${shellWord(record.metadata.name)}`,
+        remedy: obstacle?.found ?? nextStep('Put it back.', { type: 'repair', name: record.metadata.name }),
         evidence: checks,
         repair: obstacle ? undefined : `Add ${NEG_FINALIZER} to ${qualifiedName(record)}`,
       };

@@ -1,18 +1,26 @@
-import { ask } from '../../../../engine/model/facts.ts';
-import { GRACE, linkTo, type Assessment, type Kind, type Link, type RuleContext } from '../../../../engine/model/kind.ts';
 import { latest, parseTime } from '../../../../common/time.ts';
+import { ask } from '../../../../engine/model/facts.ts';
+import {
+  GRACE,
+  linkTo,
+  type Assessment,
+  type Kind,
+  type Link,
+  type RuleContext,
+} from '../../../../engine/model/kind.ts';
 import { clear, objection, type Check } from '../../../../engine/model/verdict.ts';
 import { absenceNamed } from '../../../kubernetes/lookups.ts';
 import { resourceOf } from '../../../kubernetes/object.ts';
 import { services } from '../../../kubernetes/sources.ts';
+import { GCP_SIDE } from '../../descriptor.ts';
 import { svcnegs, type Svcneg } from '../cluster-sources.ts';
-import { GCP_SIDE, negs, type Neg } from '../../compute.ts';
+import { negs, type Neg } from '../descriptor.ts';
 import { checkWanted, checkWantSources, wantsOfNegName, wantsOfPort, whyUnwanted } from '../desired.ts';
 import type { ServicePort } from '../names.ts';
-import { checkBackends, deleteNeg, NEG_KIND, negResource, notesOn } from '../resource.ts';
 import { isSamePort, ownershipOf } from '../ownership.ts';
-import { projectBinding } from '../../project.ts';
+import { projectBinding } from '../project.ts';
 import { originOf, recordsNaming, referenceTo } from '../record.ts';
+import { checkBackends, deleteNeg, NEG_KIND, negResource, notesOn } from '../resource.ts';
 import { qualifiedName, serviceId, serviceNamed, serviceResources } from '../wants.ts';
 import { svcneg } from './svcneg.ts';
 

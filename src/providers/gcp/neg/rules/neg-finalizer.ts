@@ -1,5 +1,5 @@
+import { CLUSTER_SIDE } from '../../../../common/ids.ts';
 import type { Assessment, Kind, RuleContext } from '../../../../engine/model/kind.ts';
-import { CLUSTER_SIDE } from '../../../../engine/model/target.ts';
 import { clear, objection, type Check } from '../../../../engine/model/verdict.ts';
 import { resourceOf } from '../../../kubernetes/object.ts';
 import { addFinalizer } from '../../../kubernetes/writes.ts';

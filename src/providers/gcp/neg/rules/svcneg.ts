@@ -1,16 +1,24 @@
-import { unreadable } from '../../../../engine/model/facts.ts';
-import { GRACE, linkTo, type Assessment, type Kind, type RuleContext, type Write } from '../../../../engine/model/kind.ts';
-import { gapOf } from '../../../../engine/model/source.ts';
-import { CLUSTER_SIDE } from '../../../../engine/model/target.ts';
+import { CLUSTER_SIDE } from '../../../../common/ids.ts';
 import { counted, listed } from '../../../../common/text.ts';
 import { latest, parseTime } from '../../../../common/time.ts';
+import { unreadable } from '../../../../engine/model/facts.ts';
+import {
+  GRACE,
+  linkTo,
+  type Assessment,
+  type Kind,
+  type RuleContext,
+  type Write,
+} from '../../../../engine/model/kind.ts';
+import { gapOf } from '../../../../engine/model/source.ts';
 import { clear, objection, type Check } from '../../../../engine/model/verdict.ts';
 import { absenceNamed } from '../../../kubernetes/lookups.ts';
 import { resourceOf } from '../../../kubernetes/object.ts';
 import { services } from '../../../kubernetes/sources.ts';
 import { deleteObject, removeFinalizer } from '../../../kubernetes/writes.ts';
+import { backendServices } from '../../backend-service/descriptor.ts';
 import { svcnegs, type Svcneg } from '../cluster-sources.ts';
-import { backendServices, negs, type Neg } from '../../compute.ts';
+import { negs, type Neg } from '../descriptor.ts';
 import {
   checkWanted,
   NAME_SOURCES,
@@ -22,10 +30,10 @@ import {
 } from '../desired.ts';
 import { failureEvent } from '../failure-event.ts';
 import type { ServicePort } from '../names.ts';
-import { checkBackends, deleteNeg, negResource, placeOf } from '../resource.ts';
 import { isSamePort, ownershipOf, type Ownership } from '../ownership.ts';
-import { checkProjectOf, projectBinding } from '../../project.ts';
+import { checkProjectOf, projectBinding } from '../project.ts';
 import { hasFinalizer, NEG_FINALIZER, negsNamedBy, originOf, referenceTo } from '../record.ts';
+import { checkBackends, deleteNeg, negResource, placeOf } from '../resource.ts';
 import { serviceId, serviceNamed, serviceNamesOf, serviceResources } from '../wants.ts';
 
 type Context = RuleContext<Check>;

@@ -1,0 +1,17 @@
+import type { Explanation } from '../../report/documents.ts';
+import { causeOf, likelyCauses } from '../lifecycle/causes.ts';
+import type { Scanned } from './scanner.ts';
+import { matchResources, notFound } from './select.ts';
+
+/** Every resource that a name or id means, each with its likely cause. */
+export function explain(scanned: Scanned, nameOrId: string): Explanation {
+  const matches = matchResources(scanned.report, nameOrId);
+  if (matches.length === 0) throw notFound(scanned.report, nameOrId);
+  const causes = likelyCauses(scanned);
+  const resources = matches.map((resource) => {
+    const cause = causeOf({ causes }, resource.id);
+    return { ...resource, cause: cause && { ...cause, resourceIds: undefined } };
+  });
+  const { version, complete, scannedAt, target, sources, coverage, notices } = scanned.report;
+  return { version, complete, scannedAt, target, sources, coverage, notices, resources };
+}

@@ -1,0 +1,32 @@
+import { apply, type ApplyOptions } from '../../engine/sweep/apply.ts';
+import type { Journal } from '../../engine/sweep/journal.ts';
+import type { SweepReport } from '../../engine/sweep/result.ts';
+import { JournalWriter } from '../../files/journal-writer.ts';
+import { stateFolder } from '../../files/locations.ts';
+import type { Scanner } from '../scan/scanner.ts';
+import { actorOf } from './actor.ts';
+import { endsMachines, recentMachines } from './forecast.ts';
+import { inTurn } from './machine-limit-lock.ts';
+import type { Proposal } from './proposal.ts';
+
+export async function applyProposal(
+  scanner: Scanner,
+  { plan, digest, recentScan }: Proposal,
+  options: Omit<ApplyOptions, 'digest'>,
+): Promise<SweepReport> {
+  const context = await recentScan.contextFor(plan, options.signal);
+  const actor = actorOf(scanner.host, await scanner.identities());
+  const folder = stateFolder(scanner.host.env);
+  const writer = new JournalWriter(folder, context.clock.now());
+  const sweep = async (journal: Journal): Promise<SweepReport> =>
+    apply(
+      plan,
+      { ...context, machineLimit: await recentMachines(scanner, plan), journal, actor },
+      { ...options, digest },
+    );
+  try {
+    return await (endsMachines(scanner, plan) ? inTurn(folder, writer, sweep) : sweep(writer));
+  } finally {
+    await writer.close();
+  }
+}

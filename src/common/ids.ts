@@ -1,0 +1,25 @@
+/** The side that every cluster source is read from. Each cloud names its own. */
+export const CLUSTER_SIDE = 'kubernetes';
+
+/** Clouds vary the case of one id from reply to reply, so ids are compared through this. */
+export function idKey(id: string): string {
+  return id.toLowerCase();
+}
+
+/** `shop/web`, or the name alone where there is no namespace. */
+export function namespacedName({ namespace, name }: { namespace?: string; name: string }): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
+export function refOf({ kind, id, name, uid }: ResourceRef): ResourceRef {
+  return { kind, id, name, uid };
+}
+
+export interface ResourceRef {
+  kind: string;
+  /** Its address. A resource created later under the same name has the same id. */
+  id: string;
+  name: string;
+  /** Changes when the resource is created again. Nothing is deleted without one. */
+  uid?: string;
+}

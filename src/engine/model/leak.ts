@@ -1,0 +1,19 @@
+import type { Confidence } from './finding.ts';
+
+/** How resources of one type come to leak. */
+export interface LeakExplanation {
+  code: string;
+  confidence: Confidence;
+  /** Follows a count: `435 NICs` + `from failed VM creates`. */
+  origin: string;
+  explanation: string;
+  remedy: string;
+  /** It leaks long after it was made, so creation times say nothing about the incident. */
+  leaksLater?: boolean;
+}
+
+export interface LeakClues {
+  isOrphan: boolean;
+  /** The types in its ownership chain, such as `NodeClaim`. */
+  ownerTypes: readonly string[];
+}

@@ -1,0 +1,21 @@
+import type { Facts, Lookup } from './facts.ts';
+import type { Source } from './source.ts';
+import type { CloudScope } from './target.ts';
+
+/** A cloud's machine, as lifecycle checks see it. */
+export interface Machine {
+  /** The id of its resource. */
+  id: string;
+  name: string;
+  /** A stopped machine still exists, so it is `present`. */
+  state: 'present' | 'terminating';
+  createdAt?: number;
+}
+
+export interface MachineCatalog {
+  source: Source;
+  /** The id that `source` would list it under. Nothing if the providerID is not one that this scope can answer for. */
+  idOf(providerId: string, scope: CloudScope): string | undefined;
+  /** `missing` also when it is listed as terminated. Looks only with `facts.byId`. */
+  find(facts: Facts, id: string): Lookup<Machine>;
+}

@@ -1,0 +1,86 @@
+// What a dry run and a real sweep share.
+import { CLUSTER_SIDE, refOf } from '../../common/ids.ts';
+import { isoTime, parseTime } from '../../common/time.ts';
+import { sourcesOf } from '../model/kind.ts';
+import { assertSameTarget } from '../model/target.ts';
+import { unapproved, type Approval } from './approval.ts';
+import type { MachineLimitFacts } from './machine-limit.ts';
+import { assertTruthful } from './plan-checks.ts';
+import type { Plan, PlanItem } from './plan.ts';
+import type { RecheckContext } from './recheck.ts';
+import type { ItemOutcome, Result, SweepEvent } from './result.ts';
+import { Run, type RunContext } from './run.ts';
+import type { Task } from './task.ts';
+
+export interface SweepOptions {
+  approval: Approval;
+  signal?: AbortSignal;
+  onEvent?: (event: SweepEvent) => void;
+}
+
+export interface SweepContext extends RecheckContext, Pick<RunContext, 'recentScan'> {
+  /** Left out, the scan's own kinds and no earlier sweep. */
+  machineLimit?: Omit<MachineLimitFacts, 'liveNodes'>;
+}
+
+export function assertApplicable(plan: Plan, { scan }: Pick<RecheckContext, 'scan'>): void {
+  const planned = scan.kinds.filter((kind) => plan.items.some((item) => item.kind === kind.name));
+  const needsCloud = sourcesOf(planned).some((source) => source.side !== CLUSTER_SIDE);
+  assertSameTarget(plan.target, scan.target, { needsCloud });
+  assertTruthful(plan, scan);
+}
+
+export async function runPlan(
+  plan: Plan,
+  context: SweepContext & Omit<RunContext, 'finish'>,
+  options: SweepOptions & { wait?: boolean },
+): Promise<Result[]> {
+  const { approval, onEvent, wait = false } = options;
+  const results = new Map<PlanItem, Result>();
+  const finish = (item: PlanItem, itemOutcome: ItemOutcome): void => {
+    const result = { ...refOf(item), ...itemOutcome };
+    results.set(item, result);
+    onEvent?.({ type: 'finished', id: item.id, result });
+  };
+
+  const { kinds, liveNodes } = context.scan;
+  const refusals = unapproved(plan, { kinds, machinesEnded: 0, ...context.machineLimit, liveNodes }, approval);
+  const tasks: Task[] = [];
+  for (const item of plan.items) {
+    const kind = kinds.find(({ name }) => name === item.kind);
+    const refusal = refusals.get(item);
+    if (refusal || !kind) {
+      finish(item, refusal ?? { outcome: 'skipped', refused: true, reason: `This target has no kind ${item.kind}.` });
+      continue;
+    }
+    const dueAt = (wait ? parseTime(item.notBefore) : undefined) ?? 0;
+    if (dueAt > context.clock.now())
+      onEvent?.({ type: 'waiting', id: item.id, until: isoTime(dueAt), reason: item.reason });
+    const snapshotFirst = approval.snapshotFirst === true && kind.canSnapshot === true;
+    tasks.push({ item, kind, done: [], snapshotFirst, wait, dueAt, expiries: 0, retries: 0, waits: 0 });
+  }
+
+  await new Run(tasks, {
+    ...context,
+    onEvent,
+    finish: (task, itemOutcome) => finish(task.item, itemOutcome),
+  }).complete();
+  return [...plan.items.flatMap((item) => results.get(item) ?? []), ...plan.skipped];
+}
+
+/** Gives `work` a controller that it can fire itself, and that also fires with the user's signal. */
+export async function withStop<T>(
+  signal: AbortSignal | undefined,
+  work: (stop: AbortController) => Promise<T>,
+): Promise<T> {
+  const stop = new AbortController();
+  const abort = (): void => stop.abort();
+  if (signal?.aborted) abort();
+  signal?.addEventListener('abort', abort);
+  try {
+    return await work(stop);
+  } finally {
+    // The user's signal outlives every round, and through this listener would keep each round's scan.
+    signal?.removeEventListener('abort', abort);
+  }
+}

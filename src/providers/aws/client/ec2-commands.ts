@@ -1,0 +1,26 @@
+import {
+  DeleteNetworkInterfaceCommand,
+  DeleteVolumeCommand,
+  DescribeInstancesCommand,
+  DescribeNetworkInterfacesCommand,
+  DescribeVolumesCommand,
+  TerminateInstancesCommand,
+} from '@aws-sdk/client-ec2';
+
+/** The actions that a descriptor can name. Only these are bundled. */
+export const EC2_COMMANDS = {
+  DescribeInstances: DescribeInstancesCommand,
+  TerminateInstances: TerminateInstancesCommand,
+  DescribeNetworkInterfaces: DescribeNetworkInterfacesCommand,
+  DeleteNetworkInterface: DeleteNetworkInterfaceCommand,
+  DescribeVolumes: DescribeVolumesCommand,
+  DeleteVolume: DeleteVolumeCommand,
+};
+
+export type Ec2Action = keyof typeof EC2_COMMANDS;
+
+type CommandOf<Action extends Ec2Action> = InstanceType<(typeof EC2_COMMANDS)[Action]>;
+export type Ec2Input<Action extends Ec2Action> = CommandOf<Action>['input'];
+export type Ec2Output<Action extends Ec2Action> = Awaited<
+  ReturnType<ReturnType<CommandOf<Action>['resolveMiddleware']>>
+>['output'];

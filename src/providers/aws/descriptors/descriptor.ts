@@ -1,0 +1,67 @@
+import type { LeakClues, LeakExplanation } from '../../../engine/model/leak.ts';
+import type { ExportCommand, Item, Source } from '../../../engine/model/source.ts';
+import type { Ec2Action, Ec2Input, Ec2Output } from '../client/ec2-commands.ts';
+
+export const AWS_SIDE = 'aws';
+
+export type Tags = Readonly<Record<string, string>>;
+
+/** What every EC2 resource has, in one spelling. Each type keeps its wire fields beside these. */
+export interface Ec2Resource extends Item {
+  tags: Tags;
+  zone?: string;
+  /** Left out by a type that does not say. */
+  account?: string;
+  /** EC2 goes on listing some resources for a while after they have gone. */
+  isGone: boolean;
+  /** The service that manages it for the account, such as EKS Auto Mode. */
+  managedBy?: string;
+}
+
+/** Everything about one type of EC2 resource but its rule. Objects have the shape that the SDK returns and `aws ec2` prints. */
+export interface Ec2Descriptor<
+  T extends Ec2Resource = Ec2Resource,
+  List extends Ec2Action = Ec2Action,
+  Remove extends Ec2Action = Ec2Action,
+> extends Source<T> {
+  /** An action is also its IAM permission, after `ec2:`. */
+  list: {
+    action: List;
+    pageSize: number;
+    idFilter: string;
+    /** Nothing when the reply has no such list at all, so that it is not EC2's. */
+    itemsOf(reply: Ec2Output<List>): unknown[] | undefined;
+  };
+  remove: {
+    action: Remove;
+    /** Such as `Delete volume`. */
+    summary: string;
+    /** Always one id: in a batch, one bad id fails the rest. */
+    inputFor(id: string): Ec2Input<Remove>;
+  };
+  errorCodes: { notFound: string; inUse: readonly string[] };
+  /** For `doctor`, which tries the delete with `DryRun`. */
+  probe: {
+    /** Selects resources that even a real delete could not harm. */
+    harmless: { Name: string; Values: string[] };
+    madeUpId: string;
+    /** Whether these are the tags that a policy for Flotsam would be limited to. */
+    isControllers(tags: Tags): boolean;
+  };
+  /** What follows `#` in the console's address, up to the id. */
+  consolePage: string;
+  exported: Required<ExportCommand>;
+  explainLeak(clues: LeakClues): LeakExplanation | undefined;
+}
+
+/** Infers the item's type, and checks the calls against the SDK's. */
+export function ec2Descriptor<T extends Ec2Resource, List extends Ec2Action, Remove extends Ec2Action>(
+  descriptor: Omit<Ec2Descriptor<T, List, Remove>, 'side'>,
+): Ec2Descriptor<T> {
+  return { ...descriptor, side: AWS_SIDE };
+}
+
+/** Without the option, EC2 hides what EKS Auto Mode manages. */
+export function describeCommand(plural: string): ExportCommand['command'] {
+  return ({ group }) => `aws ec2 describe-${plural} --include-managed-resources --region ${group} --output json`;
+}

@@ -1,0 +1,56 @@
+import * as z from 'zod';
+import type { Billing } from '../../../engine/model/resource.ts';
+import { READ_STAGE } from '../../../engine/model/source.ts';
+import { LOST_VOLUME } from '../../kubernetes/leaks.ts';
+import { listOf, optionalText, type ItemOf } from '../../kubernetes/object.ts';
+import { isPersistent } from '../marks.ts';
+import { regionOfZone } from '../regions.ts';
+import { describeCommand, ec2Descriptor } from './descriptor.ts';
+import { managerFrom, operator, tagList, tagsFrom, time } from './fields.ts';
+
+const schema = z.object({
+  VolumeId: z.string().min(1),
+  State: z.string(),
+  VolumeType: z.string(),
+  Size: z.number(),
+  CreateTime: time,
+  AvailabilityZone: optionalText,
+  Attachments: listOf(z.object({ InstanceId: optionalText })),
+  Operator: operator,
+  Tags: tagList,
+});
+
+export const volumes = ec2Descriptor({
+  name: 'aws-volumes',
+  stage: READ_STAGE.cloudPart,
+  parse(raw) {
+    const volume = schema.parse(raw);
+    return {
+      ...volume,
+      id: volume.VolumeId,
+      tags: tagsFrom(volume.Tags),
+      zone: volume.AvailabilityZone,
+      isGone: volume.State === 'deleted',
+      managedBy: managerFrom(volume.Operator),
+    };
+  },
+  // A snapshot names its volume too, and has no type.
+  recognises: (raw) => 'VolumeId' in raw && 'VolumeType' in raw,
+  list: { action: 'DescribeVolumes', pageSize: 500, idFilter: 'volume-id', itemsOf: (reply) => reply.Volumes },
+  remove: { action: 'DeleteVolume', summary: 'Delete volume', inputFor: (id) => ({ VolumeId: id }) },
+  errorCodes: { notFound: 'InvalidVolume.NotFound', inUse: ['VolumeInUse'] },
+  probe: {
+    harmless: { Name: 'status', Values: ['in-use'] },
+    madeUpId: 'vol-00000000000000000',
+    isControllers: isPersistent,
+  },
+  consolePage: 'VolumeDetails:volumeId',
+  exported: { command: describeCommand('volumes'), listKey: 'Volumes' },
+  explainLeak: () => LOST_VOLUME,
+});
+
+export type Volume = ItemOf<typeof volumes>;
+
+export function volumeBilling(volume: Volume): Billing {
+  return { sku: volume.VolumeType, quantity: volume.Size, region: regionOfZone(volume.zone) };
+}

@@ -1,0 +1,69 @@
+import type * as z from 'zod';
+import type { Json } from '../../../common/json.ts';
+import { MINUTE, SECOND } from '../../../common/time.ts';
+import type { LeakClues, LeakExplanation } from '../../../engine/model/leak.ts';
+import type { ExportCommand, Source } from '../../../engine/model/source.ts';
+import type { PollSchedule } from '../../../net/poll.ts';
+import type { ArmApiName } from '../client/resource-apis.ts';
+import { AZURE_SIDE, isOfType, parseArmId } from '../id.ts';
+import { nested, type ArmResource } from './fields.ts';
+
+/** Everything about one type of Azure resource but its rule. Its permissions and its portal page follow from `type`. */
+export interface ArmDescriptor<T extends ArmResource = ArmResource> extends Source<T> {
+  type: string;
+  /** As in a sentence. */
+  singular: string;
+  plural: string;
+  /** The SDK's calls to get, list and delete it. */
+  api: ArmApiName;
+  /** The resource itself does not say when it was created. */
+  lacksCreationTime?: boolean;
+  deletion: {
+    polling: PollSchedule;
+    /** The error codes by which Azure says that it is in use. */
+    inUseCodes: readonly string[];
+    /** By error code, a refusal that ends by itself. */
+    reservations?: Readonly<Record<string, { afterMs: number; reason: string } | undefined>>;
+  };
+  exported: ExportCommand;
+  explainLeak(clues: LeakClues): LeakExplanation | undefined;
+}
+
+export const NETWORK_POLLING: PollSchedule = { firstWaitMs: SECOND, maxWaitMs: 15 * SECOND, limitMs: 3 * MINUTE };
+export const COMPUTE_POLLING: PollSchedule = { firstWaitMs: 2 * SECOND, maxWaitMs: 15 * SECOND, limitMs: 10 * MINUTE };
+
+interface ArmType extends Omit<ArmDescriptor, 'side' | 'parse' | 'recognises'> {
+  /** One of these must be there. A row whose properties a query left out would otherwise look unattached. */
+  provenBy: readonly string[];
+}
+
+export function armDescriptor<T extends ArmResource & { properties: Json }>(
+  { provenBy, ...info }: ArmType,
+  schema: z.ZodType<T>,
+): ArmDescriptor<T> {
+  return { ...info, ...armParser(info.type, provenBy, schema) };
+}
+
+export function armParser<T extends ArmResource & { properties: Json }>(
+  type: string,
+  provenBy: readonly string[],
+  schema: z.ZodType<T>,
+): Pick<Source<T>, 'side' | 'parse' | 'recognises'> {
+  return {
+    side: AZURE_SIDE,
+    parse(raw) {
+      const resource = schema.parse(nested(raw));
+      if (!isOfType(parseArmId(resource.id), type)) throw new Error(`id: not that of a ${type}`);
+      if (provenBy.length > 0 && !provenBy.some((key) => resource.properties[key])) {
+        throw new Error(`properties: ${provenBy.join(' and ')} are missing`);
+      }
+      return resource;
+    },
+    // `az resource list` prints null for the properties, and so says nothing about use.
+    recognises: ({ id, properties }) => typeof id === 'string' && properties !== null && isOfType(parseArmId(id), type),
+  };
+}
+
+export function azCommand(words: string): ExportCommand {
+  return { command: ({ account, group }) => `az ${words} --subscription ${account} -g ${group} -o json` };
+}

@@ -1,0 +1,22 @@
+// How things leak in the same way on every cloud.
+import type { LeakExplanation } from '../../engine/model/leak.ts';
+
+export const LOST_CLAIM: LeakExplanation = {
+  code: 'claim-lost',
+  confidence: 'possible',
+  origin: 'left by a NodeClaim that went first',
+  explanation:
+    'The claim’s finalizer was removed by hand, or the claim was deleted before its launch was recorded. ' +
+    'Karpenter collects such a machine within minutes, so its collector is stopped, denied or blind to it.',
+  remedy:
+    'Delete the machine, then check that Karpenter is running and may delete machines. Its logs can name the race.',
+};
+
+export const LOST_VOLUME: LeakExplanation = {
+  code: 'volume-outlived-pv',
+  confidence: 'possible',
+  origin: 'left by a removed PersistentVolume',
+  leaksLater: true,
+  explanation: 'The PersistentVolume was retained on purpose, or was deleted before its driver had deleted the disk.',
+  remedy: 'Ask the owner of the data. In future, delete the PVC and let the PersistentVolume go by itself.',
+};

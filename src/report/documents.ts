@@ -1,0 +1,93 @@
+// The results that `app` returns besides those of the engine. Each is what its command prints as JSON.
+import type { AccessCheck } from '../engine/model/access.ts';
+import type { Target } from '../engine/model/target.ts';
+import type { Coverage } from '../engine/scan/coverage.ts';
+import type { ResourceReport, ScanReport } from '../engine/scan/report.ts';
+import { summarize } from '../engine/scan/summary.ts';
+import { shrinkPlan, type Plan, type PlanItem } from '../engine/sweep/plan.ts';
+import type { Result, SweepReport } from '../engine/sweep/result.ts';
+import type { Cause } from '../lifecycle/diagnosis.ts';
+
+/** What `doctor -o json` prints. */
+export interface DoctorReport {
+  version: 1;
+  /** False when any check is denied. */
+  healthy: boolean;
+  target: Target;
+  /** Who the user is, by side. */
+  identities: Record<string, string>;
+  checks: AccessCheck[];
+  /** What a scan with this access examines. */
+  coverage: Coverage;
+}
+
+export interface ProtectionResult {
+  /** Left out where no scan saw the resource. */
+  kind?: string;
+  id?: string;
+  name: string;
+  outcome: 'protected' | 'unprotected' | 'still-protected' | 'not-protected';
+  reason: string;
+  until?: string;
+}
+
+export interface ProtectionReport {
+  version: 1;
+  /** The path of the user's policy. */
+  policy: string;
+  results: ProtectionResult[];
+}
+
+/** The resources that one name means, each with its likely cause. */
+export interface Explanation extends Pick<
+  ScanReport,
+  'version' | 'complete' | 'scannedAt' | 'target' | 'sources' | 'coverage' | 'notices'
+> {
+  resources: (ResourceReport & { cause?: Omit<Cause, 'resourceIds'> })[];
+}
+
+export interface SavedSnapshot extends Pick<ScanReport, 'version' | 'complete' | 'target' | 'sources' | 'coverage'> {
+  file: string;
+}
+
+/** What a plan's reader must know of the scan behind it. */
+export type ScanBasis = Pick<ScanReport, 'complete' | 'sources' | 'coverage' | 'notices' | 'summary' | 'target'>;
+
+/** `takes` and `holds` are set for what the plan would touch. */
+export type PlannedResult = Result & Partial<Pick<PlanItem, 'takes' | 'holds' | 'notes' | 'cost'>>;
+
+/** A sweep or dry run as it is exported. The sources and coverage are those of the scan behind its plan. */
+export interface PlanResults extends SweepReport, Pick<Plan, 'target'>, Partial<Omit<ScanBasis, 'summary' | 'target'>> {
+  digest: string;
+  /** The permissions that a real run would lack. Only a dry run looks. */
+  missingAccess?: AccessCheck[];
+  results: PlannedResult[];
+}
+
+export function resultsOf(report: SweepReport, plan: Plan, digest: string, basis?: ScanBasis): PlanResults {
+  const items = new Map(plan.items.map((item) => [item.id, item]));
+  const results = report.results.map((result): PlannedResult => {
+    const item = items.get(result.id);
+    if (!item) return result;
+    const { takes, holds, notes, cost } = item;
+    return { ...result, notes: notes.length > 0 ? notes : undefined, takes, holds, cost };
+  });
+  const { complete, sources, coverage, notices } = basis ?? {};
+  return { ...report, results, complete, sources, coverage, notices, target: plan.target, digest };
+}
+
+/** What is needed of a scan once its plan has been made. */
+export function basisOf({ complete, sources, coverage, notices, summary, target }: ScanReport): ScanBasis {
+  return { complete, sources, coverage, notices, summary, target };
+}
+
+/** A report of just these of its resources. */
+export function withResources(report: ScanReport, resources: ResourceReport[]): ScanReport {
+  return { ...report, resources, summary: summarize(resources) };
+}
+
+/** The plan with only these items. Without ids, all of it. */
+export function onlyItems(plan: Plan, ids: readonly string[] | undefined): Plan {
+  const kept = new Set(ids);
+  return ids ? shrinkPlan(plan, ({ id }) => kept.has(id)) : plan;
+}

@@ -1,0 +1,34 @@
+import type { NextStep, Notice } from '../../common/next-step.ts';
+import type { Finding } from '../../engine/model/finding.ts';
+import type { Coverage } from '../../engine/scan/coverage.ts';
+import type { StepWriter } from '../next-steps.ts';
+
+type Fixable = readonly { fix?: NextStep }[];
+
+/** Every place in a document that can hold a next step. */
+interface WithSteps {
+  sources?: Fixable;
+  coverage?: Coverage;
+  notices?: readonly Notice[];
+  results?: Fixable;
+  checks?: Fixable;
+  missingAccess?: Fixable;
+  findings?: readonly Finding[];
+}
+
+/** In JSON, a `fix`, a `remedy` and a notice are text. */
+export function withWrittenSteps(document: WithSteps, write: StepWriter): object {
+  const { sources, coverage, notices, results, checks, missingAccess, findings } = document;
+  const written = (entries: Fixable | undefined): object[] | undefined =>
+    entries?.map((entry) => (entry.fix === undefined ? entry : { ...entry, fix: write(entry.fix) }));
+  const changed = {
+    sources: written(sources),
+    coverage: coverage && { ...coverage, notExamined: written(coverage.notExamined) },
+    notices: notices?.map(write),
+    results: written(results),
+    checks: written(checks),
+    missingAccess: written(missingAccess),
+    findings: findings?.map((finding) => ({ ...finding, remedy: write(finding.remedy) })),
+  };
+  return { ...document, ...changed };
+}

@@ -1,0 +1,73 @@
+import type { ResourceRef } from '../../common/ids.ts';
+import { counted, listed } from '../../common/text.ts';
+import type { KindInfo } from '../../engine/model/kind.ts';
+import type { Verdict } from '../../engine/model/verdict.ts';
+import { holdingsOf } from '../../engine/scan/summary.ts';
+import { confirmationOf, type Confirmation } from '../../engine/sweep/approval.ts';
+import type { MachineLimitFacts } from '../../engine/sweep/machine-limit.ts';
+import type { PlanItem } from '../../engine/sweep/plan.ts';
+import { countByKind, describeCost, describeHold, describePrices } from '../wording.ts';
+
+/** The one phrase for what a delete removes besides the resource itself. */
+export const ALSO_DELETES = 'Also deletes';
+
+export type ShownItem = ResourceRef & Pick<PlanItem, 'takes' | 'holds' | 'notes' | 'cost'> & { verdict?: Verdict };
+
+/** What every face says of some items of a plan: before they go, and after. */
+export interface PlanView {
+  verb: 'Delete' | 'Repair';
+  /** To follow the verb: `435 NICs and 2 VMs`. */
+  what: string;
+  /** `Also deletes 2 NICs and 2 disks`. */
+  alsoDeletes?: string;
+  /** The same, item by item. */
+  alsoDeletesByItem: string[];
+  notes: string[];
+  /** What it frees and saves, as sentences. */
+  gains: string[];
+  prices?: string;
+}
+
+export function planView(items: readonly ShownItem[], kinds: readonly KindInfo[]): PlanView {
+  const isRepair = kinds.some((kind) => kind.isRepair && kind.name === items[0]?.kind);
+  const taken = items.flatMap((item) => item.takes);
+  const holdings = holdingsOf(items);
+  const cost = describeCost(holdings);
+  return {
+    verb: isRepair ? 'Repair' : 'Delete',
+    what: isRepair ? listed(items.map(({ name }) => name)) : countByKind(items, kinds),
+    alsoDeletes: taken.length > 0 ? `${ALSO_DELETES} ${countByKind(taken, kinds)}` : undefined,
+    alsoDeletesByItem: items.flatMap(({ name, takes }) =>
+      takes.length > 0 ? `With ${name}: ${describeRefs(takes)}.` : [],
+    ),
+    notes: items.flatMap(({ name, notes }) => notes.map((note) => `${name}: ${note}`)),
+    gains: [...holdings.subnets.map((hold) => `Frees ${describeHold(hold)}.`), ...(cost ? [`Saves ${cost}.`] : [])],
+    prices: describePrices(holdings),
+  };
+}
+
+/** Its totals, as sentences. */
+export function effectsOf({ alsoDeletes, gains }: PlanView): string[] {
+  return [...(alsoDeletes ? [`${alsoDeletes}.`] : []), ...gains];
+}
+
+/** What the user will have to type. */
+export function describeTyping({ review, machines }: Confirmation<ShownItem>): string[] {
+  return [
+    ...(machines ? ['You will be asked to type the number of machines.'] : []),
+    ...(review.length > 0
+      ? [
+          `You will be asked to type the name of ${counted(review.length, 'resource')} that may hold data or not be this cluster's.`,
+        ]
+      : []),
+  ];
+}
+
+/** The same for a selection that is still changing, by the rule that will ask for it. */
+export function forecastTyping(items: readonly ShownItem[], facts: MachineLimitFacts): string[] {
+  return describeTyping(confirmationOf(items, facts));
+}
+
+export function describeRefs(resources: readonly ResourceRef[]): string {
+  return resources.map(({ kind, name }) => `${kind} ${name}`).join(', ');
+}

@@ -1,0 +1,87 @@
+import type { AccessCheck } from '../../engine/model/access.ts';
+import type { KindInfo } from '../../engine/model/kind.ts';
+import { summarize } from '../../engine/scan/summary.ts';
+import { wentWrong, type Outcome, type Result, type SweepReport } from '../../engine/sweep/result.ts';
+import type { PlannedResult, PlanResults, ScanBasis } from '../documents.ts';
+import { describeOutcomes, describeVerdicts, type Problem } from '../wording.ts';
+import { describeEmptyPlan, describeUnsettled } from './no-orphans.ts';
+import { planView, type PlanView } from './plan.ts';
+
+const DONE: Partial<Record<Outcome, string>> = {
+  deleted: 'Deleted',
+  'would-delete': 'Would delete',
+  repaired: 'Repaired',
+  'would-repair': 'Would repair',
+};
+
+/** What every face says of a sweep or a dry run that has ended. */
+export interface ResultsView {
+  /** The results, less what the sweep never meant to touch, which could bury what it did. */
+  results: PlannedResult[];
+  /** `Deleted 435 NICs.`, with what came of that. */
+  done: (PlanView & { headline: string })[];
+  /** Set unless `done` tells of every result. */
+  outcomes?: string;
+  leftAlone?: string;
+  warnings: Problem[];
+  errors: Problem[];
+}
+
+export function resultsView(report: PlanResults, kinds: readonly KindInfo[], basis?: ScanBasis): ResultsView {
+  const isSpared = ({ takes, refused }: PlannedResult): boolean => takes === undefined && !refused;
+  const results = report.results.filter((result) => !isSpared(result));
+  const spared = report.results.filter(isSpared).flatMap(({ kind, verdict }) => (verdict ? [{ kind, verdict }] : []));
+  const done = Object.entries(DONE).flatMap(([outcome, verb]) => {
+    const items = results
+      .filter((result) => result.outcome === outcome)
+      .map(({ takes = [], holds = [], notes = [], ...rest }) => ({ ...rest, takes, holds, notes }));
+    const view = planView(items, kinds);
+    return items.length > 0 ? [{ ...view, headline: `${verb} ${view.what}.` }] : [];
+  });
+  const isMixed = results.some(({ outcome }) => !DONE[outcome]);
+  return {
+    results,
+    done,
+    outcomes:
+      results.length === 0
+        ? basis && describeIdle(basis)
+        : isMixed
+          ? `Outcomes: ${describeOutcomes(results)}.`
+          : undefined,
+    leftAlone: spared.length > 0 ? `Left alone: ${describeVerdicts(summarize(spared).verdicts)}.` : undefined,
+    warnings: [
+      ...describeMissingAccess(report.missingAccess ?? []),
+      ...(report.stopped
+        ? [
+            {
+              problem: 'Stopped before the end. The results include all that was sent.',
+              fix: 'Running it again is safe.',
+            },
+          ]
+        : []),
+    ],
+    errors: report.journalError ? [{ problem: report.journalError }] : [],
+  };
+}
+
+export function describeMissingAccess(checks: readonly AccessCheck[]): Problem[] {
+  return checks.map(({ check, found, fix }) => ({
+    problem: `You lack a permission that the deletes need. ${check}: ${found}`,
+    fix,
+  }));
+}
+
+/** The result that most needs telling, if any was not deleted. What a stop left undone needs none. */
+export function worstResult({ results, stopped }: Pick<SweepReport, 'results' | 'stopped'>): Result | undefined {
+  return results.find(wentWrong) ?? (stopped ? undefined : results.find(isLeftOver));
+}
+
+export function isLeftOver({ outcome }: Result): boolean {
+  return outcome === 'failed' || outcome === 'skipped' || outcome === 'deferred';
+}
+
+function describeIdle(basis: ScanBasis): string {
+  const { orphan } = basis.summary.verdicts;
+  const isClean = orphan === 0 && describeUnsettled(basis).length === 0;
+  return `${isClean ? 'Nothing to do. ' : ''}${describeEmptyPlan(basis)}`;
+}

@@ -1,0 +1,117 @@
+import { counted, joined, listed } from '../../common/text.ts';
+import { VERDICTS, type Verdict } from '../../engine/model/verdict.ts';
+import { isUnread, leftovers, type ResourceReport, type ScanReport } from '../../engine/scan/report.ts';
+import { holdingsOf, type Holdings, type VerdictCounts } from '../../engine/scan/summary.ts';
+import { needsAttention } from '../verdicts.ts';
+import { countByKind, describeCost, describeHold, describePrices, describeVerdicts, formatUsd } from '../wording.ts';
+import { describeNoOrphans, describeUnsettled, describeWaiting } from './no-orphans.ts';
+
+const SUBNETS_SHOWN = 2;
+const UNREMARKABLE: Verdict[] = ['in-use', 'foreign'];
+
+/** What every face says of a scan as a whole. Plain text: escape it for where it goes. */
+export interface ScanView {
+  headline: string;
+  /** Nothing has leaked, waits or went unread, and there is nothing else to know. */
+  isClean: boolean;
+  /** What the orphans hold and cost. */
+  totals: string[];
+  prices?: string;
+  verdicts: string;
+  /** Set when what was found may not be all. */
+  incomplete?: string;
+}
+
+/** Give it the report with all its resources, whichever of them are listed. */
+export function scanView(report: ScanReport): ScanView {
+  const { summary, complete, notices } = report;
+  const found = describeOrphansByKind(report) ?? describeLeftovers(report);
+  const reviewCost = describeCost(summary.review);
+  return {
+    headline: found ?? describeNoOrphans(report),
+    isClean: !found && describeUnsettled(report).length === 0 && notices.length === 0,
+    totals: [...describeHoldings(summary.orphans), ...(reviewCost ? [`What needs review costs ${reviewCost}.`] : [])],
+    prices: describePrices(summary.orphans, summary.review),
+    verdicts: `Verdicts: ${describeVerdicts(summary.verdicts)}.`,
+    incomplete:
+      found && !complete ? 'The scan is incomplete, so there may be orphans that it does not show.' : undefined,
+  };
+}
+
+/** Several scans in a line or two, for a narrow place. */
+export function describeScans(scans: readonly ScanReport[]): { gaps?: string; totals: string[] } {
+  const unread = new Set(scans.flatMap(({ sources }) => sources.filter(isUnread).map(({ name }) => name)));
+  const unjudged = new Set(
+    scans.flatMap(({ coverage }) =>
+      coverage.notExamined.flatMap(({ type, what }) => (type === 'unjudged' ? what : [])),
+    ),
+  );
+  const gaps = [
+    ...(unread.size > 0 ? [`could not read ${listed([...unread])}`] : []),
+    ...(unjudged.size > 0 ? [`could not judge ${listed([...unjudged])}`] : []),
+  ];
+  const verdicts = Object.fromEntries(
+    VERDICTS.map((verdict) => [verdict, scans.reduce((total, { summary }) => total + summary.verdicts[verdict], 0)]),
+  ) as VerdictCounts;
+  const { orphan: orphans } = verdicts;
+  const held = scans.map(({ summary }) => summary.orphans);
+  const usd = held.reduce((total, { cost }) => total + cost.monthlyUsd, 0);
+  const isPartlyPriced = held.some(({ cost }) => cost.unpriced > 0);
+  const subnets = held
+    .flatMap((each) => each.subnets)
+    .map(({ subnet, addresses }) => `${counted(addresses, 'IP')} in ${subnet}`);
+  const parts = [
+    orphans > 0 ? counted(orphans, 'orphan') : '0 orphans in what was examined',
+    orphans === 0 && joined(describeWaiting(verdicts)),
+    usd > 0 && `about ${formatUsd(usd)}${isPartlyPriced ? '+' : ''} a month`,
+    listed(subnets, SUBNETS_SHOWN),
+  ];
+  const left = scans.flatMap((scan) => describeLeftovers(scan) ?? []);
+  return {
+    gaps: gaps.length > 0 ? `Incomplete: ${gaps.join('; ')}.` : undefined,
+    totals: [...(orphans > 0 || left.length < scans.length ? [`${parts.filter(Boolean).join(', ')}.`] : []), ...left],
+  };
+}
+
+/** Whether the user has anything to do or to wait for. */
+export function isFlagged(report: ScanReport): boolean {
+  return (
+    leftovers(report).length > 0 ||
+    VERDICTS.some((verdict) => needsAttention(verdict) && report.summary.verdicts[verdict] > 0)
+  );
+}
+
+/** The rows that a list for people shows by default: all but what is plainly fine, unless it is among `also`. */
+export function notableResources(report: ScanReport, also: readonly Verdict[]): ResourceReport[] {
+  // Beside a retired cluster's leftovers, another cluster's protected resource would pass for one of them.
+  const ofOthers: Verdict[] = report.target.retiredCluster === undefined ? [] : ['protected'];
+  const hidden = [...UNREMARKABLE, ...ofOthers].filter((verdict) => !also.includes(verdict));
+  const left = new Set(leftovers(report));
+  return report.resources.filter((resource) => !hidden.includes(resource.verdict) || left.has(resource));
+}
+
+/** What some leaked resources hold and cost, as sentences. */
+export function describeOrphans(resources: readonly Pick<ResourceReport, 'holds' | 'cost'>[]): string[] {
+  return describeHoldings(holdingsOf(resources));
+}
+
+function describeHoldings(orphans: Holdings): string[] {
+  const cost = describeCost(orphans);
+  return [
+    ...orphans.subnets.map(
+      (hold) =>
+        `${counted(hold.resources, 'orphan')} ${hold.resources === 1 ? 'holds' : 'hold'} ${describeHold(hold)}.`,
+    ),
+    ...(cost ? [`Orphans cost ${cost}.`] : []),
+  ];
+}
+
+function describeOrphansByKind({ resources, kinds }: ScanReport): string | undefined {
+  const orphans = resources.filter(({ verdict }) => verdict === 'orphan');
+  return orphans.length > 0 ? `${counted(orphans.length, 'orphan')}: ${countByKind(orphans, kinds)}.` : undefined;
+}
+
+function describeLeftovers(report: ScanReport): string | undefined {
+  const left = leftovers(report);
+  return left.length > 0 ? `The retired cluster left ${countByKind(left, report.kinds)}.` : undefined;
+}

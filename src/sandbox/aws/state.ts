@@ -1,0 +1,12 @@
+import type { TokenBucket } from '../http/token-bucket.ts';
+import type { Ec2Store } from './store.ts';
+
+export interface Ec2State {
+  store: Ec2Store;
+  accessKeyId: string;
+  deniedActions: Set<string>;
+  /** Instances with termination protection. */
+  protectedIds: Set<string>;
+  limits: { reads: TokenBucket; writes: TokenBucket };
+  maxPageSize: number;
+}
