@@ -47,8 +47,9 @@ const PURE_LAYERS = ['common', ...ENGINE, 'lifecycle', 'report', 'protocol'];
 
 /** From a sibling, an import leaves out the folder that the two share. */
 function pathTo(layer, from) {
+  if (from === 'webview') return `/src/${layer}/`;
   const [parent, child] = layer.split('/');
-  return `^(\\.\\./)+(src/)?${child && from.startsWith(`${parent}/`) ? child : layer}/`;
+  return `^(\\.\\./)+${child && from.startsWith(`${parent}/`) ? child : layer}/`;
 }
 
 function importDirections(layer, { code, types = [] }) {

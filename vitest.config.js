@@ -4,8 +4,11 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     exclude: ['test/real/**'],
+    env: { TEST_MODE: process.env.TEST_MODE ?? 'quick' },
+    // A worker loads the SDKs once, for all its files.
     isolate: false,
-    maxWorkers: 4,
+    // More than the cores, because many tests wait out a real backoff or poll.
+    maxWorkers: 5,
     // Only there to end a hang: no test measures time.
     testTimeout: 180_000,
     hookTimeout: 180_000,

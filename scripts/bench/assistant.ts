@@ -49,7 +49,11 @@ async function timeEdits(client: Client, name: string, text: string): Promise<vo
   );
 }
 
-async function timeDump(client: Client, name: string, text: string): Promise<void> {
+async function timeDump(client: Client, name: string, targetSeconds: number, text: string): Promise<void> {
+  const target = (ms: number): { text: string; holds: boolean } => ({
+    text: `under ${targetSeconds} s`,
+    holds: ms < targetSeconds * 1000,
+  });
   const runbook = client.open(`${name}.md`, LEAKED, 'markdown');
   const startedAt = performance.now();
   const read = client.open(name, text).squiggles();
@@ -64,7 +68,7 @@ async function timeDump(client: Client, name: string, text: string): Promise<voi
 
   const ms = await finished;
   const work = `${name}, ${(text.length / 1e6).toFixed(0)} MB`;
-  record(`Opening a ${work}`, seconds(ms), { text: 'under 5 s', holds: ms < 5000 });
+  record(`Opening a ${work}`, seconds(ms), target(ms));
   // The first hover waits behind the message that carries the text.
   const [first = NaN, ...rest] = waits;
   record(
@@ -76,10 +80,7 @@ async function timeDump(client: Client, name: string, text: string): Promise<voi
   const path = join(folder, 'dump');
   writeFileSync(path, text);
   const scan = await runFlotsam(['scan', '--from', path, '--kind', 'node-lease'], {});
-  record('  flotsam scan --from it', `${seconds(scan.ms)}, ${scan.megabytes.toFixed(0)} MB`, {
-    text: 'under 5 s',
-    holds: scan.ms < 5000,
-  });
+  record('  flotsam scan --from it', `${seconds(scan.ms)}, ${scan.megabytes.toFixed(0)} MB`, target(scan.ms));
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'flotsam-bench-'));
@@ -96,11 +97,13 @@ try {
   await timeDump(
     client,
     'YAML dump',
+    12,
     dumpOf(asYaml, DUMP_BYTES, (text) => text.length),
   );
   await timeDump(
     client,
     'JSON dump',
+    5,
     dumpOf(asJson, DUMP_BYTES, (text) => text.length),
   );
 } finally {

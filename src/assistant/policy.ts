@@ -38,7 +38,12 @@ const VALUES: Readonly<Record<string, ((resource: Resource) => (string | undefin
 
 /** `notInForce` says why the file protects nothing, where that is so. */
 export function policyProblems(text: string, kinds: readonly KindInfo[], notInForce?: string): DocumentProblem[] {
-  const problem = (code: string, severity: DocumentProblem['severity'], span: Span, message: string): DocumentProblem => ({
+  const problem = (
+    code: string,
+    severity: DocumentProblem['severity'],
+    span: Span,
+    message: string,
+  ): DocumentProblem => ({
     code,
     severity,
     span,
@@ -47,7 +52,7 @@ export function policyProblems(text: string, kinds: readonly KindInfo[], notInFo
   });
   const invalid = parsePolicy(text, namesOf(kinds)).problems.map(({ message, ...at }) => {
     const span = trimmed(text, at);
-    const effect = notInForce === undefined ? '\nNothing is deleted until it is mended.' : '';
+    const effect = notInForce === undefined ? '\nNothing is deleted until it is fixed.' : '';
     return problem(INVALID, 'error', span.start < span.end ? span : lineSpan(text, at.start), `${message}.${effect}`);
   });
   if (notInForce === undefined) return invalid;

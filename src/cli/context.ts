@@ -1,8 +1,14 @@
+import type { Environment } from '../common/environment.ts';
 import type { ExitCode } from './exit.ts';
 import type { WriteOptions } from './options.ts';
 import type { Terminal } from './terminal/terminal.ts';
 
+/** All that the command line takes from its process. */
+export type System = Pick<NodeJS.Process, 'stdin' | 'stdout' | 'stderr' | 'env' | 'cwd' | 'on' | 'exit'>;
+
 export interface Context {
+  env: Environment;
+  cwd: string;
   command: string;
   terminal: Terminal;
   /** Fires on Ctrl-C. */

@@ -1,6 +1,6 @@
 import { messageOf, UserError } from '../common/errors.ts';
 import type { Coverage } from '../engine/scan/coverage.ts';
-import { jsonText, plainLines } from '../report/escape.ts';
+import { jsonText } from '../report/escape.ts';
 import { terminalWriter } from '../report/next-steps.ts';
 import type { Context, Invocation } from './context.ts';
 import { EXIT, type ExitCode } from './exit.ts';
@@ -28,15 +28,10 @@ export function reportFailure(context: Context, options: Invocation['options'], 
   return EXIT.failed;
 }
 
-export function reportBadUsage(complaint: string): ExitCode {
-  console.error(plainLines(complaint.trimEnd()));
-  return EXIT.usage;
-}
-
-export function tellFailure({ terminal, signal }: Context, error: unknown): UserError {
+export function tellFailure({ terminal, signal, env }: Context, error: unknown): UserError {
   const problem = signal.aborted ? new UserError('refused', 'Interrupted.', '') : asUserError(error);
   terminal.tell((page) => page.error(problem.message, problem.fix));
-  if (process.env.FLOTSAM_DEBUG && error instanceof Error) terminal.tell((page) => page.text(error.stack ?? ''));
+  if (env.FLOTSAM_DEBUG && error instanceof Error) terminal.tell((page) => page.text(error.stack ?? ''));
   return problem;
 }
 

@@ -231,18 +231,19 @@ Exit codes:
 
 interface Hooks {
   run: (invocation: Invocation) => Promise<void>;
+  print?: (text: string) => unknown;
   /** Gets what is wrong with the command line, which quotes the user's words unescaped. */
   complain: (text: string) => unknown;
 }
 
-export function buildProgram({ run, complain }: Hooks): Command {
+export function buildProgram({ run, print, complain }: Hooks): Command {
   const program = new Command('flotsam')
     .description('Finds what Kubernetes controllers leaked, proves each is an orphan, and deletes it safely.')
     .version(version, '-V, --version', 'show the version')
     .helpOption('-h, --help', 'show help')
     .helpCommand('help [command]', "show a command's options and examples")
     .addHelpText('after', `${formatExamples(FIRST_STEPS)}\n${EXIT_CODES}`)
-    .configureOutput({ writeErr: complain })
+    .configureOutput({ writeErr: complain, ...(print && { writeOut: print }) })
     .configureHelp({
       subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`,
     })
@@ -271,7 +272,7 @@ function addWriteOptions(command: Command): Command {
   return command
     .option('--dry-run', 'do everything but the write')
     .option('-y, --yes', 'do not ask')
-    .option('--max-machines <count>', 'how many machines may be deleted in an hour (default: 10)', atLeast(0));
+    .option('--max-machines <count>', 'the machine limit for an hour (default: 10)', atLeast(0));
 }
 
 function formatExamples(examples: Example[]): string {

@@ -1,5 +1,5 @@
 import { codeOf, messageOf } from '../common/errors.ts';
-import type { Invocation } from './context.ts';
+import type { Invocation, System } from './context.ts';
 import { EXIT, type ExitCode } from './exit.ts';
 import { reportFailure } from './failure.ts';
 import { Terminal } from './terminal/terminal.ts';
@@ -7,16 +7,15 @@ import { Terminal } from './terminal/terminal.ts';
 /** npm and npx pass on a Ctrl-C that the terminal has already sent, so one key press can arrive twice. */
 const SAME_SIGNAL_MS = 100;
 
-/** Runs one command, and resolves once all its output has left. */
-export async function run(invocation: Invocation): Promise<ExitCode> {
+/** Runs one command, and resolves once all its output has been written. */
+export async function run(invocation: Invocation, system: System): Promise<ExitCode> {
   const { command, operands, options } = invocation;
-  // Nobody is left to tell when stderr fails, and the command must still finish.
-  process.stderr.on('error', () => undefined);
-  const terminal = new Terminal(process, {
+
+  const terminal = new Terminal(system, {
     alikeRows: options.rows,
     aim: options,
   });
-  const context = { command, terminal, signal: stopOnSignals(terminal) };
+  const context = { command, terminal, env: system.env, cwd: system.cwd(), signal: stopOnSignals(system, terminal) };
   let code: ExitCode;
   try {
     const { default: handler } = await invocation.load();
@@ -33,15 +32,15 @@ export async function run(invocation: Invocation): Promise<ExitCode> {
   return EXIT.failed;
 }
 
-function stopOnSignals(terminal: Terminal): AbortSignal {
+function stopOnSignals(system: System, terminal: Terminal): AbortSignal {
   const stop = new AbortController();
   let stoppedAt: number | undefined;
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-    process.on(name, () => {
+    system.on(name, () => {
       stoppedAt ??= performance.now();
       if (performance.now() - stoppedAt > SAME_SIGNAL_MS) {
         terminal.status.clear();
-        process.exit(EXIT.abandoned);
+        system.exit(EXIT.abandoned);
       }
       stop.abort();
     });

@@ -18,15 +18,18 @@ export function openSession(context: Context, options: TargetOptions): Promise<S
   return connect(...connectArguments(context, options));
 }
 
-export function connectArguments({ terminal, signal }: Context, options: TargetOptions): [ConnectOptions, Host] {
+export function connectArguments(
+  { terminal, signal, env, cwd }: Context,
+  options: TargetOptions,
+): [ConnectOptions, Host] {
   // Checked here too, so that the error names the flag.
   if (options.grace !== undefined) parseDuration('--grace', options.grace);
   const onPrompt = ({ command, text }: Prompt): void =>
     terminal.tell((page) => page.text(text, { label: { text: `${command}:`, tone: 'cyan' } }));
   const onRequest = (request: LoggedRequest): void => terminal.log(describeRequest(request));
   return [
-    { ...options, kinds: options.kind, folders: [process.cwd()] },
-    { face: 'cli', env: process.env, signal, onPrompt, onRequest: options.verbose ? onRequest : undefined },
+    { ...options, kinds: options.kind, folders: [cwd] },
+    { face: 'cli', env, signal, onPrompt, onRequest: options.verbose ? onRequest : undefined },
   ];
 }
 

@@ -42,7 +42,7 @@ export class FirstSeen {
       this.unsaved = false;
       return undefined;
     } catch (error) {
-      return `Cannot update ${this.file.path}: ${fileProblem(error)}. Until that is mended, resources with no creation time stay in-flight.`;
+      return `Cannot update ${this.file.path}: ${fileProblem(error)}. Until that is fixed, resources with no creation time stay in-flight.`;
     }
   }
 }

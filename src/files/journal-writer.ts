@@ -49,7 +49,7 @@ export class JournalWriter implements Journal {
       throw new UserError(
         'unavailable',
         `Cannot write the journal in ${this.folder}: ${fileProblem(error)}. Nothing is deleted without it.`,
-        'Mend that, or point FLOTSAM_STATE_DIR at a writable folder, and run it again.',
+        'Fix that, or point FLOTSAM_STATE_DIR at a writable folder, and run it again.',
       );
     }
   }

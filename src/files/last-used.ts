@@ -25,7 +25,7 @@ export class LastUsed {
     } catch (error) {
       return new LastUsed(file, new Map(), {
         error: `Cannot read ${file.path}, which says what was just in use: ${fileProblem(error)}.`,
-        fix: 'Mend that, or set FLOTSAM_STATE_DIR to another folder.',
+        fix: 'Fix that, or set FLOTSAM_STATE_DIR to another folder.',
       });
     }
   }
@@ -53,7 +53,7 @@ export class LastUsed {
       });
       return undefined;
     } catch (error) {
-      return `Cannot update ${this.file.path}: ${fileProblem(error)}. Until that is mended, Flotsam forgets what it saw in use.`;
+      return `Cannot update ${this.file.path}: ${fileProblem(error)}. Until that is fixed, Flotsam forgets what it saw in use.`;
     }
   }
 }

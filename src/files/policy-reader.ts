@@ -8,7 +8,7 @@ import { looksLikePolicy } from '../common/policy-likeness.ts';
 import { fileProblem, isMissing } from './file-errors.ts';
 import { MAX_POLICY_BYTES, TOO_LARGE } from './policy-format.ts';
 
-export const STOPS_DELETING = 'Nothing is deleted until it is mended.';
+export const STOPS_DELETING = 'Nothing is deleted until it is fixed.';
 
 /** Nothing if there is no such file. */
 export async function readPolicyText(path: string): Promise<string | undefined> {

@@ -2,7 +2,7 @@
 
 import { groupBy } from '../common/collections.ts';
 import { after, sentenceOf, type NextStep } from '../common/next-step.ts';
-import { isGap, type Coverage } from '../engine/scan/coverage.ts';
+import { isGap, type Coverage, type Unexamined } from '../engine/scan/coverage.ts';
 import type { SourceReport } from '../engine/scan/report.ts';
 import type { StepWriter } from './next-steps.ts';
 import { describeGaps, type Problem } from './wording.ts';
@@ -45,4 +45,8 @@ export function groupUnexamined({ notExamined }: Coverage): {
     gaps: names(notExamined.filter(isGap)),
     others: [...byCause.values()].map((alike) => ({ what: names(alike), why: after(alike[0].why, alike[0].fix) })),
   };
+}
+
+export function leavesIncomplete(entry: Unexamined): boolean {
+  return isGap(entry);
 }

@@ -6,6 +6,8 @@ export interface SandboxOptions {
   seed?: string;
   /** The clouds enforce their real rate limits unless this is false. */
   throttle?: boolean;
+  /** Clusters speak TLS unless this is false. Without it they answer as `kubectl proxy` does, and much sooner. */
+  tls?: boolean;
 }
 
 /** What every simulated cloud offers the sandbox. */

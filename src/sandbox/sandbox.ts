@@ -42,8 +42,8 @@ export interface Sandbox extends Clouds {
 
 /** Starts an empty cluster and empty clouds on 127.0.0.1. */
 export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
-  const { seed = DEFAULT_SEED } = options;
-  const certificate = await loopbackCertificate();
+  const { seed = DEFAULT_SEED, tls = true } = options;
+  const certificate = tls ? await loopbackCertificate() : undefined;
   const directory = await mkdtemp(join(tmpdir(), 'flotsam-sandbox-'));
   const kubeconfigPath = join(directory, 'kubeconfig');
   const contexts: string[] = [];

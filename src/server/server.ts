@@ -5,8 +5,7 @@ import {
   ResponseError,
   type Connection,
 } from 'vscode-languageserver/node.js';
-import type { Prompt } from '../app/index.ts';
-import { TargetRegistry } from '../app/targets/registry.ts';
+import { type Prompt, TargetRegistry } from '../app/index.ts';
 import { messageOf, UserError } from '../common/errors.ts';
 import type { ErrorData } from '../protocol/errors.ts';
 import {

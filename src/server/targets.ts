@@ -1,6 +1,5 @@
 import type { Connection } from 'vscode-languageserver/node.js';
-import { exploreRaces, readHistory } from '../app/index.ts';
-import type { TargetRegistry } from '../app/targets/registry.ts';
+import { exploreRaces, readHistory, type TargetRegistry } from '../app/index.ts';
 import { formatNumber } from '../common/text.ts';
 import type { ScanProgress } from '../engine/scan/scan.ts';
 import { serve, type Call } from './calls.ts';

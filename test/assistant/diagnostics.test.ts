@@ -54,14 +54,14 @@ describe('a NEG annotation', () => {
     `'{"ingress": "true"}'`,
     '{"ingress": true}',
     '\n      ingress: true',
-  ])('written as %j is mended', async (annotation) => {
+  ])('written as %j is fixed', async (annotation) => {
     const document = open(serviceWith(annotation));
     document.apply((await document.fixes())[0]);
     expect(parse(document.text()).metadata.annotations).toEqual({ 'cloud.google.com/neg': '{"ingress":true}' });
     expect(await document.squiggles()).toEqual([]);
   });
 
-  it('is mended in JSON', async () => {
+  it('is fixed in JSON', async () => {
     const document = open(json(parse(serviceWith(`'{"exposed_ports":{"8080":{}}}'`))), 'json');
     document.apply((await document.fixes())[0]);
     expect(JSON.parse(document.text()).metadata.annotations['cloud.google.com/neg']).toBe(

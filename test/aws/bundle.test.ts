@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
-import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { addEksMachine, addMachine } from '../../src/sandbox/index.ts';
@@ -11,12 +11,9 @@ const run = promisify(execFile);
 const AWS_SDK = /AWS4-HMAC-SHA256|EC2ServiceException|CredentialsProviderError|@aws-sdk\/|@smithy\//;
 
 test('the built CLI scans an AKS cluster with every file of the AWS SDK removed', async () => {
-  // Built in a copy, because other tests may be using dist.
+  // A copy, because other tests may be using dist.
   const root = scratchFolder();
-  for (const path of ['src', 'webview', 'package.json', 'tsconfig.json'])
-    cpSync(path, join(root, path), { recursive: true });
-  symlinkSync(resolve('node_modules'), join(root, 'node_modules'), 'junction');
-  await run(process.execPath, [resolve('scripts/build.js')], { cwd: root });
+  for (const path of ['dist', 'package.json']) cpSync(path, join(root, path), { recursive: true });
 
   const sandbox = await emptySandbox();
   addMachine(sandbox, 'general-aaaaa');
@@ -39,5 +36,5 @@ test('the built CLI scans an AKS cluster with every file of the AWS SDK removed'
     complete: true,
     target: { cloud: { side: 'azure' } },
   });
-  await expect(scan('eks')).rejects.toThrow();
+  await expect(scan('eks')).rejects.toMatchObject({ stderr: expect.stringContaining('Cannot find module') });
 });

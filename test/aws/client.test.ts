@@ -211,7 +211,9 @@ describe('doctor', () => {
     });
     world.leakEni();
     const session = await world.open();
-    expect(await session.api.missingAccess(session.proposalOf(await scanAndPlan(session)))).toMatchObject([{ deletes: 'aws-eni' }]);
+    expect(await session.api.missingAccess(session.proposalOf(await scanAndPlan(session)))).toMatchObject([
+      { deletes: 'aws-eni' },
+    ]);
   });
 
   test("another account's credentials do not belong with the cluster", async () => {

@@ -26,12 +26,12 @@ test('one left by a terminated instance is leaked, and one that is being attache
   const leaked = world.leakEni('leaked', { instance: CREATOR, addresses: 10 });
   const control = world.leakEni('control', { instance: world.live.id, ageMs: minutes(1) });
 
-  expect(await world.judged(leaked)).toMatchObject({
+  expect(await world.ruling(leaked)).toMatchObject({
     verdict: 'orphan',
     holds: [{ subnet: EKS.subnet, addresses: 10 }],
     chain: [{ type: 'Instance', name: CREATOR, state: 'missing' }],
   });
-  expect(await world.judged(control)).toMatchObject({
+  expect(await world.ruling(control)).toMatchObject({
     verdict: 'in-flight',
     reason: expect.stringContaining('being attached'),
   });
@@ -46,7 +46,7 @@ test('a delegated prefix holds 16 addresses', async () => {
   const world = await eks();
   const Ipv4Prefixes = [{ Ipv4Prefix: '10.0.0.16/28' }, { Ipv4Prefix: '10.0.0.32/28' }];
   const id = world.leakEni('leak', { addresses: 1, overrides: { Ipv4Prefixes } });
-  expect(await world.judged(id)).toMatchObject({ holds: [{ addresses: 33 }] });
+  expect(await world.ruling(id)).toMatchObject({ holds: [{ addresses: 33 }] });
 });
 
 test.each<[string, Parameters<typeof cniEni>[1], string]>([
@@ -105,9 +105,9 @@ test('so does the renewing Lease of a Node that is not Ready, and a stale one do
   const world = await eks();
   const id = world.leakEni('leak', { instance: CREATOR });
   world.cluster.put(node('unlisted', { providerID: `aws:///${EKS.zone}/${CREATOR}`, ready: false }), lease('unlisted'));
-  expect(await world.judged(id)).toMatchObject({ verdict: 'orphan' });
+  expect(await world.ruling(id)).toMatchObject({ verdict: 'orphan' });
   world.cluster.put(lease('unlisted', { renewedAgoMs: 0 }));
-  expect(await world.judged(id)).toMatchObject({ verdict: 'in-use' });
+  expect(await world.ruling(id)).toMatchObject({ verdict: 'in-use' });
 });
 
 test('so does a renewing Lease without a Node, under the name that only its claim still gives', async () => {

@@ -123,7 +123,7 @@ test.each<[string, (world: World, machine: EksMachine) => unknown, string]>([
 test("a Ready Node of its name saves it, even with another instance's providerID", async () => {
   const world = await eks();
   const { id } = addLeakedInstance(world, 'general-leaks', { overrides: { PrivateDnsName: world.live.nodeName } });
-  expect(await world.judged(id)).toMatchObject({ verdict: 'in-use', reason: expect.stringContaining('has its name') });
+  expect(await world.ruling(id)).toMatchObject({ verdict: 'in-use', reason: expect.stringContaining('has its name') });
 });
 
 test('a second volume from its launch goes with it, and a mounted one leaves it to review', async () => {
@@ -161,14 +161,14 @@ describe('binding', () => {
     const world = await eks();
     world.cluster.put(addLeakedInstance(world, 'general-theirs', { cluster: 'other' }).claim);
     const { id } = addLeakedInstance(world, 'general-newer', { cluster: 'other', ageMs: hours(1) });
-    expect(await world.judged(id)).toMatchObject({ verdict: 'foreign' });
+    expect(await world.ruling(id)).toMatchObject({ verdict: 'foreign' });
   });
 
   test('live Nodes on instances of several cluster names prove none of them', async () => {
     const world = await eks();
     addEksMachine(world, 'general-theirs', { cluster: 'other' });
     const { id } = addLeakedInstance(world, 'general-newer', { cluster: 'other', ageMs: hours(1) });
-    expect(await world.judged(id)).toMatchObject({ verdict: 'review' });
+    expect(await world.ruling(id)).toMatchObject({ verdict: 'review' });
     expect((await world.scan()).notices).toEqual([expect.stringContaining('several cluster names')]);
   });
 
@@ -176,7 +176,7 @@ describe('binding', () => {
     const world = await eks();
     const { id } = addLeakedInstance(world, 'general-leaks');
     world.aws.remove(world.live.id);
-    expect(await world.judged(id)).toMatchObject({ verdict: 'foreign' });
+    expect(await world.ruling(id)).toMatchObject({ verdict: 'foreign' });
     const report = await world.scan();
     expect(report).toMatchObject({ complete: false, target: { cloud: { account: 'unknown' } } });
     expect(JSON.stringify(report.coverage.notExamined)).toContain('AWS_PROFILE');
@@ -215,7 +215,7 @@ describe('instances that outlive their cluster', () => {
     expect(await world.judged(world.live.id, retired)).toMatchObject({ verdict: 'foreign' });
 
     await world.cluster.close();
-    await expect(world.open()).rejects.toThrow();
+    await expect(world.open()).rejects.toThrow(/Cannot reach/);
     expect(await world.judged(id, retired)).toMatchObject({
       verdict: 'review',
       reason: expect.stringContaining('retired'),

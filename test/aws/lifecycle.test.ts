@@ -47,7 +47,7 @@ test("with another account's credentials no instance counts as gone", async () =
   const { id, nodeName } = addSilentMachine(world);
   for (const each of [id, world.live.id]) world.aws.remove(each);
   expect((await findings(world)).filter((finding) => finding.startsWith('instance-gone'))).toEqual([]);
-  await expect(repair(world, nodeName)).rejects.toThrow();
+  await expect(repair(world, nodeName)).rejects.toThrow(/No finding is about|has no repair/);
   expect(world.cluster.traffic.writes()).toEqual([]);
 });
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { permissionOf } from '../../src/providers/aws/client/ec2.ts';
-import { EC2_DESCRIPTORS } from '../../src/providers/aws/descriptors/all.ts';
+import { EC2_DESCRIPTORS } from '../../src/providers/aws/cloud.ts';
 import { enis } from '../../src/providers/aws/descriptors/eni.ts';
 import { instances } from '../../src/providers/aws/descriptors/instance.ts';
 import { volumes } from '../../src/providers/aws/descriptors/volume.ts';
@@ -33,7 +33,11 @@ function mayDelete(resource: Ec2Resource, partition: string): boolean {
     ((resource.TagSet ?? resource.Tags) as Tag[]).map(({ Key, Value }) => [`aws:ResourceTag/${Key}`, Value]),
   );
   const effects = (JSON.parse(SWEEPER).Statement as Statement[])
-    .filter(({ Action }) => [Action].flat().includes(permissionOf({ instance: instances, 'network-interface': enis, volume: volumes }[type].remove)))
+    .filter(({ Action }) =>
+      [Action]
+        .flat()
+        .includes(permissionOf({ instance: instances, 'network-interface': enis, volume: volumes }[type].remove)),
+    )
     .filter(({ Resource }) => new RegExp(`^${Resource.replaceAll('*', '.*')}$`).test(arn))
     .filter(({ Condition = {} }) =>
       Object.entries(Condition).every(([operator, wanted]) =>

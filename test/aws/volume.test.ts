@@ -38,7 +38,7 @@ test.each(['Available', 'Bound', 'Released', 'Failed'] as const)(
     const world = await eks();
     world.aws.put(data);
     world.cluster.put(persistentVolume('pv', { ...ebs, phase }));
-    expect(await world.judged(id)).toMatchObject({ verdict: 'in-use', notes: [] });
+    expect(await world.ruling(id)).toMatchObject({ verdict: 'in-use', notes: [] });
   },
 );
 
@@ -47,7 +47,7 @@ test('an in-tree PersistentVolume keeps one that was made by hand', async () => 
   world.aws.put(plainVolume('data'));
   const spec = { csi: null, awsElasticBlockStore: { volumeID: `aws://${EKS.zone}/${id}` } };
   world.cluster.put(persistentVolume('pv', { ...ebs, overrides: { spec } }));
-  expect(await world.judged(id)).toMatchObject({ verdict: 'in-use' });
+  expect(await world.ruling(id)).toMatchObject({ verdict: 'in-use' });
 });
 
 test('it is unknown when PersistentVolumes cannot be listed', async () => {
@@ -75,7 +75,7 @@ test.each<[string, Ec2Resource, string]>([
 test('a root volume that outlived its instance is for review', async () => {
   const world = await eks();
   world.aws.put(plainVolume('data', { tags: launchTags() }));
-  expect(await world.judged(id)).toMatchObject({
+  expect(await world.ruling(id)).toMatchObject({
     verdict: 'review',
     reason: expect.stringContaining('NodePool general'),
   });
@@ -95,5 +95,5 @@ test('a same-named cluster in another VPC could own it', async () => {
   const world = await eks();
   world.aws.put(data);
   addLeakedInstance(world, 'general-theirs', { vpc: 'vpc-0other' });
-  expect(await world.judged(id)).toMatchObject({ verdict: 'foreign', reason: expect.stringContaining('vpc-0other') });
+  expect(await world.ruling(id)).toMatchObject({ verdict: 'foreign', reason: expect.stringContaining('vpc-0other') });
 });

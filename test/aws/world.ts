@@ -1,7 +1,11 @@
+import { kindsWith } from '../../src/app/catalog.ts';
 import { matchResources } from '../../src/app/scan/select.ts';
 import type { ConnectOptions } from '../../src/common/connect-options.ts';
 import { planTargeted } from '../../src/engine/sweep/plan.ts';
+import { aws as awsCloud } from '../../src/providers/aws/cloud.ts';
+import { EKS } from '../../src/sandbox/aws/resources.ts';
 import { addEksMachine, cniEni, type SandboxOptions } from '../../src/sandbox/index.ts';
+import { clusterData, judgeObjects } from '../support/rules.ts';
 import { emptySandbox, isolatedEnv, openSession, sweep } from '../support/session.ts';
 
 export type World = Awaited<ReturnType<typeof eks>>;
@@ -27,6 +31,17 @@ export async function eks(options: SandboxOptions = {}) {
       const eni = cniEni(key, eniOptions);
       aws.put(eni);
       return eni.NetworkInterfaceId;
+    },
+    /** By the rules alone, with no request. */
+    async ruling(id: string) {
+      const data = clusterData(cluster, { side: 'aws', account: EKS.account, group: EKS.region });
+      const listed = [
+        ...aws.list('instance').map((each) => ({ ...each, OwnerId: EKS.account })),
+        ...aws.list('eni'),
+        ...aws.list('volume'),
+      ];
+      const report = await judgeObjects({ ...data, kinds: kindsWith(awsCloud), objects: [...data.objects, ...listed] });
+      return report.resources.find((each) => each.id === id);
     },
     judged: async (id: string, connect?: ConnectOptions) =>
       (await scan(connect)).resources.find((each) => each.id === id),

@@ -1,8 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { expect, test } from 'vitest';
 import { azure } from '../../src/providers/azure/cloud.ts';
-import type { Azure } from '../../src/sandbox/index.ts';
-import { azureId } from '../../src/sandbox/index.ts';
+import { type Azure, azureId } from '../../src/sandbox/index.ts';
 import { connectTo, startAzure } from './gateway.ts';
 
 const DELETES = ['Delete NICs', 'Delete VMs', 'Delete public IPs', 'Delete disks'];

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { ChoiceNeeded } from '../../src/common/errors.ts';
 import { addLeakedNic, addLeakedVm, addMachine, AKS, groupId, machine, node } from '../../src/sandbox/index.ts';
+import { spelled } from '../support/session.ts';
 import { openWorld, type World } from './world.ts';
 
 const LEAK = 'aks-general-aaaaa';
@@ -136,7 +137,7 @@ test('Nodes in several groups need a choice, and the scan then names the others'
     choices: expect.arrayContaining(['burst', AKS.nodeGroup.toLowerCase()]),
   });
   const { notices } = await world.scan({ connect: { resourceGroup: AKS.nodeGroup } });
-  expect(notices).toEqual([expect.stringContaining('Nodes also run in burst')]);
+  expect(notices.map(spelled)).toEqual([expect.stringContaining('Nodes also run in burst')]);
 });
 
 test.each([

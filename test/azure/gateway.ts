@@ -1,7 +1,6 @@
 import { onTestFinished } from 'vitest';
 import type { Write } from '../../src/engine/model/kind.ts';
 import type { Clock } from '../../src/engine/model/ports.ts';
-import type { WriteResult } from '../../src/engine/sweep/gateway.ts';
 import type { Clearance } from '../../src/engine/sweep/recheck.ts';
 import { azure } from '../../src/providers/azure/cloud.ts';
 import type { CloudConnection, CloudRequest } from '../../src/providers/cloud.ts';
@@ -10,6 +9,7 @@ import type { Handler } from '../../src/sandbox/http/messages.ts';
 import { listen } from '../../src/sandbox/http/server.ts';
 import { Traffic } from '../../src/sandbox/http/traffic.ts';
 import { azureProviderId } from '../../src/sandbox/index.ts';
+import { spelled } from '../support/session.ts';
 
 export async function startAzure(throttle = false): Promise<Azure> {
   const cloud = await Azure.start({ throttle });
@@ -58,7 +58,8 @@ export async function send(
   { gateway }: CloudConnection,
   write: Write,
   stop = new AbortController().signal,
-): Promise<WriteResult> {
+): Promise<object> {
   await gateway.prepare({ reads: 1, writes: 1 });
-  return gateway.sendWrite({ write } as Clearance, stop);
+  const result = await gateway.sendWrite({ write } as Clearance, stop);
+  return result.status === 'failed' ? { ...result, fix: spelled(result.fix) } : result;
 }

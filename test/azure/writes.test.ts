@@ -1,8 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { disks } from '../../src/providers/azure/descriptors/disk.ts';
 import { nics } from '../../src/providers/azure/descriptors/nic.ts';
+import { publicIps } from '../../src/providers/azure/descriptors/public-ip.ts';
 import { vms } from '../../src/providers/azure/descriptors/vm.ts';
 import { deleteResource, snapshotDisk } from '../../src/providers/azure/writes.ts';
+import { publicIp } from '../../src/sandbox/azure/builders.ts';
 import {
   azureError,
   azureId,
@@ -30,7 +32,7 @@ const OUTCOMES: [AzureErrorCode, object][] = [
   ['NicReservedForAnotherVm', { status: 'deferred', afterMs: minutes(3), declined: true }],
   ['NicInUse', { status: 'kept' }],
   ['NicInUseWithPrivateEndpoint', { status: 'kept' }],
-  ['PublicIPAddressCannotBeDeleted', { status: 'kept' }],
+
   ['OperationNotAllowed', { status: 'kept' }],
   ['AnotherOperationInProgress', { status: 'retry', declined: true }],
   ['RetryableError', { status: 'retry', reason: expect.stringContaining('busy') }],
@@ -60,6 +62,15 @@ test.each<[AzureErrorCode, object]>([
   cloud.traffic.fail({ method: 'DELETE' }, azureError(code));
   expect(await send(connection, deleteNic)).toMatchObject(outcome);
   expect(cloud.traffic.writes()).toHaveLength(1);
+});
+
+test.each(['answer', 'operation'])('an address that Azure refuses to delete, in its %s, is kept', async (where) => {
+  const { cloud, connection } = await withNic();
+  const address = publicIp('held');
+  cloud.put(address);
+  if (where === 'answer') cloud.traffic.fail({ method: 'DELETE' }, azureError('PublicIPAddressCannotBeDeleted'));
+  else cloud.operations.endWith(address.id, 'PublicIPAddressCannotBeDeleted');
+  expect(await send(connection, deleteResource(publicIps, publicIps.parse(address)))).toMatchObject({ status: 'kept' });
 });
 
 test.each(OUTCOMES)('an operation that ends with %s has the same outcome', async (code, outcome) => {

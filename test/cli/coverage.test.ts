@@ -92,7 +92,7 @@ describe('every report says what it examined', () => {
     expect(code).toBe(0);
     expect(entries(document, 'left-out')).toMatchObject([
       { what: 'Azure outside this resource group, home to 1 Node' },
-      { what: 'AWS, home to 1 Node', fix: 'Scan each with --region.' },
+      { what: 'AWS, home to 1 Node', fix: 'Scan each by itself. Use --region.' },
     ]);
     expect(entries(document, 'unsupported')[0].what).toBe('vsphere://, home to 1 Node');
   });
@@ -185,7 +185,7 @@ describe('a cloud that cannot be bound', () => {
 });
 
 describe('a name that nothing bears', () => {
-  test('a slip for a namespace fails the check; one that exists, or left something, is known', async () => {
+  test('a typo for a namespace fails the check; one that exists, or left something, is known', async () => {
     const { run, sandbox } = await clusterOf(namespace('shops'));
     makeGke(sandbox.cluster);
     const { negs, record } = negGroup(sandbox.cluster.uid, { namespace: 'shop', service: 'web' });
@@ -203,7 +203,7 @@ describe('a name that nothing bears', () => {
     expect(await check('pr-42')).toMatchObject({ code: 0, stdout: expect.stringContaining('the cluster has none') });
   });
 
-  test('a slip for a subnet fails the check, and its neighbour is only warned of', async () => {
+  test('a typo for a subnet fails the check, and its neighbour is only warned of', async () => {
     const { run } = await leakyCluster(1);
     expect((await run(['scan', '--fail-on', 'orphan', '--subnet', 'node-a'])).code).toBe(2);
     const { code, stdout } = await run(['scan', '--check', '--subnet', 'nodes-b']);
@@ -243,7 +243,7 @@ describe('a name that nothing bears', () => {
       '--region',
       EKS.region,
     ]);
-    expect(marked.stdout).toContain('The retired cluster left 0 unprotected resources');
+    expect(marked.stdout).toContain('The retired cluster left 1 ENI.');
     sandbox.aws.remove(left);
     expect(await check('payments')).toMatchObject({ code: 0, stdout: expect.stringContaining('it left nothing here') });
   });

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
+import { azureId } from '../../src/sandbox/azure/resources.ts';
 import { csiDisk, plainNic } from '../../src/sandbox/index.ts';
+import { addLeakedVm } from '../../src/sandbox/machines.ts';
 import { leakyCluster, LIVE, namesWith } from './support.ts';
 
 const DISK = 'pvc-0b1c2d3e-0000-4000-8000-000000000001';
@@ -64,6 +66,27 @@ test.each([
   azure.put(csiDisk(DISK));
   expect((await run(['delete', DISK, ...words], { answers })).code).toBe(0);
   expect([azure.names('disk'), azure.names('snapshot').length]).toEqual([[], snapshots]);
+});
+
+test('--snapshot-first takes a NIC beside a disk, and refuses a VM beside it', async () => {
+  const { run, sandbox, azure, leaked, writes } = await leakyCluster(1);
+  azure.put(csiDisk(DISK));
+  const vm = addLeakedVm(sandbox, 'general-vm000');
+  const words = ['--confirm', DISK, '--snapshot-first', '--yes'];
+
+  const refused = await run(['delete', DISK, azureId('vm', vm.name), ...words]);
+  expect([refused.code, refused.stderr, writes()]).toEqual([
+    2,
+    expect.stringContaining('cannot snapshot azure-vm'),
+    [],
+  ]);
+
+  expect((await run(['delete', DISK, leaked[0], ...words])).code).toBe(0);
+  expect([
+    azure.names('snapshot').length,
+    azure.names('disk').includes(DISK),
+    azure.names('nic').includes(leaked[0]),
+  ]).toEqual([1, false, false]);
 });
 
 test('--snapshot-first refuses a kind that cannot be snapshotted', async () => {

@@ -53,7 +53,7 @@ test('a second Ctrl-C exits without waiting for replies', async () => {
 
 test('a torn last line of the journal', async () => {
   const world = await leakyCluster(3);
-  await world.run(['delete', world.leaked[0]!, '--yes']);
+  await world.run(['delete', world.leaked[0]!, '--yes'], { isolated: true });
   const folder = join(world.env.FLOTSAM_STATE_DIR, 'journal');
   const path = join(folder, readdirSync(folder)[0]!);
   const text = readFileSync(path, 'utf8');

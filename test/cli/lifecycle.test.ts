@@ -29,7 +29,7 @@ describe('diagnose', () => {
       const { stdout } = await commandLine(demo.env).run(['diagnose', '--context', 'demo-aks', '-o', format]);
       const text = stdout.replace(/\s+/g, ' ');
       expect(text).toContain('kubectl --context demo-aks delete nodeclaim');
-      expect(text).toContain(`flotsam --context demo-aks repair ${demo.planted.lifecycle.stuck.nodeless}`);
+      expect(text).toContain(`flotsam repair ${demo.planted.lifecycle.stuck.nodeless} --context demo-aks`);
     },
   );
 

@@ -164,7 +164,7 @@ test('--yes passes over a kind that came with an upgrade, unless --all-kinds ask
 
   const scripted = await json(APPLY);
   expect([scripted.code, namesWith(scripted.document.results, 'deleted')]).toEqual([0, [leaked[0]]]);
-  expect(scripted.document.notices).toEqual([expect.stringContaining('--kind azure-gateway, or --all-kinds')]);
+  expect(scripted.document.notices).toEqual([expect.stringContaining('ask for all kinds. Use --kind azure-gateway')]);
 
   const { results } = (await json([...APPLY, '--all-kinds'])).document;
   expect(results[0]).toMatchObject({ name: 'gateway', reason: 'This target has no kind azure-gateway.' });

@@ -82,7 +82,7 @@ test('the reference has every kind, verdict, outcome, exit code and variable', (
   expect(valuesOf('.outcome')).toEqual([...OUTCOMES].sort());
   expect(rowsOf(sectionOf('Exit codes')).map(([code]) => Number(code))).toEqual(Object.values(EXIT));
   expect(helpOf(commands.find((command) => command.name() === 'sweep')!)).toContain(
-    `brake (default: ${DEFAULT_MAX_MACHINES})`,
+    `machine limit for an hour (default: ${DEFAULT_MAX_MACHINES})`,
   );
 
   const sources = readdirSync(join(ROOT, 'src'), { recursive: true, encoding: 'utf8' }).filter((path) =>

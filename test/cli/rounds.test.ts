@@ -76,7 +76,9 @@ test('24 machines whose graces end a second apart are held after 10, in the next
   await until(() => left() === 0);
   for (let index = 1; index < 24; index++) leak(index, minutes(15) - seconds(index));
 
-  await until(() => /The brake held. The plan has \d+ machines?, the journal counts \d+ more/.test(output.stdout));
+  await until(() =>
+    /Machine limit exceeded. The plan has \d+ machines?, the journal counts \d+ more/.test(output.stdout),
+  );
   child.kill('SIGTERM');
   await ended;
   const held = left();
@@ -92,7 +94,9 @@ test('sweeps that start together share one allowance', async () => {
     addMachine(sandbox, `general-up0${index}`);
     addLeakedVm(sandbox, `general-vm0${index}`, { subnet: index % 2 ? 'nodes-a' : 'nodes-b' });
   }
-  const runs = await Promise.all(['nodes-a', 'nodes-b'].map((subnet) => run(['sweep', '--yes', '--subnet', subnet])));
+  const runs = await Promise.all(
+    ['nodes-a', 'nodes-b'].map((subnet) => run(['sweep', '--yes', '--subnet', subnet], { isolated: true })),
+  );
   expect(runs.map(({ code }) => code).sort()).toEqual([0, 1]);
   expect(azure.names('vm').filter((name) => name.includes('-vm0'))).toHaveLength(6);
 });

@@ -61,7 +61,7 @@ describe('scan', () => {
     expect(stdout).not.toContain('No orphans');
   });
 
-  test('--sort cost puts the dearest first, and an unknown price is not zero', async () => {
+  test('--sort cost puts the most expensive first, and an unknown price is not zero', async () => {
     const { sandbox, run } = await leakyCluster(0);
     addLeakedVm(sandbox, 'general-aaaaa', { size: 'Standard_Unheard_Of' });
     addLeakedVm(sandbox, 'general-bbbbb', { size: 'Standard_D4s_v5' });
@@ -69,7 +69,9 @@ describe('scan', () => {
     const { stdout } = await run(['scan', '--kind', 'azure-vm', '--sort', 'cost']);
     expect(stdout.match(/(?<=^orphan +azure-vm +aks-general-)\w+/gm)).toEqual(['ccccc', 'bbbbb', 'aaaaa']);
     expect(stdout).toMatch(/aks-general-aaaaa .* unknown /);
-    expect(stdout).toMatch(/an estimated \$[\d.]+ a month \(.*\d{4}-\d\d.*\), plus 1 resource with no known price/);
+    expect(stdout).toMatch(
+      /an estimated \$[\d.]+ a month, plus 1 resource with no known price\.\n +Prices: .*\d{4}-\d\d/,
+    );
   });
 
   test('--live-prices falls back to the bundled prices when the price list never answers', async () => {

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, vi } from 'vitest';
 import { addLeakedNic, addMachine } from '../../src/sandbox/index.ts';
-import { emptySandbox, isolatedEnv } from '../support/session.ts';
+import { emptySandbox, IS_QUICK, isolatedEnv } from '../support/session.ts';
+import { runInProcess } from './in-process.ts';
 
 export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 export const LIVE = 'aks-general-live0';
@@ -24,9 +25,16 @@ interface RunOptions {
   /** What to run in place of the built command line, and as whom. */
   launcher?: string[];
   uid?: number;
+  /** For what depends on being a process of its own. */
+  isolated?: boolean;
 }
 
-/** The built command line, with a home, a state folder and a working directory of its own. */
+function withoutStack<Ended extends { stderr: string }>(ended: Ended) {
+  expect(ended.stderr, 'a stack trace').not.toMatch(/^\s+at .*:\d+:\d+|probably a bug/m);
+  return ended;
+}
+
+/** `start` spawns the built command line, and `run` may run it in this process. Both have a home, a state folder and a working directory of their own. */
 export function commandLine(sharedEnv: Env = {}) {
   const env = isolatedEnv(sharedEnv);
 
@@ -43,14 +51,16 @@ export function commandLine(sharedEnv: Env = {}) {
     child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
     child.stderr.setEncoding('utf8').on('data', (text) => (output.stderr += text));
     if (answers) child.stdin.end(answers.map((answer) => `${answer}\n`).join(''));
-    const ended = once(child, 'close').then(([code]) => {
-      expect(output.stderr, 'a stack trace').not.toMatch(/^\s+at .*:\d+:\d+|probably a bug/m);
-      return { code: code as number | null, ...output };
-    });
+    const ended = once(child, 'close').then(([code]) => withoutStack({ code: code as number | null, ...output }));
     return { child, output, ended };
   }
 
-  const run = (words: string[], options?: RunOptions) => start(words, options).ended;
+  async function run(words: string[], options: RunOptions = {}) {
+    const { answers, terminal = answers !== undefined, launcher, uid, isolated } = options;
+    if (!IS_QUICK || isolated || launcher || uid !== undefined) return start(words, options).ended;
+    const input = (answers ?? []).map((answer) => `${answer}\n`).join('');
+    return withoutStack(await runInProcess(words, { env: { ...env, ...options.env }, cwd: env.HOME, terminal, input }));
+  }
 
   /** Fails unless stdout is exactly one document. */
   async function json(words: string[], options?: RunOptions) {

@@ -66,8 +66,10 @@ describe('sweep', () => {
     azure.forbid('Microsoft.Network/networkInterfaces/delete');
     const { stdout } = await run(['sweep', '--dry-run']);
     expect(stdout).toContain('Frees 90 addresses in subnet nodes-a');
-    expect(stdout).toContain('The real run would be refused');
-    expect((await run(['sweep', '--dry-run', '-o', 'csv'])).stderr).toContain('The real run would be refused');
+    expect(stdout).toContain('You lack a permission that the deletes need');
+    expect((await run(['sweep', '--dry-run', '-o', 'csv'])).stderr).toContain(
+      'You lack a permission that the deletes need',
+    );
     expect(writes()).toEqual([]);
   });
 
@@ -94,7 +96,7 @@ describe('sweep', () => {
     expect(namesWith(document.results, 'deleted')).toEqual(['aks-general-young']);
   });
 
-  test('the brake holds 11 machines until --max-machines allows them', async () => {
+  test('the machine limit holds 11 machines until --max-machines allows them', async () => {
     const { run, sandbox, azure } = await leakyCluster(0);
     for (let index = 10; index <= 20; index++) addLeakedVm(sandbox, `general-vm0${index}`);
     const { code, stdout } = await run(['sweep', '--yes']);

@@ -145,7 +145,7 @@ describe('waiting', () => {
   });
 });
 
-describe('the brake', () => {
+describe('the machine limit', () => {
   test.each([
     [10, undefined, 10],
     [11, undefined, 0],

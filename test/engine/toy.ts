@@ -118,7 +118,7 @@ export function toyWorld(kindChanges: Partial<Kind<Thing>> = {}) {
   const target: Target = { mode: 'live', cluster: { name: 'a', server: 'https://a', uid: 'cluster-a' } };
   const firstSeen = new Map<string, number>();
   const loadSettings = async () => {
-    if (world.policyBroken) throw new UserError('input', 'The policy is broken.', 'Mend it.');
+    if (world.policyBroken) throw new UserError('input', 'The policy is broken.', 'Fix it.');
     return {
       policy: { protections: world.protect.map((entry) => protectionOf(entry, 'policy:1')), prices: new Map() },
       grace: world.grace,

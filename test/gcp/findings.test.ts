@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import type { Finding } from '../../src/engine/model/finding.ts';
 import { FINDING_SOURCES, negFindings } from '../../src/providers/gcp/neg/findings/all.ts';
 import { backendService, hours, minutes, namespace, negName, negService, SVCNEGS } from '../../src/sandbox/index.ts';
+import { spelled } from '../support/session.ts';
 import { gke, NEG_FINALIZER, WEB, type World } from './world.ts';
 
 const STUCK = { deletingForMs: hours(3) };
@@ -48,10 +50,11 @@ describe('neg-finalizer-stuck', () => {
       cause: expect.stringMatching(cause),
       remedy: expect.stringMatching(remedy),
     };
-    expect(await diagnose(world)).toMatchObject([expected]);
+    const written = (findings: Finding[]) => findings.map((each) => ({ ...each, remedy: spelled(each.remedy) }));
+    expect(written(await diagnose(world))).toMatchObject([expected]);
     const session = await world.open();
     const { scan } = await session.scan({ kinds: [], extraSources: FINDING_SOURCES });
-    expect(negFindings(scan)).toMatchObject([expected]);
+    expect(written(negFindings(scan))).toMatchObject([expected]);
   });
 
   it('mentions a recent deletion only when asked, with when it should heal', async () => {

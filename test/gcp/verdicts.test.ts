@@ -88,7 +88,7 @@ describe.each(['with a record', 'without the CRD'])('a NEG %s', (mode) => {
   it.each(Object.keys(WANTERS))('is kept by %s', async (wanter) => {
     const world = await leaked();
     WANTERS[wanter]?.(world);
-    expect(await world.verdicts()).toEqual(['in-use']);
+    expect(await world.rulings()).toEqual(['in-use']);
   });
 
   it.each([
@@ -103,7 +103,7 @@ describe.each(['with a record', 'without the CRD'])('a NEG %s', (mode) => {
   ])('is an orphan when %s', async (_, objects) => {
     const world = await leaked();
     world.cluster.put(...objects);
-    expect(await world.verdicts()).toEqual(['orphan']);
+    expect(await world.rulings()).toEqual(['orphan']);
   });
 
   it.each(['{"exposed_ports":', '{"exposed_ports":{"8080":{}}}'])(
@@ -111,7 +111,7 @@ describe.each(['with a record', 'without the CRD'])('a NEG %s', (mode) => {
     async (text) => {
       const world = await leaked();
       world.cluster.put(negService(WEB, text));
-      expect(await world.verdicts()).toEqual(['unknown']);
+      expect(await world.rulings()).toEqual(['unknown']);
     },
   );
 
@@ -132,11 +132,11 @@ describe('what no annotation asks for', () => {
     const world = await gke();
     world.plant({ port: 0, name: l4Name(world.cluster.uid, WEB) });
     world.cluster.put(service('web', inShop));
-    expect(await world.verdicts()).toEqual(['in-use']);
+    expect(await world.rulings()).toEqual(['in-use']);
     world.cluster.put(service('web', { ...inShop, type: 'ClusterIP', finalizers: ['gke.networking.io/l4-ilb-v2'] }));
-    expect(await world.verdicts()).toEqual(['in-use']);
+    expect(await world.rulings()).toEqual(['in-use']);
     world.cluster.put(service('web', { ...inShop, type: 'ClusterIP' }));
-    expect(await world.verdicts()).toEqual(['orphan']);
+    expect(await world.rulings()).toEqual(['orphan']);
   });
 
   it('keeps a layer 4 NEG by its computed name, whatever port its description gives', async () => {
@@ -145,15 +145,15 @@ describe('what no annotation asks for', () => {
       neg(l4Name(world.cluster.uid, WEB, GKE.subnet), { description: negDescription(world.cluster.uid, WEB) }),
     );
     world.cluster.put(service('web', inShop));
-    expect(await world.verdicts()).toEqual(['in-use']);
+    expect(await world.rulings()).toEqual(['in-use']);
   });
 
   it('keeps the default backend while any Ingress exists', async () => {
     const world = await gke();
     world.plant({ namespace: 'kube-system', service: 'default-http-backend' });
-    expect(await world.verdicts()).toEqual(['orphan']);
+    expect(await world.rulings()).toEqual(['orphan']);
     world.cluster.put(ingress({ rules: [] }));
-    expect(await world.verdicts()).toEqual(['in-use']);
+    expect(await world.rulings()).toEqual(['in-use']);
   });
 
   it('has nothing to say of a status that lists NEGs which do not exist', async () => {
@@ -178,22 +178,22 @@ describe('ownership', () => {
   ])('a NEG with %s', async (_, name, description, verdict) => {
     const world = await gke();
     world.gcp.put(neg(name, { description }));
-    expect(await world.verdicts()).toEqual([verdict]);
+    expect(await world.rulings()).toEqual([verdict]);
   });
 
   it('does not take a description with a number for a port as its own', async () => {
     const world = await gke();
     world.gcp.put(neg(negName(WEB), { description: { ...negDescription(world.cluster.uid, WEB), port: 80 } }));
-    expect(await world.verdicts()).toEqual(['foreign']);
+    expect(await world.rulings()).toEqual(['foreign']);
   });
 
   it('finds the Service of a trimmed name by computing it', async () => {
     const world = await gke();
     world.gcp.put(neg(trimmed));
     world.cluster.put(negService(LONG));
-    expect(await world.verdicts()).toEqual(['in-use']);
+    expect(await world.rulings()).toEqual(['in-use']);
     world.cluster.put(negService(LONG, 'not json'));
-    expect(await world.verdicts()).toEqual(['unknown']);
+    expect(await world.rulings()).toEqual(['unknown']);
   });
 
   it('trusts no name while the ingress uid is unreadable or empty', async () => {
@@ -219,14 +219,14 @@ describe('ownership', () => {
     const unproven = neg('web-neg', { description: 'made by hand' });
     world.gcp.put(unproven);
     world.cluster.put(svcneg({ ...WEB, name: 'web-neg' }, [unproven]));
-    expect(await world.verdicts()).toEqual(['foreign', 'review']);
+    expect(await world.rulings()).toEqual(['foreign', 'review']);
   });
 
   it('leaves a record that the controller did not make, and the NEGs that it lists', async () => {
     const world = await gke();
     const { name } = world.plant();
     world.cluster.patch(SVCNEGS, name, { metadata: { labels: null } }, 'shop');
-    expect(await world.verdicts()).toEqual(['foreign', 'review']);
+    expect(await world.rulings()).toEqual(['foreign', 'review']);
   });
 });
 
@@ -250,7 +250,7 @@ describe('a record', () => {
   it('protects its NEGs with its mark', async () => {
     const world = await gke();
     world.cluster.patch(SVCNEGS, world.plant().name, { metadata: { labels: { 'flotsam-keep': '' } } }, 'shop');
-    expect(await world.verdicts()).toEqual(['protected']);
+    expect(await world.rulings()).toEqual(['protected']);
   });
 
   it.each([
@@ -260,7 +260,7 @@ describe('a record', () => {
   ])('is in flight when it was %s a minute ago', async (_, patch) => {
     const world = await gke();
     world.cluster.patch(SVCNEGS, world.plant().name, patch, 'shop');
-    expect(await world.verdicts()).toEqual(['in-flight']);
+    expect(await world.rulings()).toEqual(['in-flight']);
   });
 
   it('is unknown while a zone is left out of a list that answered 200', async () => {
@@ -278,7 +278,7 @@ describe('a record', () => {
     world.gcp.put(distant);
     world.cluster.put(svcneg(WEB, [distant]));
     expect((await world.scan()).resources).toMatchObject([
-      { verdict: 'unknown', reason: expect.stringContaining('--project elsewhere') },
+      { verdict: 'unknown', reason: expect.stringContaining('elsewhere was not listed. Scan that project.') },
     ]);
     expect(await world.verdicts({ project: 'elsewhere' })).toEqual(['orphan']);
   });

@@ -1,7 +1,10 @@
 import { matchResources } from '../../src/app/scan/select.ts';
 import type { ConnectOptions } from '../../src/common/connect-options.ts';
 import { planTargeted, type Plan } from '../../src/engine/sweep/plan.ts';
+import { gcp as gcpCloud } from '../../src/providers/gcp/cloud.ts';
+import { GKE } from '../../src/sandbox/gcp/resources.ts';
 import { makeGke, negGroup, SVCNEGS, type NegGroupOptions } from '../../src/sandbox/index.ts';
+import { clusterData, judgeObjects } from '../support/rules.ts';
 import { emptySandbox, isolatedEnv, openSession, scanAndPlan } from '../support/session.ts';
 
 export const WEB = { namespace: 'shop', service: 'web' };
@@ -53,6 +56,16 @@ export async function gke() {
     /** The distinct verdicts of NEGs and records, sorted. */
     verdicts: async (options?: ConnectOptions) =>
       [...new Set((await scan(options)).resources.map(({ verdict }) => verdict))].sort(),
+    /** The same by the rules alone, with no request. */
+    async rulings() {
+      const data = clusterData(cluster, { side: 'gcp', account: GKE.project });
+      const { resources } = await judgeObjects({
+        ...data,
+        kinds: gcpCloud.kinds,
+        objects: [...data.objects, ...gcp.list()],
+      });
+      return [...new Set(resources.map(({ verdict }) => verdict))].sort();
+    },
     dryRun: async () => (await (await open()).dryRun(await plan(), { approval: {} })).results,
     sweep: async (given?: Plan, options?: ConnectOptions, signal?: AbortSignal) =>
       (await (await open(options)).apply(given ?? (await plan(options)), { approval: {}, signal })).results,

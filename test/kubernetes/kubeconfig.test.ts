@@ -7,7 +7,7 @@ import { nodes } from '../../src/providers/kubernetes/sources.ts';
 import { emptySandbox, openSession, scratchFolder } from '../support/session.ts';
 
 async function setUp() {
-  const { cluster, kubeconfigPath } = await emptySandbox();
+  const { cluster, kubeconfigPath } = await emptySandbox({ tls: true });
   const folder = scratchFolder();
   const config = parse(readFileSync(kubeconfigPath, 'utf8'));
   const save = (name: string, content: unknown) => {

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { pods } from '../../src/providers/kubernetes/pods.ts';
 import { LIFECYCLE_SOURCES } from '../../src/lifecycle/cluster/sources.ts';
 import { missingKarpenterFixes, versionOfImage } from '../../src/lifecycle/cluster/versions.ts';
+import { pods } from '../../src/providers/kubernetes/pods.ts';
 import {
   ago,
   hours,
@@ -24,6 +24,7 @@ import {
   volumeAttachment,
   withConditions,
 } from '../../src/sandbox/scenarios/lifecycle-builders.ts';
+import { spelled } from '../support/session.ts';
 import { changed, codesOf, deletedAgo, deleting, FINALIZER, findingsOf, objectsOf } from './support.ts';
 
 const current = karpenterInstallation('1.8.0');
@@ -87,7 +88,7 @@ describe.each(STATES)('%s', (code, objects, needed) => {
     expect(codesOf(findings)).toEqual([code]);
     const { summary, cause, remedy, evidence } = findings[0]!;
     for (const text of [summary, cause, remedy, ...evidence.map(({ found }) => found)])
-      expect(text).toMatch(/^(?!.*(undefined|NaN|Infinity)).{10,}/);
+      expect(spelled(text)).toMatch(/^(?!.*(undefined|NaN|Infinity)).{10,}/);
     expect(evidence.length).toBeGreaterThan(0);
   });
 
@@ -273,7 +274,7 @@ test('v1beta1, where "not yet" is False, is read alike', () => {
 
 test('a Node that lost its class label is told to get that back first', () => {
   const unlabelled = changed(built.node, { metadata: { labels: { 'karpenter.azure.com/aksnodeclass': null } } });
-  expect(find(built.claim, unlabelled)[0]?.remedy).toContain(
+  expect(spelled(find(built.claim, unlabelled)[0].remedy)).toContain(
     `kubectl label node ${name} karpenter.azure.com/aksnodeclass=default`,
   );
 });

@@ -62,8 +62,8 @@ describe('restoring a Node’s finalizer', () => {
 
   test('keeps the others, has a dry run, and is journaled', async () => {
     const { cluster, session, writes, repair } = await unprotected();
-    const rehearsal = await session.dryRun(await session.planRepair(NODE), { approval: {} });
-    expect([rehearsal.results[0]?.outcome, writes]).toEqual(['would-repair', []]);
+    const dryRun = await session.dryRun(await session.planRepair(NODE), { approval: {} });
+    expect([dryRun.results[0]?.outcome, writes]).toEqual(['would-repair', []]);
     expect(await repair(NODE)).toMatchObject({ outcome: 'repaired' });
     expect(cluster.get('nodes', NODE)?.metadata.finalizers).toEqual(['other.example/x', FINALIZER]);
     expect(JSON.stringify(await readHistory(session.host.env))).toContain('repaired');
@@ -247,7 +247,7 @@ describe('finishing a claim for an absent controller', () => {
     renewLease(scene);
     await expect(scene.session.planRepair(CLAIM)).rejects.toMatchObject({
       kind: 'refused',
-      fix: expect.stringContaining('its kubelet is alive'),
+      fix: { sentence: expect.stringContaining('its kubelet is alive') },
     });
   });
 
@@ -299,6 +299,6 @@ test('a finding without a repair gives its advice', async () => {
   cluster.remove('nodeclaims', CLAIM);
   await expect(session.planRepair(NODE)).rejects.toMatchObject({
     kind: 'refused',
-    fix: expect.stringContaining('kubectl drain'),
+    fix: { action: { type: 'kubectl', words: ['drain', NODE, '--ignore-daemonsets'] } },
   });
 });

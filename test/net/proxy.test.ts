@@ -61,7 +61,7 @@ async function startProxy() {
 }
 
 test('a cluster is scanned through HTTPS_PROXY, unless NO_PROXY covers it', async () => {
-  const [sandbox, proxy] = await Promise.all([emptySandbox(), startProxy()]);
+  const [sandbox, proxy] = await Promise.all([emptySandbox({ tls: true }), startProxy()]);
   sandbox.cluster.put(node('a'));
   const kubeconfig = readFileSync(sandbox.kubeconfigPath, 'utf8')
     .replace('127.0.0.1', REMOTE)
@@ -90,7 +90,7 @@ test('Azure is asked through HTTPS_PROXY, unless NO_PROXY covers it', async () =
 });
 
 test('Compute Engine is asked through HTTPS_PROXY, unless NO_PROXY covers it', async () => {
-  const [sandbox, proxy] = await Promise.all([emptySandbox(), startProxy()]);
+  const [sandbox, proxy] = await Promise.all([emptySandbox({ tls: true }), startProxy()]);
   const host = `${REMOTE}:${new URL(sandbox.env.FLOTSAM_GCP_ENDPOINT!).port}`;
   const credential = { signIn: async () => ({ token: 'token' }), fix: '' };
   const ask = async (NO_PROXY: string) => {

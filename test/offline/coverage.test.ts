@@ -17,7 +17,7 @@ import {
   service,
   type ArmResource,
 } from '../../src/sandbox/index.ts';
-import { openSession } from '../support/session.ts';
+import { openSession, spelled } from '../support/session.ts';
 import {
   folderOf,
   json,
@@ -192,7 +192,7 @@ describe('ages', () => {
     };
     const undated = await scanFiles(files);
     expect(verdicts(undated)[LEAKED]).toBe('in-flight');
-    expect(undated.notices.join()).toContain('az resource list');
+    expect(undated.notices.map(spelled).join()).toContain('az resource list');
     expect(verdicts(await scanFiles(files, { grace: '0' }))[LEAKED]).toBe('orphan');
     const created = json([{ id: leaked.id, name: leaked.name, properties: null, createdTime: leaked.createdTime }]);
     expect(verdicts(await scanFiles({ ...files, created }))[LEAKED]).toBe('orphan');

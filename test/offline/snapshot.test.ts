@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { sentenceOf } from '../../src/common/next-step.ts';
 import type { ScanReport } from '../../src/engine/scan/report.ts';
 import {
   addLeakedNic,
@@ -76,7 +77,9 @@ it('keeps a source unreadable, and one that was absent', async () => {
   const { path, live } = await snapshotOf(sandbox.env);
   const report = await scanPaths([path]);
   expect(verdicts(report)['azure-nic aks-general-leak1']).toBe('unknown');
-  expect(sourceOf(report, 'azure-vms')).toEqual({ ...sourceOf(live, 'azure-vms'), status: 'forbidden' });
+  // A snapshot keeps the sentence. Its action could not run on files.
+  const source = sourceOf(live, 'azure-vms');
+  expect(sourceOf(report, 'azure-vms')).toEqual({ ...source, status: 'forbidden', fix: sentenceOf(source?.fix) });
   expect(sourceOf(report, 'nodeclaims')?.status).toBe('absent');
 });
 

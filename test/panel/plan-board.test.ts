@@ -53,7 +53,7 @@ test('the ids that a page names can only shrink the plan', async () => {
   board.tick([ids.b], false);
   board.tick([live], true);
   expect(names(board.due([ids.a, ids.b, live]))).toEqual(['a']);
-  expect(exportableOf('plan', { board })).toEqual({ type: 'plan', data: board.due() });
+  expect(exportableOf('plan', { board })).toEqual({ type: 'plan', data: board.due(), kinds: prepared.kinds });
 });
 
 test('a stopped sweep can be resumed, and a stopped dry run clears nothing', async () => {

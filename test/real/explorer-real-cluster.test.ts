@@ -27,9 +27,9 @@ test('the editor sweeps the leaks of a real API server, and spares what an acces
   await workbench.command('Flotsam: Sweep Orphans');
   expect(await workbench.dialog.innerText()).toMatch(/Delete 3 NICs(,| and) 2 VMs/);
   await workbench.answer('Delete');
-  // The brake: two machines, and one live Node in sight.
+  // The machine limit: two machines, and one live Node in sight.
   await workbench.quickInput.getByText(/the cluster has 1 live Node/).waitFor();
-  await workbench.screenshot('real-cluster-brake-light');
+  await workbench.screenshot('real-cluster-limit-light');
   expect(scene.cloudWrites()).toEqual([]);
   await workbench.type('2');
 

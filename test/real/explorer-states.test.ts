@@ -162,7 +162,7 @@ describe("VS Code's Microsoft account", () => {
   test('the walkthrough opens', async () => {
     await workbench.command('Welcome: Open Walkthrough...');
     await workbench.pick('Get Started with Flotsam');
-    await workbench.page.getByText('Rehearse a sweep').waitFor();
+    await workbench.page.getByText('Try a dry run').waitFor();
     await workbench.webview.getByText('435 orphans').waitFor();
   });
 });

@@ -219,14 +219,14 @@ describe('a connected cluster', () => {
     await workbench.row(`${name}, review`).waitFor({ state: 'detached' });
   });
 
-  test('the brake asks for the number of machines', async () => {
+  test('the machine limit asks for the number of machines', async () => {
     const names = Array.from(
       { length: 11 },
-      (_, index) => addLeakedVm(demo, `brake-vm${100 + index}`, { ageMs: 2e9 }).name,
+      (_, index) => addLeakedVm(demo, `limit-vm${100 + index}`, { ageMs: 2e9 }).name,
     );
     const left = () => demo.azure.names('vm').filter((name) => names.includes(name));
     await workbench.command('Flotsam: Scan');
-    await filter('aks-brake azure-vm');
+    await filter('aks-limit azure-vm');
     const sweep = async () => {
       await workbench.contextMenu(workbench.row(/^VMs, 11 orphans/), 'Sweep Orphans');
       await workbench.answer('Delete');

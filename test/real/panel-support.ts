@@ -22,7 +22,7 @@ export function panelOf(workbench: Workbench) {
     tab,
     grid,
     details: webview.getByRole('region', { name: 'Details' }),
-    search: webview.getByRole('textbox', { name: 'Search names and reasons' }),
+    search: webview.getByRole('textbox', { name: 'Search resources' }),
     button: (name: string | RegExp) => webview.getByRole('button', { name, exact: true }),
     heading: (name: string | RegExp) => webview.getByRole('heading', { name, exact: true }),
     text: (text: string | RegExp) => webview.getByText(text).first(),

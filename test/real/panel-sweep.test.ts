@@ -206,7 +206,7 @@ test('a resource under review is deleted only once its name is typed', async () 
   expect(sandbox.azure.names('nic')).toEqual([LIVE]);
 });
 
-test('the brake asks for the number of machines, and a selection is applied alone', async () => {
+test('the machine limit asks for the number of machines, and a selection is applied alone', async () => {
   for (let index = 10; index < 22; index++) addLeakedVm(sandbox, `memory-000${index}`);
   await panel.button('New Dry Run').click();
   await panel.heading('Would delete 12 VMs').waitFor();

@@ -94,7 +94,7 @@ test('an orphan links to its cause, and the cause back to its orphans', async ()
   await panel.text(new RegExp(`^${demo.planted.fleet.leakedNics.length} of `)).waitFor();
 });
 
-test('cost sorts dearest first, and an unknown price is never a low one', async () => {
+test('cost sorts most expensive first, and an unknown price is never a low one', async () => {
   await panel.button('Clear filters').click();
   await panel.choose('Verdict', 'orphan');
   await panel.choose('Kind', 'VMs');

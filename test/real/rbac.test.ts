@@ -68,8 +68,8 @@ test("the CronJob's command runs under its service account, which can delete onl
   const cronJob = JSON.parse(await kubectl(aks, 'get', 'cronjob', 'flotsam', '-n', 'flotsam', '-o', 'json'));
   const args: string[] = cronJob.spec.jobTemplate.spec.template.spec.containers[0].args;
   const { json } = await asPod(aks, 'flotsam');
-  const rehearsal = await json(args);
-  expect([rehearsal.code, rehearsal.document.dryRun, rehearsal.document.missingAccess]).toEqual([0, true, []]);
+  const dryRun = await json(args);
+  expect([dryRun.code, dryRun.document.dryRun, dryRun.document.missingAccess]).toEqual([0, true, []]);
 
   const { code, document } = await json(args.map((word) => (word === '--dry-run' ? '--yes' : word)));
   const { fleet, lifecycle } = demo.planted;

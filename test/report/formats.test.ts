@@ -5,7 +5,14 @@ import { jsonText, markdownText, plainLines, plainText } from '../../src/report/
 import { exportInPieces, exportReport } from '../../src/report/export/export.ts';
 import { terminalWriter } from '../../src/report/next-steps.ts';
 import { byCost } from '../../src/report/order.ts';
-import { countByKind, describeCost, describeGaps, formatCost, formatTotalCost } from '../../src/report/wording.ts';
+import {
+  countByKind,
+  describeCost,
+  describeGaps,
+  describePrices,
+  formatCost,
+  formatTotalCost,
+} from '../../src/report/wording.ts';
 
 const WORDING = { write: terminalWriter({}) };
 
@@ -76,11 +83,12 @@ test('an unknown price is never zero, and sorts between priced and free', () => 
   const totals = [[priced], [priced, unknown], [unknown], [free]].map(holdingsOf);
   expect(totals.map(formatTotalCost)).toEqual(['$1,234.50', '$1,234.50+', 'unknown', '']);
   expect(totals.map(describeCost)).toEqual([
-    'an estimated $1,234.50 a month (list prices, 2026-06-18)',
-    'an estimated $1,234.50 a month (list prices, 2026-06-18), plus 1 resource with no known price',
+    'an estimated $1,234.50 a month',
+    'an estimated $1,234.50 a month, plus 1 resource with no known price',
     'an unknown amount (1 resource with no known price)',
     undefined,
   ]);
+  expect(describePrices(...totals)).toBe('Prices: list prices, 2026-06-18.');
   expect([free, unknown, priced].sort(byCost)).toEqual([priced, unknown, free]);
 });
 

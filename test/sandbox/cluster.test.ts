@@ -39,7 +39,7 @@ test('a second cluster has its own identity and token, and the first stays curre
 test('closing leaves no server and no file', async () => {
   await sandbox.close();
   expect(existsSync(sandbox.directory)).toBe(false);
-  await expect(send('GET', '/version')).rejects.toThrow();
+  await expect(send('GET', '/version')).rejects.toThrow(/ECONNRE|hang up/);
 });
 
 test('NodeClaims can be served in v1beta1, or not at all', async () => {

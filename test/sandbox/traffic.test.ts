@@ -24,7 +24,7 @@ test('a failure strikes only matching requests, after skipping some, a set numbe
 
 test('a dropped reply is carried out', async () => {
   traffic.dropReply({});
-  await expect(send('/a')).rejects.toThrow();
+  await expect(send('/a')).rejects.toThrow('fetch failed');
   traffic.heal();
   await send('/b');
   expect(handled).toEqual(['/a', '/b']);
@@ -32,7 +32,7 @@ test('a dropped reply is carried out', async () => {
 
 test('a hung request is not carried out, and does not keep the server from closing', async () => {
   const fault = traffic.hang({});
-  const cut = expect(send('/a')).rejects.toThrow();
+  const cut = expect(send('/a')).rejects.toThrow('fetch failed');
   await vi.waitFor(() => expect(fault.hits).toBe(1), { timeout: 60_000 });
   await listener.close();
   await cut;

@@ -33,8 +33,8 @@ describe('sweeping', () => {
     expect(client.progress).toContainEqual(expect.stringMatching(/^Reading nodeclaims/));
 
     const { ref, plan } = await client.plan(targetId);
-    const rehearsal = await client.request('flotsam/dryRun', ref);
-    expect(outcomesOf(rehearsal)).toEqual({ [LEAKS[0]]: 'would-delete', [LEAKS[1]]: 'would-delete' });
+    const dryRun = await client.request('flotsam/dryRun', ref);
+    expect(outcomesOf(dryRun)).toEqual({ [LEAKS[0]]: 'would-delete', [LEAKS[1]]: 'would-delete' });
     expect(sandbox.azure.traffic.writes()).toEqual([]);
 
     client.events.length = 0;
@@ -56,7 +56,7 @@ describe('sweeping', () => {
     expect(sandbox.azure.traffic.writes()).toEqual([]);
   });
 
-  test('a review item and the brake need their approvals, which a dry run takes as given', async () => {
+  test('a review item and the machine limit need their approvals, which a dry run takes as given', async () => {
     const sandbox = await leakySandbox();
     sandbox.azure.put(plainNic('jumpbox'));
     const vms = Array.from({ length: 11 }, (_, index) => addLeakedVm(sandbox, `memory-vm${100 + index}`).vm.id);
@@ -74,7 +74,7 @@ describe('sweeping', () => {
     expect(outcomes(await client.request('flotsam/apply', { ...ref, approval }))).toEqual(['deleted']);
   });
 
-  test("the brake that the editor asks about counts live Nodes and the last hour's machines", async () => {
+  test("the machine limit that the editor asks about counts live Nodes and the last hour's machines", async () => {
     const sandbox = await leakySandbox();
     const [first, second] = ['memory-vm100', 'memory-vm101'].map((claim) => addLeakedVm(sandbox, claim).vm.id);
     const client = await startClient(sandbox.env);
@@ -193,7 +193,10 @@ test('the demo is diagnosed, repaired and sent in chunks that add up to the whol
   const name = demo.planted.lifecycle.stuck.unprotected;
   const { findings, versions, causes: diagnosed } = await client.request('flotsam/diagnose', { targetId });
   expect(diagnosed).not.toEqual(causes);
-  expect(findings.map(({ remedy }) => remedy)).toContain(`Restore it: flotsam --context demo-aks repair ${name}`);
+  expect(findings.map(({ remedy }) => remedy)).toContainEqual({
+    sentence: 'Restore it.',
+    action: { type: 'repair', name },
+  });
   expect((await client.request('flotsam/scan', { targetId })).causes).toEqual(diagnosed);
   demo.azure.remove(nicId(demo.planted.fleet.leakedNics[0]));
   const fewer = await client.request('flotsam/scan', { targetId });

@@ -109,7 +109,10 @@ async function runRound(process: Process, setting: Setting, command: Command, re
     : planSweep(report, report.resources, { wait });
   const confirmed = confirm(plan, process);
   // Once things are calm, the user has learnt that Flotsam cannot snapshot an EBS volume.
-  const snapshotFirst = random.chance(0.5) && (world.isStormy || plan.items.every(({ kind }) => kind !== 'aws-volume'));
+  const wouldStay = plan.items
+    .flatMap((item) => [item, ...item.takes])
+    .some(({ kind }) => ['aws-volume', 'aws-instance', 'azure-vm'].includes(kind));
+  const snapshotFirst = random.chance(0.5) && (world.isStormy || !wouldStay);
   process.consent = {
     planned: new Set(
       plan.items.flatMap((item) => [item, ...item.takes]).map(({ id, uid }) => thingOf(process, id, uid)?.uid ?? ''),

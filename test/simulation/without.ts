@@ -178,7 +178,7 @@ export const WITHOUT = {
 
   'limit of live Nodes': (wiring) => wrapBindings(wiring, () => ({ countLiveNodes: undefined })),
 
-  /** The machine limit does not know that what a repair takes along is a machine. */
+  /** The machine limit does not know that what a repair also deletes is a machine. */
   'limit of repairs': (wiring) => ({
     ...wiring,
     machineLimitFor: (plan) => ({ ...wiring.machineLimitFor(plan), kinds: wiring.kinds }),

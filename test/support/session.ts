@@ -7,8 +7,15 @@ import type { ScanReport } from '../../src/engine/scan/report.ts';
 import type { ApplyOptions } from '../../src/engine/sweep/apply.ts';
 import { planSweep } from '../../src/engine/sweep/plan.ts';
 import type { SweepReport } from '../../src/engine/sweep/result.ts';
+import { terminalWriter } from '../../src/report/next-steps.ts';
 import { startSandbox } from '../../src/sandbox/index.ts';
 import { connect, type TestSession } from './test-session.ts';
+
+/**
+ * `npm test` runs most commands in the test's process, and leaves TLS to the tests that are about it.
+ * With `TEST_MODE=full`, and in `npm run test:real`, every command is spawned and every cluster speaks TLS.
+ */
+export const IS_QUICK = process.env.TEST_MODE === 'quick';
 
 /** A folder that is removed when the test ends. */
 export function scratchFolder() {
@@ -31,7 +38,7 @@ export function isolatedEnv(env: Record<string, string | undefined> = {}) {
 
 /** An empty, unthrottled sandbox that is closed when the test ends. */
 export async function emptySandbox(options: Parameters<typeof startSandbox>[0] = {}) {
-  const sandbox = await startSandbox({ throttle: false, ...options });
+  const sandbox = await startSandbox({ throttle: false, tls: !IS_QUICK, ...options });
   onTestFinished(() => sandbox.close());
   return sandbox;
 }
@@ -63,3 +70,6 @@ export function verdictsOf(report: ScanReport, kind: string) {
 export function outcomesOf(report: SweepReport) {
   return Object.fromEntries(report.results.map((result) => [result.name, result.outcome]));
 }
+
+/** A next step as the terminal prints it. */
+export const spelled = terminalWriter({});

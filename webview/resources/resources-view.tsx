@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { counted, formatNumber } from '../../src/common/text.ts';
-import { isDeletable } from '../../src/engine/model/verdict.ts';
 import type { ScanHeader } from '../../src/protocol/panel-data.ts';
 import { canDelete } from '../../src/report/verdicts.ts';
 import { formatCostOf } from '../../src/report/wording.ts';

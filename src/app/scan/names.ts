@@ -19,7 +19,7 @@ const UID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 /** A name that the user gave, and that nothing bears. */
 export interface UnknownName {
   notice: string;
-  /** A name that was seen, and that this one is all but certainly a slip for. */
+  /** A name that was seen, and that this one is all but certainly a typo for. */
   meant?: string;
 }
 
@@ -65,13 +65,13 @@ export async function unknownNamespace(
 
 function unknownName(given: string, seen: readonly string[], problem: string, plural: string): UnknownName {
   const names = [...new Set(seen)].sort();
-  const meant = names.find((name) => isSlipFor(given, name));
+  const meant = names.find((name) => isTypoFor(given, name));
   const hint = meant ? `Did you mean ${meant}?` : `The ${plural} seen: ${listed(names, MOST_NAMES_SHOWN) || 'none'}.`;
   return { notice: `${problem} ${hint}`, meant };
 }
 
 /** The same but for case, a path or ARN before it, one wrong, missing or extra character, or two swapped. */
-function isSlipFor(given: string, name: string): boolean {
+function isTypoFor(given: string, name: string): boolean {
   let [left, right] = [idKey(lastSegment(given)), idKey(name)];
   if (left === right) return true;
   if (!UID.test(right) && left.replace(SERIAL, '') === right.replace(SERIAL, '')) return false;

@@ -49,7 +49,7 @@ export async function recentlyDeleted(env: Environment, connection: Connection):
   return new Set(uids);
 }
 
-/** For the brake: the machines of this cluster that other sweeps have ended lately, may have ended, or are about to. */
+/** For the machine limit: the machines of this cluster that other sweeps have ended lately, may have ended, or are about to. */
 export async function machinesEnded(env: Environment, connection: Connection, plan: Plan): Promise<number> {
   const { target, kinds } = connection;
   const since = startOfLast(MACHINE_LIMIT_WINDOW_MS, connection);

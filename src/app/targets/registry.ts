@@ -7,7 +7,8 @@ import { MINUTE } from '../../common/time.ts';
 import type { ConnectParams } from '../../protocol/messages.ts';
 import { listContexts, type KubeconfigChoice } from '../../providers/kubernetes/client/kubeconfig.ts';
 import { canWrite } from '../../report/verdicts.ts';
-import { connect, type Prompt } from '../index.ts';
+import type { Prompt } from '../../providers/kubernetes/client/exec-plugin.ts';
+import { connect } from '../session.ts';
 import { every } from '../schedule.ts';
 import { ConnectedTarget } from './connected-target.ts';
 

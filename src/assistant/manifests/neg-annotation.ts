@@ -34,11 +34,11 @@ export function checkNegAnnotation({ value: service, place }: Placed<Json>, loca
   const whole = locator.field(place, path)?.value;
   const span = whole ?? locator.span(place, ['metadata', 'name']);
   const rewrite = (title: string): Fix[] => {
-    const mended = whole && mend(text);
-    if (!mended) return [];
-    const quoted = place.syntax === 'json' ? JSON.stringify(mended) : `'${mended.replaceAll("'", "''")}'`;
+    const corrected = whole && correct(text);
+    if (!corrected) return [];
+    const quoted = place.syntax === 'json' ? JSON.stringify(corrected) : `'${corrected.replaceAll("'", "''")}'`;
     // A block mapping starts on the line below its key, where a quoted string may stand as well.
-    return [{ title: `${title}: ${mended}`, span: whole, text: quoted, isCertain: true }];
+    return [{ title: `${title}: ${corrected}`, span: whole, text: quoted, isCertain: true }];
   };
   if (typeof written !== 'string') {
     const message = 'An annotation is text, so this value must be quoted. The API server refuses it as it is.';
@@ -54,18 +54,18 @@ export function checkNegAnnotation({ value: service, place }: Placed<Json>, loca
 }
 
 /** The annotation that was plainly meant: one with single quotes, bare keys, a last comma or a quoted boolean. */
-function mend(text: string): string | undefined {
+function correct(text: string): string | undefined {
   const document = parseDocument(text, { logLevel: 'silent' });
   const meant: unknown = document.errors.length === 0 && !text.includes('*') ? document.toJS() : undefined;
   if (!isJson(meant) || !Object.keys(meant).every((key) => KNOWN_KEYS.includes(key))) return undefined;
   const { ingress } = meant;
   const flag = typeof ingress === 'string' && /^(true|false)$/i.test(ingress) ? { ingress: /true/i.test(ingress) } : {};
-  const mended = JSON.stringify({ ...meant, ...flag });
-  const result = readNegAnnotation(mended, []);
-  return result.valid || result.problems.every(({ cause }) => cause === 'missing-port') ? mended : undefined;
+  const corrected = JSON.stringify({ ...meant, ...flag });
+  const result = readNegAnnotation(corrected, []);
+  return result.valid || result.problems.every(({ cause }) => cause === 'missing-port') ? corrected : undefined;
 }
 
-/** The usual slip is to expose the targetPort. Failing that, a Service with one port leaves no choice. */
+/** The usual mistake is to expose the targetPort. Failing that, a Service with one port leaves no choice. */
 function portFixes(
   fault: AnnotationProblem,
   ports: readonly Json[],

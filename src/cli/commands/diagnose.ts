@@ -1,4 +1,5 @@
 import { diagnoseLogs, listContexts, type DiagnoseOptions } from '../../app/index.ts';
+import type { Environment } from '../../common/environment.ts';
 import { UserError } from '../../common/errors.ts';
 import type { CloudInfo } from '../../engine/model/target.ts';
 import type { Diagnosis } from '../../lifecycle/diagnosis.ts';
@@ -39,14 +40,14 @@ export default async function diagnose(
   const hasLogs = options.logs !== undefined || options.auditLog !== undefined;
   if (options.logsOnly && !hasLogs)
     throw new UserError('input', '--logs-only has no file to read.', 'Add --logs or --audit-log.');
-  if (options.logsOnly || (hasLogs && !hasTarget(options))) return show(await diagnoseLogs(request));
+  if (options.logsOnly || (hasLogs && !hasTarget(options, context.env))) return show(await diagnoseLogs(request));
   return withSession(context, options, async (session) =>
     show((await session.diagnose(request)).diagnosis, session.cloud),
   );
 }
 
 /** Somebody who was only sent a log has no cluster to connect to. */
-function hasTarget({ demo, from, kubeconfig, context, retiredCluster }: TargetOptions): boolean {
-  if (demo ?? from ?? kubeconfig ?? context ?? retiredCluster ?? process.env.KUBERNETES_SERVICE_HOST) return true;
-  return listContexts({}, process.env).some((each) => each.isCurrent);
+function hasTarget({ demo, from, kubeconfig, context, retiredCluster }: TargetOptions, env: Environment): boolean {
+  if (demo ?? from ?? kubeconfig ?? context ?? retiredCluster ?? env.KUBERNETES_SERVICE_HOST) return true;
+  return listContexts({}, env).some((each) => each.isCurrent);
 }

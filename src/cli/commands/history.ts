@@ -31,8 +31,8 @@ export default async function history(context: Context, options: HistoryOptions,
 
 /** Any part of an id will do, if no other has it. Returns the journals that could not be read. */
 async function printOne(context: Context, options: HistoryOptions, id: string): Promise<string[]> {
-  const query = id === LATEST ? { limit: 1 } : { ids: [await findSweepId(process.env, id)] };
-  const data = await readHistory(process.env, { ...query, isBrief: true });
+  const query = id === LATEST ? { limit: 1 } : { ids: [await findSweepId(context.env, id)] };
+  const data = await readHistory(context.env, { ...query, isBrief: true });
   const [sweep] = data.sweeps;
   if (!sweep && data.unreadable.length === 0) {
     throw new UserError('input', `The journal has no sweep "${id}".`, nextStep('Check its id.', { type: 'history' }));
@@ -43,9 +43,9 @@ async function printOne(context: Context, options: HistoryOptions, id: string): 
 }
 
 async function printAll(context: Context, { output, limit }: HistoryOptions): Promise<string[]> {
-  if (output !== 'table') return stream(context, output, { ids: await sweepIds(process.env), limit });
+  if (output !== 'table') return stream(context, output, { ids: await sweepIds(context.env), limit });
   const most = limit ?? TABLE_LIMIT;
-  const { sweeps, unreadable } = await readHistory(process.env, { limit: most, isBrief: true });
+  const { sweeps, unreadable } = await readHistory(context.env, { limit: most, isBrief: true });
   context.terminal.print((page) => {
     drawSweeps(page, sweeps);
     if (sweeps.length === most) page.text(`These are the latest ${most}: --limit sets how many.`, { tone: 'dim' });
@@ -54,12 +54,16 @@ async function printAll(context: Context, { output, limit }: HistoryOptions): Pr
 }
 
 /** Years of journals do not fit in memory, so no more is read than the output's reader has taken. */
-async function stream({ terminal, signal }: Context, format: ExportFormat, query: HistoryQuery): Promise<string[]> {
+async function stream(
+  { terminal, signal, env }: Context,
+  format: ExportFormat,
+  query: HistoryQuery,
+): Promise<string[]> {
   // V8 otherwise lets what has been printed pile up to four times the live heap.
   setFlagsFromString('--heap-growing-percent=50');
   const unreadable = new Set<string>();
   async function* read(): AsyncGenerator<HistoryPart> {
-    for await (const part of streamHistory(process.env, query)) {
+    for await (const part of streamHistory(env, query)) {
       if (signal.aborted) return;
       if ('unreadable' in part) unreadable.add(part.unreadable);
       yield part;

@@ -71,7 +71,11 @@ function toSafeSpan(cell: string | TonedText): TonedText {
   return typeof cell === 'string' ? { text: plainText(cell) } : { ...cell, text: plainText(cell.text) };
 }
 
-function fitColumns({ headings, alignRight = [] }: TerminalTable, rows: { cells: TonedText[] }[], width: number): Column[] {
+function fitColumns(
+  { headings, alignRight = [] }: TerminalTable,
+  rows: { cells: TonedText[] }[],
+  width: number,
+): Column[] {
   const columns = headings.flatMap((heading, index) => {
     const widest = rows.reduce((most, row) => Math.max(most, stringWidth(row.cells[index]?.text ?? '')), 0);
     const column = {

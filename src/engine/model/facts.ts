@@ -150,3 +150,10 @@ function notFound({ name: source }: Source, reading: Reading): Lookup<never> {
   if (gap) return { source, state: 'unreadable', gap };
   return { source, state: reading.status === 'absent' ? 'absent' : 'missing' };
 }
+
+/** An owner that the lists lack. Only a 404 for its name proves it gone. */
+export interface Absence extends Question {
+  by: 'id';
+  /** Such as `NodeClaim general-x7k2p`. */
+  title: string;
+}

@@ -1,8 +1,7 @@
 import type { ResourceRef } from '../../common/ids.ts';
 import type { Notice } from '../../common/next-step.ts';
 import { HOUR, MINUTE } from '../../common/time.ts';
-import type { Absence } from '../scan/questions.ts';
-import type { Facts, Lookup, Question } from './facts.ts';
+import type { Absence, Facts, Lookup, Question } from './facts.ts';
 import type { Resource } from './resource.ts';
 import type { Gap, Item, Source } from './source.ts';
 import type { Target } from './target.ts';
@@ -58,7 +57,7 @@ export interface Assessment {
   gap?: Gap;
   /** Where only the cluster tells which namespace it was made for. */
   namespace?: string;
-  /** What deleting it takes along. */
+  /** What its delete also deletes. */
   takes?: Resource[];
   /** Resources whose protection extends to this one, such as the record of a NEG, which has no labels. */
   protectedWith?: Resource[];
@@ -77,7 +76,7 @@ export interface Binding<B> {
   bind(facts: Facts, target: Target, now: number): B;
   /** Set when the cluster does not prove the scope to be its own. */
   gap?(binding: B): Gap | undefined;
-  /** For the brake. */
+  /** For the machine limit. */
   countLiveNodes?: (facts: Facts, now: number) => number;
   /** What the user should know about the proof as a whole. */
   notices?(binding: B): Notice[];
@@ -129,12 +128,12 @@ export interface KindInfo {
   singular: string;
   plural: string;
   side: string;
-  /** Counted by the brake. */
+  /** Counted by the machine limit. */
   isMachine?: boolean;
   /** Deleting it loses data, so a demand for a copy first must be met or it stays. */
   holdsData?: boolean;
-  /** `nextWrite` honours `snapshotFirst`. */
-  canSnapshot?: boolean;
+  /** `nextWrite` honours `snapshotFirst`. The name is public, in JSON. */
+  canBackUp?: boolean;
   /** A repair passes the same door as a delete: its rule raises no objection when it is safe. */
   isRepair?: boolean;
 }
@@ -161,10 +160,10 @@ export function infoOf({
   side,
   isMachine,
   holdsData,
-  canSnapshot,
+  canBackUp,
   isRepair,
 }: KindInfo): KindInfo {
-  return { name, singular, plural, side, isMachine, holdsData, canSnapshot, isRepair };
+  return { name, singular, plural, side, isMachine, holdsData, canBackUp, isRepair };
 }
 
 /** Every source that a scan for these kinds reads. */

@@ -1,19 +1,12 @@
 // A list can be readable and still be filtered, so what a delete rests on is asked for by itself.
 
 import { sentenceOf } from '../../common/next-step.ts';
-import { Facts, questionKey, type Lookup, type Question } from '../model/facts.ts';
+import { Facts, questionKey, type Absence, type Lookup, type Question } from '../model/facts.ts';
 import type { Reader, Readers } from '../model/ports.ts';
 import { gapOf, seenItems, type Gap, type Reading, type Source } from '../model/source.ts';
 import { clear, objection, type Check } from '../model/verdict.ts';
 
 const CHECK = 'Asked by name';
-
-/** An owner that the lists lack. Only a 404 for its name proves it gone. */
-export interface Absence extends Question {
-  by: 'id';
-  /** Such as `NodeClaim general-x7k2p`. */
-  title: string;
-}
 
 /** Nothing unless the look-up found the object missing from a list that seemed whole. */
 export function absenceOf(source: Source, id: string, title: string, lookup: Lookup<unknown>): Absence[] {

@@ -55,7 +55,7 @@ export interface ResourceReport extends ResourceRef {
   createdAt?: string;
   /** When it becomes an orphan if nothing changes. */
   ripensAt?: string;
-  /** Includes the addresses of what it takes along. */
+  /** Includes the addresses of what it also deletes. */
   holds: AddressHold[];
   takes: ResourceRef[];
   partOf?: ResourceRef;

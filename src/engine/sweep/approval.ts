@@ -47,8 +47,8 @@ export function confirmationOf<Item extends Planned>(
   return {
     review: items.filter(({ verdict }) => verdict === 'review'),
     machines: exceededMachineLimit(items, facts, maxMachines),
-    canSnapshot: items.filter((item) => kindOf(item)?.canSnapshot),
-    cannotSnapshot: items.filter((item) => !kindOf(item)?.canSnapshot && losesData(item)),
+    canSnapshot: items.filter((item) => kindOf(item)?.canBackUp),
+    cannotSnapshot: items.filter((item) => !kindOf(item)?.canBackUp && losesData(item)),
   };
 }
 

@@ -19,14 +19,14 @@ export interface PastSweep {
 }
 
 export interface PastItem extends JournalItem {
-  /** `unconfirmed`: a request may have left, and no reply was recorded. `not-reached`: none left. */
+  /** `unconfirmed`: a request may have been sent, and no reply was recorded. `not-reached`: none was sent. */
   outcome: Outcome | 'unconfirmed' | 'not-reached';
   reason: string;
   fix?: string;
   at?: string;
   /** It was already gone, and the scan had listed this very resource. */
   wasListed?: boolean;
-  /** Set once a request may have left. */
+  /** Set once a request may have been sent. */
   evidence?: Check[];
   /** The resource as it was just before the first write. */
   lastState?: unknown;

@@ -18,7 +18,7 @@ export interface Actor {
 }
 
 export interface JournalItem extends ResourceRef {
-  /** What its delete takes along. */
+  /** What its delete also deletes. */
   takes?: ResourceRef[];
 }
 

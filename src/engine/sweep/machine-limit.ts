@@ -22,7 +22,7 @@ export interface MachineLimitFacts {
   machinesEnded: number;
 }
 
-/** Why the brake holds a plan's machines, and what releases them. */
+/** Why a plan's machines are over the limit, and what allows them. */
 export interface ExceededMachineLimit {
   /** How many the plan would end. */
   machines: number;
@@ -31,7 +31,7 @@ export interface ExceededMachineLimit {
   reason: string;
 }
 
-/** The distinct machines that these items are, or take along. */
+/** The distinct machines that these items are, or also delete. */
 export function machinesIn(items: readonly Work[], kinds: readonly KindInfo[]): Set<string> {
   const machines = items
     .flatMap((item) => [item, ...(item.takes ?? [])])

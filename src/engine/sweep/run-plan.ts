@@ -56,7 +56,7 @@ export async function runPlan(
     const dueAt = (wait ? parseTime(item.notBefore) : undefined) ?? 0;
     if (dueAt > context.clock.now())
       onEvent?.({ type: 'waiting', id: item.id, until: isoTime(dueAt), reason: item.reason });
-    const snapshotFirst = approval.snapshotFirst === true && kind.canSnapshot === true;
+    const snapshotFirst = approval.snapshotFirst === true && kind.canBackUp === true;
     tasks.push({ item, kind, done: [], snapshotFirst, wait, dueAt, expiries: 0, retries: 0, waits: 0 });
   }
 

@@ -5,9 +5,9 @@ import { capitalised, counted, formatNumber, listed } from '../../common/text.ts
 import { formatDuration, parseTime } from '../../common/time.ts';
 import type { Severity } from '../../engine/model/finding.ts';
 import type { Verdict } from '../../engine/model/verdict.ts';
-import { isGap } from '../../engine/scan/coverage.ts';
 import type { ResourceReport } from '../../engine/scan/report.ts';
 import { buttonFor } from '../../protocol/buttons.ts';
+import { leavesIncomplete } from '../../report/coverage.ts';
 import { plainText } from '../../report/escape.ts';
 import { canDelete, canWrite, needsAttention } from '../../report/verdicts.ts';
 import { formatCost, formatCostOf } from '../../report/wording.ts';
@@ -133,7 +133,7 @@ function lookOf(row: Row, target: TargetState): Look {
         label: capitalised(row.entry.what),
         // The same sentence on every such row would only be cut short.
         details: row.entry.type === 'unsupported' ? [] : [row.entry.why],
-        icon: isGap(row.entry) ? SEVERITY_ICONS.warning : ['dash'],
+        icon: leavesIncomplete(row.entry) ? SEVERITY_ICONS.warning : ['dash'],
       };
     case 'note':
       return { label: sentenceOf(row.text), icon: SEVERITY_ICONS[row.tone], traits: [row.signedOut && 'signedOut'] };

@@ -22,6 +22,7 @@ const CAUSE =
   'finalizer, so deleting the claim removes the Node at once, with no drain, and can leak its Lease.';
 const WINDOW = 'The Node is in service without a finalizer';
 
+/** https://github.com/kubernetes-sigs/karpenter/pull/1807 */
 export const initializedBeforeRegistered: LifecycleCheck = (world) => {
   const current = world.claims.filter((claim) => isTrue(claim, 'Initialized') && !isTrue(claim, 'Registered'));
   const named = new Set(current.map((claim) => claim.metadata.name));

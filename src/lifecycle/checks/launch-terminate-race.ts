@@ -22,7 +22,10 @@ const LOST_WRITE_CAUSE =
   'The claim was deleted before the result of its launch was recorded on it, so Karpenter finalized it without ' +
   'terminating the instance. From v1.1 that takes a failed status write or a restart just after the launch.';
 
-/** An instance that was launched for a claim which was finalized meanwhile. */
+/**
+ * An instance that was launched for a claim which was finalized meanwhile.
+ * https://github.com/kubernetes-sigs/karpenter/pull/1721
+ */
 export const launchTerminateRace: LifecycleCheck = (world) => {
   const logged = world.logIndex.claims.names().flatMap((name) => {
     const signature = launchRace(world.logIndex.claims.of(name));

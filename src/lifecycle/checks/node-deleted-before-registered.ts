@@ -19,7 +19,10 @@ const WINDOW = 'The kubelet outlives its Node';
 
 type Proof = Pick<Observation, 'confidence' | 'evidence' | 'raceWindow'>;
 
-/** A Lease alone carries no mark of who leaked it, so this needs a log, or the claim caught in the act. */
+/**
+ * A Lease alone carries no mark of who leaked it, so this needs a log, or the claim caught in the act.
+ * https://github.com/kubernetes-sigs/karpenter/pull/1807
+ */
 export const nodeDeletedBeforeRegistered: LifecycleCheck = (world) => {
   const proofs = new Map([...fromClaims(world), ...fromKarpenterLog(world), ...fromAuditLog(world)]);
   return [...proofs].map(([node, proof]) => observe(world, node, proof));

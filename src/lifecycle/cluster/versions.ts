@@ -5,7 +5,14 @@ import { seenItems } from '../../engine/model/source.ts';
 import { nodeClaims, nodes } from '../../providers/kubernetes/sources.ts';
 import type { Switches, Versions } from '../diagnosis.ts';
 import { CONTROLLER_CONTAINER, isKarpenterWorkload } from './karpenter.ts';
-import { coreOf, isBefore, providerOfImage, providerOfMachine, type Provider, type Release } from './karpenter-releases.ts';
+import {
+  coreOf,
+  isBefore,
+  providerOfImage,
+  providerOfMachine,
+  type Provider,
+  type Release,
+} from './karpenter-releases.ts';
 import { karpenterDeployments, type Deployment } from './sources.ts';
 import type { LogIndex } from '../logs/log-index.ts';
 

@@ -12,7 +12,10 @@ export function firstOf(records: readonly LogRecord[], step: Step): LogRecord | 
   return records.find((record) => record.step === step);
 }
 
-/** A claim was finalized without the instance that was being launched for it. Takes one claim's records, oldest first. */
+/**
+ * A claim was finalized without the instance that was being launched for it. Takes one claim's records, oldest first.
+ * https://github.com/kubernetes-sigs/karpenter/pull/1721
+ */
 export function launchRace(records: readonly LogRecord[]): Signature | undefined {
   const [logged, audited] = [loggedLaunchRace(records), auditedLaunchRace(records)];
   if (!logged || !audited) return logged ?? audited;
@@ -44,7 +47,10 @@ function auditedLaunchRace(records: readonly LogRecord[]): Signature | undefined
   return { confidence: lost.providerId ? 'proven' : 'likely', records: [lost, deleted] };
 }
 
-/** A claim became Initialized before it was Registered. */
+/**
+ * A claim became Initialized before it was Registered.
+ * https://github.com/kubernetes-sigs/karpenter/pull/1807
+ */
 export function initializedEarly(records: readonly LogRecord[]): Signature | undefined {
   const initialized = firstOf(records, 'initialized');
   if (!initialized) return undefined;
@@ -68,7 +74,10 @@ export interface LeaseRace {
   collected?: LogRecord;
 }
 
-/** A kubelet made its Lease again after its Node was deleted. Takes one Node name's records, oldest first. */
+/**
+ * A kubelet made its Lease again after its Node was deleted. Takes one Node name's records, oldest first.
+ * https://github.com/kubernetes-sigs/karpenter/pull/1807
+ */
 export function leaseRace(records: readonly LogRecord[]): LeaseRace | undefined {
   let race: LeaseRace | undefined;
   let life: Partial<Record<Step, LogRecord>> = {};

@@ -1,3 +1,5 @@
+// The races of https://github.com/kubernetes-sigs/karpenter/pull/1721
+// and https://github.com/kubernetes-sigs/karpenter/pull/1807.
 import type { Switches } from '../diagnosis.ts';
 
 /** One claim and everything that belongs to it. */

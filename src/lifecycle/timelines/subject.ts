@@ -14,11 +14,8 @@ export function timelineNameOf(world: World, subject: string): string | undefine
     resourcesOfClaim(world, subject).length > 0;
   if (isClaim) return subject;
 
-  const alike = [...judgements.values()].filter(
-    ({ resource }) => resource.name === subject || resource.id === subject,
-  );
-  const claim =
-    claimNameOfNode(world, subject) ?? alike.map((each) => claimNameOfResource(world, each)).find(Boolean);
+  const alike = [...judgements.values()].filter(({ resource }) => resource.name === subject || resource.id === subject);
+  const claim = claimNameOfNode(world, subject) ?? alike.map((each) => claimNameOfResource(world, each)).find(Boolean);
   const isNode =
     nodeNamed(facts, subject).state === 'found' ||
     leaseNamed(facts, subject).state === 'found' ||

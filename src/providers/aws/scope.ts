@@ -1,12 +1,10 @@
 import { ChoiceNeeded, UserError } from '../../common/errors.ts';
 import { withOptions } from '../../common/next-step.ts';
 import { listed } from '../../common/text.ts';
-import { seenItems } from '../../engine/model/source.ts';
 import type { CloudScope } from '../../engine/model/target.ts';
-import type { Cloud, ScopeHints } from '../cloud.ts';
-import { EC2_DESCRIPTORS } from './descriptors/all.ts';
+import type { ScopeHints } from '../cloud.ts';
 import { AWS_SIDE, type Ec2Resource } from './descriptors/descriptor.ts';
-import { instances } from './descriptors/instance.ts';
+import type { Instance } from './descriptors/instance.ts';
 import { regionOfZone } from './regions.ts';
 
 /** The account of a scope in which none of the cluster's instances could be seen. */
@@ -50,9 +48,12 @@ export function chooseRegion(hints: ScopeHints): string {
   return region;
 }
 
-export const scopeOfFiles: Cloud['scopeOfFiles'] = (hints, read) => {
-  const listedInstances = seenItems(read(instances));
-  const resources: Ec2Resource[] = EC2_DESCRIPTORS.flatMap((source) => seenItems(read(source)));
+/** The scope of what files list. */
+export function scopeOfResources(
+  hints: ScopeHints,
+  listedInstances: readonly Instance[],
+  resources: readonly Ec2Resource[],
+): CloudScope | undefined {
   const [first] = resources;
   if (!first) return undefined;
 
@@ -64,7 +65,7 @@ export const scopeOfFiles: Cloud['scopeOfFiles'] = (hints, read) => {
     account: witnesses.map(({ account }) => account).find(Boolean) ?? UNKNOWN_ACCOUNT,
     group: hints.options.region ?? regionOfZone((witnesses[0] ?? first).zone),
   };
-};
+}
 
 function hintedRegions({ options, providerIds, server = '' }: ScopeHints): string[] {
   if (options.region !== undefined) return [options.region];

@@ -1,7 +1,6 @@
-import { ask, type Facts } from '../../engine/model/facts.ts';
+import { ask, type Absence, type Facts } from '../../engine/model/facts.ts';
 import { linkTo, type Link, type Witness } from '../../engine/model/kind.ts';
 import { clear, objection, type Answer, type Check } from '../../engine/model/verdict.ts';
-import type { Absence } from '../../engine/scan/questions.ts';
 import { absenceNamed, claimNamed } from '../kubernetes/lookups.ts';
 import { nodeClaims } from '../kubernetes/sources.ts';
 import { checkClusterName, checkScope, type AzureBinding } from './binding.ts';

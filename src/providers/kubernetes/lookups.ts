@@ -1,9 +1,9 @@
 import { idKey, namespacedName } from '../../common/ids.ts';
 import { lastSegment } from '../../common/text.ts';
 import { MINUTE, parseTime } from '../../common/time.ts';
-import type { Facts, Index, Lookup } from '../../engine/model/facts.ts';
+import type { Absence, Facts, Index, Lookup } from '../../engine/model/facts.ts';
 import { seenItems } from '../../engine/model/source.ts';
-import { absenceOf, type Absence } from '../../engine/scan/questions.ts';
+import { absenceOf } from '../../engine/scan/questions.ts';
 import { objectId, type KubeSource } from './object.ts';
 import {
   NODE_LEASE_NAMESPACE,

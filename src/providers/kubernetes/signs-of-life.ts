@@ -1,17 +1,16 @@
-import { ask, valueOf, type Facts, type Index, type Question } from '../../engine/model/facts.ts';
-import type { RuleContext } from '../../engine/model/kind.ts';
-import { keepMarkOf } from '../../engine/model/policy.ts';
-import type { Absence } from '../../engine/scan/questions.ts';
-import type { Resource } from '../../engine/model/resource.ts';
-import type { Gap } from '../../engine/model/source.ts';
 import { counted, listed } from '../../common/text.ts';
 import { latest, parseTime } from '../../common/time.ts';
+import { ask, valueOf, type Absence, type Facts, type Index, type Question } from '../../engine/model/facts.ts';
+import type { RuleContext } from '../../engine/model/kind.ts';
+import { keepMarkOf } from '../../engine/model/policy.ts';
+import type { Resource } from '../../engine/model/resource.ts';
+import type { Gap } from '../../engine/model/source.ts';
 import { clear, objection, type Answer, type Check } from '../../engine/model/verdict.ts';
-import { nodeLease } from './rules/node-lease.ts';
 import { heartbeatKeys, reportedAt } from './heartbeats.ts';
 import { absenceNamed, hostOf, isRenewing, machineKey, nodesOfMachine } from './lookups.ts';
 import { conditionOf, isTrue, resourceOf } from './object.ts';
 import { isWorkload, podName, podsByNode, podsQuestion, type Pod } from './pods.ts';
+import { nodeLease } from './rules/node-lease.ts';
 import { nodeLeases, nodes, type KubeNode, type NodeLease } from './sources.ts';
 
 const OBJECT_NAME = /^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/;

@@ -55,8 +55,8 @@ export class Cluster {
     for (const name of ['default', NODE_LEASE_NAMESPACE]) this.put(namespaceObject(name, { ageMs: CLUSTER_AGE_MS }));
   }
 
-  static async start(context: string, seed: string, certificate: Certificate): Promise<Cluster> {
-    const cluster = new Cluster(context, certificate.cert, seed);
+  static async start(context: string, seed: string, certificate: Certificate | undefined): Promise<Cluster> {
+    const cluster = new Cluster(context, certificate?.cert ?? '', seed);
     cluster.#listener = await listen((request) => cluster.#answer(request), cluster.traffic, certificate);
     return cluster;
   }

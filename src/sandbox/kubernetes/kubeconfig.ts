@@ -3,7 +3,7 @@ import { stringify } from 'yaml';
 export interface KubeconfigEntry {
   context: string;
   url: string;
-  /** PEM. */
+  /** PEM, or empty for plain HTTP. */
   ca: string;
   token: string;
 }
@@ -18,7 +18,7 @@ export function kubeconfigText(entries: KubeconfigEntry[]): string {
       contexts: entries.map(({ context }) => ({ name: context, context: { cluster: context, user: context } })),
       clusters: entries.map(({ context, url, ca }) => ({
         name: context,
-        cluster: { server: url, 'certificate-authority-data': Buffer.from(ca).toString('base64') },
+        cluster: { server: url, 'certificate-authority-data': Buffer.from(ca).toString('base64') || undefined },
       })),
       users: entries.map(({ context, token }) => ({ name: context, user: { token } })),
     },

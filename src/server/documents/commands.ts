@@ -1,7 +1,12 @@
 import { MessageType, ShowMessageNotification, type Command, type Connection } from 'vscode-languageserver/node.js';
 import * as z from 'zod';
-import { findResource, type ConnectedTarget, type Lens, type LensAction } from '../../app/index.ts';
-import type { TargetRegistry } from '../../app/targets/registry.ts';
+import {
+  findResource,
+  type ConnectedTarget,
+  type Lens,
+  type LensAction,
+  type TargetRegistry,
+} from '../../app/index.ts';
 import { explainError, UserError } from '../../common/errors.ts';
 import { describeMalformed } from '../../common/malformed.ts';
 import type { CommandArguments } from '../../protocol/commands.ts';

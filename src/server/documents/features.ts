@@ -15,8 +15,7 @@ import {
   type TextDocumentIdentifier,
 } from 'vscode-languageserver/node.js';
 import { URI } from 'vscode-uri';
-import { Assistant } from '../../app/index.ts';
-import type { TargetRegistry } from '../../app/targets/registry.ts';
+import { Assistant, type TargetRegistry } from '../../app/index.ts';
 import type { PolicyPlaces } from '../../common/connect-options.ts';
 import { explainError, UserError } from '../../common/errors.ts';
 import { POLICY_PLACES_CHANGED, type InitializationOptions } from '../../protocol/messages.ts';

@@ -33,7 +33,7 @@ export const awsModel: CloudModel = {
   createSystemMachine(world, cluster) {
     const system = createInstance(world, cluster, { 'eks:cluster-name': cluster.name });
     world.bar([system], 'foreign');
-    for (const volume of world.everIn('aws-volumes').filter(isCsiVolume)) tieToNamesakes(world, volume);
+    for (const volume of world.everIn('aws-volumes').filter(isCsiVolume)) tieToSameNames(world, volume);
     return providerIdOf(system);
   },
 
@@ -155,7 +155,7 @@ function createCsiVolume(world: World, cluster: Cluster, name = `pvc-${world.ser
     CSIVolumeName: name,
     'kubernetes.io/created-for/pv/name': name,
   });
-  tieToNamesakes(world, volume);
+  tieToSameNames(world, volume);
   return volume;
 }
 
@@ -164,7 +164,7 @@ function isCsiVolume({ marks }: Thing): boolean {
 }
 
 /** A volume has no VPC, so beside a cluster of the same name nobody can say whose it is. */
-function tieToNamesakes(world: World, volume: Thing): void {
+function tieToSameNames(world: World, volume: Thing): void {
   volume.tiedTo = world
     .everIn(INSTANCES)
     .filter(({ home, marks }) => home === volume.home && marks['eks:cluster-name'] === volume.cluster.name)

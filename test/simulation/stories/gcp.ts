@@ -131,7 +131,7 @@ class Port {
   }
 
   /** Another cluster takes the same name in a zone. */
-  createNamesake(zone: string): void {
+  createSameName(zone: string): void {
     if (!this.hasCustomName || this.hasNegIn(zone)) return;
     this.createNeg(zone, { ...this.cluster, home: 'theirs', uid: 'uid-of-a-third' });
   }
@@ -194,7 +194,7 @@ function* servicePort(world: World, cluster: Cluster): Story {
   port.want();
   yield world.beat();
   yield* port.sync();
-  if (random.chance(0.2)) port.createNamesake('zone-c');
+  if (random.chance(0.2)) port.createSameName('zone-c');
   yield world.beat();
 
   const fate = random.pick(['serves', 'redeployed', 'deleted', 'deleted', 'unwanted', 'record lost', 'record lost']);
@@ -229,7 +229,7 @@ function* servicePort(world: World, cluster: Cluster): Story {
     *reuseName() {
       world.remove(port.negs[0]);
       yield world.beat();
-      port.createNamesake('zone-a');
+      port.createSameName('zone-a');
     },
   });
 }

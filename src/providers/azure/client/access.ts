@@ -82,7 +82,7 @@ export async function checkAccess(
       ...checkDelete((kind.candidates as ArmDescriptor).type, rights),
     })),
     ...ownKinds.flatMap((kind) =>
-      kind.canSnapshot ? [{ check: `Snapshot ${kind.plural}`, ...checkActions(SNAPSHOT_ACTIONS, rights) }] : [],
+      kind.canBackUp ? [{ check: `Snapshot ${kind.plural}`, ...checkActions(SNAPSHOT_ACTIONS, rights) }] : [],
     ),
     ...Object.entries({ locks, 'deny assignments': denials }).flatMap(([name, found]) =>
       Array.isArray(found) || !Array.isArray(permissions) ? [] : [{ check: `Read ${name}`, ...untold(found) }],

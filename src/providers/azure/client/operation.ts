@@ -3,7 +3,7 @@ import { formatDuration, MINUTE } from '../../../common/time.ts';
 import type { WriteResult } from '../../../engine/sweep/gateway.ts';
 import { pollUntilDone, type PollSchedule } from '../../../net/poll.ts';
 import { isTransient, requestedWaitMs, type Arm } from './arm.ts';
-import { outcomeOf, RETRY_WAIT_MS } from './outcomes.ts';
+import { RETRY_WAIT_MS } from './outcomes.ts';
 import { errorOf, isSuccess, ReadRefused, type ArmReply } from './reply.ts';
 import { isOn } from './transport.ts';
 

@@ -36,7 +36,7 @@ export const azureDisk: Kind<Disk, AzureBinding> = {
   plural: 'disks',
   side: AZURE_SIDE,
   holdsData: true,
-  canSnapshot: true,
+  canBackUp: true,
   grace: GRACE.disk,
   candidates: disks,
   witnesses: [VOLUME_WITNESS, ...SAME_NAME_WITNESSES],

@@ -21,7 +21,10 @@ import { deleteResource } from '../writes.ts';
 /** Tag keys of AKS, the cloud provider, Cluster API, OpenShift and aks-engine. */
 const CLUSTER_MARK = /^(aks-managed|karpenter\.|k8s|kubernetes|sigs\.k8s\.io|orchestrator$|poolname$)/i;
 
-/** Karpenter makes a NIC before its VM. When the VM cannot be created, Azure refuses to delete the NIC for 3 minutes. */
+/**
+ * Karpenter makes a NIC before its VM. When the VM cannot be created, Azure refuses to delete the NIC for 3 minutes.
+ * https://github.com/Azure/karpenter-provider-azure/pull/642
+ */
 export const azureNic: Kind<Nic, AzureBinding> = {
   name: 'azure-nic',
   singular: 'NIC',

@@ -20,7 +20,10 @@ import { describeNic } from './nic.ts';
 
 const CASCADE = 'Also deletes';
 
-/** A NodeClaim that is finalized while its VM is still being created leaves the VM running. */
+/**
+ * A NodeClaim that is finalized while its VM is still being created leaves the VM running.
+ * https://github.com/kubernetes-sigs/karpenter/pull/1721
+ */
 export const azureVm: Kind<Vm, AzureBinding> = {
   name: 'azure-vm',
   singular: 'VM',

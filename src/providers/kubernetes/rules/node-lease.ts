@@ -12,7 +12,10 @@ import { deleteObject } from '../writes.ts';
 
 const NAME = 'node-lease';
 
-/** A kubelet's heartbeat. Only its owner reference ever removes it, so one without an owner outlives its Node for ever. */
+/**
+ * A kubelet's heartbeat. Only its owner reference ever removes it, so one without an owner outlives its Node for ever.
+ * https://github.com/kubernetes-sigs/karpenter/pull/1807
+ */
 export const nodeLease: Kind<NodeLease> = {
   name: NAME,
   singular: 'node lease',

@@ -38,7 +38,10 @@ import { serviceId, serviceNamed, serviceNamesOf, serviceResources } from '../wa
 
 type Context = RuleContext<Check>;
 
-/** A record and its NEGs in every zone and subnet. They go one step at a time, the record last. */
+/**
+ * A record and its NEGs in every zone and subnet. They go one step at a time, the record last.
+ * https://github.com/kubernetes/ingress-gce/pull/1197
+ */
 export const svcneg: Kind<Svcneg, Check> = {
   name: 'svcneg',
   singular: 'NEG record',
@@ -77,7 +80,7 @@ function judge(record: Svcneg, context: Context): Assessment {
       ...checkWanted(facts, wants, origin),
       checkProjectOf(record, target, binding),
       checkListing(owned, context),
-      ...alike.map(({ neg, ownership }) => checkNamesake(record, neg, ownership)),
+      ...alike.map(({ neg, ownership }) => checkSameName(record, neg, ownership)),
       ...owned.map((neg) => checkBackends(neg, facts)),
       ...(holdsAnything ? [] : checkOtherFinalizers(record)),
     ],
@@ -137,9 +140,9 @@ function checkListing(owned: readonly Neg[], { facts }: Context): Check {
   return { check: 'NEGs', source: negs.name, ...clear(found) };
 }
 
-function checkNamesake(record: Svcneg, neg: Neg, { check, origin, isAnotherClusters }: Ownership): Check {
+function checkSameName(record: Svcneg, neg: Neg, { check, origin, isAnotherClusters }: Ownership): Check {
   if (check.verdict === 'unknown') return check;
-  const heading = { check: 'Namesake', source: check.source };
+  const heading = { check: 'Same name', source: check.source };
   if (origin !== undefined || isAnotherClusters === true || !referenceTo(neg, record)) {
     return { ...heading, ...clear(`NEG ${placeOf(neg)} is not its own. ${check.found}`) };
   }
