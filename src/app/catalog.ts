@@ -15,8 +15,10 @@ export function kindsWith(cloud: Cloud | undefined): Kind[] {
   return [...(cloud?.kinds ?? []), ...CLUSTER_KINDS];
 }
 
+export const KINDS: readonly Kind[] = [...CLOUDS.flatMap((cloud) => cloud.kinds), ...CLUSTER_KINDS];
+
 export function allKinds(): KindInfo[] {
-  return [...CLOUDS.flatMap((cloud) => cloud.kinds), ...CLUSTER_KINDS].map(infoOf);
+  return KINDS.map(infoOf);
 }
 
 export function cloudInfo({ side, title, accountNoun, groupNoun, canWiden }: CloudInfo): CloudInfo {

@@ -1,7 +1,7 @@
 // The API for a face that must not be able to change anything. Nothing that it imports can apply a plan.
 export { allKinds } from './catalog.ts';
 export type { Host } from './connect/connection.ts';
-export { parseDuration } from './connect/options.ts';
+export { aimOf, parseDuration } from './connect/options.ts';
 export { listContexts } from '../providers/kubernetes/client/kubeconfig.ts';
 export type { Prompt } from '../providers/kubernetes/client/exec-plugin.ts';
 export type { HistoryQuery } from '../files/journal-reader.ts';

@@ -1,10 +1,11 @@
 import { isTargeted, type Proposal, type Session } from '../app/index.ts';
+import { groupBy } from '../common/collections.ts';
 import { UserError } from '../common/errors.ts';
-import { counted } from '../common/text.ts';
+import { counted, listed } from '../common/text.ts';
 import { formatDuration, SECOND } from '../common/time.ts';
 import type { Approval } from '../engine/sweep/approval.ts';
 import type { PlanItem } from '../engine/sweep/plan.ts';
-import { planView, type PlanView } from '../report/views/plan.ts';
+import { describeKeptBySnapshot, planView, type PlanView } from '../report/views/plan.ts';
 import { countByKind, describeTarget } from '../report/wording.ts';
 import type { Context } from './context.ts';
 import type { WriteOptions } from './options.ts';
@@ -47,16 +48,20 @@ export async function confirm(
   const approval = named && (isTargeted(proposal) ? await offerSnapshot(context, session, proposal, named) : named);
   if (!approval) return undefined;
 
-  const { refusals } = await session.confirmation(proposal, approval, signal);
+  const { refusals, canSnapshot } = await session.confirmation(proposal, approval, signal);
   const items = plan.items.filter((item) => !refusals.has(item));
   // The engine will refuse every item, so there is nothing to ask.
   if (items.length === 0) return approval;
   const view = planView(items, kinds);
   terminal.tell((page) => {
     page.topMargin();
-    const causes = new Map([...refusals.values()].map(({ reason, fix }) => [reason, fix]));
-    for (const [reason, fix] of causes) page.warning(reason, fix);
+    for (const alike of groupBy([...refusals], ([, refusal]) => JSON.stringify(refusal)).values()) {
+      const [[, { reason, fix }]] = alike;
+      page.warning(`Skipping ${listed(alike.map(([{ name }]) => name))}. ${reason}`, fix);
+    }
     page.text(describeWork(session, view), { tone: 'bold' });
+    const copied = approval.snapshotFirst ? canSnapshot.filter((item) => !refusals.has(item)) : [];
+    if (copied.length > 0) page.text(`Snapshots ${countByKind(copied, kinds)} first.`, { indent: 2 });
     drawEffects(page, view);
     const forecastMs = session.estimateMs(items);
     if (forecastMs >= MIN_FORECAST_MS) page.text(`Takes about ${formatDuration(forecastMs)}.`, { indent: 2 });
@@ -89,9 +94,14 @@ async function askForNames(
   approval: Approval,
 ): Promise<Approval | undefined> {
   const confirmedNames = [...(approval.confirmedNames ?? [])];
-  for (const { name } of review) {
+  // One name confirms everything that bears it, as a Service's NEG in each zone does.
+  for (const [name, { length }] of groupBy(review, (item) => item.name)) {
     if (confirmedNames.includes(name)) continue;
-    const typed = await terminal.ask(`${name} needs review. Type its name to go on:`, signal);
+    const question =
+      length === 1
+        ? `${name} needs review. Type its name to go on:`
+        : `${length} resources named ${name} need review. Type that name to go on with all ${length}:`;
+    const typed = await terminal.ask(question, signal);
     if (typed === undefined) return undefined;
     if (typed === name) confirmedNames.push(name);
   }
@@ -104,9 +114,10 @@ async function offerSnapshot(
   proposal: Proposal,
   approval: Approval,
 ): Promise<Approval | undefined> {
-  const { canSnapshot, refusals } = await session.confirmation(proposal, approval, signal);
-  const items = canSnapshot.filter((item) => !refusals.has(item));
+  const confirmation = await session.confirmation(proposal, approval, signal);
+  const items = confirmation.canSnapshot.filter((item) => !confirmation.refusals.has(item));
   if (approval.snapshotFirst || items.length === 0) return approval;
+  for (const line of describeKeptBySnapshot(confirmation)) terminal.tell((page) => page.text(line));
   const answer = await terminal.ask(`Snapshot ${countByKind(items, proposal.kinds)} first? [Y/n]`, signal);
   return answer === undefined ? undefined : { ...approval, snapshotFirst: !/^no?$/i.test(answer) };
 }

@@ -1,4 +1,5 @@
 import {
+  aimOf,
   connect,
   parseDuration,
   type DiagnoseOptions,
@@ -27,10 +28,9 @@ export function connectArguments(
   const onPrompt = ({ command, text }: Prompt): void =>
     terminal.tell((page) => page.text(text, { label: { text: `${command}:`, tone: 'cyan' } }));
   const onRequest = (request: LoggedRequest): void => terminal.log(describeRequest(request));
-  return [
-    { ...options, kinds: options.kind, folders: [cwd] },
-    { face: 'cli', env, signal, onPrompt, onRequest: options.verbose ? onRequest : undefined },
-  ];
+  const connectOptions = { ...options, kinds: options.kind, folders: [cwd] };
+  terminal.aimAt(aimOf(connectOptions));
+  return [connectOptions, { face: 'cli', env, signal, onPrompt, onRequest: options.verbose ? onRequest : undefined }];
 }
 
 export async function withSession(

@@ -2,7 +2,7 @@ import { listed } from '../common/text.ts';
 import type { Confirmation } from '../engine/sweep/approval.ts';
 import type { PreparedPlan, TargetInfo } from '../protocol/messages.ts';
 import { plainText } from '../report/escape.ts';
-import { describeTyping, planView } from '../report/views/plan.ts';
+import { describeKeptBySnapshot, describeTyping, planView } from '../report/views/plan.ts';
 import { describeMissingAccess } from '../report/views/results.ts';
 import { targetFacts } from '../report/wording.ts';
 
@@ -26,14 +26,13 @@ export function describePlan(
   const only = items.length === 1 ? items[0] : undefined;
 
   const refused = plan.skipped.filter((result) => result.refused);
-  const kept = confirmation.canSnapshot.length > 0 ? confirmation.cannotSnapshot : [];
 
   const paragraphs = [
     targetFacts(target.target, target.cloud).map(([label, value]) => `${label}: ${value}`),
     only ? [`${only.name}: ${only.reason}`, ...only.notes] : [namesOf(items)],
     alsoDeletes ? [`${alsoDeletes}: ${namesOf(items.flatMap((item) => item.takes))}.`] : [],
     gains,
-    kept.length > 0 ? [`Flotsam cannot snapshot ${namesOf(kept)}, so choosing a snapshot leaves that alone.`] : [],
+    describeKeptBySnapshot(confirmation),
     refused.length > 0 ? [`Left alone, because it may not be deleted: ${namesOf(refused)}.`] : [],
     describeMissingAccess(missingAccess).map(({ problem }) => problem),
     describeTyping(confirmation),

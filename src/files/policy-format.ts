@@ -103,6 +103,8 @@ export const policySchema = z.strictObject({
     .describe('US dollars a month by SKU, used before the bundled prices.'),
 });
 
+const ONE_DOCUMENT = 'A policy is one YAML document: remove this "---", and list every entry under one "protect"';
+
 /** Offsets into the text, and the line of the start, counted from 1. */
 export interface TextSpan {
   start: number;
@@ -141,7 +143,13 @@ export function parsePolicy(text: string, kinds: readonly string[]): ParsedPolic
 
   // A warning is an unknown tag, as in `name: !gpu-*`, whose value would be lost.
   const syntax = [...document.errors, ...document.warnings];
-  if (syntax.length > 0) return broken(syntax.map(({ pos, message }) => ({ ...span(...pos), message })));
+  if (syntax.length > 0)
+    return broken(
+      syntax.map(({ pos, code, message }) => ({
+        ...span(...pos),
+        message: code === 'MULTIPLE_DOCS' ? ONE_DOCUMENT : message,
+      })),
+    );
 
   let data: unknown;
   try {

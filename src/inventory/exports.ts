@@ -17,8 +17,8 @@ export function exportStep(source: Source, scope?: CloudScope): NextStep {
   const type = kubeTypeOf(source);
   // For a CRD that is not installed, kubectl's error is the answer.
   if (type) return `Add them to the files with: ${kubectlGet(type)} -o json > ${file}${type.isCustom ? ' 2>&1' : ''}`;
-  const words = { account: shellWord(scope?.account || 'ACCOUNT'), group: shellWord(scope?.group || 'GROUP') };
-  const command = source.exported?.command(words);
+  const word = (text?: string): string | undefined => (text ? shellWord(text) : undefined);
+  const command = source.exported?.command({ account: word(scope?.account), group: word(scope?.group) });
   return command
     ? `Add them to the files with: ${command} > ${file}`
     : nextStep('Save a snapshot instead.', { type: 'save-snapshot' });

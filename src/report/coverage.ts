@@ -1,7 +1,7 @@
 // What every face says of a report's coverage. Plain text: escape it for where it goes.
 
 import { groupBy } from '../common/collections.ts';
-import { after, sentenceOf, type NextStep } from '../common/next-step.ts';
+import { after, type NextStep } from '../common/next-step.ts';
 import { isGap, type Coverage, type Unexamined } from '../engine/scan/coverage.ts';
 import type { SourceReport } from '../engine/scan/report.ts';
 import type { StepWriter } from './next-steps.ts';
@@ -37,7 +37,7 @@ export function groupUnexamined({ notExamined }: Coverage): {
 } {
   const byCause = groupBy(
     notExamined.filter((entry) => !isGap(entry)),
-    ({ why, fix }) => sentenceOf(after(why, fix)),
+    ({ why, fix }) => JSON.stringify([why, fix]),
   );
   const names = (entries: readonly { what: string }[]): string =>
     [...new Set(entries.map(({ what }) => what))].join(', ');

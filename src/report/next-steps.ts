@@ -17,6 +17,7 @@ const CONNECTION_OPTIONS = [
   'region',
   'retiredCluster',
   'policy',
+  'grace',
 ] as const satisfies (keyof ConnectOptions)[];
 
 /** Stands where files do not tell the context. Pasted as it is, it reaches no cluster. */
@@ -26,6 +27,8 @@ const SOME_CONTEXT = ['--context', 'CONTEXT'];
 export interface Aim extends Pick<ConnectOptions, (typeof CONNECTION_OPTIONS)[number]> {
   /** Only logs were read. */
   logsOnly?: boolean;
+  /** The kinds that `grace` is too short for unless they are named. A command that names one leaves `grace` out. */
+  guardedKinds?: readonly string[];
 }
 
 /** A step's words, and the command that follows them. That is kept apart, because it must never be wrapped. */
@@ -41,15 +44,16 @@ export function isOffline({ from, logsOnly }: Aim): boolean {
   return Boolean(from?.length) || logsOnly === true;
 }
 
-export function forTerminal(step: NextStep, aim: Aim): StepText {
+export function forTerminal(step: NextStep, given: Aim): StepText {
   if (typeof step === 'string') return { text: step };
   const { sentence, action } = step;
+  const aim = aimAtKind(given, 'kind' in action ? action.kind : undefined);
   const run = (command: string): StepText => ({ text: `${sentence} Run:`, command });
   const runOnCluster = (...words: string[]): StepText =>
     isOffline(aim)
       ? {
           text: `${sentence} Against the cluster itself, run:`,
-          command: shellCommand('flotsam', ...words, ...SOME_CONTEXT, ...flagsOf(aim, ['policy'])),
+          command: shellCommand('flotsam', ...words, ...SOME_CONTEXT, ...flagsOf(aim, ['policy', 'grace'])),
         }
       : run(commandFor(aim, ...words));
 
@@ -98,7 +102,12 @@ export function editorWriter(aim: Aim | undefined): StepWriter {
     aim && typeof step === 'object' && step.action.type === 'kubectl' ? terminalWriter(aim)(step) : sentenceOf(step);
 }
 
-/** A command for the same target and policy. */
+/** Naming a kind must not shorten a grace that the user's own command left whole. */
+export function aimAtKind(aim: Aim, kind: string | undefined): Aim {
+  return kind !== undefined && aim.guardedKinds?.includes(kind) ? { ...aim, grace: undefined } : aim;
+}
+
+/** A command for the same target, policy and grace. */
 export function commandFor(aim: Aim, ...words: string[]): string {
   return shellCommand('flotsam', ...words, ...flagsOf(aim, CONNECTION_OPTIONS));
 }

@@ -94,3 +94,25 @@ test('--snapshot-first refuses a kind that cannot be snapshotted', async () => {
   const { code, stderr } = await run(['delete', leaked[0]!, '--snapshot-first', '--yes']);
   expect([code, stderr, writes()]).toEqual([2, expect.stringContaining('cannot snapshot azure-nic'), []]);
 });
+
+test('the offer of a snapshot says what it would keep, and the confirmation that it is made', async () => {
+  const { run, sandbox, azure } = await leakyCluster(0);
+  azure.put(csiDisk(DISK));
+  const vm = addLeakedVm(sandbox, 'general-vm000');
+  const { code, stderr } = await run(['delete', DISK, azureId('vm', vm.name)], { answers: [DISK, 'y', 'y'] });
+  expect(stderr.replace(/\s+/g, ' ')).toMatch(
+    new RegExp(`cannot snapshot ${vm.name}, so .*\\[Y/n\\].*Skipping ${vm.name}.*Snapshots 1 disk first`),
+  );
+  expect([code, azure.names('vm').includes(vm.name), azure.names('disk').includes(DISK)]).toEqual([1, true, false]);
+});
+
+test('resources of one name are asked about once, so none is declined and then deleted', async () => {
+  const { run, azure, writes } = await leakyCluster(0);
+  azure.put(plainNic('twin'), csiDisk('twin'));
+  const words = ['delete', azureId('nic', 'twin'), azureId('disk', 'twin')];
+  const { code, stderr } = await run(words, { answers: ['no', 'twin', 'y', 'y'] });
+  expect(stderr).toContain('2 resources named twin need review');
+  expect([code, writes()]).toEqual([1, []]);
+  expect((await run(words, { answers: ['twin', 'n', 'y'] })).code).toBe(0);
+  expect(writes()).toHaveLength(2);
+});

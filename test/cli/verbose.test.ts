@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
 import { addEksMachine } from '../../src/sandbox/aws/machines.ts';
 import { makeGke } from '../../src/sandbox/gcp/gke.ts';
-import { leakyCluster } from './support.ts';
+import { commandLine, leakyCluster } from './support.ts';
 
-const LINE = /^(GET|POST|PUT|PATCH|DELETE) https?:\/\/127\.0\.0\.1:\d+\/[^\s?]*( \w+)? \d{3} \d+ ms( request id \S+)?$/;
+const LINE =
+  /^(GET|POST|PUT|PATCH|DELETE) https?:\/\/127\.0\.0\.1:\d+\/[^\s?]*( \w+( \(DryRun\))?)? \d{3} \d+ ms( request id \S+)?$/;
 const requestsIn = (stderr: string) => stderr.split('\n').filter((line) => /^[A-Z]+ http/.test(line));
 
 test('every request to the cluster and to each cloud is one line on stderr, and no secret is', async () => {
@@ -45,4 +46,11 @@ test('a line has the id that the service gave, or says that no reply came', asyn
   expect(stderr).toMatch(/networkInterfaces 403 \d+ ms request id arm-1$/m);
   expect(stderr).toMatch(/leases 403 \d+ ms request id audit-1$/m);
   expect(stderr).toMatch(/services no reply \(ECONNRESET\) \d+ ms$/m);
+});
+
+test("AWS's test of a permission does not read as a delete", async () => {
+  const { stderr } = await commandLine().run(['doctor', '-v', '--demo', '--context', 'demo-eks']);
+  const writes = requestsIn(stderr).filter((line) => /Delete|Terminate/.test(line));
+  expect(writes.length).toBeGreaterThan(0);
+  for (const line of writes) expect(line).toContain(' (DryRun) ');
 });

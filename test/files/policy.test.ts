@@ -46,7 +46,7 @@ test.each([
   ['an unquoted star', 'protect:\n  - name: *-gpu\n', /must be quoted/],
   ['an unquoted bang', 'protect:\n  - name: !gpu a\n', /line 2/],
   ['a repeated section', 'protect:\n  - name: a\nprotect:\n  - name: b\n', /line 3/],
-  ['a second document', 'protect: []\n---\nprotect:\n  - name: a\n', /line 2/],
+  ['a second document', 'protect: []\n---\nprotect:\n  - name: a\n', /line 2: A policy is one YAML document/],
   ['an end in words', 'protect:\n  - name: a\n    until: 01/02/2027\n', /line 3: Expected a date/],
   ['a later version', 'version: 2\n', /only version 1/],
   ['a price in words', 'prices:\n  azure-vm/x: cheap\n', /line 2: Expected US dollars/],

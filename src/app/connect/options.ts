@@ -2,8 +2,9 @@ import ms, { type StringValue } from 'ms';
 import type { ConnectOptions } from '../../common/connect-options.ts';
 import { UserError } from '../../common/errors.ts';
 import { nextStep } from '../../common/next-step.ts';
-import type { GraceOverride } from '../../engine/scan/judge.ts';
-import { allKinds } from '../catalog.ts';
+import { graceMs, type GraceOverride } from '../../engine/scan/judge.ts';
+import type { Aim } from '../../report/next-steps.ts';
+import { allKinds, KINDS } from '../catalog.ts';
 
 const MAX_DURATION = '10y';
 
@@ -21,6 +22,13 @@ export function parseDuration(option: string, text: string): number {
 
 export function graceOf({ grace, kinds = [] }: ConnectOptions): GraceOverride | undefined {
   return grace === undefined ? undefined : { ms: parseDuration('The grace', grace), namedKinds: kinds };
+}
+
+/** What the commands that are suggested under these options are aimed at. */
+export function aimOf(options: ConnectOptions): Aim {
+  const grace = graceOf(options);
+  const guarded = grace ? KINDS.filter((kind) => graceMs(kind, grace) > grace.ms) : [];
+  return { ...options, guardedKinds: guarded.map(({ name }) => name) };
 }
 
 export function assertValidOptions(options: ConnectOptions): void {

@@ -45,7 +45,7 @@ export function withLogs(
     type: 'left-out',
     what: `the ${format.title}`,
     why: 'None was given.',
-    fix: withOptions('Add one.', option),
+    fix: withOptions('It would add to the timelines.', option),
   }));
   const ofUseless = logs
     .filter((log) => !isOfUse(log) && (files.includes(log) || !podLogs.some(isOfUse)))

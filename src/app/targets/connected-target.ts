@@ -9,6 +9,7 @@ import type { OfPlan, PlanSubject, PreparedPlan, ScanResult, TargetInfo } from '
 import type { ProtectionReport } from '../../report/documents.ts';
 import type { Aim } from '../../report/next-steps.ts';
 import { canWrite } from '../../report/verdicts.ts';
+import { aimOf } from '../connect/options.ts';
 import { currentCauses } from '../lifecycle/causes.ts';
 import type { DiagnoseOptions } from '../lifecycle/diagnose.ts';
 import type { Scanned, ScanOptions } from '../scan/scanner.ts';
@@ -57,7 +58,7 @@ export class ConnectedTarget {
   /** The target is often not the terminal's current context. */
   get aim(): Aim {
     const { options, target } = this.session;
-    return { ...options, context: canWrite(target) ? target.cluster?.name : undefined };
+    return { ...aimOf(options), context: canWrite(target) ? target.cluster?.name : undefined };
   }
 
   /** For documents, which are told the newest that is known. */

@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline';
 import { plainText } from '../../report/escape.ts';
+import type { Aim } from '../../report/next-steps.ts';
 import { Page, type PageFormat } from './page.ts';
 import { StatusLine } from './status.ts';
 
@@ -20,6 +21,11 @@ export class Terminal {
     private readonly style: Pick<PageFormat, 'aim'> & { alikeRows?: number },
   ) {
     this.status = new StatusLine(streams.stderr, streams.stderr.isTTY && streams.env.TERM !== 'dumb');
+  }
+
+  /** Until then, commands are aimed by the options as they were typed. */
+  aimAt(aim: Aim): void {
+    this.style.aim = aim;
   }
 
   /** Whether somebody can both see a question and answer it. */

@@ -1,7 +1,7 @@
 import { formatDuration } from '../../common/time.ts';
 import type { Link } from '../../engine/model/kind.ts';
 import type { Explanation } from '../../report/documents.ts';
-import { commandFor } from '../../report/next-steps.ts';
+import { aimAtKind, commandFor } from '../../report/next-steps.ts';
 import { canDelete } from '../../report/verdicts.ts';
 import { resourceFacts } from '../../report/views/resource.ts';
 import type { TargetOptions } from '../options.ts';
@@ -27,7 +27,8 @@ export function drawExplanation(page: Page, explanation: Explanation, options: T
     page.suggestion('Test that cause against logs and versions', commandFor(options, 'diagnose'));
 
   for (const { kind, name } of resources.filter((resource) => canDelete(resource, target))) {
-    const narrowed = resources.length > 1 ? { ...options, kind: [kind] } : options;
+    const narrowed =
+      resources.length > 1 ? { ...options, kind: [kind], grace: aimAtKind(page.format.aim, kind).grace } : options;
     page.suggestion('Delete it (asks first)', narrowedCommandFor(narrowed, 'delete', name));
   }
 }

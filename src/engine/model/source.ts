@@ -42,8 +42,8 @@ export interface Source<T extends Item = Item> {
 }
 
 export interface ExportCommand {
-  /** The scope's parts are quoted for a shell already. */
-  command(scope: { account: string; group: string }): string;
+  /** The scope's parts are quoted for a shell already, and left out where the files do not tell them. */
+  command(scope: { account?: string; group?: string }): string;
   /** The key of the list in its output, where that tells an empty list of this source from any other. */
   listKey?: ListKey;
 }

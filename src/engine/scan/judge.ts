@@ -112,7 +112,7 @@ export function withTakenHolds(resource: Resource, takes: readonly Resource[] = 
   return holds.length > 0 ? { ...resource, holds: [...(resource.holds ?? []), ...holds] } : resource;
 }
 
-function graceMs({ name, grace }: Kind, override: GraceOverride | undefined): number {
+export function graceMs({ name, grace }: Kind, override: GraceOverride | undefined): number {
   if (!override) return grace.ms;
   return grace.guarded && !override.namedKinds.includes(name) ? Math.max(grace.ms, override.ms) : override.ms;
 }

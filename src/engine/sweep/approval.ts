@@ -66,7 +66,7 @@ export function unapproved(plan: Plan, facts: MachineLimitFacts, approval: Appro
   }
   for (const item of approval.snapshotFirst ? cannotSnapshot : []) {
     const reason = `You asked for a snapshot first, and Flotsam cannot make one of ${item.kind} ${item.name}.`;
-    refuse(item, reason, 'Snapshot it yourself, then delete it without that option.');
+    refuse(item, reason, 'Copy any data of it yourself, then delete it by itself.');
   }
   if (machines) {
     const options = { maxMachines: String(machines.allowance) };

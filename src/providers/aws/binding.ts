@@ -71,7 +71,7 @@ export const awsBinding: Binding<AwsBinding> = {
       neighbours: namesOn(existing).filter((name) => !names.includes(name)),
       sameNameVpcs: [...new Set(alike.flatMap(({ VpcId }) => VpcId ?? []))],
       gap: checkGaps('Ownership', facts, SOURCES)[0],
-      otherRegions: regionsOfNodes(providerIds).filter((other) => other !== region),
+      otherRegions: region ? regionsOfNodes(providerIds).filter((other) => other !== region) : [],
     };
   },
 

@@ -23,7 +23,7 @@ export interface ComputeDescriptor<T extends ComputeResource = ComputeResource> 
 export type ComputeDeletion = Pick<ComputeResource, 'address' | 'uid'>;
 
 export function gcloudCommand(group: string): ExportCommand {
-  return { command: ({ account }) => `gcloud compute ${group} list --project ${account} --format=json` };
+  return { command: ({ account = 'PROJECT' }) => `gcloud compute ${group} list --project ${account} --format=json` };
 }
 
 export function computeDescriptor<Shape extends z.ZodRawShape>(

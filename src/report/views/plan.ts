@@ -51,6 +51,13 @@ export function effectsOf({ alsoDeletes, gains }: PlanView): string[] {
   return [...(alsoDeletes ? [`${alsoDeletes}.`] : []), ...gains];
 }
 
+/** What must be said beside the offer of a snapshot. */
+export function describeKeptBySnapshot({ canSnapshot, cannotSnapshot }: Confirmation<ShownItem>): string[] {
+  if (canSnapshot.length === 0 || cannotSnapshot.length === 0) return [];
+  const names = listed(cannotSnapshot.map(({ name }) => name));
+  return [`Flotsam cannot snapshot ${names}, so choosing a snapshot leaves that alone.`];
+}
+
 /** What the user will have to type. */
 export function describeTyping({ review, machines }: Confirmation<ShownItem>): string[] {
   return [

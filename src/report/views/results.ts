@@ -32,9 +32,17 @@ export function resultsView(report: PlanResults, kinds: readonly KindInfo[], bas
   const results = report.results.filter((result) => !isSpared(result));
   const spared = report.results.filter(isSpared).flatMap(({ kind, verdict }) => (verdict ? [{ kind, verdict }] : []));
   const done = Object.entries(DONE).flatMap(([outcome, verb]) => {
+    // A note on how to keep data comes too late once that is deleted.
+    const isLost = (name: string): boolean =>
+      outcome === 'deleted' && kinds.some((kind) => kind.name === name && kind.holdsData);
     const items = results
       .filter((result) => result.outcome === outcome)
-      .map(({ takes = [], holds = [], notes = [], ...rest }) => ({ ...rest, takes, holds, notes }));
+      .map(({ takes = [], holds = [], notes = [], ...rest }) => ({
+        ...rest,
+        takes,
+        holds,
+        notes: isLost(rest.kind) ? [] : notes,
+      }));
     const view = planView(items, kinds);
     return items.length > 0 ? [{ ...view, headline: `${verb} ${view.what}.` }] : [];
   });

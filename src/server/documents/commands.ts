@@ -12,7 +12,7 @@ import { describeMalformed } from '../../common/malformed.ts';
 import type { CommandArguments } from '../../protocol/commands.ts';
 import { plainLines } from '../../report/escape.ts';
 import { warningsOf } from '../../report/export/sheet.ts';
-import { commandFor, flagsOf, terminalWriter } from '../../report/next-steps.ts';
+import { commandFor, terminalWriter } from '../../report/next-steps.ts';
 import { describeVerdicts } from '../../report/wording.ts';
 import { PARAMS } from '../params.ts';
 
@@ -129,6 +129,6 @@ async function act(target: ConnectedTarget, action: LensAction, signal: AbortSig
 }
 
 /** LSP has no modal dialog and no way to have a name typed, so a write is confirmed in a terminal. */
-function inTerminal({ session, aim }: ConnectedTarget, verb: string, subject: string): string[] {
-  return ['Confirm it in a terminal:', commandFor(aim, verb, subject, ...flagsOf(session.options, ['grace']))];
+function inTerminal({ aim }: ConnectedTarget, verb: string, subject: string): string[] {
+  return ['Confirm it in a terminal:', commandFor(aim, verb, subject)];
 }

@@ -13,10 +13,17 @@ const WIRE_FORMAT: WireFormat<Parameters<Handle>[0], Awaited<ReturnType<Handle>>
   request: (request) => ({
     method: request.method,
     url: urlOf(request),
-    operation: /(?:^|&)Action=(\w+)/.exec(typeof request.body === 'string' ? request.body : '')?.[1],
+    operation: operationOf(new URLSearchParams(typeof request.body === 'string' ? request.body : '')),
   }),
   response: ({ response }) => ({ status: response.statusCode, requestId: response.headers['x-amzn-requestid'] }),
 };
+
+/** A permission is tested by its own action, which must not read as the real thing. */
+function operationOf(form: URLSearchParams): string | undefined {
+  const action = form.get('Action');
+  if (action === null) return undefined;
+  return form.get('DryRun') === 'true' ? `${action} (DryRun)` : action;
+}
 
 /** Carries every request to AWS, sign-ins included. The SDK itself knows nothing of proxies. */
 export class AwsTransport extends NodeHttpHandler {

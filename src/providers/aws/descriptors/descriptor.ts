@@ -63,5 +63,6 @@ export function ec2Descriptor<T extends Ec2Resource, List extends Ec2Action, Rem
 
 /** Without the option, EC2 hides what EKS Auto Mode manages. */
 export function describeCommand(plural: string): ExportCommand['command'] {
-  return ({ group }) => `aws ec2 describe-${plural} --include-managed-resources --region ${group} --output json`;
+  return ({ group = 'REGION' }) =>
+    `aws ec2 describe-${plural} --include-managed-resources --region ${group} --output json`;
 }

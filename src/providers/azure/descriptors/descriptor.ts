@@ -65,5 +65,8 @@ export function armParser<T extends ArmResource & { properties: Json }>(
 }
 
 export function azCommand(words: string): ExportCommand {
-  return { command: ({ account, group }) => `az ${words} --subscription ${account} -g ${group} -o json` };
+  return {
+    command: ({ account = 'SUBSCRIPTION', group = 'GROUP' }) =>
+      `az ${words} --subscription ${account} -g ${group} -o json`,
+  };
 }
