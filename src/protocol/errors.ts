@@ -24,7 +24,11 @@ export class TargetError extends UserError {
 
 export function errorDataOf(error: unknown): ErrorData {
   if (!(error instanceof UserError))
-    return { kind: 'unavailable', message: messageOf(error), fix: 'The Flotsam output channel has the details.' };
+    return {
+      kind: 'unavailable',
+      message: `Unexpected error: ${messageOf(error).replace(/\.$/, '')}.`,
+      fix: 'The Flotsam output channel has the details.',
+    };
   const choice = error instanceof ChoiceNeeded ? { option: error.option, choices: error.choices } : undefined;
   const targetId = error instanceof TargetError ? error.targetId : undefined;
   return { kind: error.kind, message: error.message, fix: error.fix, choice, targetId };

@@ -290,7 +290,7 @@ describe('a connected cluster', () => {
   test('Doctor names a missing permission', async () => {
     const undo = demo.azure.forbid('Microsoft.Network/networkInterfaces/delete');
     await workbench.command('Flotsam: Doctor');
-    await workbench.notification(/did not pass/).waitFor();
+    await workbench.notification(/1 check failed/).waitFor();
     await workbench.webview.getByText('networkInterfaces/delete').first().waitFor();
     await workbench.screenshot('doctor-dark');
     undo();
