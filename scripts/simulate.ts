@@ -104,6 +104,8 @@ async function bundleWorker(folder: string): Promise<string> {
     target: 'node20',
     mainFields: ['module', 'main'],
     external: ['*/client/connect.ts'],
+    // Bundled CommonJS packages call `require` for Node's own modules.
+    banner: { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" },
   });
   return outfile;
 }

@@ -74,7 +74,7 @@ test('requests are logged at the debug level alone, without their token', async 
 
 test("an error's button opens the setting that fixes it", async () => {
   await workbench.configure({ 'flotsam.kubeconfig': join(workbench.folder, 'missing') });
-  const error = workbench.notification('Set KUBECONFIG or name a file');
+  const error = workbench.notification('Cannot use the kubeconfig');
   await waitUntil('the setting is in force', async () => {
     await workbench.command('Flotsam: Connect to Cluster');
     return error.waitFor({ timeout: 3000 }).then(

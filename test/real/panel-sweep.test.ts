@@ -194,7 +194,7 @@ test('a resource under review is deleted only once its name is typed', async () 
   await panel.tab('Resources').click();
   await panel.row('Resources', 'hand-made').click();
   await panel.button('Dry Run').click();
-  await panel.text('You will be asked to type 1 name.').waitFor();
+  await panel.text('You will be asked to type the name of 1 resource').waitFor();
   await panel.button('Delete 1…').click();
   await workbench.answer('Delete');
   await workbench.type('hand');
