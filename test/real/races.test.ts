@@ -282,7 +282,10 @@ describe('with Karpenter stopped', () => {
     ]);
 
     await kubernetes.request('DELETE', kubernetes.pathOf(claim));
-    await expect(repair('general-alive')).rejects.toMatchObject({ fix: expect.stringContaining('kubelet is alive') });
+    await expect(repair('general-alive')).rejects.toMatchObject({
+      kind: 'refused',
+      fix: { sentence: expect.stringContaining('kubelet is alive') },
+    });
     expect([await statusOf(claim), await statusOf(registered), sandbox.azure.has(vm.id)]).toEqual([200, 200, true]);
   });
 

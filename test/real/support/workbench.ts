@@ -122,14 +122,17 @@ export async function startWorkbench(options: WorkbenchOptions = {}) {
 
     /** Runs a command by its full title in the palette, such as `Flotsam: Scan`. */
     async function command(title: string) {
-      await waitUntil('the palette opens', async () => {
+      // A webview that is being shown takes the focus, which closes a palette that has just opened.
+      await waitUntil(`the palette offers ${title}`, async () => {
         await page.keyboard.press('F1');
-        return quickInput.waitFor({ timeout: 3000 }).then(
-          () => true,
-          () => false,
-        );
+        try {
+          await quickInput.locator('input').fill(`>${title}`, { timeout: 3000 });
+          await quickRow(title).first().click({ trial: true, timeout: 3000 });
+          return true;
+        } catch {
+          return false;
+        }
       });
-      await quickInput.locator('input').fill(`>${title}`);
       await quickRow(title).first().click();
     }
 
