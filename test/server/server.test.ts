@@ -177,6 +177,26 @@ describe('sweeping', () => {
     expect(report.results).toMatchObject([{ outcome: 'deleted' }]);
     expect(sandbox.azure.has(stray.id)).toBe(false);
   });
+
+  test('an earlier plan keeps no scan, and scans as widely again when it is applied', async () => {
+    const { sandbox, client, targetId } = await connected();
+    const stray = plainNic('stray', { resourceGroup: 'elsewhere' });
+    sandbox.azure.put(stray);
+    await client.request('flotsam/scan', { targetId, wide: true });
+    const earlier = await client.plan(targetId, { type: 'delete', ids: [stray.id] });
+    await client.request('flotsam/scan', { targetId });
+    const later = await client.plan(targetId);
+
+    sandbox.cluster.traffic.clearLog();
+    const report = await client.request('flotsam/apply', { ...earlier.ref, approval: { confirmedNames: ['stray'] } });
+    // A scan lists the Leases, and the re-check of a NIC does not.
+    expect(sandbox.cluster.traffic.requests({ path: /leases$/ })).not.toEqual([]);
+    expect(outcomesOf(report)).toEqual({ stray: 'deleted' });
+    expect(outcomesOf(await client.request('flotsam/apply', { ...later.ref, approval: {} }))).toEqual({
+      [LEAKS[0]]: 'deleted',
+      [LEAKS[1]]: 'deleted',
+    });
+  });
 });
 
 test('the demo is diagnosed, repaired and sent in chunks that add up to the whole scan', async () => {

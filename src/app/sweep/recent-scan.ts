@@ -13,10 +13,19 @@ const MAX_SCAN_AGE_MS = 2 * MINUTE;
 
 /** The scan behind one plan, kept recent enough for that plan's re-checks. */
 export class RecentScan {
+  private readonly wide: boolean | undefined;
+
   constructor(
     private readonly scanner: Scanner,
     private last: Scanned | undefined,
-  ) {}
+  ) {
+    this.wide = last?.wide;
+  }
+
+  /** Frees the scan's memory. The plan stays usable, and scans again when it is next used. */
+  release(): void {
+    this.last = undefined;
+  }
 
   /** What the re-checks of a plan need. Refuses a plan that is for another target or misnames a resource. */
   async contextFor(plan: Plan, signal?: AbortSignal): Promise<SweepContext & { gateways: Gateways }> {
@@ -62,7 +71,7 @@ export class RecentScan {
   }
 
   private async renew(kinds: readonly Kind[], signal?: AbortSignal): Promise<Scan> {
-    this.last = await this.scanner.scan({ kinds, wide: this.last?.wide, signal });
+    this.last = await this.scanner.scan({ kinds, wide: this.wide, signal });
     return this.last.scan;
   }
 }

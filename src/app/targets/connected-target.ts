@@ -104,6 +104,7 @@ export class ConnectedTarget {
     const machineLimit = needsLook ? await session.machineLimit(proposal, signal) : { kinds, machinesEnded: 0 };
     const missingAccess = await session.missingAccess(proposal, signal);
     const planId = crypto.randomUUID();
+    this.releaseScansExcept(proposal);
     this.proposals.set(planId, proposal);
     for (const old of [...this.proposals.keys()].slice(0, -MAX_KEPT_PLANS)) this.proposals.delete(old);
     const estimateMs = session.estimateMs(plan.items);
@@ -114,6 +115,7 @@ export class ConnectedTarget {
   proposal({ planId, only }: Omit<OfPlan, 'targetId'>): Proposal {
     const proposal = this.proposals.get(planId);
     if (!proposal) throw new UserError('input', 'That plan has expired.', 'Make a new dry run.');
+    this.releaseScansExcept(proposal);
     return shrink(proposal, only);
   }
 
@@ -128,6 +130,11 @@ export class ConnectedTarget {
     const scanned = this.shown ?? this.diagnosed;
     if (!scanned) throw new UserError('input', `${this.label} has not been scanned.`, 'Scan it first.');
     return scanned;
+  }
+
+  /** A scan is far larger than its plan, so only the plan in use keeps one. */
+  private releaseScansExcept(inUse: Proposal): void {
+    for (const proposal of this.proposals.values()) if (proposal !== inUse) proposal.recentScan.release();
   }
 
   private async requestFor(subject: PlanSubject): Promise<PlanRequest> {
