@@ -34,11 +34,13 @@ export function describeTarget(target: Target, nouns?: CloudInfo): string {
 
 /** `435 NICs, 2 VMs and 1 node lease`. */
 export function countByKind(items: readonly { kind: string }[], kinds: readonly KindInfo[]): string {
-  const counts = [...groupBy(items, (item) => item.kind)].map(([name, { length }]) => {
-    const kind = kinds.find((each) => each.name === name);
-    return counted(length, kind?.singular ?? name, kind?.plural ?? name);
-  });
+  const counts = [...groupBy(items, (item) => item.kind)].map(([name, { length }]) => countOfKind(length, name, kinds));
   return joined(counts) || 'nothing';
+}
+
+export function countOfKind(count: number, name: string, kinds: readonly KindInfo[]): string {
+  const kind = kinds.find((each) => each.name === name);
+  return counted(count, kind?.singular ?? name, kind?.plural ?? name);
 }
 
 /** `435 orphan, 2 review, 750 in-use`. */

@@ -3,7 +3,15 @@ import { VERDICTS, type Verdict } from '../../engine/model/verdict.ts';
 import { isUnread, leftovers, type ResourceReport, type ScanReport } from '../../engine/scan/report.ts';
 import { holdingsOf, type Holdings, type VerdictCounts } from '../../engine/scan/summary.ts';
 import { needsAttention } from '../verdicts.ts';
-import { countByKind, describeCost, describeHold, describePrices, describeVerdicts, formatUsd } from '../wording.ts';
+import {
+  countByKind,
+  countOfKind,
+  describeCost,
+  describeHold,
+  describePrices,
+  describeVerdicts,
+  formatUsd,
+} from '../wording.ts';
 import { describeNoOrphans, describeUnsettled, describeWaiting } from './no-orphans.ts';
 
 const SUBNETS_SHOWN = 2;
@@ -106,9 +114,12 @@ function describeHoldings(orphans: Holdings): string[] {
   ];
 }
 
-function describeOrphansByKind({ resources, kinds }: ScanReport): string | undefined {
-  const orphans = resources.filter(({ verdict }) => verdict === 'orphan');
-  return orphans.length > 0 ? `${counted(orphans.length, 'orphan')}: ${countByKind(orphans, kinds)}.` : undefined;
+/** From the totals, since a walk through every resource would block the extension host. */
+function describeOrphansByKind({ summary, kinds }: ScanReport): string | undefined {
+  const counts = summary.kinds
+    .filter(({ verdicts }) => verdicts.orphan > 0)
+    .map(({ kind, verdicts }) => countOfKind(verdicts.orphan, kind, kinds));
+  return counts.length > 0 ? `${counted(summary.verdicts.orphan, 'orphan')}: ${joined(counts)}.` : undefined;
 }
 
 function describeLeftovers(report: ScanReport): string | undefined {
