@@ -82,7 +82,7 @@ async function runRound(process: Process, setting: Setting, command: Command, re
       [CLUSTER_SIDE, new ClusterGateway(process)],
       [scope.side, new CloudGateway(process, model, home)],
     ]),
-    loadSettings: async () => standardsOf(process, state, command.isHasty),
+    loadSettings: async () => settingsOf(process, state, command.isHasty),
     machineLimitFor: (plan) => ({
       kinds: allKinds,
       machinesEnded: state.machinesEnded(plan, allKinds, process.clock.now()),
@@ -108,7 +108,7 @@ async function runRound(process: Process, setting: Setting, command: Command, re
     ? planTargeted(report, report.resources)
     : planSweep(report, report.resources, { wait });
   const confirmed = confirm(plan, process);
-  // Once things are calm, the user has learnt that Flotsam cannot snapshot an EBS volume.
+  // Once things are calm, the user has learnt that Flotsam cannot snapshot an EBS volume or a machine.
   const wouldStay = plan.items
     .flatMap((item) => [item, ...item.takes])
     .some(({ kind }) => ['aws-volume', 'aws-instance', 'azure-vm'].includes(kind));
@@ -154,7 +154,7 @@ async function readUid(process: Process, { stage }: Setting): Promise<string> {
 /** Compiling a glob costs more than a whole scan, and the same ids come up in every world. */
 const protections = new Map<string, Protection>();
 
-function standardsOf({ world, batchReads }: Process, state: StateFolder, isHasty: boolean): JudgeSettings {
+function settingsOf({ world, batchReads }: Process, state: StateFolder, isHasty: boolean): JudgeSettings {
   batchReads.set(POLICY, world.moment());
   for (const id of world.policy) if (!protections.has(id)) protections.set(id, protectionOf({ id }, 'policy.yaml'));
   return {
