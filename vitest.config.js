@@ -9,8 +9,8 @@ export default defineConfig({
     isolate: false,
     // More than the cores, because many tests wait out a real backoff or poll.
     maxWorkers: 5,
-    // Scans make much short-lived garbage, which a larger young generation collects less often.
-    execArgv: ['--max-semi-space-size=64'],
+    // Scans make much short-lived garbage. Collect it less often, and without helper threads, since no core is idle.
+    execArgv: ['--max-semi-space-size=64', '--single-threaded-gc'],
     // Only there to end a hang: no test measures time.
     testTimeout: 180_000,
     hookTimeout: 180_000,
