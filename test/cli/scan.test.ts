@@ -113,6 +113,15 @@ describe('output', () => {
     expect((await run(['scan', '--rows', 'all'], { terminal: true })).stdout).not.toContain('alike');
   });
 
+  // A process of its own, because the colour library reads the real environment as it loads.
+  test('on a pipe it is plain, even in a CI job, unless colour is forced', async () => {
+    const { run } = await leakyCluster();
+    const { stdout } = await run(['scan'], { isolated: true, env: { CI: 'true' } });
+    expect(stdout).toContain('orphan');
+    expect(stdout).not.toContain('\u001b');
+    expect((await run(['scan'], { env: { FORCE_COLOR: '1' } })).stdout).toContain('\u001b[31morphan');
+  });
+
   test('a tag with control characters stays text in every format', async () => {
     const { run, azure } = await leakyCluster(0);
     const tags = { 'karpenter.azure.com_cluster': 'red\u001b[31m\u009b\u202e' };

@@ -20,7 +20,7 @@ export class Terminal {
     private readonly streams: Streams,
     private readonly style: Pick<PageFormat, 'aim'> & { alikeRows?: number },
   ) {
-    this.status = new StatusLine(streams.stderr, streams.stderr.isTTY && streams.env.TERM !== 'dumb');
+    this.status = new StatusLine(streams.stderr, isTerminal(streams.stderr) && streams.env.TERM !== 'dumb');
   }
 
   /** Until then, commands are aimed by the options as they were typed. */
@@ -30,7 +30,7 @@ export class Terminal {
 
   /** Whether somebody can both see a question and answer it. */
   get isInteractive(): boolean {
-    return this.streams.stdin.isTTY && this.streams.stderr.isTTY;
+    return isTerminal(this.streams.stdin) && isTerminal(this.streams.stderr);
   }
 
   /** The text must be escaped already. */
@@ -82,14 +82,20 @@ export class Terminal {
     return page.toString();
   }
 
-  private formatOf({ isTTY, columns }: NodeJS.WriteStream): PageFormat {
+  private formatOf(stream: NodeJS.WriteStream): PageFormat {
+    const isTTY = isTerminal(stream);
     const { NO_COLOR, FORCE_COLOR, TERM, COLUMNS } = this.streams.env;
     const pipeWidth = Number(COLUMNS) > 0 ? Number(COLUMNS) : Infinity;
     return {
-      width: isTTY ? columns || FALLBACK_WIDTH : pipeWidth,
+      width: isTTY ? stream.columns || FALLBACK_WIDTH : pipeWidth,
       hasColor: !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== '0' : isTTY && TERM !== 'dumb'),
       alikeRows: this.style.alikeRows ?? (isTTY ? ALIKE_ROWS : Infinity),
       aim: this.style.aim,
     };
   }
+}
+
+/** On a pipe `isTTY` is undefined, whatever its type says, and picocolors takes undefined as leave to guess. */
+function isTerminal({ isTTY }: { isTTY?: boolean }): boolean {
+  return isTTY === true;
 }
