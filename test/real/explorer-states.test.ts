@@ -180,13 +180,12 @@ describe('an untrusted workspace', () => {
 
   test('a snapshot opens, and offers no delete', async () => {
     addLeakedNic(sandbox, 'general-leak1');
-    const path = join(workbench.folder, 'monday.json');
     const session = await connect({}, { face: 'cli', env: workbench.env });
-    await session.api.saveSnapshot(path);
+    await session.api.saveSnapshot(join(workbench.folder, 'monday.json'));
     await session.close();
 
     await workbench.command('Flotsam: Open Snapshot');
-    await workbench.type(path);
+    await workbench.pick('monday.json');
     await workbench.row('aks-general-leak1, orphan').click({ button: 'right' });
     await workbench.page.getByRole('menuitem', { name: 'Explain' }).waitFor();
     expect(await workbench.page.getByRole('menuitem', { name: 'Delete…' }).count()).toBe(0);

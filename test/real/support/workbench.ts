@@ -163,9 +163,9 @@ export async function startWorkbench(options: WorkbenchOptions = {}) {
       row: (name: string | RegExp) => sidebar.getByRole('treeitem', { name }),
       notification: (text: string | RegExp) =>
         page.locator('.notification-list-item').filter({ hasText: text }).first(),
-      /** Chooses from an open quick pick. */
+      /** Chooses from an open quick pick, or from the file dialog. */
       pick: (label: string) => quickRow(label).first().click(),
-      /** Answers an input box, or the file dialog with a full path. */
+      /** Answers an input box. Not for the file dialog, which overwrites its text once it has listed the folder. */
       async type(text: string) {
         await quickInput.locator('input').fill(text);
         await page.waitForTimeout(MENU_DELAY_MS);
