@@ -124,6 +124,15 @@ describe("a record's NEGs", () => {
     expect(leftovers(world)).toEqual([]);
   });
 
+  it('go when only records are asked for, even if they have none', async () => {
+    const world = await gke();
+    const { name } = world.plant(ONE_ZONE);
+    world.cluster.remove(SVCNEGS, name, 'shop');
+    expect(await world.sweep(undefined, { kinds: ['svcneg'] })).toMatchObject([
+      { kind: 'gce-neg', name, outcome: 'deleted' },
+    ]);
+  });
+
   it('are never fetched from a link in the record', async () => {
     const world = await gke();
     const { name, negs } = world.plant(ONE_ZONE);
