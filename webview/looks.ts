@@ -1,5 +1,6 @@
 import type { Verdict } from '../src/engine/model/verdict.ts';
-import type { FindingRow, ItemState, PastRow, SweepRow } from '../src/protocol/panel-data.ts';
+import type { FindingRow, PastRow, SweepRow } from '../src/protocol/panel-data.ts';
+import type { ItemState } from '../src/protocol/panel-plan.ts';
 import type { Look } from './controls/icon.tsx';
 
 export const SPINNER: Look = { icon: 'loading codicon-modifier-spin' };

@@ -7,16 +7,14 @@ import type {
   CauseRow,
   DiagnosisHeader,
   FindingRow,
-  ItemState,
   PastDetail,
   PastRow,
-  PlanHeader,
-  PlanRow,
   ResourceRow,
   ScanHeader,
   SweepRow,
   TargetEntry,
 } from './panel-data.ts';
+import type { ItemState, PlanHeader, PlanRow } from './panel-plan.ts';
 import { switches } from './switches.ts';
 
 // The messages between the panel's page and its host. Each side parses what it receives.

@@ -1,7 +1,7 @@
 import { sentenceOf } from '../../src/common/next-step.ts';
 import { formatNumber } from '../../src/common/text.ts';
 import type { KindInfo } from '../../src/engine/model/kind.ts';
-import type { PlanRow } from '../../src/protocol/panel-data.ts';
+import type { PlanRow } from '../../src/protocol/panel-plan.ts';
 import { ALSO_DELETES } from '../../src/report/views/plan.ts';
 import { countByKind } from '../../src/report/wording.ts';
 import { Status } from '../controls/status.tsx';

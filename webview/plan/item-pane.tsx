@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { PlanRow } from '../../src/protocol/panel-data.ts';
+import type { PlanRow } from '../../src/protocol/panel-plan.ts';
 import { ALSO_DELETES, planView } from '../../src/report/views/plan.ts';
 import { DetailPane } from '../controls/detail-pane.tsx';
 import { Section } from '../controls/section.tsx';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { PlanRow } from '../../src/protocol/panel-data.ts';
+import type { PlanRow } from '../../src/protocol/panel-plan.ts';
 import { Status } from '../controls/status.tsx';
 import { STATUS_LOOKS, VERDICT_LOOKS } from '../looks.ts';
 import { useStore } from '../state/use-store.ts';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { formatNumber } from '../../src/common/text.ts';
-import type { PlanHeader, PlanRow } from '../../src/protocol/panel-data.ts';
+import type { PlanHeader, PlanRow } from '../../src/protocol/panel-plan.ts';
 import { Button } from '../controls/button.tsx';
 import { useStore } from '../state/use-store.ts';
 import { selectedAmong } from '../table/selection.ts';

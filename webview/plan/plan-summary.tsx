@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { counted } from '../../src/common/text.ts';
 import { formatDuration, SECOND } from '../../src/common/time.ts';
-import type { PlanHeader, PlanRow, ScanHeader } from '../../src/protocol/panel-data.ts';
+import type { ScanHeader } from '../../src/protocol/panel-data.ts';
+import type { PlanHeader, PlanRow } from '../../src/protocol/panel-plan.ts';
 import { describeCoverage } from '../../src/report/coverage.ts';
 import { editorWriter } from '../../src/report/next-steps.ts';
 import { effectsOf, forecastTyping, planView } from '../../src/report/views/plan.ts';

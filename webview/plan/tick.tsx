@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { PlanRow } from '../../src/protocol/panel-data.ts';
+import type { PlanRow } from '../../src/protocol/panel-plan.ts';
 import { Checkbox } from '../controls/checkbox.tsx';
 import { useStore } from '../state/use-store.ts';
 import { isLocked } from './ticks.ts';

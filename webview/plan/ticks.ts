@@ -1,4 +1,4 @@
-import type { PlanHeader, PlanRow } from '../../src/protocol/panel-data.ts';
+import type { PlanHeader, PlanRow } from '../../src/protocol/panel-plan.ts';
 
 /** While the host is asking the user or deleting, the plan is not the page's to change. */
 export function isLocked({ phase }: PlanHeader): boolean {

@@ -1,5 +1,5 @@
 import { withChunk, type Chunk } from '../../src/protocol/chunks.ts';
-import type { ItemState } from '../../src/protocol/panel-data.ts';
+import type { ItemState } from '../../src/protocol/panel-plan.ts';
 import type { HostMessage, Lists, Values } from '../../src/protocol/panel.ts';
 
 /** The page's copy of what the host holds. A list is left out until it has arrived. */

@@ -1,16 +1,14 @@
 import * as vscode from 'vscode';
-import { UserError } from '../../common/errors.ts';
 import type { Exploration } from '../../lifecycle/diagnosis.ts';
 import type { TargetEntry } from '../../protocol/panel-data.ts';
-import type { Destination, PageMessage, View } from '../../protocol/panel.ts';
+import type { Destination, PageMessage } from '../../protocol/panel.ts';
 import type { Connector } from '../connector.ts';
 import { showFailure } from '../failures.ts';
 import type { PanelLocation } from '../panel-requests.ts';
 import type { Services } from '../services.ts';
 import type { TargetState } from '../targets.ts';
 import { destinationOf } from './destination.ts';
-import { exportableOf } from './exportable.ts';
-import { exportToFile } from './files.ts';
+import { exportView } from './export-view.ts';
 import { PanelStateStore } from './state-store.ts';
 import { PastSweeps } from './past-sweeps.ts';
 import type { PlanBoard } from './plan-board.ts';
@@ -102,15 +100,13 @@ export class Panel {
         this.tab.outbox?.sendValues({ exploration: this.exploration });
         return;
       case 'loadHistory':
-        return this.pastSweeps.sendSweeps();
       case 'loadSweep':
-        this.pastSweeps.sendItems(request.sweepId);
-        return;
       case 'loadPastItem':
-        this.pastSweeps.sendItem(request.sweepId, request.id);
-        return;
-      case 'export':
-        return this.export(request.view, request.ids);
+        return this.pastSweeps.serve(request);
+      case 'export': {
+        const { shown: target, exploration, pastSweeps } = this;
+        return exportView(request, { target, board: target && this.plans.of(target.id), pastSweeps, exploration });
+      }
       default:
         if (!this.shown || targetId !== this.shownKey) return;
         return serveTarget(request, {
@@ -120,14 +116,6 @@ export class Panel {
           outbox: this.tab.outbox,
         });
     }
-  }
-
-  private async export(view: View, ids: readonly string[] | undefined): Promise<void> {
-    const { shown: target, exploration } = this;
-    const board = target && this.plans.of(target.id);
-    const report = exportableOf(view, { target, board, history: this.pastSweeps.history, exploration, ids });
-    if (!report) throw new UserError('input', 'This view has nothing to export yet.', 'Wait for it to load.');
-    await exportToFile(report, target);
   }
 
   private onTargetChange(id: string): void {

@@ -1,5 +1,6 @@
 import { explainError } from '../../common/errors.ts';
 import type { History, PastSweep } from '../../engine/sweep/history.ts';
+import type { PageRequest } from '../../protocol/panel.ts';
 import type { Server } from '../server.ts';
 import { pastDetail, pastRow, sweepRow } from './rows.ts';
 import type { Tab } from './tab.ts';
@@ -16,7 +17,13 @@ export class PastSweeps {
     private readonly tab: Tab,
   ) {}
 
-  async sendSweeps(): Promise<void> {
+  async serve(request: PageRequest & { type: 'loadHistory' | 'loadSweep' | 'loadPastItem' }): Promise<void> {
+    if (request.type === 'loadHistory') await this.sendSweeps();
+    else if (request.type === 'loadSweep') this.sendItems(request.sweepId);
+    else this.sendItem(request.sweepId, request.id);
+  }
+
+  private async sendSweeps(): Promise<void> {
     try {
       const { sweeps, unreadable } = (this.history = await this.server.request('flotsam/history', {
         limit: MAX_SWEEPS,
@@ -28,12 +35,12 @@ export class PastSweeps {
     }
   }
 
-  sendItems(sweepId: string): void {
+  private sendItems(sweepId: string): void {
     this.tab.outbox?.sendValues({ sweepId });
     this.tab.outbox?.sendList('pastRows', this.find(sweepId)?.items ?? [], pastRow);
   }
 
-  sendItem(sweepId: string, id: string): void {
+  private sendItem(sweepId: string, id: string): void {
     const item = this.find(sweepId)?.items.find((each) => each.id === id);
     this.tab.outbox?.sendValues({ pastItem: item ? pastDetail(sweepId, item) : null });
   }

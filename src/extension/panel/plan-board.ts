@@ -3,7 +3,7 @@ import { after } from '../../common/next-step.ts';
 import type { Plan, PlanItem } from '../../engine/sweep/plan.ts';
 import type { Result, SweepEvent, SweepReport } from '../../engine/sweep/result.ts';
 import type { PreparedPlan } from '../../protocol/messages.ts';
-import type { ItemState, PlanHeader, PlanRow } from '../../protocol/panel-data.ts';
+import type { ItemState, PlanHeader, PlanRow } from '../../protocol/panel-plan.ts';
 import { onlyItems } from '../../report/documents.ts';
 import { describeEmptyPlan } from '../../report/views/no-orphans.ts';
 import { planView } from '../../report/views/plan.ts';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { UserError } from '../../common/errors.ts';
 import type { Plan } from '../../engine/sweep/plan.ts';
-import type { ItemState } from '../../protocol/panel-data.ts';
+import type { ItemState } from '../../protocol/panel-plan.ts';
 import type { SweepChange, Sweeps } from '../sweeps.ts';
 import { chooseFileToSave } from './files.ts';
 import { PlanBoard } from './plan-board.ts';

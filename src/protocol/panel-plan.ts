@@ -1,0 +1,33 @@
+// What the panel's page is told of a plan.
+import type { NextStep, Notice } from '../common/next-step.ts';
+import type { ItemOutcome, Outcome, SweepEvent } from '../engine/sweep/result.ts';
+import type { ShownItem } from '../report/views/plan.ts';
+import type { PreparedPlan } from './messages.ts';
+
+export interface ItemState extends Partial<Pick<ItemOutcome, 'reason' | 'fix'>> {
+  id: string;
+  status: Outcome | Exclude<SweepEvent['type'], 'finished'> | 'queued';
+  until?: string;
+  /** It can still be sent: the dry run cleared it, or a sweep left it undone. */
+  isOpen: boolean;
+}
+
+export interface PlanHeader extends Pick<PreparedPlan, 'digest' | 'kinds' | 'machineLimit' | 'estimateMs'> {
+  id: string;
+  title: string;
+  createdAt: string;
+  /** Set when it holds nothing. */
+  whyEmpty?: string;
+  isRepair: boolean;
+  phase: 'dry-run' | 'ready' | 'confirming' | 'applying' | 'stopping' | 'stopped' | 'finished';
+  /** Such as a permission that the deletes need and the user lacks. */
+  warnings: Notice[];
+  error?: NextStep;
+}
+
+export interface PlanRow extends ShownItem {
+  /** Its place in the order of deletion, from 1. Left out for what the plan does not touch. */
+  order?: number;
+  isTicked: boolean;
+  state: ItemState;
+}
