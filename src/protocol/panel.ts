@@ -118,7 +118,10 @@ const targetRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('inspect'), id }),
   z.object({ type: z.literal('press'), button }),
   z.object({ type: z.literal('openResource'), object: z.object({ source: z.string(), id: z.string() }) }),
-  z.object({ type: z.literal(['delete', 'protect', 'reveal', 'copyId', 'openInPortal']), ids: ids.min(1) }),
+  z.object({
+    type: z.literal(['delete', 'protect', 'unprotect', 'reveal', 'copyId', 'openInPortal']),
+    ids: ids.min(1),
+  }),
   /** Without ids, of every orphan. */
   z.object({ type: z.literal('dryRun'), ids: ids.min(1).optional() }),
   z.object({ type: z.literal(['recheck', 'savePlan']), planId: id }),

@@ -13,6 +13,13 @@ import { VERDICTS_BY_URGENCY } from './verdicts.ts';
 
 const DOLLARS = { minimumFractionDigits: 2, maximumFractionDigits: 2 };
 
+const MODE_MARKS = { live: '', demo: ' (demo)', files: ' (from files)' };
+
+/** A target's name wherever one is shown: `prod`, `demo-aks (demo)`. A demo must never pass for a live cluster. */
+export function titleOf({ label, target }: { label: string; target: Pick<Target, 'mode'> }): string {
+  return label + MODE_MARKS[target.mode];
+}
+
 /** What a target is made of, for a confirmation: `[['Cluster', 'prod'], ['Subscription', '…'], …]`. */
 export function targetFacts(target: Target, nouns?: CloudInfo): [label: string, value: string][] {
   const { cluster, cloud, retiredCluster } = target;
@@ -29,7 +36,7 @@ export function targetFacts(target: Target, nouns?: CloudInfo): [label: string, 
 export function describeTarget(target: Target, nouns?: CloudInfo): string {
   const parts = targetFacts(target, nouns).map(([label, value]) => `${label.toLowerCase()} ${value}`);
   if (parts.length === 0) return target.mode === 'files' ? 'files' : 'no target';
-  return parts.join(', ') + { live: '', demo: ' (demo)', files: ' (from files)' }[target.mode];
+  return titleOf({ label: parts.join(', '), target });
 }
 
 /** `435 NICs, 2 VMs and 1 node lease`. */

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { counted, formatNumber } from '../../src/common/text.ts';
 import type { ScanHeader } from '../../src/protocol/panel-data.ts';
-import { canDelete } from '../../src/report/verdicts.ts';
+import { canWrite } from '../../src/report/verdicts.ts';
 import { formatCostOf } from '../../src/report/wording.ts';
 import { Button } from '../controls/button.tsx';
 import { Empty } from '../controls/empty.tsx';
@@ -33,8 +33,11 @@ export function ResourcesView({ scan }: { scan: ScanHeader }): VNode {
   const cost = useMemo(() => (selected.length > 0 ? formatCostOf(selected) : ''), [selected]);
   if (!all) return <Loading label="Loading resources…" />;
 
-  const isDeletable = selected.some((row) => canDelete(row, scan.target));
-  const act = (type: 'dryRun' | 'delete' | 'protect'): void => store.send({ type, ids: selected.map(({ id }) => id) });
+  // Whatever its verdicts, the whole selection goes to the host, which says why it refuses any of it.
+  const canAsk = selected.length > 0 && canWrite(scan.target);
+  const act = (type: 'dryRun' | 'delete' | 'protect' | 'unprotect', some = selected): void =>
+    store.send({ type, ids: some.map(({ id }) => id) });
+  const protectedRows = selected.filter(({ verdict }) => verdict === 'protected');
   const total = counted(
     Object.values(scan.summary.verdicts).reduce((sum, count) => sum + count),
     'resource',
@@ -56,7 +59,7 @@ export function ResourcesView({ scan }: { scan: ScanHeader }): VNode {
             onChange={(resources) => store.choose({ resources })}
             keys={{
               Enter: ({ id }) => store.send({ type: 'reveal', ids: [id] }),
-              Delete: () => isDeletable && act('delete'),
+              Delete: () => canAsk && act('delete'),
             }}
           />
         ) : all.length > 0 ? (
@@ -84,9 +87,10 @@ export function ResourcesView({ scan }: { scan: ScanHeader }): VNode {
           disabled={rows.length === 0}
           onClick={() => store.choose({ resources: { ...choices, selected: rows.map(({ id }) => id) } })}
         />
-        <Button label="Dry Run" appearance="primary" disabled={!isDeletable} onClick={() => act('dryRun')} />
-        <Button label="Delete…" disabled={!isDeletable} onClick={() => act('delete')} />
+        <Button label="Dry Run" appearance="primary" disabled={!canAsk} onClick={() => act('dryRun')} />
+        <Button label="Delete…" disabled={!canAsk} onClick={() => act('delete')} />
         <Button label="Protect" disabled={selected.length === 0} onClick={() => act('protect')} />
+        {protectedRows.length > 0 && <Button label="Unprotect" onClick={() => act('unprotect', protectedRows)} />}
         <span role="status">
           {formatNumber(rows.length)} of {total}
           {selected.length > 0 && `, ${formatNumber(selected.length)} selected`}

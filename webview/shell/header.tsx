@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { MINUTE, SECOND } from '../../src/common/time.ts';
 import type { TargetEntry } from '../../src/protocol/panel-data.ts';
+import { canWrite } from '../../src/report/verdicts.ts';
 import { Button } from '../controls/button.tsx';
 import { Dropdown } from '../controls/dropdown.tsx';
 import { formatAge, formatTime } from '../format.ts';
@@ -8,14 +9,11 @@ import { filterRows } from '../resources/filter.ts';
 import { useNow } from '../state/use-now.ts';
 import { useStore } from '../state/use-store.ts';
 
-const MODES = { live: undefined, demo: 'Demo', files: 'From files, read-only' };
-
 export function Header({ target }: { target: TargetEntry | undefined }): VNode {
   const store = useStore();
   const { scan, targets = [], resources = [], plan, diagnosis, exploration, sweeps } = store.data;
   const { view, filters } = store.choices;
   const now = useNow(10 * SECOND);
-  const mode = scan && MODES[scan.target.mode];
   const isFresh = scan && now - Date.parse(scan.scannedAt) < MINUTE;
   const age = scan && (isFresh ? 'Scanned just now' : `Scanned ${formatAge(scan.scannedAt, now)} ago`);
   const shown = {
@@ -43,7 +41,7 @@ export function Header({ target }: { target: TargetEntry | undefined }): VNode {
           onChange={(id) => store.send({ type: 'selectTarget', id })}
         />
       )}
-      {mode && <span class="tag">{mode}</span>}
+      {scan && !canWrite(scan.target) && <span class="tag">Read-only</span>}
       <span class="quiet grow clip" title={scan ? formatTime(scan.scannedAt) : undefined}>
         {target?.activity ? `${target.activity}…` : age}
       </span>

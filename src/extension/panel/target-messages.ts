@@ -6,6 +6,7 @@ import type { TargetEntry } from '../../protocol/panel-data.ts';
 import { editorWriter } from '../../report/next-steps.ts';
 import { diagnosisView } from '../../report/views/diagnosis.ts';
 import { scanView } from '../../report/views/scan.ts';
+import { titleOf } from '../../report/wording.ts';
 import type { TargetState } from '../targets.ts';
 import type { Outbox } from './outbox.ts';
 import type { PlanBoard } from './plan-board.ts';
@@ -20,11 +21,11 @@ export function keyOf({ label, target: { mode, cluster, cloud } }: TargetInfo): 
 }
 
 export function entryOf(state: TargetState): TargetEntry {
-  const { label, scanning, diagnosing, failure } = state;
+  const { scanning, diagnosing, failure } = state;
   const activity = scanning ? 'Scanning' : diagnosing ? 'Diagnosing' : undefined;
   return {
     id: keyOf(state),
-    label,
+    label: titleOf(state),
     isConnected: true,
     activity,
     error: failure && editorWriter(state.aim)(after(failure.message, failure.fix)),

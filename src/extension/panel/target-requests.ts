@@ -31,6 +31,7 @@ export async function serveTarget(request: TargetRequest, context: Context): Pro
     case 'dryRun':
     case 'delete':
     case 'protect':
+    case 'unprotect':
     case 'reveal':
     case 'copyId':
     case 'openInPortal':
