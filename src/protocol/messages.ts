@@ -52,8 +52,8 @@ export interface Requests {
   'flotsam/protect': { params: OfTarget & { ids: readonly string[] }; result: { policyPath: string } };
   'flotsam/diagnose': { params: OfTarget & DiagnoseParams; result: Diagnosis };
   'flotsam/races': { params: { switches: Partial<Switches> }; result: Exploration };
-  /** The newest sweeps of the journal, the command line's too. */
-  'flotsam/history': { params: { limit?: number }; result: History };
+  /** The newest sweeps of the journal, the command line's too. `of` keeps only one target's. */
+  'flotsam/history': { params: { limit?: number; of?: Target }; result: History & { kinds: KindInfo[] } };
   'flotsam/saveSnapshot': { params: OfTarget & { path: string; wide?: boolean }; result: { complete: boolean } };
   'flotsam/doctor': { params: OfTarget; result: DoctorReport };
   'flotsam/fetch': { params: OfTarget & { source: string; id: string }; result: Fetched };

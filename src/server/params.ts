@@ -1,5 +1,7 @@
 import * as z from 'zod';
 import { connectOptions } from '../common/connect-options.ts';
+import { isJson } from '../common/json.ts';
+import type { Target } from '../engine/model/target.ts';
 import type { Method, Params } from '../protocol/messages.ts';
 import { switches } from '../protocol/switches.ts';
 
@@ -45,7 +47,7 @@ export const PARAMS: { [M in Method]: z.ZodType<Params<M>> } = {
     auditLogs: texts.optional(),
   }),
   'flotsam/races': z.object({ switches }),
-  'flotsam/history': z.object({ limit: z.int().positive().optional() }),
+  'flotsam/history': z.object({ limit: z.int().positive().optional(), of: z.custom<Target>(isJson).optional() }),
   'flotsam/saveSnapshot': ofTarget.extend({ path: text, wide: flag.optional() }),
   'flotsam/doctor': ofTarget,
   'flotsam/fetch': ofTarget.extend({ source: text, id: text }),

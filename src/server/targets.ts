@@ -50,7 +50,7 @@ export function serveTargets(connection: Connection, registry: TargetRegistry): 
 
   serve(connection, 'flotsam/races', ({ switches }) => exploreRaces(switches));
 
-  serve(connection, 'flotsam/history', (query) => readHistory(registry.env, query));
+  serve(connection, 'flotsam/history', async (query) => ({ ...(await readHistory(registry.env, query)), kinds: [] }));
 }
 
 function progressOf(call: Call): (progress: ScanProgress) => void {
