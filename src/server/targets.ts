@@ -26,11 +26,11 @@ export function serveTargets(connection: Connection, registry: TargetRegistry): 
   serve(connection, 'flotsam/livePrices', async ({ targetId }) => (await registry.get(targetId).reprice()) ?? null);
 
   serve(connection, 'flotsam/diagnose', ({ targetId, ...params }, call) =>
-    registry.run(
-      targetId,
-      call,
-      async (target, signal) => (await target.diagnose({ ...params, signal, onProgress: progressOf(call) })).diagnosis,
-    ),
+    registry.run(targetId, call, async (target, signal) => {
+      // In an editor, files are added to a diagnosis that is already on the screen.
+      const options = { ...params, alsoPodLogs: true, signal, onProgress: progressOf(call) };
+      return (await target.diagnose(options)).diagnosis;
+    }),
   );
 
   serve(connection, 'flotsam/doctor', ({ targetId }, call) =>

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { diagnoseLogs } from '../../src/app/index.ts';
+import { diagnoseLogs, type DiagnoseOptions } from '../../src/app/index.ts';
 import { causeOf, likelyCauses } from '../../src/app/lifecycle/causes.ts';
 import {
   addLeakedNic,
@@ -138,6 +138,24 @@ test('a snapshot only suggests the launch race, and only under a release that ha
   expect(await races(old.session)).toEqual([['proven', 'error']]);
   old.azure.remove(azureId('vm', 'aks-general-bbbbb'));
   expect(await races(old.session)).toEqual([['proven', 'info']]);
+});
+
+test("files replace the pods' logs unless they are added to them, and a line in both counts once", async () => {
+  const sandbox = await cluster('1.0.8');
+  const lines = race('general-bbbbb', addLeakedVm(sandbox, 'general-bbbbb').providerID);
+  sandbox.cluster.setPodLog(KARPENTER_POD, lines.join('\n'));
+  const raceIn = async (options: DiagnoseOptions) => {
+    const { findings, timelines } = await sandbox.session.diagnose(options);
+    const { confidence } = findings.find(({ code }) => code === 'launch-terminate-race') ?? {};
+    return { confidence, events: timelines.flatMap(({ events }) => events.map(({ label }) => label)) };
+  };
+  const fromPods = await raceIn({});
+  expect(fromPods.confidence).toBe('proven');
+
+  const other = logFile(logLine(minutes(1), 'created nodeclaim', 'general-ccccc'));
+  expect(await raceIn({ logs: [other] })).toMatchObject({ confidence: 'possible' });
+  expect(await raceIn({ logs: [other], alsoPodLogs: true })).toEqual(fromPods);
+  expect(await raceIn({ logs: [logFile(...lines)], alsoPodLogs: true })).toEqual(fromPods);
 });
 
 test('a refused cloud delete is quoted from the log', async () => {

@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { CancellationTokenSource, LSPErrorCodes } from 'vscode-languageserver/node.js';
 import { parse } from 'yaml';
 import { addLeakedNic, addLeakedVm, addMachine, AKS, azureId, plainNic, startDemo } from '../../src/sandbox/index.ts';
+import { karpenterInstallation, karpenterPod, logLine } from '../../src/sandbox/scenarios/lifecycle-builders.ts';
 import { emptySandbox, outcomesOf, scratchFolder, verdictsOf } from '../support/session.ts';
 import { startClient } from './client.ts';
 
@@ -230,6 +231,16 @@ test('the demo is diagnosed, repaired and sent in chunks that add up to the whol
 
   const { leaks } = await client.request('flotsam/races', { switches: versions.fixes });
   expect(leaks.map(({ code }) => code)).toContain('launch-terminate-race');
+});
+
+test("a log file is read as well as the pods' logs", async () => {
+  const sandbox = await emptySandbox();
+  sandbox.cluster.put(...karpenterInstallation('1.8.0'), karpenterPod(addMachine(sandbox, 'general-aaaaa').name));
+  const client = await startClient(sandbox.env);
+  const path = join(scratchFolder(), 'karpenter.log');
+  writeFileSync(path, logLine(0, 'created nodeclaim', 'general-bbbbb'));
+  const { logs } = await client.request('flotsam/diagnose', { targetId: (await client.open()).targetId, logs: [path] });
+  expect(logs.map(({ name }) => name)).toEqual([path, expect.stringMatching(/^pod /)]);
 });
 
 test('a snapshot gives the same verdicts in an untrusted workspace, and deletes nothing', async () => {

@@ -36,7 +36,7 @@ export async function diagnose(
 
   const logIndex = new LogIndex(namesOfInterest(scan, subject));
   const files = doubtSilentLogs(await readLogFiles(logIndex, options), logIndex);
-  const cluster = options.logs?.length ? undefined : connection.live?.cluster;
+  const cluster = options.alsoPodLogs || !options.logs?.length ? connection.live?.cluster : undefined;
   const podLogs = cluster ? await readPodLogs(logIndex, cluster, scan.facts, options) : [];
 
   const world = await confirmedWorld(connection, scan, logIndex, signal);

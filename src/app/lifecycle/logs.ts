@@ -23,6 +23,8 @@ export interface DiagnoseProgress extends ScanProgress {
 export interface LogOptions {
   /** Files of Karpenter's log. Without any, a live cluster's Karpenter pods are read. */
   logs?: readonly string[];
+  /** The pods are read even when `logs` names files. */
+  alsoPodLogs?: boolean;
   auditLogs?: readonly string[];
   signal?: AbortSignal;
   onProgress?: (progress: DiagnoseProgress) => void;

@@ -23,6 +23,7 @@ class Stories {
       this.recent.set(name, [record]);
       return;
     }
+    if (records.some((known) => isCopyOf(known, record))) return;
     const previous = records.at(-1);
     const repeats = previous?.step === record.step && previous?.providerId === record.providerId;
     if (repeats && NEWEST_WINS.has(record.step)) records[records.length - 1] = record;
@@ -86,6 +87,12 @@ export class LogIndex {
       this.claims.conclude(record.claim);
     }
   }
+}
+
+/** Logs overlap, as a pod's does with a file saved from it. */
+function isCopyOf(known: LogRecord, { log, at, step, providerId }: LogRecord): boolean {
+  const isSameEvent = at !== undefined && known.at === at && known.step === step && known.providerId === providerId;
+  return isSameEvent && known.log.name !== log.name;
 }
 
 function newer(known: LogRecord | undefined, record: LogRecord): LogRecord {
