@@ -16,7 +16,8 @@ export function Button({ label, icon, appearance = 'secondary', hint, disabled =
   return (
     <vscode-button
       appearance={appearance}
-      disabled={disabled}
+      // A button that was really disabled, as while its dialog is open, would lose the focus.
+      aria-disabled={disabled}
       // Without one, the toolkit names it "Icon Button".
       aria-label={isIcon ? label : undefined}
       title={hint ?? (isIcon ? label : undefined)}

@@ -21,14 +21,14 @@ export function Checkbox({ label, checked, disabled = false, inRow, onChange }: 
   return (
     <vscode-checkbox
       ref={element}
-      class={inRow ? 'in-row' : undefined}
       aria-label={label}
       checked={checked}
       disabled={disabled}
       // It also fires when the value is set from here.
       onChange={({ currentTarget }) => currentTarget.checked !== checked && onChange(currentTarget.checked)}
     >
-      {!inRow && label}
+      {/* The toolkit replaces its name with this text, or with "Checkbox", each time that it is put in the page. */}
+      <span hidden={inRow}>{label}</span>
     </vscode-checkbox>
   );
 }

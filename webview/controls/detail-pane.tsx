@@ -12,7 +12,12 @@ interface Props {
 
 export function DetailPane({ title, subtitle, children, wide, onClose }: Props): VNode {
   return (
-    <section class={wide ? 'detail wide' : 'detail'} aria-label="Details" tabIndex={0}>
+    <section
+      class={wide ? 'detail wide' : 'detail'}
+      aria-label="Details"
+      tabIndex={0}
+      onKeyDown={({ key }) => key === 'Escape' && onClose()}
+    >
       <div class="detail-title">
         <h2>{plainText(title)}</h2>
         <Button label="Close details" icon="close" appearance="icon" onClick={onClose} />

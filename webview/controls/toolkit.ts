@@ -34,7 +34,7 @@ declare module 'preact' {
   // eslint-disable-next-line @typescript-eslint/no-namespace -- JSX tags can be declared in no other way.
   namespace JSX {
     interface IntrinsicElements {
-      'vscode-button': Tag<{ appearance: 'primary' | 'secondary' | 'icon'; disabled: boolean }>;
+      'vscode-button': Tag<{ appearance: 'primary' | 'secondary' | 'icon' }>;
       'vscode-checkbox': Tag<{ checked: boolean; disabled: boolean }>;
       'vscode-dropdown': Tag<{ value: string }>;
       'vscode-option': Tag<{ value: string; selected: boolean }>;

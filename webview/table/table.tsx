@@ -26,6 +26,9 @@ export function Table<Row extends { id: string }>(props: Props<Row>): VNode {
   const { label, choices, multiple = false, onChange, keys } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const anchor = useRef<string | undefined>(undefined);
+  /** The row that the keyboard goes on from once its pane has been closed. */
+  const lastFocus = useRef(choices.focus);
+  lastFocus.current = choices.focus ?? lastFocus.current;
   const rowId = useId();
   const width = useWidth(scroller);
   const columns = props.columns.filter(({ needs = 0 }) => width >= needs);
@@ -53,12 +56,13 @@ export function Table<Row extends { id: string }>(props: Props<Row>): VNode {
     if (event.target !== event.currentTarget || event.altKey) return;
     const hasControl = event.ctrlKey || event.metaKey;
     const page = Math.max(1, Math.floor((scroller.current?.clientHeight ?? 0) / ROW_HEIGHT_PX) - 2);
-    const index = indexAfter(event.key, focusIndex, { rows: rows.length, page });
+    const from = hasFocusedRow ? focusIndex : rows.findIndex(({ id }) => id === lastFocus.current);
+    const index = indexAfter(event.key, from, { rows: rows.length, page });
     const focused = rows[focusIndex];
     const action = hasControl ? undefined : keys?.[event.key];
     if (index !== undefined) goTo(index, gestureOf(event, 'move'));
     else if (focused && action) action(focused);
-    else if (event.key === ' ') goTo(Math.max(0, focusIndex), 'toggle');
+    else if (event.key === ' ') goTo(Math.max(0, from), 'toggle');
     else if (event.key === 'Escape') onChange({ ...choices, focus: undefined, selected: [] });
     else if (event.key === 'a' && hasControl && multiple) onChange({ ...choices, selected: rows.map(({ id }) => id) });
     else return;
