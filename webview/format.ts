@@ -1,6 +1,7 @@
 import type { KindInfo } from '../src/engine/model/kind.ts';
 import { capitalised } from '../src/common/text.ts';
 import { formatDuration, parseTime } from '../src/common/time.ts';
+import { nounsOf } from '../src/report/wording.ts';
 
 const DATE_AND_TIME = new Intl.DateTimeFormat(undefined, {
   year: 'numeric',
@@ -29,8 +30,8 @@ export function formatCountdown(until: string, now: number): string {
   return seconds > 0 ? `in ${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}` : 'now';
 }
 
-/** `Node lease`. A journal may hold a kind that this target does not have. */
+/** `Node lease`. A journal may hold a kind from a later release. */
 export function kindTitle(kinds: readonly KindInfo[], name: string): string {
-  const kind = kinds.find((each) => each.name === name);
+  const kind = nounsOf(name, kinds);
   return kind ? capitalised(kind.singular) : name;
 }

@@ -1,5 +1,6 @@
 import { infoOf, type Kind, type KindInfo } from '../engine/model/kind.ts';
 import type { CloudInfo } from '../engine/model/target.ts';
+import { REPAIRS } from '../lifecycle/repairs/names.ts';
 import { aws } from '../providers/aws/cloud.ts';
 import { azure } from '../providers/azure/cloud.ts';
 import type { Cloud } from '../providers/cloud.ts';
@@ -19,6 +20,12 @@ export const KINDS: readonly Kind[] = [...CLOUDS.flatMap((cloud) => cloud.kinds)
 
 export function allKinds(): KindInfo[] {
   return KINDS.map(infoOf);
+}
+
+/** Everything that a journal can name. */
+export function allKindsAndRepairs(): KindInfo[] {
+  const repairs = [...Object.values(REPAIRS), ...CLOUDS.flatMap((cloud) => cloud.lifecycle?.repairs ?? [])];
+  return [...KINDS, ...repairs].map(infoOf);
 }
 
 export function cloudInfo({ side, title, accountNoun, groupNoun, canWiden }: CloudInfo): CloudInfo {

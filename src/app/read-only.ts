@@ -1,5 +1,5 @@
 // The API for a face that must not be able to change anything. Nothing that it imports can apply a plan.
-export { allKinds } from './catalog.ts';
+export { allKinds, allKindsAndRepairs } from './catalog.ts';
 export type { Host } from './connect/connection.ts';
 export { aimOf, parseDuration } from './connect/options.ts';
 export { listContexts } from '../providers/kubernetes/client/kubeconfig.ts';
@@ -12,7 +12,7 @@ export { explain } from './scan/explain.ts';
 export { failsGate, type Gate } from './scan/gate.ts';
 export type { Narrowing, Scanned } from './scan/scanner.ts';
 export { findResource, matchToProtect, notFound } from './scan/select.ts';
-export { findSweepId, readHistory, streamHistory, sweepIds } from './sweep/history.ts';
+export { findSweepId, readHistory, readHistoryOf, streamHistory, sweepIds } from './sweep/history.ts';
 export { openPlan, type Proposal } from './sweep/proposal.ts';
 
 export { declined, isTargeted, succeeded } from './sweep/outcome.ts';

@@ -1,4 +1,5 @@
 // What the panel's page is told: the parts of each result that it draws.
+import type { KindInfo } from '../engine/model/kind.ts';
 import type { Check } from '../engine/model/verdict.ts';
 import type { ResourceReport, ScanReport } from '../engine/scan/report.ts';
 import type { PastItem, PastSweep } from '../engine/sweep/history.ts';
@@ -29,8 +30,13 @@ export interface ResourceRow extends Searchable, Pick<ResourceReport, 'createdAt
   cause?: string;
 }
 
-export interface DiagnosisHeader extends Pick<Diagnosis, 'complete' | 'sources' | 'coverage' | 'versions'> {
+export interface DiagnosisHeader extends Pick<
+  Diagnosis,
+  'diagnosedAt' | 'complete' | 'sources' | 'coverage' | 'versions'
+> {
   view: DiagnosisView;
+  /** Set when it is about one claim, Node or namespace only. */
+  subject?: string;
 }
 
 export interface CauseRow extends Omit<Cause, 'resourceIds'> {
@@ -40,6 +46,15 @@ export interface CauseRow extends Omit<Cause, 'resourceIds'> {
 
 export interface FindingRow extends LifecycleFinding {
   id: string;
+}
+
+export interface HistoryHeader {
+  /** The title of the target whose sweeps these are. Left out when they are every target's. */
+  of?: string;
+  /** Every kind that a journal can name. */
+  kinds: KindInfo[];
+  warnings: string[];
+  error?: string;
 }
 
 export interface SweepRow extends Omit<PastSweep, 'items'> {

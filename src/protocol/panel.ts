@@ -7,6 +7,7 @@ import type {
   CauseRow,
   DiagnosisHeader,
   FindingRow,
+  HistoryHeader,
   PastDetail,
   PastRow,
   ResourceRow,
@@ -35,7 +36,7 @@ export interface Values {
   plan: PlanHeader | null;
   diagnosis: DiagnosisHeader | null;
   exploration: Exploration | null;
-  history: { unreadable: string[]; isCutShort: boolean; error?: string } | null;
+  history: HistoryHeader | null;
   /** The sweep that `pastRows` belong to. */
   sweepId: string | null;
   pastItem: PastDetail | null;
@@ -99,17 +100,30 @@ const button = z.object({
     .optional(),
 }) satisfies z.ZodType<ActionButton>;
 
+/** How the user has arranged a view, which only the page knows. */
+const arrangement = z.object({
+  /** The rows that the filters leave, in the order shown. Without them, every row. */
+  ids: ids.optional(),
+  /** In History, the rows of the sweep that is open. */
+  openSweep: z.object({ id, ids }).optional(),
+  /** These two are in words. */
+  filter: text,
+  order: text,
+});
+
 const generalRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
   z.object({ type: z.literal(['connect', 'openDemo']) }),
   z.object({ type: z.literal('reconnect') }),
+  /** The user has gone to another view. */
+  z.object({ type: z.literal('moved') }),
   z.object({ type: z.literal('selectTarget'), id }),
   z.object({ type: z.literal('explore'), switches: switches }),
-  z.object({ type: z.literal('loadHistory') }),
+  /** Of the shown target, unless `isAll` or there is none. */
+  z.object({ type: z.literal('loadHistory'), isAll: z.boolean() }),
   z.object({ type: z.literal('loadSweep'), sweepId: id }),
   z.object({ type: z.literal('loadPastItem'), sweepId: id, id }),
-  /** `ids` are the resources that the filters leave. */
-  z.object({ type: z.literal('export'), view, ids: ids.optional() }),
+  z.object({ type: z.literal('export'), view, arrangement }),
 ]);
 
 const targetRequest = z.discriminatedUnion('type', [
@@ -139,6 +153,7 @@ export const pageMessage = z.object({ targetId: id.nullable(), request });
 
 export type View = z.infer<typeof view>;
 export type Destination = z.infer<typeof destination>;
+export type Arrangement = z.infer<typeof arrangement>;
 export type HostMessage = z.infer<typeof hostMessage>;
 export type PageRequest = z.infer<typeof request>;
 export type PageMessage = z.infer<typeof pageMessage>;

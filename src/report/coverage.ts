@@ -2,10 +2,11 @@
 
 import { groupBy } from '../common/collections.ts';
 import { after, type NextStep } from '../common/next-step.ts';
+import type { KindInfo } from '../engine/model/kind.ts';
 import { isGap, type Coverage, type Unexamined } from '../engine/scan/coverage.ts';
 import type { SourceReport } from '../engine/scan/report.ts';
 import type { StepWriter } from './next-steps.ts';
-import { describeGaps, type Problem } from './wording.ts';
+import { describeGaps, nounsOf, type Problem } from './wording.ts';
 
 export interface Covered {
   sources?: readonly SourceReport[];
@@ -21,13 +22,19 @@ export function describeIncomplete({ sources = [], coverage }: Covered): Problem
   ];
 }
 
-export function describeCoverage(coverage: Coverage, write: StepWriter): string[] {
+/** Without `kinds`, what was examined goes by the names that `--kind` takes. */
+export function describeCoverage(coverage: Coverage, write: StepWriter, kinds?: readonly KindInfo[]): string[] {
   const { gaps, others } = groupUnexamined(coverage);
+  const examined = kinds ? examinedNouns(coverage, kinds) : coverage.examined;
   return [
-    `Examined: ${coverage.examined.join(', ') || 'nothing'}.`,
+    `Examined: ${examined.join(', ') || 'nothing'}.`,
     ...(gaps ? [`Not examined in full: ${gaps}.`] : []),
     ...others.map(({ what, why }) => `Not examined: ${what}. ${write(why)}`),
   ];
+}
+
+export function examinedNouns({ examined }: Coverage, kinds: readonly KindInfo[]): string[] {
+  return examined.map((name) => nounsOf(name, kinds)?.plural ?? name);
 }
 
 /** One entry for each cause. Gaps are only named: `describeIncomplete` gives their causes. */

@@ -13,6 +13,13 @@ import { VERDICTS_BY_URGENCY } from './verdicts.ts';
 
 const DOLLARS = { minimumFractionDigits: 2, maximumFractionDigits: 2 };
 
+/** What is named beside the kinds and gets no verdict: what a repair also deletes, and what a diagnosis examines. */
+const OTHER_NOUNS = [
+  { name: 'node', singular: 'Node', plural: 'Nodes' },
+  { name: 'karpenter-log', singular: 'Karpenter log', plural: 'Karpenter logs' },
+  { name: 'audit-log', singular: 'audit log', plural: 'audit logs' },
+];
+
 const MODE_MARKS = { live: '', demo: ' (demo)', files: ' (from files)' };
 
 /** A target's name wherever one is shown: `prod`, `demo-aks (demo)`. A demo must never pass for a live cluster. */
@@ -46,8 +53,12 @@ export function countByKind(items: readonly { kind: string }[], kinds: readonly 
 }
 
 export function countOfKind(count: number, name: string, kinds: readonly KindInfo[]): string {
-  const kind = kinds.find((each) => each.name === name);
-  return counted(count, kind?.singular ?? name, kind?.plural ?? name);
+  const { singular = name, plural = name } = nounsOf(name, kinds) ?? {};
+  return counted(count, singular, plural);
+}
+
+export function nounsOf(name: string, kinds: readonly KindInfo[]): Pick<KindInfo, 'singular' | 'plural'> | undefined {
+  return kinds.find((each) => each.name === name) ?? OTHER_NOUNS.find((each) => each.name === name);
 }
 
 /** `435 orphan, 2 review, 750 in-use`. */

@@ -1,5 +1,5 @@
 import type { Connection } from 'vscode-languageserver/node.js';
-import { exploreRaces, readHistory, type TargetRegistry } from '../app/index.ts';
+import { allKindsAndRepairs, exploreRaces, readHistory, readHistoryOf, type TargetRegistry } from '../app/index.ts';
 import { formatNumber } from '../common/text.ts';
 import type { ScanProgress } from '../engine/scan/scan.ts';
 import { serve, type Call } from './calls.ts';
@@ -50,7 +50,10 @@ export function serveTargets(connection: Connection, registry: TargetRegistry): 
 
   serve(connection, 'flotsam/races', ({ switches }) => exploreRaces(switches));
 
-  serve(connection, 'flotsam/history', async (query) => ({ ...(await readHistory(registry.env, query)), kinds: [] }));
+  serve(connection, 'flotsam/history', async ({ of, limit }) => {
+    const history = await (of ? readHistoryOf(registry.env, of, limit) : readHistory(registry.env, { limit }));
+    return { ...history, kinds: allKindsAndRepairs() };
+  });
 }
 
 function progressOf(call: Call): (progress: ScanProgress) => void {

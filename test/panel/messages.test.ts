@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { exploreRaces } from '../../src/app/index.ts';
+import type { Target } from '../../src/engine/model/target.ts';
 import { pageHtml } from '../../src/extension/panel/page-html.ts';
 import { findingsById } from '../../src/extension/panel/rows.ts';
 import { savedPanelState } from '../../src/extension/panel/saved-state.ts';
-import { sendReports } from '../../src/extension/panel/target-messages.ts';
+import { entryOf, sendReports } from '../../src/extension/panel/target-messages.ts';
+import type { TargetState } from '../../src/extension/targets.ts';
 import { hostMessage, pageMessage } from '../../src/protocol/panel.ts';
 import { startDemo } from '../../src/sandbox/index.ts';
 import { openSession } from '../support/session.ts';
@@ -43,6 +45,23 @@ test('two findings of one code on one object are two rows', () => {
     typeof findingsById
   >[0][0];
   expect(findingsById([finding, finding]).size).toBe(2);
+});
+
+test('the host hears when the user changes the view, and not when it did so itself', () => {
+  const { page, store } = linkedPage();
+  store.receive({ type: 'navigate', to: { view: 'plan' } });
+  store.choose({ view: 'plan', planGroup: 'skipped' });
+  expect(page.sent).toEqual([]);
+  store.goTo({ view: 'resources', resourceId: 'a' });
+  store.choose({ view: 'history' });
+  expect(page.sent).toMatchObject([{ request: { type: 'moved' } }, { request: { type: 'moved' } }]);
+});
+
+test('targets of one name can be told apart', () => {
+  const entry = (mode: Target['mode'], from?: string[]) =>
+    entryOf({ label: 'prod', target: { mode }, aim: { from } } as TargetState);
+  expect([entry('live').label, entry('demo').label]).toEqual(['prod', 'prod (demo)']);
+  expect(entry('files', ['a/prod']).id).not.toBe(entry('files', ['b/prod']).id);
 });
 
 describe('long lists', () => {

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-
+import type { Locator } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { addLeakedVm, azureId, plainNic, startDemo, type Demo } from '../../src/sandbox/index.ts';
 import { clearNotifications, panelOf, saveAsOffered, type Panel } from './panel-support.ts';
@@ -42,11 +42,18 @@ afterAll(async () => {
   await demo?.close();
 });
 
+/** Waits until keys would go to this control. */
+function hasFocus(control: Locator) {
+  const isFocused = () => control.evaluate((element) => element.ownerDocument.hasFocus() && element.matches(':focus'));
+  return eventually(isFocused).toBe(true);
+}
+
 async function exportAs(format: string, name: string) {
   await panel.button('Export…').click();
   await workbench.pick(format);
   const path = await saveAsOffered(workbench, name);
   await workbench.notification(`Exported as ${format}`).waitFor();
+  await hasFocus(panel.button('Export…'));
   await clearNotifications(workbench);
   return readFile(path, 'utf8');
 }
@@ -85,6 +92,15 @@ test('the keyboard alone selects rows, and the pane shows the checks and the mis
     .locator(`[aria-rowindex="${leaks + 1}"]`)
     .waitFor();
   expect(await panel.rows('Resources').count()).toBeLessThan(60);
+});
+
+test('closing the pane gives the keyboard back to its row', async () => {
+  await panel.button('Close details').click();
+  await hasFocus(panel.grid('Resources'));
+  await workbench.page.keyboard.press('ArrowUp');
+  const row = panel.grid('Resources').locator('[aria-selected=true]');
+  await eventually(() => row.count()).toBe(1);
+  expect(await row.getAttribute('aria-rowindex')).toBe(String(demo.planted.fleet.leakedNics.length));
 });
 
 test('an orphan links to its cause, and the cause back to its orphans', async () => {
@@ -131,6 +147,7 @@ test('names and tags stay text in rows, tooltips, the pane and exports', async (
   expect(csv).toContain(`"'=HYPERLINK(""odd"")"`);
   expect(csv).not.toMatch(/(^|,)"?=/m);
   const markdown = await exportAs('Markdown', 'flotsam-scan.md');
+  expect(markdown).toMatch(/Filter: search "odd"\n- Listed: 3 of /);
   expect(markdown).toContain('\\[odd\\]');
   expect(markdown).not.toMatch(/(?<!\\)(<img|\]\(command)/);
   const { resources } = JSON.parse(await exportAs('JSON', 'flotsam-scan.json')) as { resources: { name: string }[] };
@@ -183,6 +200,23 @@ test('a finding opens with its timeline and race window, and leads to the race e
   await eventually(leaks).toHaveLength(3);
 });
 
+test('a scan brings the diagnosis up to date, and the header gives its own time', async () => {
+  const { launch } = demo.planted.lifecycle.races;
+  await panel.tab('Lifecycle').click();
+  await panel.row('Findings', new RegExp(`error.*launch-terminate-race${launch}`)).waitFor();
+  demo.azure.remove(azureId('vm', `aks-${launch}`));
+  let release = () => {};
+  const gate = new Promise<void>((resolve) => (release = resolve));
+  demo.cluster.traffic.before({ when: ({ path }) => /\/log\b/.test(path) }, () => gate);
+  await panel.button('Scan').click();
+  await panel.text(/^This diagnosis is out of date/).waitFor();
+  await workbench.screenshot('panel-out-of-date');
+  release();
+  await panel.row('Findings', new RegExp(`info.*launch-terminate-race${launch}`)).waitFor();
+  await panel.text(/^Diagnosed /).waitFor();
+  await panel.text(/^This diagnosis is out of date/).waitFor({ state: 'detached' });
+});
+
 test('a repair is tried as a dry run, confirmed and made', async () => {
   await panel.tab('Lifecycle').click();
   await panel.row('Findings', 'node-missing-finalizer').click();
@@ -191,6 +225,19 @@ test('a repair is tried as a dry run, confirmed and made', async () => {
   await panel.button('Dry Run').click();
   await panel.heading('Would make 1 repair').waitFor();
   expect(finalizers()).toEqual([]);
+  await panel
+    .row('Plan', 'Node finalizer')
+    .getByRole('checkbox', { name: `Include ${node}`, exact: true })
+    .waitFor();
+  await panel
+    .grid('Plan')
+    .getByRole('checkbox', { name: /^Include all/ })
+    .waitFor();
+  await workbench.screenshot('panel-repair');
+
+  await panel.button('Repair 1…').click();
+  await workbench.answer('Cancel');
+  await hasFocus(panel.button('Repair 1…'));
 
   await panel.tab('Lifecycle').click();
   await panel.button('Repair…').click();
@@ -275,7 +322,7 @@ test('a source that cannot be read is announced, and nothing counts as an orphan
   await workbench.screenshot('panel-gap');
 });
 
-test('each connected target has its own resources and plan', async () => {
+test('each connected target has its own resources, plan and history', async () => {
   await workbench.connect('demo-gke');
 
   await panel.choose('Target', 'demo-gke');
@@ -284,6 +331,14 @@ test('each connected target has its own resources and plan', async () => {
   await workbench.screenshot('panel-gke');
   await panel.tab('Dry Run').click();
   await panel.heading('No dry run yet').waitFor();
+  await panel.tab('History').click();
+  await panel.heading('No sweeps of demo-gke yet').waitFor();
+  await workbench.screenshot('panel-history-empty');
+  await panel.button('All targets').click();
+  await panel.row('Sweeps', 'demo-aks').waitFor();
+  await panel.row('Resources of the sweep', 'Node finalizer').waitFor();
+  await workbench.screenshot('panel-history-all');
+  await panel.tab('Dry Run').click();
   await panel.choose('Target', 'demo-aks');
   await panel.heading(/^Would delete \d+ NICs/).waitFor();
 });

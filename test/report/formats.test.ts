@@ -106,25 +106,23 @@ test('kinds are counted by their nouns, and sources that failed alike are one se
   expect(describeGaps(sources)).toEqual([{ problem: 'Could not read nics, vms: Expired.', fix: 'Sign in.' }]);
 });
 
-test('a plan exports with what each delete takes, holds and costs', () => {
-  const item = {
+test('a dry run exports with what each delete takes, holds and costs', () => {
+  const result = {
     id: 'id',
-    uid: 'uid',
     kind: 'azure-vm',
     name: 'vm',
-    verdict: 'orphan' as const,
+    outcome: 'would-delete' as const,
     reason: 'Gone.',
-    notes: [],
     takes: [{ id: 'nic-id', kind: 'azure-nic', name: 'nic' }],
     holds: [{ subnet: 'nodes', addresses: 30 }],
     cost: { sku: 'b', monthlyUsd: null },
   };
   const target = { mode: 'live' as const, cluster: { name: 'prod', server: '' } };
-  const plan = { version: 1 as const, createdAt: '2026-01-01', target, items: [item], skipped: [] };
-  expect(exportReport({ type: 'plan', data: plan, kinds: [] }, 'csv', WORDING)).toContain(
-    'orphan,azure-vm,vm,azure-nic nic,nodes,30,unknown,',
+  const data = { version: 1 as const, dryRun: true, stopped: false, target, digest: 'abc', results: [result] };
+  expect(exportReport({ type: 'results', data, kinds: [] }, 'csv', WORDING)).toContain(
+    'would-delete,azure-vm,vm,Gone.,,id,azure-nic nic,nodes,30,unknown,',
   );
-  expect(exportReport({ type: 'plan', data: plan, kinds: [] }, 'markdown', WORDING)).toMatch(
-    /^## Plan for cluster prod\n[^]*Frees 30 addresses/,
+  expect(exportReport({ type: 'results', data, kinds: [] }, 'markdown', WORDING)).toMatch(
+    /^## Dry run for cluster prod\n[^]*Frees 30 addresses/,
   );
 });

@@ -1,7 +1,7 @@
 import { formatNumber } from '../../src/common/text.ts';
 import type { KindInfo } from '../../src/engine/model/kind.ts';
 import type { PastRow, SweepRow } from '../../src/protocol/panel-data.ts';
-import { describeTarget } from '../../src/report/wording.ts';
+import { titleOf } from '../../src/report/wording.ts';
 import { Status } from '../controls/status.tsx';
 import { formatTime } from '../format.ts';
 import { STATUS_LOOKS, SWEEP_LOOKS } from '../looks.ts';
@@ -9,7 +9,13 @@ import type { Column } from '../table/column.ts';
 import { kindColumn, NAME_COLUMN } from '../table/shared-columns.ts';
 
 export const SWEEP_COLUMNS: Column<SweepRow>[] = [
-  { title: 'Started', width: '184px', cell: (row) => formatTime(row.startedAt), sortKey: (row) => row.startedAt },
+  {
+    title: 'Started',
+    width: 'minmax(100px, 184px)',
+    cell: (row) => formatTime(row.startedAt),
+    sortKey: (row) => row.startedAt,
+  },
+  { title: 'Target', width: 'minmax(100px, 1.5fr)', cell: targetTitle, sortKey: targetTitle },
   {
     title: 'Status',
     width: '112px',
@@ -22,15 +28,12 @@ export const SWEEP_COLUMNS: Column<SweepRow>[] = [
     cell: (row) =>
       row.outcomes.map(([outcome, count]) => `${formatNumber(count)} ${STATUS_LOOKS[outcome].text}`).join(', '),
   },
-  { title: 'By', width: '1.5fr', needs: 620, cell: describeActor, sortKey: describeActor },
-  {
-    title: 'Target',
-    width: '1.5fr',
-    needs: 800,
-    cell: ({ target }) => describeTarget(target.cluster ? { ...target, cloud: undefined } : target),
-    sortKey: ({ target }) => target.cluster?.name,
-  },
+  { title: 'By', width: '1.5fr', needs: 800, cell: describeActor, sortKey: describeActor },
 ];
+
+function targetTitle({ target }: SweepRow): string {
+  return titleOf({ label: target.cluster?.name ?? `${target.retiredCluster ?? ''} (retired)`, target });
+}
 
 export function describeActor({ actor }: SweepRow): string {
   return `${actor.user}@${actor.host} (${actor.face})`;
@@ -45,7 +48,7 @@ export function pastColumns(kinds: readonly KindInfo[]): Column<PastRow>[] {
       sortKey: (row) => row.outcome,
     },
     NAME_COLUMN,
-    { ...kindColumn(kinds), width: 'minmax(96px, 1.2fr)' },
+    { ...kindColumn(kinds), width: 'minmax(112px, 1.2fr)' },
     { title: 'Reason', width: '4fr', needs: 700, cell: (row) => row.reason },
   ];
 }

@@ -1,22 +1,24 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { listed } from '../../src/common/text.ts';
+import type { TargetEntry } from '../../src/protocol/panel-data.ts';
 import { Banner } from '../controls/banner.tsx';
 import { Button } from '../controls/button.tsx';
 import { Empty } from '../controls/empty.tsx';
 import { Loading } from '../controls/loading.tsx';
+import { Segments } from '../controls/segments.tsx';
 import { focusedOn } from '../state/choices.ts';
 import { useStore } from '../state/use-store.ts';
 import { Table } from '../table/table.tsx';
 import { SWEEP_COLUMNS } from './columns.tsx';
 import { SweepItems } from './sweep-items.tsx';
 
-export function HistoryView(): VNode {
+export function HistoryView({ target }: { target: TargetEntry | undefined }): VNode {
   const store = useStore();
   const { history, sweeps, plan, scan } = store.data;
-  const load = (): void => store.send({ type: 'loadHistory' });
+  const { allSweeps } = store.choices;
+  const load = (): void => store.send({ type: 'loadHistory', isAll: store.choices.allSweeps });
   // A terminal may have swept since, so the journal is read afresh whenever there is a hint of change.
-  useEffect(load, [store, plan?.phase, scan?.scannedAt]);
+  useEffect(load, [store, allSweeps, plan?.phase, scan?.scannedAt]);
 
   useEffect(() => {
     window.addEventListener('focus', load);
@@ -35,16 +37,19 @@ export function HistoryView(): VNode {
   const sweep = sweeps.find(({ id }) => id === store.choices.sweeps.focus) ?? sweeps[0];
   return (
     <>
-      {history.unreadable.length > 0 && (
-        <Banner tone="warning">
-          These journals could not be read, and were left as they are: {listed(history.unreadable)}
+      {history.warnings.map((warning) => (
+        <Banner key={warning} tone="warning">
+          {warning}
         </Banner>
-      )}
-      {history.isCutShort && (
-        <Banner tone="info">
-          These are the newest {sweeps.length} sweeps. The command line’s history has them all.
-        </Banner>
-      )}
+      ))}
+      <div class="toolbar">
+        <Segments
+          label="Sweeps to show"
+          value={history.of === undefined ? 'all' : 'own'}
+          options={[...(target?.isConnected ? [['own', target.label] as const] : []), ['all', 'All targets']]}
+          onChange={(scope) => store.choose({ allSweeps: scope === 'all' })}
+        />
+      </div>
       {sweep ? (
         <>
           <div class="sweeps">
@@ -56,12 +61,12 @@ export function HistoryView(): VNode {
               onChange={(changed) => store.choose({ sweeps: changed })}
             />
           </div>
-          <SweepItems sweep={sweep} />
+          <SweepItems sweep={sweep} kinds={history.kinds} />
         </>
       ) : (
         <Empty
           icon="history"
-          title="No sweeps yet"
+          title={history.of === undefined ? 'No sweeps yet' : `No sweeps of ${history.of} yet`}
           text="Every delete and repair is recorded here, from the editor and from the command line."
         >
           <Button label="Refresh" onClick={load} />

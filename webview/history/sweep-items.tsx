@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
-import { counted } from '../../src/common/text.ts';
+import type { KindInfo } from '../../src/engine/model/kind.ts';
 import type { SweepRow } from '../../src/protocol/panel-data.ts';
+import { describeSweepGaps } from '../../src/report/views/history.ts';
 import { describeTarget } from '../../src/report/wording.ts';
 import { Banner } from '../controls/banner.tsx';
 import { Loading } from '../controls/loading.tsx';
@@ -10,12 +11,12 @@ import { Table } from '../table/table.tsx';
 import { describeActor, pastColumns } from './columns.tsx';
 import { PastItemPane } from './past-item-pane.tsx';
 
-export function SweepItems({ sweep }: { sweep: SweepRow }): VNode {
+export function SweepItems({ sweep, kinds }: { sweep: SweepRow; kinds: readonly KindInfo[] }): VNode {
   const store = useStore();
   const { sweepId, pastRows, scan } = store.data;
   const choices = store.choices.pastRows;
   useEffect(() => store.send({ type: 'loadSweep', sweepId: sweep.id }), [store, sweep]);
-  const columns = useMemo(() => pastColumns(scan?.kinds ?? []), [scan]);
+  const columns = useMemo(() => pastColumns(kinds), [kinds]);
   if (sweepId !== sweep.id || !pastRows) return <Loading label="Reading the sweep…" />;
 
   const focused = pastRows.find(({ id }) => id === choices.focus);
@@ -23,12 +24,11 @@ export function SweepItems({ sweep }: { sweep: SweepRow }): VNode {
   const nouns = scan?.cloud?.side === sweep.target.cloud?.side ? scan?.cloud : undefined;
   return (
     <>
-      {sweep.status === 'interrupted' && (
-        <Banner tone="warning">This sweep was interrupted. Scan to see what is left: running it again is safe.</Banner>
-      )}
-      {sweep.damagedLines > 0 && (
-        <Banner tone="warning">{counted(sweep.damagedLines, 'line')} of its journal could not be read.</Banner>
-      )}
+      {describeSweepGaps(sweep).map((gap) => (
+        <Banner key={gap} tone="warning">
+          {gap}
+        </Banner>
+      ))}
       <p class="toolbar quiet">
         By {describeActor(sweep)}
         {identities && `, signed in as ${identities}`}, on {describeTarget(sweep.target, nouns)}.

@@ -4,10 +4,12 @@ import type { ScanHeader } from '../../src/protocol/panel-data.ts';
 import { describeCoverage } from '../../src/report/coverage.ts';
 import { editorWriter } from '../../src/report/next-steps.ts';
 import { canWrite } from '../../src/report/verdicts.ts';
+import { describeSubject } from '../../src/report/views/diagnosis.ts';
 import { Banner } from '../controls/banner.tsx';
 import { Button } from '../controls/button.tsx';
 import { DetailPane } from '../controls/detail-pane.tsx';
 import { Empty } from '../controls/empty.tsx';
+import { Link } from '../controls/link.tsx';
 import { Loading } from '../controls/loading.tsx';
 import { CoverageFacts } from '../shell/coverage-facts.tsx';
 import { Gaps } from '../shell/gaps.tsx';
@@ -17,6 +19,7 @@ import { Table } from '../table/table.tsx';
 import { CausePane } from './cause-pane.tsx';
 import { ENTRY_COLUMNS, isFinding } from './columns.tsx';
 import { FindingPane } from './finding-pane.tsx';
+import { outOfDateWarning } from './out-of-date.ts';
 import { TimelineLanes } from './timeline-lanes.tsx';
 
 export function LifecycleView({ scan }: { scan: ScanHeader }): VNode {
@@ -45,8 +48,15 @@ export function LifecycleView({ scan }: { scan: ScanHeader }): VNode {
   // A healthy claim has a timeline only when it was asked about, and no row.
   const timeline = timelines?.find(({ claim }) => claim === choices.focus);
   const close = (): void => store.choose({ lifecycle: { ...choices, focus: undefined } });
+  const outOfDate = outOfDateWarning(store.data);
   return (
     <>
+      {outOfDate && <Banner tone="warning">{outOfDate}</Banner>}
+      {diagnosis.subject !== undefined && (
+        <Banner tone="info">
+          {describeSubject(diagnosis.subject)} <Link onClick={diagnose}>Diagnose Everything</Link>
+        </Banner>
+      )}
       <Gaps sources={diagnosis.sources} coverage={diagnosis.coverage} />
       {diagnosis.view.logProblems.map(({ problem }) => (
         <Banner key={problem} tone="warning">
@@ -88,7 +98,7 @@ export function LifecycleView({ scan }: { scan: ScanHeader }): VNode {
           onClick={() => store.send({ type: 'diagnoseWithLogs' })}
         />
         <Button label="Diagnose Again" disabled={activity !== undefined} onClick={diagnose} />
-        <span title={describeCoverage(diagnosis.coverage, editorWriter(scan.aim)).join('\n')} class="clip">
+        <span title={describeCoverage(diagnosis.coverage, editorWriter(scan.aim), scan.kinds).join('\n')} class="clip">
           {diagnosis.view.facts.map((fact) => fact.join(': ')).join(' · ')}
         </span>
       </div>

@@ -21,7 +21,7 @@ export function OverviewView({ scan }: { scan: ScanHeader }): VNode {
     ([side, identity]) =>
       [`${side === CLUSTER_SIDE ? 'Cluster' : (scan.cloud?.title ?? side)} identity`, identity] as const,
   );
-  const { headline, totals, prices } = scan.view;
+  const { headline, totals } = scan.view;
   return (
     <div class="scroll">
       <Gaps sources={scan.sources} coverage={scan.coverage} />
@@ -50,7 +50,6 @@ export function OverviewView({ scan }: { scan: ScanHeader }): VNode {
           <CauseLinks />
           <Section title="Summary">
             <p>{[headline, ...totals].join(' ')}</p>
-            {prices && <p class="quiet small">{prices}</p>}
           </Section>
         </div>
       </div>

@@ -1,25 +1,37 @@
 import type { VNode } from 'preact';
-import type { PlanRow } from '../../src/protocol/panel-plan.ts';
+import type { PlanHeader, PlanRow } from '../../src/protocol/panel-plan.ts';
 import { ALSO_DELETES, planView } from '../../src/report/views/plan.ts';
 import { DetailPane } from '../controls/detail-pane.tsx';
 import { Section } from '../controls/section.tsx';
 import { Step } from '../controls/step.tsx';
+import { kindTitle } from '../format.ts';
 import { ResourceLinks } from '../resources/resource-links.tsx';
 import { ItemStatus } from './item-status.tsx';
 
-export function ItemPane({ row, onClose }: { row: PlanRow; onClose: () => void }): VNode {
+interface Props {
+  row: PlanRow;
+  plan: PlanHeader;
+  onClose: () => void;
+}
+
+export function ItemPane({ row, plan, onClose }: Props): VNode {
   const { reason, fix } = row.state;
+  const { gains, prices } = planView([row], plan.kinds);
   return (
     <DetailPane
       title={row.name}
       subtitle={
-        <span>
-          <ItemStatus row={row} />
-        </span>
+        <>
+          <span>
+            <ItemStatus row={row} />
+          </span>
+          <span class="quiet">{kindTitle(plan.kinds, row.kind)}</span>
+        </>
       }
       onClose={onClose}
     >
-      {[reason, ...row.notes, ...planView([row], []).gains].map((line) => line && <p key={line}>{line}</p>)}
+      {[reason, ...row.notes, ...gains].map((line) => line && <p key={line}>{line}</p>)}
+      {prices && <p class="quiet small">{prices}</p>}
       {fix && (
         <Section title="Next step">
           <p>
@@ -28,7 +40,7 @@ export function ItemPane({ row, onClose }: { row: PlanRow; onClose: () => void }
         </Section>
       )}
       <ResourceLinks title={ALSO_DELETES} resources={row.takes} />
-      <ResourceLinks title="Evidence" resources={[row]} />
+      {!plan.isRepair && <ResourceLinks title="Evidence" resources={[row]} />}
     </DetailPane>
   );
 }

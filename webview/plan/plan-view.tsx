@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { sentenceOf } from '../../src/common/next-step.ts';
-import { formatNumber } from '../../src/common/text.ts';
 import type { ScanHeader } from '../../src/protocol/panel-data.ts';
 import type { PlanRow } from '../../src/protocol/panel-plan.ts';
+import { groupTitles, planGroups } from '../../src/protocol/plan-summary.ts';
 import { canWrite } from '../../src/report/verdicts.ts';
 import { Banner } from '../controls/banner.tsx';
 import { Button } from '../controls/button.tsx';
@@ -16,6 +16,7 @@ import { useStore } from '../state/use-store.ts';
 import { selectedAmong } from '../table/selection.ts';
 import { Table } from '../table/table.tsx';
 import { plannedColumns, skippedColumns } from './columns.tsx';
+import { shownGroup } from './groups.ts';
 import { ItemPane } from './item-pane.tsx';
 import { PlanActions } from './plan-actions.tsx';
 import { PlanSummary } from './plan-summary.tsx';
@@ -25,11 +26,12 @@ export function PlanView({ scan }: { scan: ScanHeader }): VNode {
   const store = useStore();
   const { plan, planRows } = store.data;
   const { plan: choices } = store.choices;
-  const groups = useMemo(() => groupsOf(planRows ?? []), [planRows]);
-  const group =
-    store.choices.planGroup === 'attention' && groups.attention.length === 0 ? 'planned' : store.choices.planGroup;
+  const groups = useMemo(() => planGroups(planRows ?? []), [planRows]);
+  const group = shownGroup(store, groups);
   const isSkipped = group === 'skipped';
-  const columns = useMemo(() => (isSkipped ? skippedColumns : plannedColumns)(scan.kinds), [isSkipped, scan.kinds]);
+  // A scan's kinds leave out the repairs.
+  const kinds = plan?.kinds;
+  const columns = useMemo(() => (isSkipped ? skippedColumns : plannedColumns)(kinds ?? []), [isSkipped, kinds]);
 
   if (!canWrite(scan.target)) {
     return (
@@ -72,7 +74,6 @@ export function PlanView({ scan }: { scan: ScanHeader }): VNode {
       )}
       {plan.warnings.map((warning) => (
         <Banner key={sentenceOf(warning)} tone="warning">
-          {' '}
           <Step step={warning} />
         </Banner>
       ))}
@@ -81,16 +82,10 @@ export function PlanView({ scan }: { scan: ScanHeader }): VNode {
         <Segments
           label="Rows to show"
           value={group}
-          options={[
-            ['planned', `Planned (${formatNumber(groups.planned.length)})`],
-            ['skipped', `Left alone (${formatNumber(groups.skipped.length)})`],
-            ...(groups.attention.length > 0
-              ? [['attention', `Not deleted (${formatNumber(groups.attention.length)})`] as const]
-              : []),
-          ]}
+          options={groupTitles(plan, groups)}
           onChange={(planGroup) => store.choose({ planGroup })}
         />
-        <PlanActions plan={plan} rows={groups.planned} />
+        <PlanActions plan={plan} rows={rows} />
       </div>
       <div class="split">
         {rows.length > 0 ? (
@@ -111,17 +106,14 @@ export function PlanView({ scan }: { scan: ScanHeader }): VNode {
             text={isSkipped ? undefined : plan.whyEmpty}
           />
         )}
-        {focused && <ItemPane row={focused} onClose={() => store.choose({ plan: { ...choices, focus: undefined } })} />}
+        {focused && (
+          <ItemPane
+            row={focused}
+            plan={plan}
+            onClose={() => store.choose({ plan: { ...choices, focus: undefined } })}
+          />
+        )}
       </div>
     </>
   );
-}
-
-function groupsOf(rows: readonly PlanRow[]): Record<'planned' | 'skipped' | 'attention', PlanRow[]> {
-  const planned = rows.filter(({ order }) => order !== undefined);
-  return {
-    planned,
-    skipped: rows.filter(({ order }) => order === undefined),
-    attention: planned.filter(({ state }) => ['failed', 'deferred', 'skipped'].includes(state.status)),
-  };
 }

@@ -8,7 +8,7 @@ import { Dropdown, type Option } from '../controls/dropdown.tsx';
 import { SearchField } from '../controls/search-field.tsx';
 import { NO_FILTERS, type Filters } from '../state/choices.ts';
 import { useStore } from '../state/use-store.ts';
-import { SPARED } from './filter.ts';
+import { SPARED, SPARED_TITLE } from './filter.ts';
 
 export function FilterBar({ scan, rows }: { scan: ScanHeader; rows: readonly ResourceRow[] }): VNode {
   const store = useStore();
@@ -37,7 +37,7 @@ export function FilterBar({ scan, rows }: { scan: ScanHeader; rows: readonly Res
   return (
     <div class="toolbar" role="search">
       <SearchField label="Search resources" value={filters.search} onInput={(search) => change({ search })} />
-      {dropdown('verdict', [...VERDICTS_BY_URGENCY.map((each): Option => [each, each]), [SPARED, 'all but orphan']])}
+      {dropdown('verdict', [...VERDICTS_BY_URGENCY.map((each): Option => [each, each]), [SPARED, SPARED_TITLE]])}
       {dropdown(
         'kind',
         scan.kinds.map(({ name, plural }) => [name, capitalised(plural)]),

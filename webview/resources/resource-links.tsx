@@ -14,12 +14,14 @@ export function ResourceLinks({
 }): VNode | null {
   const store = useStore();
   if (resources.length === 0) return null;
+  const { plan, scan } = store.data;
+  const kinds = plan?.kinds ?? scan?.kinds ?? [];
   return (
     <Section title={title}>
       <ul>
         {resources.map(({ id, kind, name }) => (
           <li key={id}>
-            <span class="quiet">{kindTitle(store.data.scan?.kinds ?? [], kind)} </span>
+            <span class="quiet">{kindTitle(kinds, kind)} </span>
             {store.data.resources?.some((row) => row.id === id) ? (
               <Link onClick={() => store.goTo({ view: 'resources', resourceId: id })}>{name}</Link>
             ) : (

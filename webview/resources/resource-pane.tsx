@@ -11,6 +11,7 @@ import { Link } from '../controls/link.tsx';
 import { Section } from '../controls/section.tsx';
 import { Status } from '../controls/status.tsx';
 import { formatTime, kindTitle } from '../format.ts';
+import { outOfDateWarning } from '../lifecycle/out-of-date.ts';
 import { TimelineLanes } from '../lifecycle/timeline-lanes.tsx';
 import { VERDICT_LOOKS } from '../looks.ts';
 import { useStore } from '../state/use-store.ts';
@@ -29,7 +30,9 @@ export function ResourcePane({ row, scan, onClose }: Props): VNode {
   useEffect(() => store.send({ type: 'inspect', id: row.id }), [store, row]);
   const detail = resource?.id === row.id ? resource : undefined;
   const cause = causes?.find(({ id }) => id === row.cause);
-  const timeline = timelines?.find(({ resourceIds }) => resourceIds.includes(row.id));
+  // An older diagnosis must not pass for part of this scan.
+  const current = outOfDateWarning(store.data) ? [] : timelines;
+  const timeline = current?.find(({ resourceIds }) => resourceIds.includes(row.id));
 
   return (
     <DetailPane

@@ -3,12 +3,11 @@ import { sentenceOf } from '../../src/common/next-step.ts';
 import { joined } from '../../src/common/text.ts';
 import type { Coverage } from '../../src/engine/scan/coverage.ts';
 import type { ScanHeader } from '../../src/protocol/panel-data.ts';
-import { groupUnexamined } from '../../src/report/coverage.ts';
+import { examinedNouns, groupUnexamined } from '../../src/report/coverage.ts';
 import { Facts } from '../controls/facts.tsx';
 import { Step } from '../controls/step.tsx';
 
 export function CoverageFacts({ coverage, kinds }: Pick<ScanHeader, 'kinds'> & { coverage: Coverage }): VNode {
-  const examined = coverage.examined.map((name) => kinds.find((kind) => kind.name === name)?.plural ?? name);
   const { gaps, others } = groupUnexamined(coverage);
   const causes = others.map(({ what, why }) => (
     <div key={sentenceOf(why)} class="unexamined">
@@ -21,7 +20,7 @@ export function CoverageFacts({ coverage, kinds }: Pick<ScanHeader, 'kinds'> & {
   return (
     <Facts
       facts={[
-        ['Examined', joined(examined) || 'nothing'],
+        ['Examined', joined(examinedNouns(coverage, kinds)) || 'nothing'],
         ['Not in full', gaps || undefined],
         ['Not examined', causes.length > 0 ? causes : undefined],
       ]}

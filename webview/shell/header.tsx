@@ -5,30 +5,26 @@ import { canWrite } from '../../src/report/verdicts.ts';
 import { Button } from '../controls/button.tsx';
 import { Dropdown } from '../controls/dropdown.tsx';
 import { formatAge, formatTime } from '../format.ts';
-import { filterRows } from '../resources/filter.ts';
 import { useNow } from '../state/use-now.ts';
 import { useStore } from '../state/use-store.ts';
+import { arrangementOf } from './arrangement.ts';
+import { shownTime } from './shown-time.ts';
 
 export function Header({ target }: { target: TargetEntry | undefined }): VNode {
   const store = useStore();
-  const { scan, targets = [], resources = [], plan, diagnosis, exploration, sweeps } = store.data;
-  const { view, filters } = store.choices;
+  const { scan, targets = [], resources, planRows, diagnosis, exploration, sweeps } = store.data;
+  const { view } = store.choices;
   const now = useNow(10 * SECOND);
-  const isFresh = scan && now - Date.parse(scan.scannedAt) < MINUTE;
-  const age = scan && (isFresh ? 'Scanned just now' : `Scanned ${formatAge(scan.scannedAt, now)} ago`);
+  const time = shownTime(store);
   const shown = {
     overview: scan,
-    resources: scan,
-    plan,
+    resources,
+    plan: planRows,
     lifecycle: diagnosis,
     races: exploration,
     history: sweeps?.[0],
   };
-
-  const exportView = (): void => {
-    const ids = view === 'resources' ? filterRows(resources, filters).map(({ id }) => id) : undefined;
-    store.send({ type: 'export', view, ids });
-  };
+  const exportView = (): void => store.send({ type: 'export', view, arrangement: arrangementOf(store) });
 
   return (
     <div class="page-header">
@@ -42,8 +38,8 @@ export function Header({ target }: { target: TargetEntry | undefined }): VNode {
         />
       )}
       {scan && !canWrite(scan.target) && <span class="tag">Read-only</span>}
-      <span class="quiet grow clip" title={scan ? formatTime(scan.scannedAt) : undefined}>
-        {target?.activity ? `${target.activity}…` : age}
+      <span class="quiet grow clip" title={time && formatTime(time.at)}>
+        {target?.activity ? `${target.activity}…` : time && `${time.verb} ${describeAge(time.at, now)}`}
       </span>
       <Button
         label="Scan"
@@ -55,4 +51,8 @@ export function Header({ target }: { target: TargetEntry | undefined }): VNode {
       <Button label="Export…" icon="export" appearance="icon" disabled={!shown[view]} onClick={exportView} />
     </div>
   );
+}
+
+function describeAge(time: string, now: number): string {
+  return now - Date.parse(time) < MINUTE ? 'just now' : `${formatAge(time, now)} ago`;
 }

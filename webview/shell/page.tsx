@@ -20,7 +20,7 @@ export function Page(): VNode {
 
   const content = (view: View): VNode => {
     if (data.targetId === undefined) return <Loading label="Loading…" />;
-    if (view === 'history') return <HistoryView />;
+    if (view === 'history') return <HistoryView target={target} />;
     if (view === 'races') return <RacesView />;
     if (!data.scan) return <NoScan target={target} />;
     const Scanned = { overview: OverviewView, resources: ResourcesView, plan: PlanView, lifecycle: LifecycleView }[

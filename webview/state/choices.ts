@@ -25,6 +25,8 @@ const choices = z.object({
   resources: table.prefault({}),
   plan: table.prefault({}),
   lifecycle: table.prefault({}),
+  /** History shows every target's sweeps. */
+  allSweeps: z.boolean().default(false),
   sweeps: table.prefault({}),
   pastRows: table.prefault({}),
   /** Only the switches that the user moved. The rest follow the cluster. */

@@ -17,7 +17,7 @@ export class Store {
   receive(raw: unknown): void {
     const { data: message } = hostMessage.safeParse(raw);
     if (!message) this.isOutOfStep = true;
-    else if (message.type === 'navigate') this.goTo(message.to);
+    else if (message.type === 'navigate') this.save(at(this.choices, message.to));
     else this.data = withMessage(this.data, message);
     if (message?.type === 'target' && message.targetId !== null) this.save(forTarget(this.choices, message.targetId));
     this.onChange?.();
@@ -28,11 +28,13 @@ export class Store {
   }
 
   choose(change: Partial<Choices>): void {
+    const hasMoved = change.view !== undefined && change.view !== this.choices.view;
     this.save({ ...this.choices, ...change });
+    if (hasMoved) this.send({ type: 'moved' });
   }
 
   goTo(destination: Destination): void {
-    this.save(at(this.choices, destination));
+    this.choose(at(this.choices, destination));
   }
 
   showResources(filters: Partial<Filters>): void {

@@ -1,11 +1,11 @@
 import { useEffect } from 'preact/hooks';
 import { useStore } from './use-store.ts';
 
-/** A diagnosis reads more than a scan, so it is made when a view first needs one. */
+/** A diagnosis reads more than a scan, so it is made only when a view needs one and has none since the last scan. */
 export function useDiagnosis(): void {
   const store = useStore();
-  const isScanned = Boolean(store.data.scan);
+  const scannedAt = store.data.scan?.scannedAt;
   useEffect(() => {
-    if (isScanned) store.send({ type: 'diagnose', isAgain: false });
-  }, [store, isScanned]);
+    if (scannedAt !== undefined) store.send({ type: 'diagnose', isAgain: false });
+  }, [store, scannedAt]);
 }

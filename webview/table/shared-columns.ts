@@ -16,7 +16,7 @@ export const NAME_COLUMN: Column<{ name: string }> = {
 export function kindColumn(kinds: readonly KindInfo[]): Column<{ kind: string }> {
   return {
     title: 'Kind',
-    width: '96px',
+    width: '112px',
     needs: 440,
     cell: (row) => kindTitle(kinds, row.kind),
     sortKey: (row) => row.kind,

@@ -8,6 +8,7 @@ import { DEFAULT_MAX_MACHINES, MACHINE_LIMIT_WINDOW_MS, machinesIn } from '../..
 import type { Plan } from '../../engine/sweep/plan.ts';
 import { journalIds, recentJournalIds } from '../../files/journal-folder.ts';
 import { readJournals, streamJournals, type HistoryQuery } from '../../files/journal-reader.ts';
+import { journalIdsOf } from '../../files/journal-targets.ts';
 import { stateFolder } from '../../files/locations.ts';
 import type { Connection } from '../connect/connection.ts';
 
@@ -16,6 +17,13 @@ const HIDE_DELETED_FOR_MS = HOUR;
 
 export function readHistory(env: Environment, query?: HistoryQuery & { isBrief?: boolean }): Promise<History> {
   return readJournals(stateFolder(env), query);
+}
+
+/** The newest sweeps of one target, however many of others came after them. */
+export async function readHistoryOf(env: Environment, target: Target, limit?: number): Promise<History> {
+  const isOwn = (swept: Target): boolean => isSameCluster(swept, target) || isAtSameAddress(swept, target);
+  const { sweeps, ...rest } = await readHistory(env, { limit, ids: await journalIdsOf(stateFolder(env), isOwn) });
+  return { ...rest, sweeps: sweeps.filter((sweep) => isOwn(sweep.target)) };
 }
 
 export function streamHistory(env: Environment, query?: HistoryQuery): AsyncIterable<HistoryPart> {
@@ -79,6 +87,11 @@ function isSameCluster(left: Target, right: Target): boolean {
   const pin = ({ mode, cluster, retiredCluster }: Target): string | undefined =>
     mode === 'demo' ? cluster?.server : (retiredCluster ?? cluster?.uid);
   return pin(left) === pin(right);
+}
+
+/** For a cluster whose UID could not be read. */
+function isAtSameAddress(swept: Target, { mode, cluster }: Target): boolean {
+  return swept.mode === mode && cluster !== undefined && !cluster.uid && swept.cluster?.server === cluster.server;
 }
 
 /** Every demo starts afresh with the same ids. */

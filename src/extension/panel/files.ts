@@ -1,14 +1,12 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { messageOf, UserError } from '../../common/errors.ts';
-import type { TargetInfo } from '../../protocol/messages.ts';
-import { exportReport, type Exportable } from '../../report/export/export.ts';
-import { terminalWriter } from '../../report/next-steps.ts';
+import { exportViewSheet, type ViewSheet } from '../../report/export/view-sheet.ts';
 
 const FORMATS = [
   { label: 'Markdown', description: 'For a ticket or a review', format: 'markdown', extension: 'md' },
   { label: 'CSV', description: 'For a spreadsheet', format: 'csv', extension: 'csv' },
-  { label: 'JSON', description: 'Everything, as the command line prints it', format: 'json', extension: 'json' },
+  { label: 'JSON', description: 'For a script, with all the evidence', format: 'json', extension: 'json' },
 ] as const;
 
 export async function chooseFileToSave(
@@ -20,17 +18,14 @@ export async function chooseFileToSave(
   return vscode.window.showSaveDialog({ title, filters, defaultUri: vscode.Uri.joinPath(folder, name) });
 }
 
-export async function exportToFile(report: Exportable, target: TargetInfo | undefined): Promise<void> {
+export async function exportToFile(sheet: ViewSheet): Promise<void> {
   const choice = await vscode.window.showQuickPick(FORMATS, { title: 'Export', placeHolder: 'Choose a format' });
   if (!choice) return;
   const { label, format, extension } = choice;
-  const file = await chooseFileToSave('Export', `flotsam-${report.type}.${extension}`, { [label]: [extension] });
+  const file = await chooseFileToSave('Export', `flotsam-${sheet.name}.${extension}`, { [label]: [extension] });
   if (!file) return;
   try {
-    await vscode.workspace.fs.writeFile(
-      file,
-      Buffer.from(exportReport(report, format, { nouns: target?.cloud, write: terminalWriter(target?.aim ?? {}) })),
-    );
+    await vscode.workspace.fs.writeFile(file, Buffer.from(exportViewSheet(sheet, format)));
   } catch (error) {
     throw new UserError('input', `Cannot write ${file.fsPath}: ${messageOf(error)}.`, 'Choose another path.');
   }

@@ -86,6 +86,8 @@ export class Panel {
         this.sendEverything();
         this.navigate();
         return;
+      case 'moved':
+        return;
       case 'connect':
       case 'openDemo':
         return vscode.commands.executeCommand(`flotsam.${request.type}`);
@@ -102,7 +104,7 @@ export class Panel {
       case 'loadHistory':
       case 'loadSweep':
       case 'loadPastItem':
-        return this.pastSweeps.serve(request);
+        return this.pastSweeps.serve(request, this.shown);
       case 'export': {
         const { shown: target, exploration, pastSweeps } = this;
         return exportView(request, { target, board: target && this.plans.of(target.id), pastSweeps, exploration });

@@ -13,29 +13,34 @@ import type { PlanBoard } from './plan-board.ts';
 import type { PlanChange } from './plans.ts';
 import { causeRow, causesById, findingsById, resourceRow } from './rows.ts';
 
-type Reports = Pick<TargetState, 'scan' | 'causes' | 'cloud' | 'aim' | 'identities' | 'diagnosis'>;
+type Reports = Pick<TargetState, 'scan' | 'causes' | 'cloud' | 'aim' | 'identities' | 'diagnosis' | 'diagnosed'>;
 
 /** The page's name for a target. Unlike the server's id, it is the same after a reload. */
-export function keyOf({ label, target: { mode, cluster, cloud } }: TargetInfo): string {
-  return JSON.stringify([mode, label, cluster?.uid, cloud?.account, cloud?.group]);
+export function keyOf({ label, aim, target: { mode, cluster, cloud } }: TargetInfo): string {
+  // Files in different folders can have one name.
+  return JSON.stringify([mode, label, cluster?.uid, cloud?.account, cloud?.group, ...(aim.from ?? [])]);
 }
 
 export function entryOf(state: TargetState): TargetEntry {
-  const { scanning, diagnosing, failure } = state;
+  const { scanning, diagnosing } = state;
   const activity = scanning ? 'Scanning' : diagnosing ? 'Diagnosing' : undefined;
   return {
     id: keyOf(state),
     label: titleOf(state),
     isConnected: true,
     activity,
-    error: failure && editorWriter(state.aim)(after(failure.message, failure.fix)),
+    error: describeFailure(state),
   };
+}
+
+export function describeFailure({ failure, aim }: Pick<TargetState, 'failure' | 'aim'>): string | undefined {
+  return failure && editorWriter(aim)(after(failure.message, failure.fix));
 }
 
 /** Sends the reports of `now` that differ from those of `before`. */
 export function sendReports(outbox: Outbox, now: Reports, before?: Reports): void {
   if (now.scan && (now.scan !== before?.scan || now.causes !== before.causes)) sendScan(outbox, now.scan, now);
-  if (now.diagnosis && now.diagnosis !== before?.diagnosis) sendDiagnosis(outbox, now.diagnosis);
+  if (now.diagnosis && now.diagnosis !== before?.diagnosis) sendDiagnosis(outbox, now.diagnosis, now);
 }
 
 export function sendPlan(outbox: Outbox, board: PlanBoard, change: PlanChange): void {
@@ -59,9 +64,11 @@ function sendScan(outbox: Outbox, report: ScanReport, { causes, cloud, aim, iden
   outbox.sendList('resources', resources, (resource) => resourceRow(resource, causeOf.get(resource.id)));
 }
 
-function sendDiagnosis(outbox: Outbox, diagnosis: Diagnosis): void {
-  const { complete, sources, coverage, versions, findings, timelines } = diagnosis;
-  outbox.sendValues({ diagnosis: { complete, sources, coverage, versions, view: diagnosisView(diagnosis) } });
+function sendDiagnosis(outbox: Outbox, diagnosis: Diagnosis, { diagnosed }: Reports): void {
+  const { diagnosedAt, complete, sources, coverage, versions, findings, timelines } = diagnosis;
+  const header = { diagnosedAt, complete, sources, coverage, versions, subject: diagnosed?.subject };
   outbox.sendList('timelines', timelines, (timeline) => timeline);
   outbox.sendList('findings', [...findingsById(findings)], ([id, finding]) => ({ ...finding, id }));
+  // After the rows, so that old findings never show under the new time.
+  outbox.sendValues({ diagnosis: { ...header, view: diagnosisView(diagnosis) } });
 }

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { UserError } from '../../common/errors.ts';
 import type { Finding } from '../../engine/model/finding.ts';
 import type { TargetRequest } from '../../protocol/panel.ts';
+import { describeOutOfDate } from '../../report/views/diagnosis.ts';
 import type { Subject } from '../commands/subjects.ts';
 import { pressButton } from '../failures.ts';
 import type { Services } from '../services.ts';
@@ -41,7 +42,7 @@ export async function serveTarget(request: TargetRequest, context: Context): Pro
     case 'repair':
       return run(request.isDryRun ? 'dryRun' : 'repair', { object: findingOf(target, request.findingId).object });
     case 'diagnose':
-      if (target.diagnosing || (target.diagnosis && !request.isAgain)) return;
+      if (target.diagnosing || (!request.isAgain && hasCurrentDiagnosis(target))) return;
       await targets.diagnose(target.id, { ...target.diagnosed, subject: undefined });
       return;
     case 'inspect': {
@@ -66,6 +67,10 @@ export async function serveTarget(request: TargetRequest, context: Context): Pro
       sweeps.stop(target.id);
       return;
   }
+}
+
+function hasCurrentDiagnosis({ diagnosis, scan }: TargetState): boolean {
+  return diagnosis !== undefined && !describeOutOfDate(diagnosis, { scannedAt: scan?.scannedAt });
 }
 
 function findingOf({ diagnosis }: TargetState, id: string): Finding {

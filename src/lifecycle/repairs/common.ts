@@ -1,12 +1,9 @@
-import { CLUSTER_SIDE } from '../../common/ids.ts';
 import { MINUTE } from '../../common/time.ts';
 import { ask, type Facts } from '../../engine/model/facts.ts';
 import type { Grace } from '../../engine/model/kind.ts';
 import { clear, objection, type Answer, type Check } from '../../engine/model/verdict.ts';
 import { claimsOfMachine } from '../../providers/kubernetes/lookups.ts';
 import type { NodeClaim } from '../../providers/kubernetes/sources.ts';
-
-export const REPAIR = { side: CLUSTER_SIDE, isRepair: true } as const;
 
 export const NO_GRACE: Grace = { ms: 0, guarded: false };
 

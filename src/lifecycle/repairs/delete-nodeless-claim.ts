@@ -6,19 +6,16 @@ import { resourceOf } from '../../providers/kubernetes/object.ts';
 import { nodeClaims, nodes, type NodeClaim } from '../../providers/kubernetes/sources.ts';
 import { deleteObject } from '../../providers/kubernetes/writes.ts';
 import { deletedAt, hasFinalizer, hasSettledRegistered } from '../cluster/karpenter.ts';
-import { checkSoleClaim, demand, NO_GRACE, REPAIR } from './common.ts';
+import { checkSoleClaim, demand, NO_GRACE } from './common.ts';
 import type { Machines } from './machines.ts';
-import { REPAIR_SUMMARIES } from './names.ts';
+import { REPAIR_SUMMARIES, REPAIRS } from './names.ts';
 
 const NAME = 'delete-nodeless-claim';
 
 /** Karpenter then terminates the instance, so whatever protects that instance blocks this too. */
 export function deleteNodelessClaim(machines: Machines): Kind<NodeClaim> {
   return {
-    ...REPAIR,
-    name: NAME,
-    singular: 'NodeClaim',
-    plural: 'NodeClaims',
+    ...REPAIRS[NAME],
     grace: NO_GRACE,
     candidates: nodeClaims,
     witnesses: machines.witnessesToEnd((claim) => claim.status.providerID, [nodeClaims, nodes]),

@@ -11,9 +11,9 @@ import { attachmentsByNode } from '../cluster/drain.ts';
 import { changedAt, deletedAt, hasFinalizer, TERMINATION_FINALIZER } from '../cluster/karpenter.ts';
 import { events, volumeAttachments } from '../cluster/sources.ts';
 import { TERMINATION_MS } from '../cluster/termination.ts';
-import { checkSoleClaim, demand, LAUNCH_VISIBILITY, REPAIR } from './common.ts';
+import { checkSoleClaim, demand, LAUNCH_VISIBILITY } from './common.ts';
 import type { Machines } from './machines.ts';
-import { REPAIR_SUMMARIES } from './names.ts';
+import { REPAIR_SUMMARIES, REPAIRS } from './names.ts';
 
 const NAME = 'finish-claim';
 
@@ -21,10 +21,7 @@ const NAME = 'finish-claim';
 export function finishClaim(machines: Machines): Kind<NodeClaim> {
   const sources = [nodeClaims, nodes, volumeAttachments, ...CONTROLLER_SOURCES];
   return {
-    ...REPAIR,
-    name: NAME,
-    singular: 'NodeClaim',
-    plural: 'NodeClaims',
+    ...REPAIRS[NAME],
     grace: LAUNCH_VISIBILITY,
     candidates: nodeClaims,
     witnesses: machines.witnessesToEnd((claim) => claim.status.providerID, sources),

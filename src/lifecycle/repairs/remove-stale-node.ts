@@ -9,18 +9,15 @@ import { isTrue, objectId, resourceOf } from '../../providers/kubernetes/object.
 import { NODE_LEASE_NAMESPACE, nodeLeases, nodes, type KubeNode } from '../../providers/kubernetes/sources.ts';
 import { deleteObject, removeFinalizer } from '../../providers/kubernetes/writes.ts';
 import { deletedAt, hasFinalizer, TERMINATION_FINALIZER } from '../cluster/karpenter.ts';
-import { demand, LAUNCH_VISIBILITY, REPAIR } from './common.ts';
+import { demand, LAUNCH_VISIBILITY } from './common.ts';
 import type { Machines } from './machines.ts';
-import { REPAIR_SUMMARIES } from './names.ts';
+import { REPAIR_SUMMARIES, REPAIRS } from './names.ts';
 
 const NAME = 'remove-stale-node';
 
 export function removeStaleNode(machines: Machines): Kind<KubeNode> {
   return {
-    ...REPAIR,
-    name: NAME,
-    singular: 'Node',
-    plural: 'Nodes',
+    ...REPAIRS[NAME],
     grace: LAUNCH_VISIBILITY,
     candidates: nodes,
     witnesses: [

@@ -6,16 +6,13 @@ import { isTrue, resourceOf } from '../../providers/kubernetes/object.ts';
 import { nodeClaims, nodes, type KubeNode, type NodeClaim } from '../../providers/kubernetes/sources.ts';
 import { addFinalizer } from '../../providers/kubernetes/writes.ts';
 import { classLabelOf, deletedAt, hasFinalizer, TERMINATION_FINALIZER } from '../cluster/karpenter.ts';
-import { demand, NO_GRACE, REPAIR } from './common.ts';
-import { REPAIR_SUMMARIES } from './names.ts';
+import { demand, NO_GRACE } from './common.ts';
+import { REPAIR_SUMMARIES, REPAIRS } from './names.ts';
 
 const NAME = 'restore-node-finalizer';
 
 export const restoreNodeFinalizer: Kind<KubeNode> = {
-  ...REPAIR,
-  name: NAME,
-  singular: 'Node finalizer',
-  plural: 'Node finalizers',
+  ...REPAIRS[NAME],
   grace: NO_GRACE,
   candidates: nodes,
   witnesses: [{ source: nodeClaims }, { source: nodes }],

@@ -1,23 +1,12 @@
-import type { KindInfo } from '../../engine/model/kind.ts';
 import type { ScanReport } from '../../engine/scan/report.ts';
 import type { History } from '../../engine/sweep/history.ts';
-import { withDigest } from '../../engine/sweep/plan-digest.ts';
-import type { Plan } from '../../engine/sweep/plan.ts';
 import type { Diagnosis, Exploration } from '../../lifecycle/diagnosis.ts';
-import type {
-  DoctorReport,
-  Explanation,
-  PlanResults,
-  ProtectionReport,
-  SavedSnapshot,
-  ScanBasis,
-} from '../documents.ts';
+import type { DoctorReport, Explanation, PlanResults, ProtectionReport, SavedSnapshot } from '../documents.ts';
 import { jsonText } from '../escape.ts';
 import type { ScanView } from '../views/scan.ts';
 import { historySheet } from './history-sheet.ts';
-import { planSheet } from './plan-sheet.ts';
 import { protectionSheet } from './protection-sheet.ts';
-import { resultsSheet } from './results-sheet.ts';
+import { resultsSheet, type PlanContext } from './results-sheet.ts';
 import { toCsv, toMarkdown, type Sheet, type Wording } from './sheet.ts';
 import { diagnosisSheet, doctorSheet, explanationSheet, racesSheet, scanSheet, snapshotSheet } from './sheets.ts';
 import { withWrittenSteps } from './written-steps.ts';
@@ -29,8 +18,7 @@ export type ExportFormat = 'json' | 'csv' | 'markdown';
 export type Exportable =
   | { type: 'scan'; data: ScanReport; view: ScanView }
   | { type: 'explanation'; data: Explanation }
-  | { type: 'plan'; data: Plan; kinds: readonly KindInfo[]; basis?: ScanBasis }
-  | { type: 'results'; data: PlanResults; kinds: readonly KindInfo[]; basis?: ScanBasis }
+  | ({ type: 'results'; data: PlanResults } & PlanContext)
   | { type: 'snapshot'; data: SavedSnapshot }
   | { type: 'history'; data: History }
   | { type: 'diagnosis'; data: Diagnosis }
@@ -62,8 +50,6 @@ export function* exportInPieces(report: Exportable, format: ExportFormat, wordin
 
 function jsonOf(report: Exportable, { write }: Wording): object {
   switch (report.type) {
-    case 'plan':
-      return withDigest(report.data);
     case 'history':
     case 'protection':
     case 'races':
@@ -80,8 +66,6 @@ function sheetOf(report: Exportable, wording: Wording): Sheet {
       return scanSheet(data, report.view, wording);
     case 'explanation':
       return explanationSheet(data, wording);
-    case 'plan':
-      return planSheet(data, report, wording);
     case 'results':
       return resultsSheet(data, report, wording);
     case 'snapshot':

@@ -22,6 +22,7 @@ export function historySheet({ sweeps, unreadable }: History): Sheet {
       { name: 'cluster', cell: ({ sweep }) => sweep.target.cluster?.name ?? sweep.target.retiredCluster },
       ...outcomeColumns((fix) => sentenceOf(fix)),
       { name: 'digest', cell: (row) => row.sweep.digest, csvOnly: true },
+      { name: 'mode', cell: (row) => row.sweep.target.mode },
     ]),
   };
 }

@@ -1,12 +1,17 @@
 import { counted } from '../../common/text.ts';
+import type { KindInfo } from '../../engine/model/kind.ts';
 import { describeCoverage } from '../coverage.ts';
-import type { PlanResults } from '../documents.ts';
+import type { PlanResults, ScanBasis } from '../documents.ts';
 import { effectsOf } from '../views/plan.ts';
 import { resultsView } from '../views/results.ts';
 import { describeTarget } from '../wording.ts';
-import { HOLDINGS, outcomeColumns } from './columns.ts';
-import { ALSO_DELETES_COLUMN, pinColumns, type PlanContext } from './plan-sheet.ts';
+import { ALSO_DELETES_COLUMN, HOLDINGS, outcomeColumns, pinColumns } from './columns.ts';
 import { tableOf, warningsOf, writeProblems, type Sheet, type Wording } from './sheet.ts';
+
+export interface PlanContext {
+  kinds: readonly KindInfo[];
+  basis?: ScanBasis;
+}
 
 export function resultsSheet(report: PlanResults, { kinds, basis }: PlanContext, { nouns, write }: Wording): Sheet {
   const { dryRun, target, digest, coverage } = report;

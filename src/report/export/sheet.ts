@@ -7,7 +7,7 @@ import { markdownText, plainText } from '../escape.ts';
 import type { StepWriter } from '../next-steps.ts';
 import type { Problem } from '../wording.ts';
 
-type Cell = string | number | undefined;
+export type Cell = string | number | undefined;
 
 export interface SheetColumn<Row> {
   /** Such as `monthly_usd_estimate`. Scripts read CSV by these. */
@@ -63,12 +63,14 @@ export function csvRows(rows: readonly Cell[][]): string {
   return stringify(plain, { escape_formulas: true });
 }
 
-export function toMarkdown({ title, warnings, summary, table }: Sheet): string {
+/** `more` are further blocks of Markdown. */
+export function toMarkdown({ title, warnings, summary, table }: Sheet, more: readonly string[] = []): string {
   const blocks = [
     `## ${markdownText(title)}`,
     ...warnings.map((warning) => `> **Warning:** ${markdownText(warning)}`),
-    summary.flatMap((line) => (line ? `- ${markdownText(line)}` : [])).join('\n'),
-    table.rows.length > 0 ? markdownTable(table) : '',
+    markdownList(summary),
+    markdownTable(table),
+    ...more,
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
@@ -88,7 +90,12 @@ export function markdownRows({ rows }: SheetTable, isShown: readonly boolean[]):
   return lines.map((cells) => markdownLine(cells, isShown)).join('');
 }
 
-function markdownTable(table: SheetTable): string {
+export function markdownList(lines: Sheet['summary']): string {
+  return lines.flatMap((line) => (line ? `- ${markdownText(line)}` : [])).join('\n');
+}
+
+export function markdownTable(table: SheetTable): string {
+  if (table.rows.length === 0) return '';
   const isShown = filledColumns(table);
   return (markdownHeader(table, isShown) + markdownRows(table, isShown)).trimEnd();
 }

@@ -9,7 +9,7 @@ import { diagnosisView } from '../views/diagnosis.ts';
 import { doctorView } from '../views/doctor.ts';
 import type { ScanView } from '../views/scan.ts';
 import { describeTarget } from '../wording.ts';
-import { HOLDINGS, ID, KIND_AND_NAME } from './columns.ts';
+import { findingColumns, ID, KIND_AND_NAME, RESOURCE_COLUMNS } from './columns.ts';
 import {
   tableOf,
   warningsOf,
@@ -33,19 +33,7 @@ export function scanSheet(report: ScanReport, view: ScanView, { nouns, write }: 
       `Scanned at ${report.scannedAt}.`,
       ...describeCoverage(report.coverage, write),
     ],
-    table:
-      report.listedVerdicts?.length === 0
-        ? totalsTable(report)
-        : tableOf(report.resources, [
-            { name: 'verdict', cell: (row) => row.verdict },
-            ...KIND_AND_NAME,
-            { name: 'namespace', cell: (row) => row.namespace },
-            { name: 'group', cell: (row) => row.group, csvOnly: true },
-            { name: 'created', cell: (row) => row.createdAt, csvOnly: true },
-            ...HOLDINGS,
-            { name: 'reason', cell: (row) => row.reason },
-            ID,
-          ]),
+    table: report.listedVerdicts?.length === 0 ? totalsTable(report) : tableOf(report.resources, RESOURCE_COLUMNS),
   };
 }
 
@@ -108,17 +96,7 @@ export function diagnosisSheet(diagnosis: Diagnosis, { nouns, write }: Wording):
       ...diagnosis.causes.map((cause) => `${cause.summary} (${cause.confidence}). ${cause.remedy}`),
       ...describeCoverage(diagnosis.coverage, write),
     ],
-    table: tableOf(diagnosis.findings, [
-      { name: 'severity', cell: (row) => row.severity },
-      { name: 'code', cell: (row) => row.code },
-      { name: 'confidence', cell: (row) => row.confidence },
-      { name: 'kind', cell: (row) => row.object.kind },
-      { name: 'namespace', cell: (row) => row.object.namespace },
-      { name: 'name', cell: (row) => row.object.name },
-      { name: 'summary', cell: (row) => row.summary },
-      { name: 'cause', cell: (row) => row.cause, csvOnly: true },
-      { name: 'remedy', cell: (row) => write(row.remedy) },
-    ]),
+    table: tableOf(diagnosis.findings, findingColumns(write)),
   };
 }
 
@@ -149,6 +127,7 @@ export function racesSheet({ leaks, states, switches, switchInfo }: Exploration)
     summary: [
       ...switchInfo.map(({ name, title }) => `${title}: ${switches[name] ? 'on' : 'off'}.`),
       `${counted(states, 'state')} explored, ${counted(leaks.length, 'way')} to go wrong.`,
+      ...leaks.map(({ code, title, trace }) => `${title} (${code}), in ${counted(trace.length, 'step')}.`),
     ],
     table: tableOf(rows, [
       { name: 'code', cell: (row) => row.code },

@@ -11,6 +11,7 @@ interface WithSteps {
   coverage?: Coverage;
   notices?: readonly Notice[];
   results?: Fixable;
+  leftAlone?: Fixable;
   checks?: Fixable;
   missingAccess?: Fixable;
   findings?: readonly Finding[];
@@ -18,7 +19,7 @@ interface WithSteps {
 
 /** In JSON, a `fix`, a `remedy` and a notice are text. */
 export function withWrittenSteps(document: WithSteps, write: StepWriter): object {
-  const { sources, coverage, notices, results, checks, missingAccess, findings } = document;
+  const { sources, coverage, notices, results, leftAlone, checks, missingAccess, findings } = document;
   const written = (entries: Fixable | undefined): object[] | undefined =>
     entries?.map((entry) => (entry.fix === undefined ? entry : { ...entry, fix: write(entry.fix) }));
   const changed = {
@@ -26,6 +27,7 @@ export function withWrittenSteps(document: WithSteps, write: StepWriter): object
     coverage: coverage && { ...coverage, notExamined: written(coverage.notExamined) },
     notices: notices?.map(write),
     results: written(results),
+    leftAlone: written(leftAlone),
     checks: written(checks),
     missingAccess: written(missingAccess),
     findings: findings?.map((finding) => ({ ...finding, remedy: write(finding.remedy) })),

@@ -38,6 +38,21 @@ export function diagnosisView(diagnosis: Diagnosis): DiagnosisView {
   };
 }
 
+/** Set when the target has been read or changed since the diagnosis. */
+export function describeOutOfDate(
+  { diagnosedAt }: Pick<Diagnosis, 'diagnosedAt'>,
+  { scannedAt, isSweeping = false }: { scannedAt?: string; isSweeping?: boolean },
+): string | undefined {
+  const isOlder = scannedAt !== undefined && Date.parse(diagnosedAt) < Date.parse(scannedAt);
+  if (!isOlder && !isSweeping) return undefined;
+  const since = isSweeping ? 'a sweep has begun' : 'the target has been scanned';
+  return `This diagnosis is out of date: ${since} since it was made. What it names may be gone.`;
+}
+
+export function describeSubject(subject: string): string {
+  return `Only ${subject} was diagnosed.`;
+}
+
 function describeNoFindings({ complete, coverage }: Diagnosis): string {
   if (complete) return 'No findings in what was examined.';
   return coverage.examined.length > 0

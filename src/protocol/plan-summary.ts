@@ -1,0 +1,86 @@
+// What the panel says of a plan. The page and its exports both count here, so that they cannot disagree.
+import { counted, formatNumber } from '../common/text.ts';
+import { formatDuration, SECOND } from '../common/time.ts';
+import { effectsOf, forecastTyping, planView } from '../report/views/plan.ts';
+import { describeOutcomes } from '../report/wording.ts';
+import type { ItemState, PlanHeader, PlanRow } from './panel-plan.ts';
+
+export type PlanGroup = 'planned' | 'skipped' | 'attention';
+
+export interface PlanSummary {
+  heading: string;
+  sentences: string[];
+  /** The share of the rows that has ended, while some have not. */
+  progress?: number;
+}
+
+const UNDER_WAY: readonly ItemState['status'][] = ['queued', 're-checking', 'writing', 'waiting'];
+const NOT_DONE: readonly ItemState['status'][] = ['failed', 'deferred', 'skipped'];
+
+const HEADINGS = {
+  'dry-run': 'Re-checking…',
+  applying: 'Applying…',
+  stopping: 'Stopping…',
+  stopped: 'Stopped',
+  finished: 'Finished',
+};
+
+export function isSweeping(plan: PlanHeader | null | undefined): boolean {
+  return plan?.phase === 'applying' || plan?.phase === 'stopping';
+}
+
+/** Unticked, so that it was neither sent nor will be. */
+export function isLeftOut({ isTicked, state }: PlanRow): boolean {
+  return !isTicked && (state.isOpen || state.status === 'skipped');
+}
+
+export function planGroups(rows: readonly PlanRow[]): Record<PlanGroup, PlanRow[]> {
+  const planned = rows.filter(({ order }) => order !== undefined);
+  return {
+    planned,
+    skipped: rows.filter(({ order }) => order === undefined),
+    attention: planned.filter(({ state }) => NOT_DONE.includes(state.status)),
+  };
+}
+
+/** Each group that is offered, with its count: `Left alone (3)`. */
+export function groupTitles({ isRepair }: PlanHeader, groups: Record<PlanGroup, PlanRow[]>): [PlanGroup, string][] {
+  const titles: [PlanGroup, string][] = [
+    ['planned', 'Planned'],
+    ['skipped', 'Left alone'],
+  ];
+  if (groups.attention.length > 0) titles.push(['attention', isRepair ? 'Not repaired' : 'Not deleted']);
+  return titles.map(([group, title]) => [group, `${title} (${formatNumber(groups[group].length)})`]);
+}
+
+/** `rows` are the planned ones. */
+export function summarizePlan(plan: PlanHeader, rows: readonly PlanRow[]): PlanSummary {
+  if (plan.phase === 'ready' || plan.phase === 'confirming') return forecast(plan, rows);
+  const isDryRun = plan.phase === 'dry-run';
+  const sent = rows.filter(({ isTicked, state }) => isDryRun || (isTicked && !state.status.startsWith('would-')));
+  const ended = sent.filter(({ state }) => !UNDER_WAY.includes(state.status));
+  const done = sent.filter(({ state }) => state.status === 'deleted' || state.status === 'repaired');
+  return {
+    heading: HEADINGS[plan.phase],
+    sentences: [
+      `${describeOutcomes(sent.map(({ state }) => ({ outcome: describeStatus(state.status, plan) })))}.`,
+      ...(isDryRun ? ['A dry run deletes nothing.'] : effectsOf(planView(done, plan.kinds))),
+    ],
+    progress: ended.length < sent.length ? ended.length / sent.length : undefined,
+  };
+}
+
+function forecast(plan: PlanHeader, rows: readonly PlanRow[]): PlanSummary {
+  const due = rows.filter(({ isTicked, state }) => isTicked && state.isOpen);
+  const view = planView(due, plan.kinds);
+  const heading = plan.isRepair ? `Would make ${counted(due.length, 'repair')}` : `Would delete ${view.what}`;
+  if (due.length === 0) return { heading, sentences: [] };
+  const estimateMs = Math.max(SECOND, (plan.estimateMs * due.length) / rows.length);
+  const duration = `Should take about ${formatDuration(estimateMs)}.`;
+  return { heading, sentences: [...effectsOf(view), duration, ...forecastTyping(due, plan.machineLimit)] };
+}
+
+function describeStatus(status: ItemState['status'], { isRepair }: PlanHeader): string {
+  if (status === 'writing') return isRepair ? 'repairing' : 'deleting';
+  return status === 're-checking' ? status : status.replace('-', ' ');
+}

@@ -1,0 +1,11 @@
+import type { Store } from '../state/store.ts';
+
+/** When what the current view shows was read. A diagnosis never goes by the age of a scan. */
+export function shownTime({
+  data,
+  choices,
+}: Pick<Store, 'data' | 'choices'>): { verb: string; at: string } | undefined {
+  const { scan, diagnosis } = data;
+  if (choices.view === 'lifecycle' && diagnosis) return { verb: 'Diagnosed', at: diagnosis.diagnosedAt };
+  return scan ? { verb: 'Scanned', at: scan.scannedAt } : undefined;
+}
