@@ -36,3 +36,11 @@ export function capitalised(text: string): string {
 export function lastSegment(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
+
+/** The same but for one wrong, missing or extra character, or two swapped. */
+export function isOneEditFrom(typed: string, word: string): boolean {
+  let [left, right] = [typed, word];
+  while (left && left[0] === right[0]) [left, right] = [left.slice(1), right.slice(1)];
+  while (left && left.at(-1) === right.at(-1)) [left, right] = [left.slice(0, -1), right.slice(0, -1)];
+  return Math.max(left.length, right.length) === 1 || (left.length === 2 && right === left.slice(1) + left.slice(0, 1));
+}

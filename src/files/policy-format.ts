@@ -1,8 +1,10 @@
-import { isNode, isSeq, LineCounter, parseDocument, type Document } from 'yaml';
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from 'yaml';
 import * as z from 'zod';
 import { itemsOf } from '../engine/model/policy-patterns.ts';
 import { FIELDS, kindMatcher, type PolicyEntry } from '../engine/model/policy.ts';
 import { DAY, HOUR } from '../common/time.ts';
+import { describeUnknownKey, meantAs } from './policy-keys.ts';
+import { syntaxFault } from './policy-syntax.ts';
 
 /** Room for some 15,000 entries of the kind that Protect writes. */
 export const MAX_POLICY_BYTES = 4_000_000;
@@ -13,7 +15,12 @@ const LATEST_ZONE_MS = 12 * HOUR;
 
 const LINE_LEAD = /^\p{Zs}*(?:[-\u2010-\u2015\u2022\u2212]\p{Zs}+)?(?:\w+:\p{Zs})?/gmu;
 
+/** A separator with no document after it. */
+const LAST_SEPARATOR = /^---(?=(?:\s|#.*$|^---)*(?![^]))/gm;
+
 const EXPECTED_TEXT = 'Expected a value, or a list of values';
+const EXPECTED_TIME = 'Expected a date or a time, such as 2027-01-31 or 2027-01-31T18:00Z';
+const EXPECTED_PRICE = 'Expected US dollars a month, such as 70.08';
 const filled = z.string(EXPECTED_TEXT).regex(/\S/, EXPECTED_TEXT);
 
 function pattern(description: string, itemsIn = names): z.ZodOptional<z.ZodType<string | string[]>> {
@@ -56,54 +63,62 @@ export function expiryOf(until: string | undefined): number {
 }
 
 /** Every field of an entry, with the description that editors show. */
-export const policyEntrySchema = z.strictObject({
-  name: pattern('The name of the resource, or a glob such as aks-gpu-*.'),
-  id: pattern('The full id of the resource, or a glob.'),
-  kind: pattern('A kind such as azure-vm, or a glob.'),
-  namespace: pattern('The Kubernetes namespace that it belongs to.'),
-  group: pattern('Its resource group, zone or region.'),
-  subnet: pattern('A subnet in which it holds addresses.'),
-  tag: pattern('A tag, label or annotation, as key or key=value.', tags),
-  reason: z.string().optional().describe('Why it is protected. Shown with the verdict.'),
-  until: z
-    .string()
-    .refine(
-      (until) => !Number.isNaN(expiryOf(until)),
-      'Expected a date or a time, such as 2027-01-31 or 2027-01-31T18:00Z',
-    )
-    .optional()
-    .describe('When the protection ends, such as 2027-01-31. Without it, never.'),
-});
+export const policyEntrySchema = z.strictObject(
+  {
+    name: pattern('The name of the resource, or a glob such as aks-gpu-*.'),
+    id: pattern('The full id of the resource, or a glob.'),
+    kind: pattern('A kind such as azure-vm, or a glob.'),
+    namespace: pattern('The Kubernetes namespace that it belongs to.'),
+    group: pattern('Its resource group, zone or region.'),
+    subnet: pattern('A subnet in which it holds addresses.'),
+    tag: pattern('A tag, label or annotation, as key or key=value.', tags),
+    reason: z
+      .string('Expected text. Put it in quotes')
+      .optional()
+      .describe('Why it is protected. Shown with the verdict.'),
+    until: z
+      .string(EXPECTED_TIME)
+      .refine((until) => !Number.isNaN(expiryOf(until)), EXPECTED_TIME)
+      .optional()
+      .describe('When the protection ends, such as 2027-01-31. Without it, never.'),
+  },
+  'An entry is made of fields, such as "name: aks-gpu-*"',
+);
 
 // Unknown keys are errors: a misspelt `protect` would otherwise silently protect nothing.
-export const policySchema = z.strictObject({
-  version: z.literal('1', 'This release reads only version 1').optional().describe('The format of this file: 1.'),
-  protect: z
-    .union([z.literal(''), z.array(z.unknown())], 'Expected a list of entries')
-    .transform((entries) => entries || [])
-    .pipe(
-      z.array(
-        policyEntrySchema.refine(
-          (entry) => FIELDS.some((field) => field in entry),
-          'An entry needs a field to match on, such as name',
+export const policySchema = z.strictObject(
+  {
+    version: z.literal('1', 'This release reads only version 1').optional().describe('The format of this file: 1.'),
+    protect: z
+      .union([z.literal(''), z.array(z.unknown())], 'Expected a list of entries. Start each with "- "')
+      .transform((entries) => entries || [])
+      .pipe(
+        z.array(
+          policyEntrySchema.refine(
+            (entry) => FIELDS.some((field) => field in entry),
+            'An entry needs a field to match on, such as name',
+          ),
         ),
-      ),
-    )
-    .optional()
-    .describe('What must never be deleted. An entry protects whatever matches all of its fields.'),
-  prices: z
-    .record(
-      z.string(),
-      z
-        .string()
-        .regex(/^\d+(\.\d+)?$/, 'Expected US dollars a month, such as 70.08')
-        .transform(Number),
-    )
-    .optional()
-    .describe('US dollars a month by SKU, used before the bundled prices.'),
-});
+      )
+      .optional()
+      .describe('What must never be deleted. An entry protects whatever matches all of its fields.'),
+    prices: z
+      .record(
+        z.string(),
+        z
+          .string(EXPECTED_PRICE)
+          .regex(/^\d+(\.\d+)?$/, EXPECTED_PRICE)
+          .transform(Number),
+        'Expected a line for each SKU, such as "azure-vm/Standard_D4s_v5: 120.50"',
+      )
+      .optional()
+      .describe('US dollars a month by SKU, used before the bundled prices.'),
+  },
+  'A policy starts with "protect:", and has its entries below that',
+);
 
-const ONE_DOCUMENT = 'A policy is one YAML document: remove this "---", and list every entry under one "protect"';
+const TOP_KEYS = Object.keys(policySchema.shape);
+const ENTRY_KEYS = Object.keys(policyEntrySchema.shape);
 
 /** Offsets into the text, and the line of the start, counted from 1. */
 export interface TextSpan {
@@ -118,7 +133,13 @@ export interface ParsedPolicy {
   /** It has a list of entries, if only `protect: []`. What is left of a file that was cut short has none. */
   hasList: boolean;
   /** When there are any, the entries must not be relied on. */
-  problems: (TextSpan & { message: string })[];
+  problems: PolicyProblem[];
+}
+
+export interface PolicyProblem extends TextSpan {
+  message: string;
+  /** What was most likely meant in place of its span. */
+  meant?: string;
 }
 
 /** The policy as a YAML document, with every offset of `text` unchanged. */
@@ -127,10 +148,14 @@ export function policyDocument(text: string, lineCounter?: LineCounter): Documen
   const yaml = text
     .replace(/\r(?!\n)/g, '\n')
     .replace(/^(```|~~~)/gm, '###')
+    .replace(LAST_SEPARATOR, '   ')
     // A web page's spaces and bullets, where YAML needs its own: in front of a line's value.
     .replace(LINE_LEAD, (lead) => lead.replace(/\p{Zs}/gu, ' ').replace(/[^ \w:]/gu, '-'));
   // Every scalar is text: a name such as 007 or 1e3 must not turn into a number.
-  return parseDocument(yaml, { lineCounter, prettyErrors: false, schema: 'failsafe' });
+  const document: Document = parseDocument(yaml, { lineCounter, prettyErrors: false, schema: 'failsafe' });
+  // A bare list can only be one of entries.
+  if (isSeq(document.contents)) document.contents = document.createNode({ protect: document.contents });
+  return document;
 }
 
 /** `kinds` are the names that exist, so that a misspelt one is caught instead of protecting nothing. */
@@ -141,32 +166,29 @@ export function parsePolicy(text: string, kinds: readonly string[]): ParsedPolic
   const span = (start: number, end: number): TextSpan => ({ start, end, line: lineCounter.linePos(start).line });
   const spanAt = (path: readonly PropertyKey[]): TextSpan => span(...rangeAt(document, path));
 
-  // A warning is an unknown tag, as in `name: !gpu-*`, whose value would be lost.
-  const syntax = [...document.errors, ...document.warnings];
-  if (syntax.length > 0)
-    return broken(
-      syntax.map(({ pos, code, message }) => ({
-        ...span(...pos),
-        message: code === 'MULTIPLE_DOCS' ? ONE_DOCUMENT : message,
-      })),
-    );
+  const fault = syntaxFault(document, text);
+  if (fault) return broken([{ ...span(fault.start, fault.end), message: fault.message }]);
 
   let data: unknown;
   try {
     data = document.toJS() || {};
   } catch {
-    return broken([
-      { ...spanAt([]), message: 'A value that starts with * must be quoted, or YAML reads it as an alias' },
-    ]);
+    return broken([{ ...spanAt([]), message: 'Its YAML aliases stand for too many values. Write the entries out' }]);
   }
   const parsed = policySchema.safeParse(data);
   if (!parsed.success) {
-    return broken(
-      parsed.error.issues.map((issue) => {
-        const path = issue.code === 'unrecognized_keys' ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
-        return { ...spanAt(path), message: issue.message };
-      }),
+    const { issues } = parsed.error;
+    const unknownKeys = issues.flatMap((issue) =>
+      issue.code === 'unrecognized_keys'
+        ? issue.keys.map((key) => ({ ...span(...keyRange(document, issue.path, key)), ...unknownKey(key, issue.path) }))
+        : [],
     );
+    // An entry whose only field is misspelt has one fault, not two.
+    const misspelt = new Set(issues.filter(({ code }) => code === 'unrecognized_keys').map(({ path }) => path.join()));
+    const others = issues.flatMap(({ path, message }) =>
+      misspelt.has(path.join()) ? [] : { ...spanAt(path), message },
+    );
+    return broken([...unknownKeys, ...others].sort((left, right) => left.start - right.start));
   }
 
   const entries = (parsed.data.protect ?? []).map((entry, index) => ({ entry, ...spanAt(['protect', index]) }));
@@ -177,13 +199,24 @@ export function parsePolicy(text: string, kinds: readonly string[]): ParsedPolic
       .filter((item) => !kinds.some(kindMatcher(item)))
       .map((item) => ({
         ...spanAt(['protect', index, 'kind']),
-        message: `No kind matches "${item}". The kinds are ${kinds.join(', ')}`,
+        message: describeUnknownKind(item, kinds),
       })),
   );
   return { entries, prices: parsed.data.prices ?? {}, hasList: isSeq(document.get('protect')), problems };
 }
 
-function broken(problems: ParsedPolicy['problems']): ParsedPolicy {
+function unknownKey(key: string, path: readonly PropertyKey[]): Omit<PolicyProblem, keyof TextSpan> {
+  return path.length === 0
+    ? describeUnknownKey(key, TOP_KEYS, { keys: ENTRY_KEYS, place: 'in an entry, indented under "protect:"' })
+    : describeUnknownKey(key, ENTRY_KEYS, { keys: TOP_KEYS, place: 'at the start of its line, outside any entry' });
+}
+
+function describeUnknownKind(typed: string, kinds: readonly string[]): string {
+  const meant = meantAs(typed, kinds);
+  return `No kind matches "${typed}". ${meant ? `Write "${meant}"` : `The kinds are ${kinds.join(', ')}`}`;
+}
+
+function broken(problems: PolicyProblem[]): ParsedPolicy {
   return { entries: [], prices: {}, hasList: false, problems };
 }
 
@@ -194,4 +227,10 @@ function rangeAt(document: Document, path: readonly PropertyKey[]): [number, num
     if (isNode(node) && node.range) return [node.range[0], node.range[1]];
   }
   return [0, 0];
+}
+
+function keyRange(document: Document, path: readonly PropertyKey[], name: string): [number, number] {
+  const map: unknown = document.getIn(path, true);
+  const key = isMap(map) ? map.items.find((pair) => isScalar(pair.key) && pair.key.value === name)?.key : undefined;
+  return isNode(key) && key.range ? [key.range[0], key.range[1]] : rangeAt(document, path);
 }

@@ -1,7 +1,7 @@
 // A misspelt namespace, subnet or retired cluster selects nothing, which looks just like a clean one.
 
 import { CLUSTER_SIDE, idKey } from '../../common/ids.ts';
-import { lastSegment, listed } from '../../common/text.ts';
+import { isOneEditFrom, lastSegment, listed } from '../../common/text.ts';
 import { seenItems } from '../../engine/model/source.ts';
 import type { ScanReport } from '../../engine/scan/report.ts';
 import type { Scan } from '../../engine/scan/scan.ts';
@@ -72,10 +72,8 @@ function unknownName(given: string, seen: readonly string[], problem: string, pl
 
 /** The same but for case, a path or ARN before it, one wrong, missing or extra character, or two swapped. */
 function isTypoFor(given: string, name: string): boolean {
-  let [left, right] = [idKey(lastSegment(given)), idKey(name)];
+  const [left, right] = [idKey(lastSegment(given)), idKey(name)];
   if (left === right) return true;
   if (!UID.test(right) && left.replace(SERIAL, '') === right.replace(SERIAL, '')) return false;
-  while (left && left[0] === right[0]) [left, right] = [left.slice(1), right.slice(1)];
-  while (left && left.at(-1) === right.at(-1)) [left, right] = [left.slice(0, -1), right.slice(0, -1)];
-  return Math.max(left.length, right.length) === 1 || (left.length === 2 && right === left.slice(1) + left.slice(0, 1));
+  return isOneEditFrom(left, right);
 }
