@@ -1,6 +1,7 @@
 import { Facts } from '../engine/model/facts.ts';
 import type { Finding, Severity } from '../engine/model/finding.ts';
 import { compareText } from '../common/text.ts';
+import { deletionOverdue } from './checks/deletion-overdue.ts';
 import { CHECKS, RACE_CHECKS } from './checks/index.ts';
 import type { LifecycleFinding } from './diagnosis.ts';
 import type { Observation } from './observation.ts';
@@ -11,7 +12,8 @@ import { World } from './cluster/world.ts';
 const GRAVEST_FIRST: readonly Severity[] = ['error', 'warning', 'info'];
 
 export function observe(world: World): Observation[] {
-  return CHECKS.flatMap((check) => check(world));
+  const observations = CHECKS.flatMap((check) => check(world));
+  return [...observations, ...deletionOverdue(world, observations)];
 }
 
 /** What cluster objects alone show, such as those of one dump. A source that the facts lack raises nothing. */

@@ -92,17 +92,25 @@ describe.each(STATES)('%s', (code, objects, needed) => {
     expect(evidence.length).toBeGreaterThan(0);
   });
 
-  test('no unreadable source turns it into another, and it goes with those that it rests on', () => {
+  test('no unreadable source gives it another cause, and it goes with those that it rests on', () => {
     for (const { name: source } of LIFECYCLE_SOURCES) {
       const codes = codesOf(findingsOf([...current, ...objects], [source]));
-      expect(codes, source).toEqual(needed.includes(source) ? [] : [code]);
+      // Without its cause, a stuck deletion is still stuck.
+      const left = ['drain-blocked', 'volume-wait', 'cloud-delete-failing'].includes(code) ? ['deletion-overdue'] : [];
+      expect(codes, source).toEqual(needed.includes(source) ? left : [code]);
     }
   });
 });
 
 test('every finding code has one entry in the docs', () => {
   const headings = [...readFileSync('docs/findings.md', 'utf8').matchAll(/^## (\S+)$/gm)].map(([, code]) => code);
-  const others = ['launch-terminate-race', 'vulnerable-version', 'controller-absent', 'instance-gone'];
+  const others = [
+    'launch-terminate-race',
+    'vulnerable-version',
+    'controller-absent',
+    'instance-gone',
+    'deletion-overdue',
+  ];
   const neg = ['neg-finalizer-stuck', 'neg-missing-finalizer', 'neg-annotation-invalid', 'namespace-terminating'];
   expect(headings).toEqual(expect.arrayContaining([...STATES.map(([code]) => code), ...others, ...neg]));
   expect(new Set(headings).size).toBe(headings.length);
@@ -235,7 +243,9 @@ test('a volume wait names the attachment, but not that of a pod which is never d
   const volume = persistentVolume('pv-1', { volumeHandle: 'disk', claim: { namespace: 'default', name: 'data' } });
   const objects = [...current, ...objectsOf(drained), attachment, staying, volume];
   expect(codesOf(findingsOf(objects))).not.toContain('volume-wait');
-  expect(findingsOf(objects, ['persistentvolumes'])).toEqual([]);
+  expect(findingsOf(objects, ['persistentvolumes'])).toMatchObject([
+    { code: 'deletion-overdue', cause: expect.stringContaining('without persistentvolumes') },
+  ]);
 });
 
 test('launched and never joined: starting, about to be replaced, stalled, or a fault of the pool', () => {
@@ -286,9 +296,24 @@ test('a second finalizer beside Karpenter’s is not yet what holds a claim', ()
   expect(find(claim)).toEqual([]);
 });
 
+describe('a deletion that nothing explains', () => {
+  test('is reported once, on the claim, or on a Node whose claim is not seen', () => {
+    const objects = [...current, ...objectsOf(drained)];
+    expect(findingsOf(objects, ['pods'])).toMatchObject([{ code: 'deletion-overdue', object: { kind: 'NodeClaim' } }]);
+    expect(findingsOf(objects, ['nodeclaims'])).toMatchObject([{ code: 'deletion-overdue', object: { kind: 'Node' } }]);
+    expect(find(...objectsOf(drained), web)).toMatchObject([{ remedy: expect.stringContaining('Karpenter’s log') }]);
+  });
+
+  test('is not reported while it is young, or its last pod is shutting down', () => {
+    expect(findingsOf([...current, ...objectsOf(deleting(built, minutes(14)))], ['pods'])).toEqual([]);
+    expect(find(...objectsOf(drained), changed(web, deletedAgo(-hours(1))))).toEqual([]);
+  });
+});
+
 describe('the controller', () => {
   const stopped = karpenterInstallation('1.8.0', { stoppedAgoMs: hours(1) });
   const stuck = [drained.claim, built.node];
+  const unexplained = [['deletion-overdue', 'NodeClaim', 'proven']];
   const summarize = (objects: KubeObject[], unreadable?: string[]) =>
     findingsOf(objects, unreadable).map(({ code, object, confidence }) => [code, object.kind, confidence]);
 
@@ -301,12 +326,12 @@ describe('the controller', () => {
 
   test('with no trace of it, only overdue work suggests that it is absent', () => {
     expect(summarize(stuck)).toEqual([['controller-absent', 'NodeClaim', 'possible']]);
-    expect(summarize([...stuck, karpenterEvent(built.claim, 'DisruptionBlocked', 'recent')])).toEqual([]);
+    expect(summarize([...stuck, karpenterEvent(built.claim, 'DisruptionBlocked', 'recent')])).toEqual(unexplained);
   });
 
   test.each([
-    ['eks-auto-mode/compute', []],
-    ['karpenter-events', []],
+    ['eks-auto-mode/compute', unexplained],
+    ['karpenter-events', unexplained],
     ['kubelet', [['controller-absent', 'NodeClaim', 'possible']]],
   ])('an Event from %s', (component, findings) => {
     const event = karpenterEvent(built.claim, 'DisruptionBlocked', 'recent');
@@ -319,7 +344,7 @@ describe('the controller', () => {
     );
     expect(summarize(stopped)).toEqual([]);
     for (const source of ['karpenter-deployments', 'karpenter-leader-leases'])
-      expect(summarize([...stopped, ...stuck], [source])).toEqual([]);
+      expect(summarize([...stopped, ...stuck], [source])).toEqual(unexplained);
   });
 });
 
