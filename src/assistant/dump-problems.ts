@@ -4,11 +4,10 @@ import type { Judgement } from '../engine/scan/judge.ts';
 import { isUnwanted } from '../engine/model/verdict.ts';
 import type { Path } from '../files/dumps/section.ts';
 import type { Work } from '../files/dumps/slices.ts';
-import type { InventoryEntry, Inventory } from '../inventory/inventory.ts';
+import type { Inventory } from '../inventory/inventory.ts';
+import { NAME, wasApplied } from './dump-objects.ts';
 import { valueAt, type Locator } from './locator.ts';
-import { MAX_PROBLEMS, problemOfFinding, problemOfVerdict, type DocumentProblem } from './problem.ts';
-
-const NAME: Path[] = [['metadata', 'name'], ['name'], ['InstanceId'], ['NetworkInterfaceId'], ['VolumeId']];
+import { MAX_PROBLEMS, problemOfFinding, problemOfVerdict, spanNear, type DocumentProblem } from './problem.ts';
 
 type Culprit = (object: Json) => Path[];
 
@@ -33,6 +32,7 @@ const CULPRITS: Readonly<Record<string, Culprit | undefined>> = {
   'never-initialized': condition('Initialized'),
   'initialized-before-registered': condition('Initialized'),
   'drain-blocked': deletion,
+  'deletion-overdue': deletion,
   'volume-wait': deletion,
   'cloud-delete-failing': deletion,
   'neg-finalizer-stuck': deletion,
@@ -65,9 +65,12 @@ export function* dumpProblems(
 ): Work<DocumentProblem[]> {
   const problems: DocumentProblem[] = [];
   const sources = new Map(inventory.sources.map((source) => [source.name, source]));
-  for (const finding of findings.slice(0, MAX_PROBLEMS)) {
+  for (const finding of findings) {
+    if (problems.length > MAX_PROBLEMS) break;
     const source = sources.get(finding.object.source ?? '');
     const entry = source && inventory.entry(source, finding.object.id ?? '');
+    // It is about something that the dump lacks, such as Karpenter itself.
+    if (!entry) problems.push(problemOfFinding(finding, spanNear(locator.text, 0)));
     if (!entry || !wasApplied(entry)) continue;
     const { place, value } = entry;
     if (known.some(({ code, span }) => code === finding.code && span.start >= place.start && span.end <= place.end))
@@ -76,17 +79,13 @@ export function* dumpProblems(
     yield;
   }
   for (const judgement of judgements) {
-    if (problems.length >= MAX_PROBLEMS) break;
+    if (problems.length > MAX_PROBLEMS) break;
     const entry = isUnwanted(judgement) && inventory.entry(judgement.kind.candidates, judgement.resource.id);
     if (!entry || !wasApplied(entry)) continue;
-    problems.push(problemOfVerdict(judgement, locator.span(entry.place, ...NAME)));
+    const { kind, resource, verdict, reason } = judgement;
+    const judged = { type: kind.singular, name: resource.name, verdict, reason };
+    problems.push(problemOfVerdict(judged, locator.span(entry.place, ...NAME)));
     yield;
   }
   return problems;
-}
-
-/** A manifest has no lifecycle yet: that it has no status is no finding. */
-function wasApplied({ value }: InventoryEntry): boolean {
-  const marks = [['status'], ['metadata', 'uid'], ['metadata', 'creationTimestamp']];
-  return !('metadata' in value) || marks.some((path) => valueAt(value, ...path));
 }

@@ -35,7 +35,7 @@ export function* logProblems(text: string): Work<DocumentProblem[] | undefined> 
   const starts = [0];
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) starts.push(at + 1);
   return findingsInLogs(logIndex)
-    .slice(0, MAX_PROBLEMS)
+    .slice(0, MAX_PROBLEMS + 1)
     .flatMap((finding) => {
       const [damage, ...related] = finding.evidence.flatMap(({ location, found }) =>
         location ? [{ span: entrySpan(text, starts[location.line - 1] ?? 0), message: found }] : [],

@@ -6,7 +6,7 @@ import type { Resource } from '../engine/model/resource.ts';
 import { counted } from '../common/text.ts';
 import { expiryOf, parsePolicy, policyEntrySchema, policySchema } from '../files/policy-format.ts';
 import { countByKind } from '../report/wording.ts';
-import { lineSpan, trimmed, type DocumentProblem, type Span } from './problem.ts';
+import { lineSpan, ownProblem, trimmed, type DocumentProblem, type Span } from './problem.ts';
 
 const INVALID = 'policy-invalid';
 const NOT_IN_FORCE = 'policy-not-in-force';
@@ -38,26 +38,16 @@ const VALUES: Readonly<Record<string, ((resource: Resource) => (string | undefin
 
 /** `notInForce` says why the file protects nothing, where that is so. */
 export function policyProblems(text: string, kinds: readonly KindInfo[], notInForce?: string): DocumentProblem[] {
-  const problem = (
-    code: string,
-    severity: DocumentProblem['severity'],
-    span: Span,
-    message: string,
-  ): DocumentProblem => ({
-    code,
-    severity,
-    span,
-    message,
-    docs: { page: 'assistant.md', heading: code },
-  });
-  const invalid = parsePolicy(text, namesOf(kinds)).problems.map(({ message, ...at }) => {
-    const span = trimmed(text, at);
+  const invalid = parsePolicy(text, namesOf(kinds)).problems.map(({ message, meant, ...at }): DocumentProblem => {
+    const exact = trimmed(text, at);
+    const span = exact.start < exact.end ? exact : lineSpan(text, at.start);
     const effect = notInForce === undefined ? '\nNothing is deleted until it is fixed.' : '';
-    return problem(INVALID, 'error', span.start < span.end ? span : lineSpan(text, at.start), `${message}.${effect}`);
+    const fixes = meant ? [{ title: `Change to ${meant}`, edits: [{ span, text: meant }], isCertain: false }] : [];
+    return { ...ownProblem(INVALID, 'error', span, `${message}.${effect}`), fixes };
   });
   if (notInForce === undefined) return invalid;
   const heading = lineSpan(text, Math.max(0, text.search(/^\W?protect\b/m)));
-  return [...invalid, problem(NOT_IN_FORCE, 'warning', heading, notInForce)];
+  return [...invalid, ownProblem(NOT_IN_FORCE, 'warning', heading, notInForce)];
 }
 
 /** The same words above every entry. */

@@ -1,25 +1,41 @@
-/** A file with none of these has nothing for any check, and is not parsed. */
-const TELLTALES = [
-  'karpenter',
-  'kubeletVersion',
-  'kube-node-lease',
-  'cloud.google.com/neg',
-  'networking.gke.io',
-  'flotsam-snapshot',
-];
+// What sort of text a document is, and so what silence about it would be taken to mean.
+import { Lexer } from 'yaml';
 
-/** A Go or Jinja action. In JSON and YAML, two opening braces never meet outside a string. */
-const TEMPLATE_ACTION = /\{\{|\{%/;
-/** Only the API server writes this, so a text that has it was rendered long ago, whatever its annotations quote. */
-const FROM_A_CLUSTER = /\bresourceVersion"?: *["']?\d|\buid"?: *["']?[\da-f]{8}-/;
+/** Only a cluster, a cloud or Flotsam writes these. Where a log line quotes one, a backslash comes before the colon. */
+const WRITTEN_BY_A_SERVER = [
+  /\b(creationTimestamp|deletionTimestamp|lastTransitionTime|renewTime)"?: *["']?\d{4}-/,
+  /\bresourceVersion"?: *["']?\d/,
+  /"(provisioningState|selfLink|OwnerId)": *"/,
+  /"format": *"flotsam-snapshot"/,
+];
+const OPENS_ACTION = /\{[{%]/;
 
 /** Runbooks and scripts quote broken things on purpose, so they get hovers only. */
 export function isProse(languageId: string): boolean {
   return ['markdown', 'shellscript', 'sh', 'bash', 'zsh'].includes(languageId);
 }
 
-export function mayHoldObjects(text: string): boolean {
-  if (!TELLTALES.some((telltale) => text.includes(telltale))) return false;
-  // What a template leaves out, or puts in, cannot be told without its values.
-  return FROM_A_CLUSTER.test(text) || !TEMPLATE_ACTION.test(text);
+/** Whether it shows what exists, however little of it can still be read. An audit log only quotes objects. */
+export function isDump(text: string): boolean {
+  return WRITTEN_BY_A_SERVER.some((pattern) => pattern.test(text)) && !text.includes('"objectRef"');
+}
+
+/**
+ * Whether a Go or Jinja action stands where it could add or drop fields. One in a comment or in a value, such as
+ * user data, leaves the shape of the manifest as it is written.
+ */
+export function isTemplate(text: string): boolean {
+  if (!OPENS_ACTION.test(text)) return false;
+  let isAfterBrace = false;
+  for (const token of new Lexer().lex(text)) {
+    if (isAfterBrace && /^[{%]/.test(token)) return true;
+    // The lexer announces each plain scalar with a control character.
+    if (token >= ' ' || /\s/.test(token)) isAfterBrace = token === '{';
+  }
+  return false;
+}
+
+/** A patch says nothing about what it leaves out, and often only its name tells it from a whole object. */
+export function isNamedAsPatch(path: string | undefined): boolean {
+  return /(?<![a-z])patch(es)?(?![a-z])[^\\/]*([\\/][^\\/]*)?$/i.test(path ?? '');
 }

@@ -5,5 +5,7 @@ const LANGUAGES = ['yaml', 'json', 'jsonc', 'jsonl', 'log', 'plaintext', 'markdo
 /** The documents that the server is told about. */
 export const DOCUMENT_SELECTOR = [
   { scheme: RESOURCE_SCHEME },
-  ...['file', 'untitled'].flatMap((scheme) => LANGUAGES.map((language) => ({ scheme, language }))),
+  // The language of what is pasted into a new tab is only the editor's guess.
+  { scheme: 'untitled' },
+  ...LANGUAGES.map((language) => ({ scheme: 'file', language })),
 ];

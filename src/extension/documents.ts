@@ -1,18 +1,19 @@
 import * as vscode from 'vscode';
 import { explainError } from '../common/errors.ts';
 import { looksLikePolicy } from '../common/policy-likeness.ts';
+import { hasTelltale } from '../common/telltales.ts';
+import { OPEN_MANUAL } from '../protocol/commands.ts';
 import { parseResourceUri, RESOURCE_SCHEME } from '../protocol/resource-uri.ts';
 import { DOCUMENT_SELECTOR } from './document-selector.ts';
 import type { Server } from './server.ts';
 
-/** Prose and scripts get only hovers, which need a scan, and so a server that is already running. */
+/** Saved prose and scripts get only hovers, which need a scan, and so a server that is already running. */
 const HOVER_ONLY_LANGUAGES = ['markdown', 'shellscript'];
-const TELLTALE = /karpenter|nodeclaim|kubeletVersion|cloud\.google\.com\/neg|networking\.gke\.io|kube-node-lease/i;
 /** Looking further would cost every large file that has nothing to do with Flotsam. */
 const SNIFFED_CHARACTERS = 256 * 1024;
 const TYPING_PAUSE_MS = 500;
 
-/** Serves `flotsam:` documents, and starts the server once a document is open that it has something to say about. */
+/** Serves `flotsam:` documents and the manual, and starts the server once a document is open that it has something to say about. */
 export function registerDocuments(server: Server, log: vscode.LogOutputChannel): vscode.Disposable {
   const changed = new vscode.EventEmitter<vscode.Uri>();
   let typing: NodeJS.Timeout | undefined;
@@ -24,6 +25,9 @@ export function registerDocuments(server: Server, log: vscode.LogOutputChannel):
   return vscode.Disposable.from(
     changed,
     { dispose: () => clearTimeout(typing) },
+    vscode.commands.registerCommand(OPEN_MANUAL, (url: string) =>
+      vscode.commands.executeCommand('markdown.showPreview', vscode.Uri.parse(url)),
+    ),
     vscode.workspace.onDidOpenTextDocument(consider),
     vscode.workspace.onDidChangeTextDocument(({ document }) => {
       if (!vscode.languages.match(DOCUMENT_SELECTOR, document)) return;
@@ -48,7 +52,7 @@ export function registerDocuments(server: Server, log: vscode.LogOutputChannel):
 
 function isOfInterest(document: vscode.TextDocument): boolean {
   if (!vscode.languages.match(DOCUMENT_SELECTOR, document) || document.uri.scheme === RESOURCE_SCHEME) return false;
-  if (HOVER_ONLY_LANGUAGES.includes(document.languageId)) return false;
+  if (HOVER_ONLY_LANGUAGES.includes(document.languageId) && !document.isUntitled) return false;
   const head = document.getText(new vscode.Range(new vscode.Position(0, 0), document.positionAt(SNIFFED_CHARACTERS)));
-  return looksLikePolicy(document.uri.path, head) || TELLTALE.test(head);
+  return looksLikePolicy(document.uri.path, head) || hasTelltale(head);
 }

@@ -28,6 +28,8 @@ const headerSchema = z.object({
   lastUsed: z.record(z.string(), time).optional(),
   /** Unique ids that an index still listed although the journal recorded them as deleted. */
   deleted: z.array(z.string()),
+  /** The ids that each entry of its maker's policy covered, by the entry's file and line. Older releases left it out. */
+  protected: z.array(z.object({ entry: z.string(), ids: z.array(z.string()) })).optional(),
   sources: z.array(
     z.discriminatedUnion('status', [
       z.object({ ...source, status: z.enum(['ok', 'absent']), notice: z.string().optional() }),

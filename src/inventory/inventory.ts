@@ -12,16 +12,23 @@ import type { Snapshot } from '../files/snapshot-file.ts';
 import { listCoverageOf } from './coverage.ts';
 import { exportStep, kubeTypeOf } from './exports.ts';
 import type { FileList } from './file-list.ts';
+import { redactionIn } from './losses.ts';
 
 /** One object of a file, as its source parsed it and as it is written. */
 export interface InventoryEntry extends Placed<Json> {
   item: Item;
 }
 
+/** An object of a source that could not be taken in. */
+export interface RejectedObject extends Placed<Json> {
+  error: string;
+}
+
 /** What files say of one source. A gap without a `fix` is closed by exporting the source. */
 interface SourceEntries {
   /** By `idKey`. */
   entries: Map<string, InventoryEntry>;
+  rejected: RejectedObject[];
   status: Reading['status'];
   error?: string;
   fix?: string;
@@ -34,6 +41,10 @@ export class Inventory {
 
   get sources(): Source[] {
     return [...this.stocks.keys()];
+  }
+
+  get rejected(): RejectedObject[] {
+    return [...this.stocks.values()].flatMap(({ rejected }) => rejected);
   }
 
   entries(source: Source): InventoryEntry[] {
@@ -135,19 +146,27 @@ export function* inventoryOfSnapshot(
 }
 
 function emptyStocks(sources: readonly Source[]): Map<Source, SourceEntries> {
-  return new Map(sources.map((source) => [source, { entries: new Map(), status: 'ok' }]));
+  return new Map(sources.map((source) => [source, { entries: new Map(), rejected: [], status: 'ok' }]));
 }
 
 function add(stock: SourceEntries, source: Source, object: Placed<Json>, path: string): void {
+  const reject = (what: string): void => {
+    const error = `${path} has an object ${what}.`;
+    stock.rejected.push({ ...object, error });
+    if (stock.status === 'ok') Object.assign(stock, { status: 'partial', error });
+  };
+  const redacted = redactionIn(object.value);
+  if (redacted) {
+    reject(`whose ${redacted} is redacted`);
+    return;
+  }
   try {
     const entry = { ...object, item: source.parse(object.value) };
     const key = idKey(entry.item.id);
     const other = stock.entries.get(key);
     if (!other || !(versionOf(other) > versionOf(entry))) stock.entries.set(key, entry);
   } catch (error) {
-    if (stock.status !== 'ok') return;
-    stock.status = 'partial';
-    stock.error = `${path} has an object of an unexpected shape (${describeMalformed(error)}), as when a query selects fields.`;
+    reject(`of an unexpected shape (${describeMalformed(error)}), as when a query selects fields`);
   }
 }
 

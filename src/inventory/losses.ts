@@ -15,6 +15,23 @@ const SECTIONS: Readonly<Record<string, readonly string[] | undefined>> = {
   Lease: ['spec'],
 };
 
+/** None of these is a name that Kubernetes accepts. */
+const MASK = /^([*•█]+|X{3,}|\W*(REDACTED|HIDDEN)\W*|\W+redacted\W+)$/;
+
+/** The field that tells an object from others, if it was redacted. Those that share a mask would pass for one. */
+export function redactionIn({ kind, metadata, spec, status, id, name }: Json): string | undefined {
+  const within = (section: unknown, key: string): unknown => (isJson(section) ? section[key] : undefined);
+  const fields = {
+    id,
+    name: name ?? within(metadata, 'name'),
+    namespace: within(metadata, 'namespace'),
+    providerID: within(spec, 'providerID') ?? within(status, 'providerID'),
+    // That of kube-system is the cluster's.
+    uid: kind === 'Namespace' ? within(metadata, 'uid') : undefined,
+  };
+  return Object.entries(fields).find(([, value]) => typeof value === 'string' && MASK.test(value))?.[0];
+}
+
 /** What a list has that could be an object of the source, and has lost the fields that would say so or what it uses. */
 export function lossIn(list: FileList, source: Source, has: (id: string) => boolean): string | undefined {
   if (list.hasBareValues) return 'bare values in place of objects';

@@ -19,3 +19,6 @@ export interface CommandArguments {
   /** `claim` names a NodeClaim, or a Node that has none. */
   'flotsam.showTimeline': OfTarget & { claim: string };
 }
+
+/** What a diagnostic's code links to. Its one argument is the URL of a heading in the pages that ship with Flotsam. */
+export const OPEN_MANUAL = 'flotsam.openManual';

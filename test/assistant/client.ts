@@ -93,7 +93,7 @@ export async function startClient({ env, folder, initializationOptions }: Client
       replace: (part: string, newText: string) => edit(rangeOf(part), newText),
       fixes: async () => (await Promise.all((await diagnostics).map(({ range }) => fixes(range)))).flat(),
       apply(fix: CodeAction | undefined) {
-        for (const { range, newText } of fix?.edit?.changes?.[uri] ?? []) edit(range, newText);
+        for (const { range, newText } of (fix?.edit?.changes?.[uri] ?? []).toReversed()) edit(range, newText);
       },
       hover: (part: string) =>
         ask<{ range: Range; contents: { value: string } } | null>('hover', { position: inside(part) }),

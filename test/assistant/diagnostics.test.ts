@@ -1,8 +1,9 @@
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
+import { isUnwanted, VERDICTS } from '../../src/engine/model/verdict.ts';
 import { hours, lease, machine, negGroup, nodeClaim } from '../../src/sandbox/index.ts';
 import { logLine } from '../../src/sandbox/scenarios/lifecycle-builders.ts';
 import { json, kubeYaml, list } from '../offline/support.ts';
@@ -35,7 +36,7 @@ describe('a NEG annotation', () => {
     const document = open(serviceWith(annotation).replaceAll('\n', '\r\n'));
     expect(await document.squiggles()).toEqual([[NEG, marked]]);
     const [fix] = await document.fixes();
-    expect(fix).toMatchObject({ title: "Expose the Service's port 80 instead of 8080", isPreferred: true });
+    expect(fix).toMatchObject({ title: "Expose the Service's port 80 instead of 8080", isPreferred: false });
     document.apply(fix);
     expect(await document.squiggles()).toEqual([]);
     expect(JSON.parse(parse(document.text()).metadata.annotations['cloud.google.com/neg']).exposed_ports).toEqual({
@@ -48,17 +49,12 @@ describe('a NEG annotation', () => {
     expect(diagnostic?.range).toEqual({ start: { line: 6, character: 53 }, end: { line: 6, character: 57 } });
   });
 
-  it.each([
-    `"{'ingress': true}"`,
-    `'{"ingress": true,}'`,
-    `'{"ingress": "true"}'`,
-    '{"ingress": true}',
-    '\n      ingress: true',
-  ])('written as %j is fixed', async (annotation) => {
-    const document = open(serviceWith(annotation));
-    document.apply((await document.fixes())[0]);
-    expect(parse(document.text()).metadata.annotations).toEqual({ 'cloud.google.com/neg': '{"ingress":true}' });
-    expect(await document.squiggles()).toEqual([]);
+  it('that is only misspelt gets the one preferred fix', async () => {
+    const document = open(serviceWith(`'{ingress: "true",}'`));
+    const [fix] = await document.fixes();
+    expect(fix).toMatchObject({ title: 'Change to {"ingress": true}', isPreferred: true });
+    document.apply(fix);
+    expect(document.text()).toBe(serviceWith(`'{"ingress": true}'`));
   });
 
   it('is fixed in JSON', async () => {
@@ -171,11 +167,14 @@ describe('a dump', () => {
   it('from GKE shows a svcneg that lacks its finalizer', async () => {
     const { record } = negGroup('uid', { namespace: 'shop', service: 'web', finalizers: [] });
     const codes = (await open(kubeYaml(list([record]))).diagnostics()).map(({ code }) => code);
-    expect(codes).toEqual(['neg-missing-finalizer']);
+    expect(codes).toEqual(['dump-incomplete', 'neg-missing-finalizer']);
   });
 
-  it('concludes nothing from a kind that it lacks', async () => {
-    expect(await open(kubeYaml(list([live.claim, live.lease, lease('gone')]))).squiggles()).toEqual([]);
+  it('concludes nothing from a kind that it lacks, and says so', async () => {
+    expect(await open(kubeYaml(list([live.claim, live.lease, lease('gone')]))).squiggles()).toEqual([
+      ['dump-incomplete', 'gone'],
+      ['dump-incomplete', 'general-aaaaa'],
+    ]);
   });
 
   it('calls nothing an orphan that the policy protects, or might', async () => {
@@ -183,7 +182,8 @@ describe('a dump', () => {
     onTestFinished(() => writeFileSync(policy, 'protect: []'));
     for (const text of ['protect:\n  - name: gone\n', 'protcet: []\n', '']) {
       writeFileSync(policy, text);
-      expect(await open(kubeYaml(dump)).diagnostics()).toMatchObject([{ code: 'claim-without-node' }]);
+      const codes = (await open(kubeYaml(dump)).diagnostics()).map(({ code }) => code);
+      expect(codes).toEqual([...(text.includes('gone') ? [] : ['dump-incomplete']), 'claim-without-node']);
     }
   });
 });
@@ -224,4 +224,16 @@ it('links each code to a heading of the manual', async () => {
     expect(existsSync(link)).toBe(true);
     expect(readFileSync(link, 'utf8')).toMatch(new RegExp(`^#+ \`?${link.hash.slice(1)}\`?$`, 'im'));
   }
+});
+
+it('has a heading in the manual for every code that a mark can have', () => {
+  const headingsOf = (page: string) => readFileSync(`docs/${page}`, 'utf8').match(/(?<=^#+ ).*/gm);
+  const checks = ['src/lifecycle/checks', 'src/providers/gcp/neg/findings'].flatMap((folder) => readdirSync(folder));
+  const findings = checks.map((name) => name.replace('.ts', '')).filter((name) => name.includes('-'));
+  expect(findings).toContain('deletion-overdue');
+  expect(headingsOf('findings.md')).toEqual(expect.arrayContaining(findings));
+  const verdicts = VERDICTS.filter((verdict) => isUnwanted({ verdict }));
+  expect(headingsOf('assistant.md')).toEqual(
+    expect.arrayContaining([...verdicts, 'dump-unreadable', 'dump-incomplete']),
+  );
 });

@@ -13,8 +13,10 @@ const check = (signal?: AbortSignal) =>
     signal,
   );
 
-it('marks only so many objects of a dump in which everything is wrong', async () => {
-  expect(await check()).toHaveLength(MAX_PROBLEMS);
+it('marks only so many objects of a dump in which everything is wrong, and says so', async () => {
+  const problems = await check();
+  expect(problems).toHaveLength(MAX_PROBLEMS);
+  expect(problems.at(-1)?.message).toContain('the rest are not marked');
 });
 
 it('lets other work in while it reads, and stops when the document changes', async () => {

@@ -142,6 +142,13 @@ describe('the policy file', () => {
     expect(await document.squiggles()).toEqual([['policy-invalid', 'azure-nix']]);
   });
 
+  it('marks a misspelt key once, and offers the right one', async () => {
+    const document = client.open('../.flotsam.yaml', 'protect:\n  - nmae: a # ours\n');
+    expect(await document.squiggles()).toEqual([['policy-invalid', 'nmae']]);
+    document.apply((await document.fixes())[0]);
+    expect(document.text()).toBe('protect:\n  - name: a # ours\n');
+  });
+
   it('is in force as .flotsam.yml too, and says which entries have expired', async () => {
     const text = 'protect:\n  - name: "*-leak1"\n  - name: "*-leak1"\n    until: 2001-01-01\n';
     const document = client.open('.flotsam.yml', text);

@@ -6,6 +6,7 @@ metadata:
   annotations:
     cloud.google.com/neg: ${annotation}
 spec:
+  selector: {app: web}
   ports:
 ${ports}`;
 

@@ -51,6 +51,8 @@ test.each([
   ['mcr.microsoft.com/aks/karpenter/controller:0.6.2', [false]],
 ])('a manifest with %s', async (image, blamesNics) => {
   const text = JSON.stringify(deploymentOf({ name: 'karpenter', image }));
-  const problems = await inSlices(checkManifests(await inSlices(readDump(text)), new Locator(text)));
+  const problems = await inSlices(
+    checkManifests(await inSlices(readDump(text)), { locator: new Locator(text), isPatch: false }),
+  );
   expect(problems.map(({ message }) => message.includes('NIC'))).toEqual(blamesNics);
 });

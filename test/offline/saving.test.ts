@@ -1,11 +1,22 @@
-import { truncateSync } from 'node:fs';
+import { readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { sentenceOf } from '../../src/common/next-step.ts';
 import { MAX_FILE_BYTES } from '../../src/files/dumps/limits.ts';
 import { lease, machine } from '../../src/sandbox/index.ts';
-import { folderOf, json, kubeYaml, list, refusalOf, scanFiles, scanPaths, verdicts } from './support.ts';
+import {
+  ASKED,
+  folderOf,
+  json,
+  kubeYaml,
+  list,
+  PASTINGS,
+  refusalOf,
+  scanFiles,
+  scanPaths,
+  verdicts,
+} from './support.ts';
 
 const machines = [machine('general-aaaaa'), machine('general-bbbbb')];
 const nodes = machines.map(({ node }) => node);
@@ -15,30 +26,14 @@ const CLEAN = {
   'node-lease aks-general-aaaaa': 'in-use',
   'node-lease aks-general-bbbbb': 'in-use',
 };
-const ASKED = 'kubectl get nodes,leases -A';
 
 const SAVINGS: Record<string, (text: string) => string | Buffer> = {
-  'as it is': (text) => text,
-  'with a BOM': (text) => `\uFEFF${text}`,
-  'with CRLF': (text) => text.replaceAll('\n', '\r\n'),
-  'with CR alone': (text) => text.replaceAll('\n', '\r'),
-  'without a last newline': (text) => text.trimEnd(),
+  ...PASTINGS,
   'by Windows PowerShell': (text) => Buffer.from(`\uFEFF${text.replaceAll('\n', '\r\n')}`, 'utf16le'),
   'as UTF-16 without a BOM': (text) => Buffer.from(text, 'utf16le'),
   'as big-endian UTF-16': (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16(),
   gzipped: (text) => gzipSync(text),
   'as gzipped UTF-16': (text) => gzipSync(Buffer.from(`\uFEFF${text}`, 'utf16le')),
-  'between bash prompts': (text) => `[ana@bastion ~]$ ${ASKED}\n${text}[ana@bastion ~]$ \n`,
-  'between Debian prompts': (text) => `ana@bastion:~$ ${ASKED}\n${text}ana@bastion:~$ exit\n`,
-  'below a PowerShell prompt': (text) => `PS C:\\Users\\ana> ${ASKED}\n${text}PS C:\\Users\\ana>`,
-  'below warnings': (text) =>
-    `Warning: v1 Endpoints is deprecated\nWARNING: a preview\nE0102 10:00:00.1 7 memcache.go:287] "failed" err={}\n${text}`,
-  'above a warning': (text) => `${text}Warning: v1 Endpoints is deprecated\n`,
-  'in a Markdown fence': (text) => `# Incident\n\nHere is the dump:\n\n\`\`\`yaml\n${text}\`\`\`\n\nThanks: Ana\n`,
-  'indented as Markdown code': (text) => `The dump:\n\n${text.replace(/^(?=.)/gm, '    ')}\nThat is all.\n`,
-  'indented with no-break spaces': (text) => text.replace(/^ +/gm, (indent) => '\u00a0'.repeat(indent.length)),
-  'in colour': (text) => text.replace(/^.+$/gm, '\x1b[32m$&\x1b[0m'),
-  'with a blank line after each': (text) => text.replaceAll('\n', '\n\n'),
 };
 
 describe.each([
@@ -102,6 +97,12 @@ items:
   expect((await scanFiles({ dump })).resources.map(({ name }) => name)).toEqual(['one', 'two']);
 });
 
+it('reads a YAML list of flow mappings', async () => {
+  const dump = [...nodes, ...leases].map((each) => `- ${JSON.stringify(each).replace(/"(\w+)":/g, '$1: ')}\n`).join('');
+  expect(verdicts(await scanFiles({ dump }))).toEqual(CLEAN);
+});
+
+const stored = (name: string) => readFileSync(`test/fixtures/formats/${name}`, 'utf8');
 const aliasBomb = `kind: Node\nl0: &l0 [a, a, a, a, a, a, a, a, a]\n${[1, 2, 3, 4, 5, 6, 7, 8, 9]
   .map(
     (level) =>
@@ -128,6 +129,15 @@ it.each<[string, string | Buffer, RegExp]>([
   ['an empty file', '\n', /dump is empty/],
   ['an error', 'Error from server (Forbidden): nodes is forbidden\n', /error instead of data: .*Forbidden/],
   ['other kinds', kubeYaml(list([{ apiVersion: 'v1', kind: 'Secret' }])), /nothing that Flotsam reads, only Secret/],
+  ['a plan', stored('plan-v1.json'), /dump is a plan, not the state of a cluster\. Connect/],
+  ['a journal', stored('journal-v1.jsonl'), /is the journal of a sweep.*history/],
+  ['a journal that was cut', stored('journal-v1.jsonl').slice(0, -40), /is the journal of a sweep/],
+  ['a report', json({ version: 1, complete: true, resources: [] }), /is a report.*snapshot/],
+  ['a policy', stored('policy-v1.yaml'), /holds nothing that Flotsam reads\. Give/],
+  ['an empty list of Nodes', json({ apiVersion: 'v1', kind: 'NodeList', items: [] }), /only an empty list/],
+  ['an empty list of volumes', json({ Volumes: [] }), /only an empty list/],
+  ['bare ids', json([{ id: machines[0]!.vm.id }]), /object of an unexpected shape/],
+  ['YAML that ends in a word', 'kind: Node\nmetadata:\n  name: a\n  ui', /line 4: .*cut short/],
   ['a missing comma', '{\n "kind": "Node"\n "a": 1\n}\n', /line 3: a comma is missing/],
   ['bad indentation', 'kind: Node\nmetadata:\n    name: a\n  uid: b\n', /line 4: bad indentation/],
   ['a cut gzip', gzipSync(json(list(nodes))).subarray(0, 80), /damaged gzip/],
@@ -154,6 +164,7 @@ it('reads a folder, and says what in it was left out', async () => {
       'nodes.yaml': kubeYaml(list(nodes)),
       'more/leases.json.gz': gzipSync(json(list(leases))),
       'describe.txt': 'Name:         n1\n',
+      'plan.json': stored('plan-v1.json'),
       'screen.png': Buffer.from([0x89, 0, 1]),
       '._nodes.yaml': Buffer.from([0, 5, 0x16]),
     }),
@@ -161,6 +172,7 @@ it('reads a folder, and says what in it was left out', async () => {
   expect(verdicts(report)).toEqual(CLEAN);
   expect(report.notices.filter((notice) => sentenceOf(notice).startsWith('Left out'))).toEqual([
     expect.stringContaining('describe.txt is the text of kubectl describe'),
+    expect.stringContaining('plan.json is a plan'),
     expect.stringContaining('screen.png'),
   ]);
 });

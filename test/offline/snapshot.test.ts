@@ -1,5 +1,5 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { sentenceOf } from '../../src/common/next-step.ts';
 import type { ScanReport } from '../../src/engine/scan/report.ts';
@@ -15,6 +15,7 @@ import {
   type Demo,
 } from '../../src/sandbox/index.ts';
 import { pod } from '../../src/sandbox/scenarios/lifecycle-builders.ts';
+import { squigglesOf } from '../assistant/in-process.ts';
 import { emptySandbox, openSession, scratchFolder, sweep } from '../support/session.ts';
 import { json, list, refusalOf, scanFiles, scanPaths, sourceOf, verdicts } from './support.ts';
 
@@ -175,6 +176,31 @@ it('holds no secret, no pod environment and no token', async () => {
   }
 });
 
+it('keeps what its policy protected, and says what the reader’s policy would not', async () => {
+  const sandbox = await emptySandbox();
+  addMachine(sandbox, 'general-aaaaa');
+  for (const name of ['general-keep1', 'general-leak1']) addLeakedNic(sandbox, name);
+  const policy = join(scratchFolder(), 'ours.yaml');
+  writeFileSync(policy, 'protect:\n  - name: ["*-keep1", another-cluster]\n    reason: hunter2\n');
+  const { path, live } = await snapshotOf(sandbox.env, { policy });
+  for (const text of ['hunter2', 'another-cluster', dirname(policy)])
+    expect(readFileSync(path, 'utf8')).not.toContain(text);
+
+  const { path: copy } = await snapshotOf({}, { from: [path] });
+  const lapsed = ({ notices }: ScanReport) =>
+    notices.map((each) => sentenceOf(each)).filter((each) => /policy/.test(each));
+  for (const report of [await scanPaths([path]), await scanPaths([copy])]) {
+    expect(verdicts(report)).toEqual(verdicts(live));
+    expect(report.resources.find(({ verdict }) => verdict === 'protected')).toMatchObject({
+      name: 'aks-general-keep1',
+      reason: 'The entry at ours.yaml:2 (as of the snapshot) protects it.',
+    });
+    expect(lapsed(report)).toEqual([expect.stringContaining('protected NIC aks-general-keep1, and yours does not')]);
+  }
+  expect(lapsed(await scanPaths([path], { policy }))).toEqual([]);
+  expect(await squigglesOf(readFileSync(path, 'utf8'))).toEqual([['orphan', '"aks-general-leak1"']]);
+});
+
 describe('version 1', () => {
   const text = readFileSync(FIXTURE, 'utf8');
 
@@ -186,6 +212,10 @@ describe('version 1', () => {
       'azure-vm aks-general-aaaaa': 'in-use',
       'node-lease aks-general-aaaaa': 'in-use',
     });
+  });
+
+  it('says when it does not record its policy', async () => {
+    expect((await scanPaths([FIXTURE])).notices).toContainEqual(expect.stringContaining('does not record the policy'));
   });
 
   it('is read after a formatter has been over it', async () => {

@@ -61,6 +61,15 @@ it('squiggles a manifest and fixes it, with no connection', async () => {
   await goTo(7, 49);
   expect(await hoverText('assistant-squiggle')).toContain('Port 8080 is exposed');
 
+  await workbench.command('Show or Focus Hover');
+  await editor().locator('.monaco-hover:visible').getByText('neg-annotation-invalid').click();
+  const entry = workbench.webview.getByRole('heading', { name: 'neg-annotation-invalid' });
+  await expect
+    .poll(() => entry.evaluate((heading) => heading.getBoundingClientRect().top < innerHeight), POLL)
+    .toBe(true);
+  await workbench.screenshot('assistant-manual');
+  await workbench.command('View: Close Editor');
+
   await workbench.command('Quick Fix...');
   await page.locator('.action-widget').getByText("Expose the Service's port 80").waitFor();
   await workbench.screenshot('assistant-quick-fix');
@@ -76,6 +85,20 @@ it('shows a verdict on a name in a runbook', async () => {
   await workbench.openFile('runbook.md');
   await goTo(1, 5);
   expect(await hoverText('assistant-hover')).toContain(`orphan: NIC ${LEAKED}`);
+});
+
+it('finds a resource by its verdict and type, and a NodePool with no diagnosis', async () => {
+  await workbench.command('Go to Symbol in Workspace...');
+  const rows = workbench.quickInput.locator('.monaco-list-row .label-name');
+  for (const [query, found] of [
+    ['orphan nic', `${LEAKED} (orphan NIC)`],
+    ['nodepool general', 'general (NodePool)'],
+  ]) {
+    await workbench.quickInput.locator('input').fill(`#${query}`);
+    await expect.poll(async () => (await rows.allInnerTexts()).map((text) => text.trim()), POLL).toEqual([found]);
+  }
+  await workbench.page.keyboard.press('Enter');
+  await editor().getByText('karpenter.sh/v1').first().waitFor();
 });
 
 it('counts what a policy entry protects', async () => {

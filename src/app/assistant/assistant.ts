@@ -1,8 +1,5 @@
-import { Locator } from '../../assistant/locator.ts';
-import { logProblems } from '../../assistant/log-problems.ts';
 import type { Completion } from '../../assistant/policy.ts';
 import type { DocumentProblem, Span } from '../../assistant/problem.ts';
-import { isProse, mayHoldObjects } from '../../assistant/relevance.ts';
 import { Directory } from '../../assistant/resources/directory.ts';
 import { resourceProblems, resourceText } from '../../assistant/resources/document.ts';
 import { hoverAt, type Hover } from '../../assistant/resources/hover.ts';
@@ -12,13 +9,12 @@ import type { PolicyPlaces } from '../../common/connect-options.ts';
 import type { Environment } from '../../common/environment.ts';
 import type { ObjectRef } from '../../engine/model/finding.ts';
 import { isDeletable } from '../../engine/model/verdict.ts';
-import { inSlices } from '../../files/dumps/slices.ts';
 import type { Diagnosis } from '../../lifecycle/diagnosis.ts';
 import type { Aim } from '../../report/next-steps.ts';
 import { canWrite } from '../../report/verdicts.ts';
 import type { ReadOnlySession } from '../read-only-session.ts';
 import type { Scanned } from '../scan/scanner.ts';
-import { objectProblems } from './dumps.ts';
+import { DocumentChecker } from './documents.ts';
 import { PolicyAssistant } from './policies.ts';
 
 export interface AssistedTarget {
@@ -70,7 +66,7 @@ export interface Workspace {
 export class Assistant {
   private readonly policies: PolicyAssistant;
   private readonly directories = new WeakMap<Scanned, Directory>();
-  private readonly locators = new WeakMap<object, Locator>();
+  private readonly documents = new DocumentChecker(() => this.policies.load());
 
   constructor(private readonly workspace: Workspace) {
     this.policies = new PolicyAssistant(workspace);
@@ -78,19 +74,11 @@ export class Assistant {
 
   /** Pauses often, so that other requests are answered while a large document is read. */
   async problems(document: OpenDocument, signal?: AbortSignal): Promise<DocumentProblem[]> {
-    const { text, path, handle } = document;
     if (document.address) {
       const self = this.located(document.address);
-      return self ? resourceProblems(text, self) : [];
+      return self ? resourceProblems(document.text, self) : [];
     }
-    if (this.isPolicy(document)) return this.policies.problems(document);
-    if (isProse(document.languageId)) return [];
-    const inLog = await inSlices(logProblems(text), signal);
-    if (inLog ?? !mayHoldObjects(text)) return inLog ?? [];
-
-    const locator = new Locator(text, this.locators.get(handle));
-    this.locators.set(handle, locator);
-    return objectProblems(locator, { path, signal, loadPolicy: () => this.policies.load() });
+    return this.isPolicy(document) ? this.policies.problems(document) : this.documents.problems(document, signal);
   }
 
   hover({ text }: OpenDocument, offset: number): Hover | undefined {

@@ -2,6 +2,7 @@ import type { Environment } from '../../common/environment.ts';
 import type { Notice } from '../../common/next-step.ts';
 import type { RequestListener } from '../../common/request-log.ts';
 import type { Kind } from '../../engine/model/kind.ts';
+import type { Protection } from '../../engine/model/policy.ts';
 import type { Clock } from '../../engine/model/ports.ts';
 import type { Target } from '../../engine/model/target.ts';
 import type { Unexamined } from '../../engine/scan/coverage.ts';
@@ -23,11 +24,12 @@ export interface Host {
   signal?: AbortSignal;
 }
 
-/** What the state folder said when a snapshot was made. */
+/** What the state folder and the policy said when a snapshot was made. */
 interface Recorded {
   firstSeen: ReadonlyMap<string, number>;
   lastUsed?: ReadonlyMap<string, number>;
   deletedUids: ReadonlySet<string>;
+  protections?: readonly Protection[];
 }
 
 /** The sides of one target, live or read from files. */

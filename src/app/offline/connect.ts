@@ -13,7 +13,11 @@ import type { Connection, Host } from '../connect/connection.ts';
 import type { Capture } from './capture.ts';
 import { captureOfDumps } from './from-dumps.ts';
 import { fileGateway, standingClock } from './gateway.ts';
+import { protectionsOf } from './snapshot-policy.ts';
 import { allSources } from './sources.ts';
+
+const POLICY_UNKNOWN =
+  'This snapshot does not record the policy that it was made under, so what that protected may show as an orphan. Ask for that policy, or make a new snapshot.';
 
 /** A target that is read from `options.from`. Nothing is contacted, and nothing can be deleted. */
 export async function connectFiles(options: ConnectOptions, { signal }: Host): Promise<Connection> {
@@ -50,17 +54,19 @@ async function captureOfSnapshot(path: string, listing: Listing, signal?: AbortS
   const { target } = snapshot;
   const isJudged = ({ name }: { name: string }): boolean => snapshot.kinds.includes(name);
   const cloud = CLOUDS.find((each) => each.side === target.cloud?.side || each.kinds.some(isJudged));
+  const ages = `Ages count to ${snapshot.capturedAt}, when the snapshot was made.`;
   return {
     inventory: await inSlices(inventoryOfSnapshot(snapshot, listing, allSources()), signal),
     target,
     cloud,
     kinds: kindsWith(cloud).filter(isJudged),
     capturedAt: Date.parse(snapshot.capturedAt),
-    notices: [...new Set([`Ages count to ${snapshot.capturedAt}, when the snapshot was made.`, ...snapshot.notices])],
+    notices: [...new Set([ages, ...(snapshot.protected ? [] : [POLICY_UNKNOWN]), ...snapshot.notices])],
     recorded: {
       firstSeen: parsedTimes(snapshot.firstSeen),
       lastUsed: parsedTimes(snapshot.lastUsed),
       deletedUids: new Set(snapshot.deleted),
+      protections: protectionsOf(snapshot),
     },
   };
 }

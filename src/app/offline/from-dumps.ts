@@ -24,13 +24,19 @@ import { allSources } from './sources.ts';
 const MOST_LEFT_OUT_SHOWN = 3;
 const FILTERS =
   'A file cannot show that its list was filtered by a selector or a query. Scan live before deleting anything.';
+const WHAT_IS_READ =
+  'Give a Flotsam snapshot, the output of kubectl get -o yaml, or a JSON list from az, gcloud or aws.';
+
+/** The files were read, and no rule is about their objects. */
+export class OnlyOtherTypes extends UserError {}
 
 /** What the output of kubectl, az, gcloud and aws shows of a target. */
 export async function captureOfDumps(read: DumpFiles, options: ConnectOptions, signal?: AbortSignal): Promise<Capture> {
   const { files } = read;
   const inventory = await inSlices(inventoryOfDumps(files, allSources()), signal);
-  if (inventory.sources.every((source) => inventory.read(source).status === 'failed'))
-    throw nothingUsable(read, options);
+  // With nothing in it, a target would look like a cluster that is clean.
+  if (inventory.sources.every((source) => inventory.entries(source).length === 0))
+    throw nothingUsable(read, inventory, options);
 
   const facts = inventory.facts();
   const hints = { options, providerIds: providerIdsSeen(facts) };
@@ -77,22 +83,17 @@ function describeLeftOut({ leftOut }: DumpFiles): string[] {
   return rest > 0 ? [...shown, `Left out: ${counted(rest, 'more file')}.`] : shown;
 }
 
-function nothingUsable({ files, leftOut }: DumpFiles, { from = [] }: ConnectOptions): UserError {
+function nothingUsable({ files, leftOut }: DumpFiles, inventory: Inventory, { from = [] }: ConnectOptions): UserError {
   if (files.length === 0 && leftOut[0]) return leftOut[0];
+  const [rejected] = inventory.rejected;
+  if (rejected) return new UserError('input', rejected.error, 'Export it again, with every field as it was.');
+  const holdsNothing = `${listed(from)} holds nothing that Flotsam reads`;
   const listings = files.flatMap((file) => file.listings);
   const kinds = new Set(listings.flatMap(({ objects }) => objects.map(({ value }) => value.kind ?? value.type)));
   const names = [...kinds].filter((kind) => typeof kind === 'string');
+  if (names.length > 0) return new OnlyOtherTypes('input', `${holdsNothing}, only ${listed(names)}.`, WHAT_IS_READ);
   const isEmptyList = listings.length > 0 && kinds.size === 0;
-  const seen = isEmptyList
-    ? ': an empty list does not say what it is a list of'
-    : names.length > 0
-      ? `, only ${listed(names)}`
-      : '';
-  return new UserError(
-    'input',
-    `${listed(from)} holds nothing that Flotsam reads${seen}.`,
-    'Give a Flotsam snapshot, the output of kubectl get -o yaml, or a JSON list from az, gcloud or aws.',
-  );
+  return new UserError('input', `${holdsNothing}${isEmptyList ? ', only an empty list' : ''}.`, WHAT_IS_READ);
 }
 
 function ownSources(cloud: Cloud): Source[] {

@@ -1,6 +1,6 @@
 import { sentenceOf } from '../../common/next-step.ts';
 import { isoTime } from '../../common/time.ts';
-import { KEEP_MARK } from '../../engine/model/policy.ts';
+import { KEEP_MARK, NO_POLICY } from '../../engine/model/policy.ts';
 import { seenItems, type Item, type Reading, type Source } from '../../engine/model/source.ts';
 import type { JudgeSettings } from '../../engine/scan/judge.ts';
 import { checkAbsences } from '../../engine/scan/questions.ts';
@@ -13,7 +13,7 @@ import { events, type KubeEvent } from '../../lifecycle/cluster/sources.ts';
 import type { KubeObject } from '../../providers/kubernetes/object.ts';
 import { diagnosisSources } from '../lifecycle/world.ts';
 import type { Scanner, ScanOptions } from '../scan/scanner.ts';
-import { SeenTimes } from '../scan/seen-times.ts';
+import { protectedIn } from './snapshot-policy.ts';
 
 /** Those that rules read. Any other annotation may hold a password or a whole manifest. */
 const READ_ANNOTATION = new RegExp(
@@ -31,15 +31,16 @@ export async function writeSnapshot(scanner: Scanner, path: string, options: Sca
     objects: withoutSecrets(source, seenItems(reading), scan),
   }));
   const { cluster } = scan.target;
-  const { lookups } = await SeenTimes.load(scanner.host.env, connection);
+  const settings = await scanner.loadSettings();
   await saveSnapshot(path, {
     version: 1,
     capturedAt: isoTime(scan.now),
     target: { ...scan.target, cluster: cluster && { ...cluster, server: cluster.server.replace(/\/\/[^/]*@/, '//') } },
     kinds: kinds.map(({ name }) => name),
     notices: connection.notices.map((notice) => sentenceOf(notice)),
-    ...timesBehind(scan, lookups),
+    ...timesBehind(scan, settings),
     deleted: hiddenUids(scan),
+    protected: protectedIn(scan, settings.policy),
     sources: lists.map(({ source, reading, objects }) => ({
       name: source.name,
       count: objects.length,
@@ -88,19 +89,19 @@ function isAboutMachines(event: KubeEvent): boolean {
 /** What the rules ask of the state folder, found by judging once more. */
 function timesBehind(
   { facts, now, target, kinds }: Scan,
-  lookups: SeenTimes['lookups'],
+  lookups: JudgeSettings,
 ): Pick<Snapshot, 'firstSeen' | 'lastUsed'> {
   const firstSeen: Record<string, string> = {};
   const lastUsed: Record<string, string> = {};
   const settings: JudgeSettings = {
-    policy: { protections: [], prices: new Map() },
+    policy: NO_POLICY,
     firstSeenAt(uid, at) {
       const time = lookups.firstSeenAt(uid, at);
       firstSeen[uid] = isoTime(time);
       return time;
     },
     lastUsedAt(key) {
-      const time = lookups.lastUsedAt(key);
+      const time = lookups.lastUsedAt?.(key);
       if (time !== undefined) lastUsed[key] = isoTime(time);
       return time;
     },

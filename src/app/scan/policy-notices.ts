@@ -61,6 +61,19 @@ export function policyNotices(policy: Policy, scan: Scan, allKinds: readonly Kin
   ];
 }
 
+/** Names what only the policy of a snapshot's maker protects. A live scan from here would not spare it. */
+export function snapshotPolicyNotices(recorded: readonly Protection[], policy: Policy, scan: Scan): Notice[] {
+  if (recorded.length === 0) return [];
+  const isCovered = (judgement: Judgement, by: readonly Protection[]): boolean =>
+    protectable(judgement).some((resource) => protectionsCovering(resource, by).length > 0);
+  const names = [...scan.judgements.values()]
+    .filter((judgement) => isCovered(judgement, recorded) && !isCovered(judgement, policy.protections))
+    .map(({ kind, resource }) => `${kind.singular} ${resource.name}`);
+  if (names.length === 0) return [];
+  const notice = `The snapshot was made under a policy that protected ${listed(names, MAX_QUOTED_IDS)}, and yours does not. That protection holds in the snapshot, but not when you connect to the cluster. Get that policy before you delete anything.`;
+  return [withOptions(notice, 'policy')];
+}
+
 /** Everything whose protection keeps this resource: itself, its Node or record, and what goes with it. */
 export function protectable(judgement: Judgement): Resource[] {
   const { resource, takes = [], protectedWith = [] } = judgement;

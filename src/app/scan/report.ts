@@ -7,7 +7,7 @@ import type { ConnectOptions } from '../../common/connect-options.ts';
 import type { Connection } from '../connect/connection.ts';
 import { isOptional, leftOutOf } from './coverage.ts';
 import { unknownRetiredCluster } from './names.ts';
-import { policyNotices } from './policy-notices.ts';
+import { policyNotices, snapshotPolicyNotices } from './policy-notices.ts';
 
 export interface ReportContext {
   connection: Connection;
@@ -31,6 +31,7 @@ export function reportOf(scan: Scan, context: ReportContext): ScanReport {
       ...notices,
       ...report.notices,
       ...(unknown ? [unknown.notice] : []),
+      ...snapshotPolicyNotices(connection.recorded?.protections ?? [], policy, scan),
       ...policyNotices(policy, scan, connection.kinds),
     ],
   };

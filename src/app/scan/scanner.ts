@@ -2,7 +2,7 @@ import type { ConnectOptions } from '../../common/connect-options.ts';
 import { CLUSTER_SIDE } from '../../common/ids.ts';
 import type { AccessCheck } from '../../engine/model/access.ts';
 import type { Kind } from '../../engine/model/kind.ts';
-import type { Policy } from '../../engine/model/policy.ts';
+import { withProtections, type Policy } from '../../engine/model/policy.ts';
 import type { Source } from '../../engine/model/source.ts';
 import type { Target } from '../../engine/model/target.ts';
 import type { JudgeSettings } from '../../engine/scan/judge.ts';
@@ -137,7 +137,8 @@ export class Scanner {
   }
 
   private settings(policy: Policy, seenTimes: SeenTimes): JudgeSettings {
-    return { policy, grace: graceOf(this.options), ...seenTimes.lookups };
+    const withRecorded = withProtections(policy, this.connection.recorded?.protections);
+    return { policy: withRecorded, grace: graceOf(this.options), ...seenTimes.lookups };
   }
 
   private reportContext(): Omit<ReportContext, 'policy'> {

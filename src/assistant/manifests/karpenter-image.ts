@@ -2,15 +2,15 @@ import { isJson, type Json } from '../../common/json.ts';
 import type { Path, Placed } from '../../files/dumps/section.ts';
 import { providerOfImage } from '../../lifecycle/cluster/karpenter-releases.ts';
 import { missingKarpenterFixes, RELEASE, versionOfImage } from '../../lifecycle/cluster/versions.ts';
-import type { Locator } from '../locator.ts';
 import type { DocumentProblem } from '../problem.ts';
+import type { ManifestFile } from './manifest-file.ts';
 
 const CODE = 'vulnerable-version';
 const REPOSITORY = 'karpenter/controller';
 const IMAGE = /(^|\/)karpenter\/controller:/;
 
 /** A Karpenter image from before the race fixes. No fix is offered: an upgrade also takes new CRDs. */
-export function checkKarpenterImage({ value, place }: Placed<Json>, locator: Locator): DocumentProblem[] {
+export function checkKarpenterImage({ value, place }: Placed<Json>, { locator }: ManifestFile): DocumentProblem[] {
   if (!locator.text.slice(place.start, place.end).includes(REPOSITORY)) return [];
   return [...imagesIn(value, [])].flatMap(({ image, path }): DocumentProblem[] => {
     const version = IMAGE.test(image) ? versionOfImage(image) : undefined;

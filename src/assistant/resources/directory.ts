@@ -5,9 +5,11 @@ import { seenItems, type Item } from '../../engine/model/source.ts';
 import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
 import type { Scan } from '../../engine/scan/scan.ts';
 import { kubeTypeOf } from '../../inventory/exports.ts';
+import { NODE_POOL_LABEL } from '../../providers/kubernetes/lookups.ts';
 import type { KubeObject, Metadata } from '../../providers/kubernetes/object.ts';
+import { nodePools } from '../../providers/kubernetes/sources.ts';
 
-/** One object that a scan read. */
+/** One object that a scan read, or a NodePool that those name. */
 export interface Known {
   source: string;
   id: string;
@@ -23,6 +25,8 @@ export interface Known {
 
 /** These number in the thousands and own nothing that leaks, so they would only crowd out what was looked for. */
 const UNLISTED_SOURCES = ['pods', 'events'];
+
+const NODE_POOL = nodePools.type.kind;
 
 /** The objects of one scan by name and id, and who owns whom. */
 export class Directory {
@@ -40,7 +44,7 @@ export class Directory {
   ) {
     const resources = new Map(report.resources.map((resource) => [addressOf(resource), resource]));
     const nouns = new Map(report.kinds.map(({ name, singular }) => [name, singular]));
-    const all = [...facts.bySource].flatMap(([source, { reading }]) =>
+    const read = [...facts.bySource].flatMap(([source, { reading }]) =>
       seenItems(reading).flatMap((item): Known[] => {
         const address = { source: source.name, id: item.id, item };
         const resource = resources.get(addressOf(address));
@@ -52,6 +56,7 @@ export class Directory {
         return type && metadata ? [{ ...address, type, name: metadata.name, container: metadata.namespace }] : [];
       }),
     );
+    const all = facts.bySource.get(nodePools)?.reading.status === 'ok' ? read : [...read, ...unreadPools(read)];
     this.byAddress = new Map(all.map((known) => [addressOf(known), known]));
     this.listed = all.filter(({ source }) => !UNLISTED_SOURCES.includes(source));
     this.byId = groupBy(this.listed, ({ id }) => idKey(id));
@@ -120,6 +125,23 @@ export class Directory {
     const taken = known.resource?.takes.flatMap(({ id }) => this.withId(id)) ?? [];
     return [...new Set([...(this.ownedBy.get(addressOf(known)) ?? []), ...taken])];
   }
+}
+
+/** A scan lists no NodePools, but its objects name theirs, and opening one reads it afresh. */
+function unreadPools(read: readonly Known[]): Known[] {
+  const uids = new Map<string, string | undefined>();
+  for (const { item, resource } of read) {
+    const { labels = {}, ownerReferences = [] } = metadataOf(item) ?? {};
+    const links = resource?.verdict === 'foreign' ? [] : (resource?.chain ?? []);
+    const owner = ownerReferences.find(({ kind }) => kind === NODE_POOL);
+    const name = owner?.name ?? labels[NODE_POOL_LABEL] ?? links.find(({ type }) => type === NODE_POOL)?.name;
+    if (name) uids.set(name, uids.get(name) ?? owner?.uid);
+  }
+  for (const { source, name } of read) if (source === nodePools.name) uids.delete(name);
+  return [...uids].map(([name, uid]) => {
+    const item = nodePools.parse({ metadata: { name, uid } });
+    return { source: nodePools.name, id: item.id, type: NODE_POOL, name, item };
+  });
 }
 
 function addressOf({ source, id }: { source: string; id: string }): string {

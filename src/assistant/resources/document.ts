@@ -40,13 +40,14 @@ export function resourceProblems(text: string, located: LocatedObject): Document
     const at = text.indexOf(before + word);
     return at < 0 ? [] : [{ start: at + before.length, end: at + before.length + word.length }];
   };
-  const { resource } = located.known;
+  const { type, resource } = located.known;
+  const { aim } = located.view;
   return [
     ...(resource && isUnwanted(resource)
-      ? spanOf('\n# Verdict: ', resource.verdict).map((span) => problemOfVerdict(resource, span))
+      ? spanOf('\n# Verdict: ', resource.verdict).map((span) => problemOfVerdict({ ...resource, type }, span, aim))
       : []),
     ...findingsOn(located).flatMap((finding) =>
-      spanOf('\n# Finding: ', finding.code).map((span) => problemOfFinding(finding, span, located.view.aim)),
+      spanOf('\n# Finding: ', finding.code).map((span) => problemOfFinding(finding, span, aim)),
     ),
   ];
 }

@@ -1,9 +1,10 @@
+import { groupBy } from '../../common/collections.ts';
 import { urgency } from '../../engine/scan/report.ts';
 import { mentionAt } from './mention.ts';
 import type { LocatedObject, TargetView } from './view.ts';
 
-/** Editors filter the answer again as the user types, and ask anew. */
-const MAX_SYMBOLS = 200;
+/** VS Code asks for `orphan` and narrows that to `orphan lease` itself, so no sort may crowd out another. */
+const MAX_SYMBOLS_OF_A_SORT = 1000;
 
 export interface Cursor {
   text: string;
@@ -43,17 +44,18 @@ export function referencesAt(cursor: Cursor, views: readonly TargetView[]): Loca
 export function search(query: string, views: readonly TargetView[]): LocatedObject[] {
   const words = query.toLowerCase().split(/\s+/);
   const rank = ({ known: { resource } }: LocatedObject): number => (resource ? urgency(resource.verdict) : -1);
-  return views
-    .flatMap((view) =>
-      view.directory.listed
-        .filter(({ name, type, resource }) => {
-          const description = `${name} ${type} ${resource?.verdict ?? ''}`.toLowerCase();
-          return words.every((word) => description.includes(word));
-        })
-        .map((known) => ({ view, known })),
-    )
-    .sort((left, right) => rank(right) - rank(left))
-    .slice(0, MAX_SYMBOLS);
+  const found = views.flatMap((view) =>
+    view.directory.listed
+      .filter(({ name, type, resource }) => {
+        const description = `${name} ${type} ${resource?.verdict ?? ''}`.toLowerCase();
+        return words.every((word) => description.includes(word));
+      })
+      .map((known) => ({ view, known })),
+  );
+  const sorts = groupBy(found, ({ view, known }) => `${view.targetId} ${known.type} ${known.resource?.verdict ?? ''}`);
+  return [...sorts.values()]
+    .flatMap((alike) => alike.slice(0, MAX_SYMBOLS_OF_A_SORT))
+    .sort((left, right) => rank(right) - rank(left));
 }
 
 function namedAt({ text, offset, self }: Cursor, views: readonly TargetView[]): LocatedObject[] {

@@ -36,6 +36,8 @@ export interface Policy {
   prices: ReadonlyMap<string, number>;
 }
 
+export const NO_POLICY: Policy = { protections: [], prices: new Map() };
+
 interface Spellings {
   own: string[];
   /** A wildcard reaches these only if it has a slash. Otherwise `*prod*` would cover a whole resource group. */
@@ -130,6 +132,21 @@ export function protectionOf(entry: PolicyEntry, origin: string): Protection {
       ),
     },
   };
+}
+
+/** Protects just these resources. An id is taken as it stands, never as a pattern. */
+export function protectionOfIds(ids: readonly string[], origin: string): Protection {
+  const keys = new Set(ids.map((id) => id.toLowerCase()));
+  return {
+    origin,
+    entry: {},
+    covers: ({ id }) => keys.has(id.toLowerCase()),
+    lookup: { field: 'id', endings: [...keys].map(lastSegment) },
+  };
+}
+
+export function withProtections(policy: Policy, more: readonly Protection[] = []): Policy {
+  return more.length > 0 ? { ...policy, protections: [...policy.protections, ...more] } : policy;
 }
 
 /** Whether the `kind` of an entry lets it cover resources of this kind. */

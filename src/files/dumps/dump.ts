@@ -11,7 +11,7 @@ export interface Dump {
   listings: Listing[];
   /** The first fault. What could be read around it is still in `listings`. */
   damage?: Damage;
-  prose?: Prose;
+  prose?: Prose & { offset: number };
   /** Types that kubectl said the server does not have. */
   absentTypes: string[];
   /** The first error that a tool printed among the data. */
@@ -22,6 +22,7 @@ export interface Dump {
 const OPENS_JSON = /(?:\{\s*["}]|\[\s*[{[\]]|[{[]\s*$)/y;
 const INSIDE_JSON = /^("[^"]*"\s*:|[}\]],?\s*$|,)/;
 const OPENS_OBJECT = /^(- +)?["']?(apiVersion|kind)["']?:\s/;
+const FLOW_ITEM = /^- +\{ *["']?\w+["']?:/;
 /** Only the start of a line tells what it is, and minified JSON is all one line. */
 const LINE_SAMPLE_LENGTH = 400;
 
@@ -76,6 +77,7 @@ function syntaxAt(text: string, offset: number, line: string, isIndented: boolea
   if (OPENS_JSON.test(text)) return 'json';
   if (OPENS_OBJECT.test(line)) return 'yaml';
   if (isIndented || isNoise(line)) return undefined;
+  if (FLOW_ITEM.test(line)) return 'yaml';
   const key = YAML_KEY.exec(line.replace(/^- +/, ''))?.[1];
   // Prose and `kubectl describe` capitalise the word before a colon. Of the tools, only the AWS CLI does.
   return key !== undefined &&
@@ -90,7 +92,8 @@ function isInsideYaml(line: string, isIndented: boolean): boolean {
 }
 
 function noteLine(dump: Dump, line: string, offset: number): void {
-  dump.prose ??= proseOf(line);
+  const prose = dump.prose ? undefined : proseOf(line);
+  if (prose) dump.prose = { ...prose, offset };
   const absent = absentTypeIn(line);
   if (absent) dump.absentTypes.push(absent);
   else if (isToolError(line)) dump.toolError ??= line;

@@ -4,9 +4,8 @@ import { UserError } from '../../common/errors.ts';
 import { compareText, formatNumber } from '../../common/text.ts';
 import { readDump, type Dump } from './dump.ts';
 import { MAX_FILES } from './limits.ts';
-import type { Prose } from './noise.ts';
 import { cannotRead, readSavedText } from './read-text.ts';
-import { lineAt } from './section.ts';
+import { Refusal, refusalOf } from './refusal.ts';
 import { inSlices } from './slices.ts';
 
 export interface DumpFile extends Dump {
@@ -24,13 +23,6 @@ const DATA_FILE = /\.(json|jsonl|ndjson|ya?ml)(\.gz)?$/i;
 /** These may hold data, or may be notes that lie beside it. */
 const TEXT_FILE = /(\.(txt|md|out|dump|snap|snapshot|flotsam)|[\\/][^.\\/]+)(\.gz)?$/i;
 
-const INSTEAD: Record<Prose['tool'], string> = {
-  kubectl: 'kubectl get nodes,nodeclaims,leases -A -o yaml (with the kinds that you need)',
-  gcloud: 'the same gcloud command with --format=json',
-  az: 'the same az command with -o json',
-  aws: 'the same aws command with --output json',
-};
-
 /** Reads files, and the files under folders. One that is named must hold data; one that is merely found need not. */
 export async function readDumpFiles(paths: readonly string[], signal?: AbortSignal): Promise<DumpFiles> {
   const read: DumpFiles = { files: [], leftOut: [] };
@@ -46,7 +38,8 @@ export async function readDumpFiles(paths: readonly string[], signal?: AbortSign
         }
         read.files.push(await readDumpFile(path, signal));
       } catch (error) {
-        const isFatal = path === given || (DATA_FILE.test(path) && !(error instanceof NoData));
+        const holdsNoData = error instanceof Refusal && error.reason !== 'damaged';
+        const isFatal = path === given || (DATA_FILE.test(path) && !holdsNoData);
         if (isFatal || !(error instanceof UserError)) throw error;
         read.leftOut.push(error);
       }
@@ -55,32 +48,12 @@ export async function readDumpFiles(paths: readonly string[], signal?: AbortSign
   return read;
 }
 
-class NoData extends UserError {
-  constructor(message: string, fix: string) {
-    super('input', message, fix);
-  }
-}
-
 async function readDumpFile(path: string, signal?: AbortSignal): Promise<DumpFile> {
   const { text, modifiedAt } = await readSavedText(path, signal);
   const dump = await inSlices(readDump(text), signal);
-  const { damage, prose, listings, absentTypes, toolError } = dump;
-  if (prose && !listings.some(({ isList, objects }) => isList || objects[0]?.value.kind)) {
-    const form = prose.form === 'table' ? `a table from ${prose.tool}` : 'the text of kubectl describe';
-    throw new NoData(
-      `${path} is ${form}, which leaves out what the rules need.`,
-      `Run instead: ${INSTEAD[prose.tool]}`,
-    );
-  }
-  if (damage) {
-    const message = `Cannot read ${path}, line ${lineAt(text, damage.offset)}: ${damage.cause}.`;
-    throw new UserError('input', message, 'Export it again, straight to a file.');
-  }
-  if (listings.length > 0 || absentTypes.length > 0) return { ...dump, path, modifiedAt };
-  if (toolError)
-    throw new NoData(`${path} holds an error instead of data: ${toolError}`, 'Fix that, and export it again.');
-  const message = text.trim() === '' ? `${path} is empty.` : `${path} holds no JSON or YAML.`;
-  throw new NoData(message, 'Check that the command which wrote it succeeded, and that it printed JSON or YAML.');
+  const refusal = refusalOf(path, text, dump);
+  if (refusal) throw refusal;
+  return { ...dump, path, modifiedAt };
 }
 
 /** Hidden entries are skipped, and links to folders are not followed. */

@@ -1,11 +1,12 @@
 import { open } from 'node:fs/promises';
-import { promisify, stripVTControlCharacters } from 'node:util';
+import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { decodeText } from '../../common/decode.ts';
 import { codeOf, messageOf, UserError } from '../../common/errors.ts';
 import { nextStep } from '../../common/next-step.ts';
 import { fileProblem } from '../file-errors.ts';
 import { MAX_FILE_BYTES } from './limits.ts';
+import { tidy } from './tidy.ts';
 
 export interface SavedText {
   text: string;
@@ -25,14 +26,6 @@ export async function readSavedText(path: string, signal?: AbortSignal): Promise
     throw new UserError('input', `${path} is not text, or mixes two encodings.`, fix);
   }
   return { text: tidy(text), modifiedAt };
-}
-
-function tidy(saved: string): string {
-  let text = saved.includes('\n') ? saved : saved.replaceAll('\r', '\n');
-  if (text.includes('\x1b')) text = stripVTControlCharacters(text);
-  // Web pages and chat indent with no-break spaces.
-  if (text.includes('\u00a0')) text = text.replace(/^[ \u00a0]+/gm, (indent) => ' '.repeat(indent.length));
-  return text;
 }
 
 async function readBytes(path: string, signal?: AbortSignal): Promise<{ bytes: Buffer; modifiedAt: number }> {

@@ -16,6 +16,8 @@ const OPTIONS = {
   maxDepth: MAX_DEPTH,
 };
 
+/** A value that was redacted with stars, which YAML would take for an alias. */
+const STARS = /(?<=[:-] )\*{2,}/g;
 const DASH = /^-(\s|$)/;
 const OPENS_LIST = new RegExp(`^(${LIST_KEYS.join('|')}):\\s*(#.*)?$`);
 
@@ -103,7 +105,8 @@ function indentAt(text: string, lineStart: number): number {
 }
 
 function parse(text: string, start: number, end: number): { value: unknown; damage?: Damage } {
-  const source = text.slice(start, end);
+  const written = text.slice(start, end);
+  const source = written.includes('**') ? written.replace(STARS, (stars) => '•'.repeat(stars.length)) : written;
   try {
     const mayAlias = source.includes('*') && source.includes('&');
     const value = yaml.load(source, OPTIONS);
@@ -113,9 +116,16 @@ function parse(text: string, start: number, end: number): { value: unknown; dama
   } catch (error) {
     if (!(error instanceof yaml.YAMLException)) throw error;
     const { reason, mark } = error as { reason: string; mark?: { position: number } };
-    const cause = reason.includes('maxDepth') ? `it nests deeper than ${MAX_DEPTH} levels` : reason;
-    return { value: undefined, damage: { offset: Math.min(start + (mark?.position ?? 0), end - 1), cause } };
+    const offset = Math.min(start + (mark?.position ?? 0), end - 1);
+    return { value: undefined, damage: { offset, cause: causeOf(reason, !text.includes('\n', offset)) } };
   }
+}
+
+/** Every tool ends its output with a line break. */
+function causeOf(reason: string, isInUnendedLine: boolean): string {
+  if (reason.includes('maxDepth')) return `it nests deeper than ${MAX_DEPTH} levels`;
+  if (reason === 'duplicated mapping key') return 'a key comes twice, as when pasting strips the indentation';
+  return isInUnendedLine ? 'it ends in the middle of the YAML, so it was cut short' : reason;
 }
 
 /** Aliases share their value when parsed, and cost their full size only to whatever walks it later. */

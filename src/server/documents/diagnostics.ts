@@ -9,6 +9,14 @@ import { diagnosticOf, openDocument, rangeOf } from './convert.ts';
 /** The pause after an edit grows with the cost of a check: none for a manifest, half a second for a 50 MB dump. */
 const CHARACTERS_PER_MS_OF_PAUSE = 100_000;
 
+const CHECK_FAILED: DocumentProblem = {
+  code: 'dump-unreadable',
+  severity: 'warning',
+  span: { start: 0, end: 0 },
+  message: 'Flotsam failed while it checked this file, so nothing in it is marked.\nIts log has the error.',
+  docs: { page: 'assistant.md', heading: 'dump-unreadable' },
+};
+
 interface Check {
   cancel: AbortController;
   /** Nothing if the document changed first. */
@@ -22,6 +30,7 @@ export class Diagnostics {
   constructor(
     private readonly connection: Connection,
     private readonly assistant: Assistant,
+    private readonly isExtension: () => boolean,
   ) {}
 
   refresh(document: TextDocument): void {
@@ -50,12 +59,16 @@ export class Diagnostics {
     return problems
       .filter(({ span }) => span.start <= end && span.end >= start)
       .flatMap((problem) =>
-        (problem.fixes ?? []).map(({ title, span, text, isCertain }) => ({
+        (problem.fixes ?? []).map(({ title, edits, isCertain }) => ({
           title,
           kind: CodeActionKind.QuickFix,
           isPreferred: isCertain,
-          diagnostics: [diagnosticOf(document, problem)],
-          edit: { changes: { [document.uri]: [{ range: rangeOf(document, span), newText: text }] } },
+          diagnostics: [diagnosticOf(document, problem, this.isExtension())],
+          edit: {
+            changes: {
+              [document.uri]: edits.map(({ span, text }) => ({ range: rangeOf(document, span), newText: text })),
+            },
+          },
         })),
       );
   }
@@ -74,14 +87,14 @@ export class Diagnostics {
     } catch (error) {
       if (signal.aborted) return undefined;
       this.connection.console.error(`Could not check ${document.uri}: ${(error as Error).stack ?? messageOf(error)}`);
-      this.publish(document, []);
+      this.publish(document, [CHECK_FAILED]);
       return undefined;
     }
   }
 
   private publish(document: TextDocument, problems: readonly DocumentProblem[]): void {
     const { uri, version } = document;
-    const diagnostics = problems.map((problem) => diagnosticOf(document, problem));
+    const diagnostics = problems.map((problem) => diagnosticOf(document, problem, this.isExtension()));
     this.connection.sendDiagnostics({ uri, version, diagnostics }).catch(() => undefined);
   }
 }

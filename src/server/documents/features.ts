@@ -6,7 +6,6 @@ import {
   LSPErrorCodes,
   MarkupKind,
   ResponseError,
-  SymbolKind,
   TextDocuments,
   TextDocumentSyncKind,
   type Connection,
@@ -23,7 +22,7 @@ import { parseResourceUri, RESOURCE_SCHEME } from '../../protocol/resource-uri.t
 import { plainText } from '../../report/escape.ts';
 import { serve } from '../calls.ts';
 import { CONNECT_COMMAND, lensCommand, runCommand, SERVER_COMMANDS } from './commands.ts';
-import { locationOf, openDocument, rangeOf } from './convert.ts';
+import { locationOf, openDocument, rangeOf, symbolOf } from './convert.ts';
 import { Diagnostics } from './diagnostics.ts';
 
 /** LSP 3.18's request for a document that only the server has. The library does not declare it yet. */
@@ -66,7 +65,7 @@ export function registerDocumentFeatures(
     targets: () => registry.all(),
   });
   const documents = new TextDocuments(TextDocument);
-  const diagnostics = new Diagnostics(connection, assistant);
+  const diagnostics = new Diagnostics(connection, assistant, () => client.isExtension);
 
   documents.onDidChangeContent(({ document }) => diagnostics.refresh(document));
   documents.onDidClose(({ document }) => diagnostics.forget(document));
@@ -142,16 +141,7 @@ export function registerDocumentFeatures(
     }),
   );
   connection.onWorkspaceSymbol(({ query }) =>
-    assistant.search(query).map((located) => {
-      const { name, type, resource } = located.known;
-      const containerName = [resource?.verdict, type, 'in', located.view.label].filter(Boolean).join(' ');
-      return {
-        name: plainText(name),
-        kind: SymbolKind.Object,
-        containerName: plainText(containerName),
-        location: locationOf(located),
-      };
-    }),
+    assistant.search(query).map((each) => symbolOf(each, client.isExtension)),
   );
 
   serveResourceText(connection, registry, assistant);
