@@ -36,9 +36,10 @@ export function tellFailure({ terminal, signal, env }: Context, error: unknown):
 }
 
 export function failureDocument({ command }: Context, options: Invocation['options'], problem: UserError): object {
-  const { message: error, kind } = problem;
+  const { message: error, kind, side, unreachable } = problem;
   const fix = terminalWriter(options)(problem.fix);
-  const source = { name: 'run', status: 'failed', error, fix, signedOut: kind === 'signed-out' || undefined };
+  const signedOut = kind === 'signed-out' || undefined;
+  const source = { name: 'run', side, status: 'failed', error, fix, signedOut, unreachable };
   const coverage: Coverage = {
     examined: [],
     notExamined: [{ type: 'unreadable', what: 'everything', why: error, fix }],

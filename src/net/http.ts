@@ -42,11 +42,19 @@ export function networkGap(origin: string, error: unknown): Gap {
   return {
     error: `Cannot reach ${origin}: ${NETWORK_FAILURES[code] ?? (messageOf(cause) || code)}.`,
     fix: 'Check the address, your VPN and your proxy, then try again.',
+    unreachable: true,
   };
 }
 
-export function gapOfError({ message, fix, kind }: UserError): Gap {
-  return { error: message, fix, signedOut: kind === 'signed-out' || undefined };
+export function gapOfError({ message, fix, kind, unreachable }: UserError): Gap {
+  return { error: message, fix, signedOut: kind === 'signed-out' || undefined, unreachable };
+}
+
+/** For a gap that nothing can be done without. */
+export function errorOfGap(side: string, gap: Gap & { status?: string }): UserError {
+  const { error, fix, signedOut, unreachable, status } = gap;
+  const details = { side, unreachable, forbidden: status === 'forbidden' || undefined };
+  return new UserError(signedOut ? 'signed-out' : 'unavailable', error, fix, details);
 }
 
 const NETWORK_FAILURES: Record<string, string | undefined> = {

@@ -1,8 +1,8 @@
-import { ChoiceNeeded, messageOf, UserError, type ErrorCause } from '../common/errors.ts';
+import { ChoiceNeeded, messageOf, UserError, type ErrorCause, type ErrorDetails } from '../common/errors.ts';
 import type { NextStep } from '../common/next-step.ts';
 
 /** The `data` of an error response, in either direction. */
-export interface ErrorData {
+export interface ErrorData extends ErrorDetails {
   kind: ErrorCause;
   message: string;
   fix: NextStep;
@@ -16,8 +16,8 @@ export interface ErrorData {
 export class TargetError extends UserError {
   readonly targetId: string | undefined;
 
-  constructor({ kind, message, fix, targetId }: ErrorData) {
-    super(kind, message, fix);
+  constructor({ kind, message, fix, targetId, ...details }: ErrorData) {
+    super(kind, message, fix, details);
     this.targetId = targetId;
   }
 }
@@ -31,7 +31,8 @@ export function errorDataOf(error: unknown): ErrorData {
     };
   const choice = error instanceof ChoiceNeeded ? { option: error.option, choices: error.choices } : undefined;
   const targetId = error instanceof TargetError ? error.targetId : undefined;
-  return { kind: error.kind, message: error.message, fix: error.fix, choice, targetId };
+  const { kind, message, fix, side, unreachable, forbidden } = error;
+  return { kind, message, fix, side, unreachable, forbidden, choice, targetId };
 }
 
 export function errorFrom(data: ErrorData): UserError {

@@ -1,4 +1,4 @@
-import { UserError } from '../../common/errors.ts';
+import { onSide, UserError } from '../../common/errors.ts';
 import { CLUSTER_SIDE } from '../../common/ids.ts';
 import type { Gateway } from '../../engine/sweep/gateway.ts';
 import { systemClock } from '../../net/clock.ts';
@@ -15,21 +15,14 @@ export async function connectLive(options: ConnectOptions, host: Host): Promise<
   if (options.retiredCluster !== undefined) return connectRetired(options.retiredCluster, options, host);
 
   const { env, signal, tokens, onRequest } = host;
-  const cluster = await connectCluster(options, { ...host, clock: systemClock });
+  const cluster = await onSide(CLUSTER_SIDE, () => connectCluster(options, { ...host, clock: systemClock }));
   try {
     const needsCloud = wantsCloud(options);
     const providerIds = needsCloud ? await sampleProviderIds(cluster, options, signal) : [];
     const hints = { options, providerIds, server: cluster.cluster.server };
     const cloud = needsCloud ? await chooseCloud(hints, cluster.gateway, signal) : undefined;
-    const connected = await cloud?.connect({
-      ...hints,
-      cluster: cluster.gateway,
-      env,
-      clock: systemClock,
-      tokens,
-      onRequest,
-      signal,
-    });
+    const request = { ...hints, cluster: cluster.gateway, env, clock: systemClock, tokens, onRequest, signal };
+    const connected = cloud && (await onSide(cloud.side, () => cloud.connect(request)));
     // With a kind of the cluster's own there is still something to scan, and the scan reports the gap.
     if (!cloud && providerIds.length === 0 && !kindsWith(undefined).some(({ name }) => isWanted(name, options))) {
       throw new UserError('unavailable', CLOUD_UNKNOWN.error, CLOUD_UNKNOWN.fix);

@@ -1,5 +1,5 @@
 import type { ConnectOptions } from '../../common/connect-options.ts';
-import { UserError } from '../../common/errors.ts';
+import { onSide, UserError } from '../../common/errors.ts';
 import { idKey } from '../../common/ids.ts';
 import { nextStep, withOptions } from '../../common/next-step.ts';
 import { systemClock } from '../../net/clock.ts';
@@ -26,7 +26,8 @@ export async function connectRetired(id: string, options: ConnectOptions, host: 
   try {
     const providerIds = (await cluster?.sampleProviderIds(signal).catch(() => undefined)) ?? [];
     if (cluster?.cluster.uid !== undefined && idKey(cluster.cluster.uid) === idKey(id)) throw stillAlive(id, cluster);
-    const connected = await cloud.connect({ options, providerIds, env, clock: systemClock, tokens, onRequest, signal });
+    const request = { options, providerIds, env, clock: systemClock, tokens, onRequest, signal };
+    const connected = await onSide(cloud.side, () => cloud.connect(request));
     if (cluster && connected.ownClusterNames?.includes(id)) {
       connected.close();
       throw stillAlive(id, cluster);

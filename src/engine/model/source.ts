@@ -54,6 +54,13 @@ export interface Gap {
   fix: NextStep;
   /** Signing in again would close the gap. */
   signedOut?: boolean;
+  /** The server could not be reached, or did not answer. */
+  unreachable?: boolean;
+}
+
+/** Just the gap, of something that holds more. */
+export function onlyGap({ error, fix, signedOut, unreachable }: Gap): Gap {
+  return { error, fix, signedOut, unreachable };
 }
 
 /** The outcome of listing a source. Only `ok` has `items`, so unreadable cannot pass for empty. */

@@ -3,7 +3,7 @@
 import { sentenceOf } from '../../common/next-step.ts';
 import { Facts, questionKey, type Absence, type Lookup, type Question } from '../model/facts.ts';
 import type { Reader, Readers } from '../model/ports.ts';
-import { gapOf, seenItems, type Gap, type Reading, type Source } from '../model/source.ts';
+import { gapOf, onlyGap, seenItems, type Gap, type Reading, type Source } from '../model/source.ts';
 import { clear, objection, type Check } from '../model/verdict.ts';
 
 const CHECK = 'Asked by name';
@@ -66,7 +66,7 @@ function doubtOf({ source, title }: Absence, answer: Reading): Gap | undefined {
   if (gap) {
     const fix = `Use credentials that may get all ${source.name}, with no proxy that hides some.`;
     const error = `The list of ${source.name} lacks ${title}, but asking for it by name did not give a 404. ${gap.error}`;
-    return { error, fix: answer.status === 'forbidden' ? fix : gap.fix, signedOut: gap.signedOut };
+    return { ...onlyGap(gap), error, fix: answer.status === 'forbidden' ? fix : gap.fix };
   }
   if (seenItems(answer).length === 0) return undefined;
   return {

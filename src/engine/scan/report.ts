@@ -6,7 +6,7 @@ import { estimateCost, type CostEstimate, type PriceTable } from '../model/cost.
 import type { Facts } from '../model/facts.ts';
 import { infoOf, type Kind, type KindInfo, type Link } from '../model/kind.ts';
 import type { AddressHold } from '../model/resource.ts';
-import { gapOf, seenItems, type Gap, type Reading, type Source } from '../model/source.ts';
+import { gapOf, onlyGap, seenItems, type Gap, type Reading, type Source } from '../model/source.ts';
 import type { Target } from '../model/target.ts';
 import { VERDICTS, type Check, type Verdict } from '../model/verdict.ts';
 import { coverageOf, excusedSources, isGap, type Coverage } from './coverage.ts';
@@ -109,8 +109,8 @@ function reportSources(facts: Facts, excused: ReadonlySet<Source>): SourceReport
   return [...facts.bySource].map(([source, { reading }]) => {
     const { name, side } = source;
     const optional = excused.has(source) || undefined;
-    const { error, fix, signedOut } = gapOf(reading) ?? {};
-    return { name, side, status: reading.status, count: seenItems(reading).length, error, fix, signedOut, optional };
+    const gap = gapOf(reading);
+    return { name, side, status: reading.status, count: seenItems(reading).length, ...(gap && onlyGap(gap)), optional };
   });
 }
 

@@ -1,6 +1,6 @@
-import { UserError } from '../../../common/errors.ts';
 import { ReadingBuilder } from '../../../engine/model/parse.ts';
 import { gapOf, seenItems } from '../../../engine/model/source.ts';
+import { errorOfGap } from '../../../net/http.ts';
 import type { CloudConnection, CloudRequest } from '../../cloud.ts';
 import { namesOn } from '../binding.ts';
 import { AWS_SIDE, type Ec2Descriptor } from '../descriptors/descriptor.ts';
@@ -33,7 +33,7 @@ export async function connectAws(region: string, request: CloudRequest): Promise
   const gap = retiredCluster === undefined ? undefined : gapOf(reading);
   if (gap) {
     connection.close();
-    throw new UserError(gap.signedOut ? 'signed-out' : 'unavailable', gap.error, gap.fix);
+    throw errorOfGap(AWS_SIDE, gap);
   }
 
   const account =

@@ -40,8 +40,8 @@ export class NoReply extends UserError {
 
   constructor(endpoint: URL, cause: unknown) {
     const timedOut = cause instanceof Error && cause.name === 'AbortError';
-    const { error, fix } = networkGap(endpoint.origin, timedOut ? { code: 'ETIMEDOUT' } : cause);
-    super('unavailable', error, fix);
+    const { error, fix, unreachable } = networkGap(endpoint.origin, timedOut ? { code: 'ETIMEDOUT' } : cause);
+    super('unavailable', error, fix, { unreachable });
     this.timedOut = timedOut;
   }
 }
@@ -89,6 +89,11 @@ export class Arm {
     return AbortSignal.any(signal ? [signal, this.closed] : [this.closed]);
   }
 
+  /** Sends once, and at once. Throws `NoReply`. */
+  async send(call: ArmCall, token: string, signal: AbortSignal): Promise<ArmReply> {
+    return { ...(await exchange(this.endpoint, call, token, signal)), renewal: this.tokens.renewal };
+  }
+
   /** Throws a `UserError` only when there is no token or no reply. */
   read(call: ArmCall, { slot, ...options }: ArmReadOptions): Promise<ArmReply> {
     const signal = this.untilClosed(options.signal);
@@ -96,7 +101,7 @@ export class Arm {
     const send = async (): Promise<ArmReply> => {
       if (slot !== 'own' && !(slot === 'prepaid' && this.reads.useCredit())) await this.reads.take(1, signal);
       token = await this.tokens.fresh();
-      const reply = await exchange(this.endpoint, call, token, signal);
+      const reply = await this.send(call, token, signal);
       if (slot !== 'own') this.reads.heed(reply);
       return reply;
     };

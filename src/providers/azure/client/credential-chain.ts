@@ -28,7 +28,7 @@ interface Link {
 export function credentialChain(env: Environment, environment: AzureEnvironment, tenant?: string): TokenSource {
   const scope = `${environment.resourceManager}/.default`;
   const link = servicePrincipal(env, environment, tenant) ?? azureCli(env, scope, tenant);
-  return async (challenge) => {
+  const getToken = async (challenge?: string): Promise<string> => {
     const encoded = /\bclaims="([^"]+)"/.exec(challenge ?? '')?.[1];
     const claims = encoded && Buffer.from(encoded, 'base64').toString();
     try {
@@ -41,6 +41,7 @@ export function credentialChain(env: Environment, environment: AzureEnvironment,
       throw new UserError('signed-out', message, link.fix(encoded));
     }
   };
+  return { getToken, renewal: link.fix(undefined) };
 }
 
 function servicePrincipal(env: Environment, environment: AzureEnvironment, tenant?: string): Link | undefined {

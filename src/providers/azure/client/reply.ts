@@ -9,6 +9,8 @@ export interface ArmReply {
   /** By lower-case name. */
   headers: Readonly<Record<string, string | undefined>>;
   body: unknown;
+  /** How to renew the token that its request was signed with. */
+  renewal?: string;
 }
 
 export interface ArmError {
@@ -21,7 +23,6 @@ export interface ArmError {
 
 export type Unread = { status: 'forbidden' | 'failed' } & Gap;
 
-export const SIGN_IN_FIX = 'Sign in again (az login), or supply a new token.';
 export const ROLE_FIX = nextStep('Have a role with that action assigned on the resource group.', { type: 'doctor' });
 export const SCOPE_FIX = withOptions(
   'Check the subscription, the resource group and the Azure cloud.',
@@ -68,15 +69,15 @@ export class ReadRefused extends UserError {
 
   constructor(reply: ArmReply) {
     const { code, text } = errorOf(reply);
-    super(reply.status === 401 ? 'signed-out' : 'unavailable', text, readFix(reply.status, code));
+    super(reply.status === 401 ? 'signed-out' : 'unavailable', text, readFix(reply, code));
     this.isForbidden = reply.status === 403;
   }
 }
 
-function readFix(status: number, code: string): NextStep {
+function readFix({ status, renewal = 'Sign in to Azure.' }: ArmReply, code: string): NextStep {
   if (code === 'InvalidAuthenticationTokenTenant')
     return withOptions("Sign in to the subscription's tenant, or name it.", 'tenant');
-  if (status === 401) return SIGN_IN_FIX;
+  if (status === 401) return renewal;
   if (status === 403) return ROLE_FIX;
   return status === 404 ? SCOPE_FIX : 'Try again in a few minutes.';
 }

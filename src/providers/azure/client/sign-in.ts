@@ -3,7 +3,6 @@ import { messageOf, UserError } from '../../../common/errors.ts';
 import type { AzureEnvironment } from '../environments.ts';
 import { AZURE_SIDE } from '../id.ts';
 import { exchange } from './arm.ts';
-import { SIGN_IN_FIX } from './reply.ts';
 import type { Sdk } from './sdk.ts';
 import type { TokenSource } from './tokens.ts';
 
@@ -17,23 +16,41 @@ interface SignInContext {
 /** A ready token if there is one, else the face's, else the credential chain. Nothing is asked until it is called. */
 export function tokenSourceFor({ env, tokens, options }: CloudRequest, context: SignInContext): TokenSource {
   const ready = env.FLOTSAM_AZURE_TOKEN?.trim().replace(/^Bearer\s+/i, '');
-  if (ready) {
-    if (/^[\x21-\x7e]+$/.test(ready)) return () => Promise.resolve(ready);
-    const fix = 'Set it to the output of: az account get-access-token --query accessToken -o tsv';
-    throw new UserError('input', 'FLOTSAM_AZURE_TOKEN does not hold a token.', fix);
-  }
+  if (ready) return readyToken(ready);
 
   let tenant = options.tenant;
-  let chain: TokenSource | undefined;
-  return async (challenge) => {
-    tenant ??= await discoverTenant(context);
-    try {
-      if (tokens) return await tokens({ side: AZURE_SIDE, environment: context.environment.name, tenant, challenge });
-      chain ??= (await import('./credential-chain.ts')).credentialChain(env, context.environment, tenant);
-      return await chain(challenge);
-    } catch (error) {
-      throw error instanceof UserError ? error : new UserError('signed-out', messageOf(error), SIGN_IN_FIX);
-    }
+  let source: TokenSource | undefined;
+  const choose = async (): Promise<TokenSource> => {
+    const { environment } = context;
+    if (!tokens) return (await import('./credential-chain.ts')).credentialChain(env, environment, tenant);
+    return {
+      getToken: (challenge) => tokens({ side: AZURE_SIDE, environment: environment.name, tenant, challenge }),
+      renewal: 'Sign in to your Microsoft account again.',
+    };
+  };
+  return {
+    get renewal() {
+      return source?.renewal ?? 'Check the AZURE_ variables, or unset them to use the Azure CLI.';
+    },
+    async getToken(challenge) {
+      tenant ??= await discoverTenant(context);
+      try {
+        source ??= await choose();
+        return await source.getToken(challenge);
+      } catch (error) {
+        throw error instanceof UserError ? error : new UserError('signed-out', messageOf(error), this.renewal);
+      }
+    },
+  };
+}
+
+function readyToken(token: string): TokenSource {
+  const command = 'az account get-access-token --query accessToken -o tsv';
+  if (!/^[\x21-\x7e]+$/.test(token))
+    throw new UserError('input', 'FLOTSAM_AZURE_TOKEN does not hold a token.', `Set it to the output of: ${command}`);
+  return {
+    getToken: () => Promise.resolve(token),
+    renewal: `Put a fresh token in FLOTSAM_AZURE_TOKEN, from: ${command}`,
   };
 }
 

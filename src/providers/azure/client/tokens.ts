@@ -4,8 +4,12 @@ import type { Clock } from '../../../engine/model/ports.ts';
 import { MINUTE, SECOND } from '../../../common/time.ts';
 import type { ArmReply } from './reply.ts';
 
-/** Gets a token, answering a `WWW-Authenticate` challenge if given one. Throws a `signed-out` error. */
-export type TokenSource = (challenge?: string) => Promise<string>;
+export interface TokenSource {
+  /** Answers a `WWW-Authenticate` challenge if given one. Throws a `signed-out` error. */
+  getToken(challenge?: string): Promise<string>;
+  /** What to do when Azure refuses its token. */
+  readonly renewal: string;
+}
 
 /** Sources keep their own caches, but asking one can start a process or a round trip to the editor. */
 const MAX_REUSE_MS = 5 * MINUTE;
@@ -52,6 +56,10 @@ export class Tokens {
     return this.cached?.token;
   }
 
+  get renewal(): string {
+    return this.source.renewal;
+  }
+
   async fresh(): Promise<string> {
     if (this.pending) return this.pending;
     return this.cached && this.clock.now() < this.cached.reuseUntil ? this.cached.token : this.fetch();
@@ -69,7 +77,7 @@ export class Tokens {
 
   private async fetch(challenge?: string): Promise<string> {
     try {
-      const token = await (this.pending = this.source(challenge));
+      const token = await (this.pending = this.source.getToken(challenge));
       const now = this.clock.now();
       const usableMs = (claimsOf(token).exp ?? Infinity) * SECOND - EXPIRY_MARGIN_MS - now;
       this.cached = { token, reuseUntil: now + Math.max(MIN_REUSE_MS, Math.min(MAX_REUSE_MS, usableMs)) };

@@ -7,7 +7,7 @@ import { NETWORK_POLLING, type ArmDescriptor } from '../descriptors/descriptor.t
 import { disks, type Disk } from '../descriptors/disk.ts';
 import { sameName } from '../id.ts';
 import type { AzureRequest } from '../writes.ts';
-import { exchange, NoReply, type Arm } from './arm.ts';
+import { NoReply, type Arm } from './arm.ts';
 import type { DirectReader } from './direct.ts';
 import { follow } from './operation.ts';
 import { outcomeOf, RETRY_WAIT_MS } from './outcomes.ts';
@@ -104,10 +104,10 @@ export class Writer {
 
   /** Uses the token and the slot that `prepare` got. A rejected token is replaced, and the write left to a new re-check. */
   private async sendOnce(call: ArmCall, stop: AbortSignal): Promise<ArmReply | WriteResult> {
-    const { endpoint, tokens, deletes } = this.arm;
+    const { tokens, deletes } = this.arm;
     const token = tokens.current ?? '';
     deletes.useCredit();
-    const reply = await exchange(endpoint, call, token, stop);
+    const reply = await this.arm.send(call, token, stop);
     deletes.heed(reply);
 
     const isChallenge = !isSuccess(reply) && challengeOf(reply) !== undefined;

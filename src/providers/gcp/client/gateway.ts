@@ -1,6 +1,6 @@
 import { SECOND } from '../../../common/time.ts';
 import type { Clock, ListOptions } from '../../../engine/model/ports.ts';
-import type { Fetched, Item, Reading, Source } from '../../../engine/model/source.ts';
+import { onlyGap, type Fetched, type Item, type Reading, type Source } from '../../../engine/model/source.ts';
 import type { Gateway, WriteResult } from '../../../engine/sweep/gateway.ts';
 import type { Clearance } from '../../../engine/sweep/recheck.ts';
 import { TokenBucket } from '../../../net/token-bucket.ts';
@@ -42,8 +42,7 @@ export class ComputeGateway implements Gateway {
     }
     const reply = await this.connection.read({ path: address.id, signal });
     if (!reply.ok) {
-      const { reason, error, fix, signedOut } = reply;
-      return reason === 'notFound' ? { status: 'missing' } : { status: statusOf(reply), error, fix, signedOut };
+      return reply.reason === 'notFound' ? { status: 'missing' } : { status: statusOf(reply), ...onlyGap(reply) };
     }
     try {
       return { status: 'found', item: source.parse(reply.body), raw: reply.body, serverTime: reply.serverTime };

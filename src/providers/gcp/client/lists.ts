@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { describeMalformed } from '../../../common/malformed.ts';
 import { listed } from '../../../common/text.ts';
 import { ReadingBuilder } from '../../../engine/model/parse.ts';
-import type { Gap, Reading } from '../../../engine/model/source.ts';
+import { onlyGap, type Gap, type Reading } from '../../../engine/model/source.ts';
 import type { ComputeDescriptor, ComputeResource } from '../descriptor.ts';
 import type { GcpConnection, GcpFailure } from './connection.ts';
 
@@ -31,10 +31,10 @@ export async function listEverywhere<T extends ComputeResource>(
 ): Promise<Reading<T>> {
   const builder = new ReadingBuilder(source);
   const leftOut = new Set<string>();
-  const cutShort = (status: 'forbidden' | 'failed', { error, fix, signedOut }: Gap): Reading<T> =>
+  const cutShort = (status: 'forbidden' | 'failed', gap: Gap): Reading<T> =>
     builder.items.length > 0
-      ? { status: 'partial', found: builder.items, error, fix, signedOut }
-      : { status, error, fix, signedOut };
+      ? { status: 'partial', found: builder.items, ...onlyGap(gap) }
+      : { status, ...onlyGap(gap) };
 
   let pageToken: string | undefined;
   let serverTime: number | undefined;

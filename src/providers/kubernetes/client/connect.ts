@@ -1,11 +1,12 @@
 import type { Readable } from 'node:stream';
 import type { Environment } from '../../../common/environment.ts';
-import { UserError } from '../../../common/errors.ts';
+import type { UserError } from '../../../common/errors.ts';
+import { CLUSTER_SIDE } from '../../../common/ids.ts';
 import type { RequestListener } from '../../../common/request-log.ts';
 import type { Clock } from '../../../engine/model/ports.ts';
 import { seenItems } from '../../../engine/model/source.ts';
 import type { ClusterIdentity } from '../../../engine/model/target.ts';
-import { requestTimeoutMs } from '../../../net/http.ts';
+import { errorOfGap, requestTimeoutMs } from '../../../net/http.ts';
 import type { SideConnection } from '../../cloud.ts';
 import { objectId, type KubeObject, type KubeSource } from '../object.ts';
 import { kubeSystem, nodeClaims, nodes } from '../sources.ts';
@@ -114,6 +115,6 @@ async function openPodLog(
   }
 }
 
-function errorOf({ error, fix, signedOut }: KubeFailure): UserError {
-  return new UserError(signedOut ? 'signed-out' : 'unavailable', error, fix);
+function errorOf(failure: KubeFailure): UserError {
+  return errorOfGap(CLUSTER_SIDE, failure);
 }

@@ -9,8 +9,9 @@ import { MINUTE, SECOND } from '../../../common/time.ts';
 import type { Clock } from '../../../engine/model/ports.ts';
 import { proxyFor } from '../../../net/proxy.ts';
 import { signInWithin } from '../../../net/time-limit.ts';
+import { credentialKindOf } from './credential-kind.ts';
 import { ExecPlugin, SIGN_IN_LIMIT_MS, type PromptListener } from './exec-plugin.ts';
-import { signInFix, type ClusterAccess } from './kubeconfig.ts';
+import type { ClusterAccess } from './kubeconfig.ts';
 
 /** Token files rotate, and a plugin's token may have no expiry, so credentials are fetched again this often. */
 const REFRESH_AFTER_MS = MINUTE;
@@ -147,7 +148,7 @@ export class KubeCredentials {
       : messageOf(error).trim().replace(/\s+/g, ' ');
     const who = user.exec ? `The credential plugin ${user.exec.command} failed` : 'Cannot load the credentials';
     const message = `${who} for context ${name}: ${cause.slice(0, 400).replace(/\.$/, '')}.`;
-    return new UserError('signed-out', message, signInFix(this.access));
+    return new UserError('signed-out', message, credentialKindOf(this.access).renewal);
   }
 }
 

@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import { UserError } from '../../../common/errors.ts';
+import { codeOf, UserError } from '../../../common/errors.ts';
 import { nextStep } from '../../../common/next-step.ts';
 import type { Gap } from '../../../engine/model/source.ts';
 import { gapOfError, networkGap } from '../../../net/http.ts';
-import { signInFix, type ClusterAccess } from './kubeconfig.ts';
+import { credentialKindOf } from './credential-kind.ts';
+import type { ClusterAccess } from './kubeconfig.ts';
 import type { ApiReply } from './transport.ts';
 
 export type KubeFailure = Gap & { status: 'forbidden' | 'failed' };
@@ -21,16 +22,8 @@ export function statusOf(reply: ApiReply): z.output<typeof statusSchema> | undef
 }
 
 export function failureOfReply(reply: ApiReply, access: ClusterAccess): KubeFailure {
-  const { name, server } = access;
   const message = statusOf(reply)?.message?.replace(/\.$/, '');
-  if (reply.status === 401) {
-    return {
-      status: 'failed',
-      signedOut: true,
-      error: `The cluster rejected the credentials of context ${name}: they are wrong or have expired.`,
-      fix: signInFix(access),
-    };
-  }
+  if (reply.status === 401) return rejected(access);
   if (reply.status === 403) {
     return {
       status: 'forbidden',
@@ -40,11 +33,27 @@ export function failureOfReply(reply: ApiReply, access: ClusterAccess): KubeFail
   }
   return {
     status: 'failed',
-    error: `${server.origin} answered ${reply.status}${message ? `: ${message}` : ', and not as a Kubernetes API server would'}.`,
+    error: `${access.server.origin} answered ${reply.status}${message ? `: ${message}` : ', and not as a Kubernetes API server would'}.`,
     fix: 'Check that the address is right and the API server is healthy, then try again.',
   };
 }
 
-export function failureOfError(error: unknown, { server }: ClusterAccess): KubeFailure {
-  return { status: 'failed', ...(error instanceof UserError ? gapOfError(error) : networkGap(server.origin, error)) };
+export function failureOfError(error: unknown, access: ClusterAccess): KubeFailure {
+  if (isCertificateRejected(error)) return rejected(access);
+  const gap = error instanceof UserError ? gapOfError(error) : networkGap(access.server.origin, error);
+  return { status: 'failed', ...gap };
+}
+
+/** An API server answers a bad client certificate with a 401, but a proxy before it may end the handshake. */
+export function isCertificateRejected(error: unknown): boolean {
+  return /_ALERT_.*(CERTIFICATE|UNKNOWN_CA)/.test(codeOf(error) ?? '');
+}
+
+function rejected(access: ClusterAccess): KubeFailure {
+  return {
+    status: 'failed',
+    signedOut: true,
+    error: `The cluster rejected the credentials of context ${access.name}: they are wrong or have expired.`,
+    fix: credentialKindOf(access).renewal,
+  };
 }

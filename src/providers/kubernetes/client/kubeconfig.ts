@@ -10,7 +10,7 @@ import type { Environment } from '../../../common/environment.ts';
 import { ChoiceNeeded, codeOf, messageOf, UserError } from '../../../common/errors.ts';
 import { describeMalformed } from '../../../common/malformed.ts';
 import { withOptions } from '../../../common/next-step.ts';
-import { listed, shellWord } from '../../../common/text.ts';
+import { listed } from '../../../common/text.ts';
 import { listOf, optional, optionalText, section } from '../object.ts';
 
 // The files are merged here because @kubernetes/client-node differs from kubectl: it lets the last
@@ -65,7 +65,8 @@ const fileSchema = section({
   contexts: listOf(z.object({ name, context: section({ cluster: optional(name), user: optional(name) }) })),
 });
 
-type KubeconfigFile = z.output<typeof fileSchema>;
+type Kubeconfig = z.output<typeof fileSchema>;
+type KubeconfigFile = Kubeconfig & { path: string };
 
 /** One context, with every path made absolute. */
 export interface ClusterAccess {
@@ -73,6 +74,8 @@ export interface ClusterAccess {
   server: URL;
   cluster: z.output<typeof clusterSchema>;
   user: z.output<typeof userSchema>;
+  /** The kubeconfig that holds the user, and their name in it. */
+  userEntry?: { name: string; path: string };
 }
 
 export interface KubeconfigChoice {
@@ -83,10 +86,6 @@ export interface KubeconfigChoice {
 /** What request paths are appended to. A server such as Rancher's has a path of its own. */
 export function rootUrlOf({ server }: ClusterAccess): string {
   return server.origin + server.pathname.replace(/\/$/, '');
-}
-
-export function signInFix({ name: context }: ClusterAccess): string {
-  return `Sign in again, and check with "kubectl --context ${shellWord(context)} get nodes".`;
 }
 
 export function listContexts(choice: KubeconfigChoice, env: Environment): ContextInfo[] {
@@ -116,7 +115,10 @@ export function resolveContext(choice: KubeconfigChoice, env: Environment): Clus
   if (!cluster?.server) throw badKubeconfig(`Context "${context.name}" names no cluster that has a server.`);
   const user = context.context.user ? named(config.users, context.context.user)?.user : userSchema.parse({});
   if (!user) throw badKubeconfig(`Context "${context.name}" names a user that the kubeconfig does not have.`);
-  return { name: context.name, server: serverUrl(cluster.server), cluster, user };
+  const [userEntry] = files.flatMap(({ path, users }) =>
+    users.filter((each) => each.user === user).map((each) => ({ name: each.name, path })),
+  );
+  return { name: context.name, server: serverUrl(cluster.server), cluster, user, userEntry };
 }
 
 function readFiles({ kubeconfig }: KubeconfigChoice, env: Environment): KubeconfigFile[] {
@@ -134,7 +136,7 @@ function readFile(path: string): KubeconfigFile {
     const document = parseDocument(decodeText(readFileSync(path)), { uniqueKeys: false, merge: true });
     const [problem] = document.errors;
     if (problem) throw new Error(`line ${problem.linePos?.[0].line ?? 1} is not valid YAML`);
-    return withAbsolutePaths(fileSchema.parse(document.toJS()), dirname(path));
+    return { ...withAbsolutePaths(fileSchema.parse(document.toJS()), dirname(path)), path };
   } catch (error) {
     const cause =
       codeOf(error) === 'ENOENT' ? 'it does not exist' : codeOf(error) ? messageOf(error) : describeMalformed(error);
@@ -142,7 +144,7 @@ function readFile(path: string): KubeconfigFile {
   }
 }
 
-function withAbsolutePaths(file: KubeconfigFile, folder: string): KubeconfigFile {
+function withAbsolutePaths(file: Kubeconfig, folder: string): Kubeconfig {
   for (const { cluster } of file.clusters) {
     cluster['certificate-authority'] &&= resolve(folder, cluster['certificate-authority']);
   }
@@ -155,7 +157,7 @@ function withAbsolutePaths(file: KubeconfigFile, folder: string): KubeconfigFile
   return file;
 }
 
-function merge(files: readonly KubeconfigFile[]): KubeconfigFile {
+function merge(files: readonly Kubeconfig[]): Kubeconfig {
   return {
     'current-context': files.map((file) => file['current-context']).find(Boolean),
     clusters: files.flatMap((file) => file.clusters),
