@@ -59,8 +59,10 @@ export function problemOfFinding(
   aim = AT_A_FILE,
 ): DocumentProblem {
   const subject = summary.includes(object.name) ? '' : `${object.kind} ${object.name}: `;
+  const isOurs = typeof remedy === 'object' && ['repair', 'delete', 'sweep'].includes(remedy.action.type);
+  const where = isOurs && isOffline(aim) ? ' Connect to the cluster and diagnose it, and Flotsam offers this.' : '';
   const doubt = confidence === 'proven' ? '' : ` (${confidence})`;
-  const message = `${subject}${summary}${doubt}\n${cause}\n${editorWriter(aim)(remedy)}`;
+  const message = `${subject}${summary}${doubt}\n${cause}\n${editorWriter(aim)(remedy)}${where}`;
   return { span, code, severity, message, docs: { page: 'findings.md', heading: code } };
 }
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { ago, hours, lease, machine } from '../../src/sandbox/index.ts';
+import { ago, hours, karpenterNic, lease, machine } from '../../src/sandbox/index.ts';
 import { logLine, pod } from '../../src/sandbox/scenarios/lifecycle-builders.ts';
 import { folderOf, json, kubeYaml, list, PASTINGS, refusalOf, scanFiles } from '../offline/support.ts';
 import { marksOf, squigglesOf } from './in-process.ts';
@@ -76,6 +76,15 @@ it.each([
   ]);
 });
 
+it('says that a NIC with no date cannot be judged', async () => {
+  const undated = JSON.stringify([live.vm, live.nic, karpenterNic('aks-general-leak1')], (key, value) =>
+    ['createdTime', 'systemData'].includes(key) ? undefined : value,
+  );
+  expect(await marksOf(json(list(cluster)) + undated)).toMatchObject([
+    { code: 'dump-incomplete', on: '"aks-general-leak1"', message: expect.stringContaining('when it was created') },
+  ]);
+});
+
 it('says that a broken policy hides its verdicts', async () => {
   const folder = folderOf({ '.flotsam.yaml': 'protcet: []\n' });
   expect(await marksOf(kubeYaml(leaky), {}, [folder])).toMatchObject([
@@ -88,6 +97,7 @@ it.each([
   ['a journal', fixture('journal-v1.jsonl')],
   ['a dump of pods', kubeYaml(list([pod('karpenter-0', { node: 'a' })]))],
   ['a dump of another kind', kubeYaml({ ...live.claim, kind: 'EC2NodeClass' })],
+  ['a generated manifest', kubeYaml({ ...live.claim, metadata: { name: 'a', creationTimestamp: null }, status: {} })],
   ['a half-typed manifest', 'apiVersion: karpenter.sh/v1\nkind: NodePool\nspec: [\n'],
   ['a log that quotes an object', `${logLine(1, 'failed', 'a', { error: JSON.stringify(live.claim) })}\n{"cut`],
   ['an audit log', JSON.stringify({ objectRef: { resource: 'pods' }, responseObject: live.claim }).slice(0, -9)],
@@ -126,4 +136,12 @@ it('marks a claim that has been deleting for 26 h, with no pods in the dump', as
 it('names the object, the cause and the next step of a verdict', async () => {
   const [mark] = await marksOf(kubeYaml(leaky));
   expect(mark?.message).toMatch(/^Node lease gone is an orphan\.\nIts Node is gone.*\nScan the cluster.*Delete it/);
+});
+
+it('says where a repair that a file cannot make is offered', async () => {
+  const node = { ...live.node, metadata: { ...live.node.metadata, finalizers: [] } };
+  const [mark] = await marksOf(kubeYaml(list([node, live.claim, live.lease])));
+  expect(mark?.message).toMatch(
+    /^Node aks-general-aaaaa .*\nSomething removed it.*\nRestore it\. Connect to the cluster/,
+  );
 });
