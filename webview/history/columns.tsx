@@ -15,7 +15,7 @@ export const SWEEP_COLUMNS: Column<SweepRow>[] = [
     cell: (row) => formatTime(row.startedAt),
     sortKey: (row) => row.startedAt,
   },
-  { title: 'Target', width: 'minmax(100px, 1.5fr)', cell: targetTitle, sortKey: targetTitle },
+  { title: 'Target', width: 'minmax(132px, 1.5fr)', cell: targetTitle, sortKey: targetTitle },
   {
     title: 'Status',
     width: '112px',

@@ -1,4 +1,4 @@
-import { counted } from '../../../common/text.ts';
+import { formatNumber } from '../../../common/text.ts';
 import type { Result } from '../../../engine/sweep/result.ts';
 import type { ItemState, PlanRow } from '../../../protocol/panel-plan.ts';
 import type { Arrangement } from '../../../protocol/panel.ts';
@@ -59,7 +59,7 @@ export function planSheet(shown: ShownTarget, board: PlanBoard, { ids, order }: 
       `${groupTitles(header, groups)
         .map(([, title]) => title)
         .join(', ')}.`,
-      unticked > 0 ? `${counted(unticked, 'planned row')} left out by being unticked.` : undefined,
+      unticked > 0 ? `Unticked, and so left out: ${formatNumber(unticked)}.` : undefined,
     ],
     details: [
       `Plan digest: ${digest}`,
