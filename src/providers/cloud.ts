@@ -47,6 +47,8 @@ export interface SideConnection {
   identity(): Promise<string | undefined>;
   /** Which reads and deletes these kinds would be allowed. Changes nothing and never throws. */
   checkAccess(kinds: readonly Kind[], signal?: AbortSignal): Promise<AccessCheck[]>;
+  /** A failed sign-in or a silent server is not asked again for a while. After this it is: the user may have mended it. */
+  forgetFailures(): void;
   close(): void;
 }
 

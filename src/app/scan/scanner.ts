@@ -80,6 +80,7 @@ export class Scanner {
     options: ScanOptions & { kinds?: readonly Kind[]; extraSources?: readonly Source[] } = {},
   ): Promise<Scanned> {
     const { target, gateways, clock, live, recorded } = this.connection;
+    for (const side of liveSides(this.connection)) side.forgetFailures();
     const [policy, seenTimes, deletedUids] = await Promise.all([
       this.policies.load(),
       SeenTimes.load(this.host.env, this.connection),

@@ -1,4 +1,4 @@
-import { idKey } from '../../common/ids.ts';
+import { CLUSTER_SIDE, idKey } from '../../common/ids.ts';
 import { Facts, type Question } from '../model/facts.ts';
 import { sourcesOf, type Kind } from '../model/kind.ts';
 import type { Clock, ListOptions, Readers } from '../model/ports.ts';
@@ -56,15 +56,19 @@ export async function scan(request: ScanRequest): Promise<Scan> {
   const needed = new Set([...sourcesOf(request.kinds), ...(request.extraSources ?? [])]);
   const sources = [...new Set([...needed, ...request.kinds.flatMap((kind) => kind.binding?.helpedBy ?? [])])];
   const startedAt = request.clock.now();
-  const wasConfirmed = await confirmCluster(request);
+  // Only the cluster's lists wait for it, so that a silent cluster and a silent cloud are waited for side by side.
+  const confirming = confirmCluster(request);
+  confirming.catch(() => undefined);
   let done = 0;
   const read = await readInOrder(sources, request, async (gateway, source) => {
+    if (source.side === CLUSTER_SIDE) await confirming;
     signal?.throwIfAborted();
     request.onProgress?.({ source: source.name, done, total: sources.length });
     const reading = await gateway.list(source, { signal, wide });
     done++;
     return { reading };
   });
+  const wasConfirmed = await confirming;
   const facts = new Facts(
     new Map([...read.bySource].filter(([source, { reading }]) => needed.has(source) || !gapOf(reading))),
   );

@@ -14,7 +14,7 @@ interface Denial {
 
 /** Who may do what. There is one user, who may do all that is not forbidden. */
 export class Access {
-  readonly token = newToken('kubernetes');
+  token = newToken('kubernetes');
   tokenExpired = false;
   readonly #denials = new Set<Denial>();
 

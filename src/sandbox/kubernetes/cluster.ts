@@ -1,3 +1,4 @@
+import { newToken } from '../cloud.ts';
 import type { Certificate } from '../http/certificate.ts';
 import type { Reply, Request } from '../http/messages.ts';
 import { listen, type Listener } from '../http/server.ts';
@@ -144,6 +145,11 @@ export class Cluster {
   expireToken(): () => void {
     this.#state.access.tokenExpired = true;
     return () => void (this.#state.access.tokenExpired = false);
+  }
+
+  /** Refuses the present token for good. Returns the one that works from now on, which the kubeconfig lacks. */
+  rotateToken(): string {
+    return (this.#state.access.token = newToken('kubernetes'));
   }
 
   /** Answers 410 to every continue token given out so far. */

@@ -49,6 +49,7 @@ export async function connectAws(region: string, request: CloudRequest): Promise
         () => undefined,
       ),
     checkAccess: (kinds, accessSignal) => checkAccess(ec2, names, kinds, accessSignal),
+    forgetFailures: () => connection.forgetFailures(),
     close: () => connection.close(),
   };
 }

@@ -53,6 +53,10 @@ export class AwsConnection {
     }
   }
 
+  forgetFailures(): void {
+    this.transport.resume();
+  }
+
   close(): void {
     this.transport.destroy();
   }

@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import { NodeHttpHandler } from '@smithy/node-http-handler';
 import type { Environment } from '../../../common/environment.ts';
 import type { RequestListener } from '../../../common/request-log.ts';
@@ -6,6 +7,7 @@ import { requestTimeoutMs } from '../../../net/http.ts';
 import { logRequests, type WireFormat } from '../../../net/log-requests.ts';
 import { agentThrough } from '../../../net/proxy-agent.ts';
 import { proxyFor } from '../../../net/proxy.ts';
+import { readBody, SilenceLimit } from '../../../net/silence.ts';
 
 type Handle = NodeHttpHandler['handle'];
 
@@ -30,26 +32,43 @@ export class AwsTransport extends NodeHttpHandler {
   /** AWS's clock at its last reply. */
   serverTime: number | undefined;
   private proxied: NodeHttpHandler | undefined;
-
+  /** By origin. */
+  private readonly silences = new Map<string, SilenceLimit>();
   private readonly send: Handle;
 
   constructor(
     private readonly env: Environment,
     onRequest?: RequestListener,
   ) {
-    super(limitsOf(env));
+    super();
     this.send = logRequests((request, options) => this.route(request, options), WIRE_FORMAT, onRequest);
   }
 
-  override async handle(...[request, options]: Parameters<Handle>): ReturnType<Handle> {
-    const reply = await this.send(request, options);
-    this.serverTime = parseTime(reply.response.headers.date);
-    return reply;
+  override handle(...[request, options]: Parameters<Handle>): ReturnType<Handle> {
+    return this.silenceOf(urlOf(request)).within(
+      async (abortSignal, heard) => {
+        const { response } = await this.send(request, { ...options, abortSignal });
+        this.serverTime = parseTime(response.headers.date);
+        response.body = Readable.from(await readBody(response.body as Readable, heard));
+        return { response };
+      },
+      options?.abortSignal as AbortSignal | undefined,
+    );
+  }
+
+  resume(): void {
+    for (const silence of this.silences.values()) silence.resume();
   }
 
   override destroy(): void {
     super.destroy();
     this.proxied?.destroy();
+  }
+
+  private silenceOf({ origin }: URL): SilenceLimit {
+    const silence = this.silences.get(origin) ?? new SilenceLimit(requestTimeoutMs(this.env));
+    this.silences.set(origin, silence);
+    return silence;
   }
 
   private route(...[request, options]: Parameters<Handle>): ReturnType<Handle> {
@@ -59,12 +78,8 @@ export class AwsTransport extends NodeHttpHandler {
   }
 
   private through(proxy: string): NodeHttpHandler {
-    return (this.proxied ??= new NodeHttpHandler({ ...limitsOf(this.env), httpsAgent: agentThrough(proxy) }));
+    return (this.proxied ??= new NodeHttpHandler({ httpsAgent: agentThrough(proxy) }));
   }
-}
-
-function limitsOf(env: Environment): { connectionTimeout: number; socketTimeout: number } {
-  return { connectionTimeout: requestTimeoutMs(env), socketTimeout: requestTimeoutMs(env) };
 }
 
 function urlOf({ protocol, hostname, port, path }: Parameters<Handle>[0]): URL {

@@ -4,6 +4,7 @@ import { parseTime, SECOND } from '../../../common/time.ts';
 import type { Clock } from '../../../engine/model/ports.ts';
 import { networkGap, retryAfterMs } from '../../../net/http.ts';
 import { retryRead, type RetryCause, type RetryPolicy } from '../../../net/retry.ts';
+import { NoAnswer } from '../../../net/silence.ts';
 import { Pacer } from './pacer.ts';
 import { bodyOf, type ArmReply } from './reply.ts';
 import type { ArmCall } from './resource-apis.ts';
@@ -39,10 +40,9 @@ export class NoReply extends UserError {
   readonly timedOut: boolean;
 
   constructor(endpoint: URL, cause: unknown) {
-    const timedOut = cause instanceof Error && cause.name === 'AbortError';
-    const { error, fix, unreachable } = networkGap(endpoint.origin, timedOut ? { code: 'ETIMEDOUT' } : cause);
+    const { error, fix, unreachable } = networkGap(endpoint.origin, cause);
     super('unavailable', error, fix, { unreachable });
-    this.timedOut = timedOut;
+    this.timedOut = cause instanceof NoAnswer;
   }
 }
 

@@ -1,5 +1,6 @@
 import type { CloudConnection, CloudRequest } from '../../cloud.ts';
-import { parseEndpoint } from '../../../net/http.ts';
+import { parseEndpoint, requestTimeoutMs } from '../../../net/http.ts';
+import { SilenceLimit } from '../../../net/silence.ts';
 import { findEnvironment, PUBLIC_CLOUD } from '../environments.ts';
 import { AZURE_SIDE } from '../id.ts';
 import { choosePlace } from '../scope.ts';
@@ -24,7 +25,8 @@ export function connectAzure(request: CloudRequest): CloudConnection {
   const scope = { side: AZURE_SIDE, account: subscription, group, environment: environment.name };
 
   const closing = new AbortController();
-  const sdk = new Sdk(endpoint, pipelineTo(endpoint, env, onRequest), subscription);
+  const silence = new SilenceLimit(requestTimeoutMs(env));
+  const sdk = new Sdk(endpoint, pipelineTo(endpoint, env, onRequest, silence), subscription);
   const tokens = new Tokens(tokenSourceFor(request, { environment, endpoint, sdk, subscription }), clock);
   const arm = new Arm(endpoint, sdk, tokens, clock, closing.signal);
   return {
@@ -38,6 +40,10 @@ export function connectAzure(request: CloudRequest): CloudConnection {
         ? (billings, signal) =>
             fetchRetailPrices(billings, { env, onRequest, now: clock.now(), signal: arm.untilClosed(signal) })
         : undefined,
+    forgetFailures() {
+      tokens.forgetFailures();
+      silence.resume();
+    },
     close: () => closing.abort(),
   };
 }

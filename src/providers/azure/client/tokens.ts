@@ -14,6 +14,8 @@ export interface TokenSource {
 /** Sources keep their own caches, but asking one can start a process or a round trip to the editor. */
 const MAX_REUSE_MS = 5 * MINUTE;
 const MIN_REUSE_MS = 30 * SECOND;
+/** A sign-in that failed, perhaps after a long wait, is not tried again by the rest of a scan. */
+const FAILURE_PAUSE_MS = 5 * SECOND;
 const EXPIRY_MARGIN_MS = 2 * MINUTE;
 
 const text = z.string().optional().catch(undefined);
@@ -45,6 +47,7 @@ export class Tokens {
   private pending?: Promise<string>;
   /** Kept for a while, so that the other requests that it failed do not each prompt the user. */
   private rejected?: { token: string; until: number; replacement: Promise<string> };
+  private failed?: { error: unknown; until: number };
 
   constructor(
     private readonly source: TokenSource,
@@ -62,7 +65,14 @@ export class Tokens {
 
   async fresh(): Promise<string> {
     if (this.pending) return this.pending;
-    return this.cached && this.clock.now() < this.cached.reuseUntil ? this.cached.token : this.fetch();
+    const now = this.clock.now();
+    if (this.cached && now < this.cached.reuseUntil) return this.cached.token;
+    if (this.failed && now < this.failed.until) throw this.failed.error;
+    return this.fetch();
+  }
+
+  forgetFailures(): void {
+    if (!this.pending) this.rejected = this.failed = undefined;
   }
 
   /** Whether there is now another token than the one that `reply` rejected. */
@@ -82,6 +92,9 @@ export class Tokens {
       const usableMs = (claimsOf(token).exp ?? Infinity) * SECOND - EXPIRY_MARGIN_MS - now;
       this.cached = { token, reuseUntil: now + Math.max(MIN_REUSE_MS, Math.min(MAX_REUSE_MS, usableMs)) };
       return token;
+    } catch (error) {
+      this.failed = { error, until: this.clock.now() + FAILURE_PAUSE_MS };
+      throw error;
     } finally {
       this.pending = undefined;
     }

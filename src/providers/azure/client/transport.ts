@@ -14,6 +14,7 @@ import { isLoopback, requestTimeoutMs } from '../../../net/http.ts';
 import { logRequests, type WireFormat } from '../../../net/log-requests.ts';
 import { agentThrough } from '../../../net/proxy-agent.ts';
 import { proxyFor } from '../../../net/proxy.ts';
+import { SilenceLimit } from '../../../net/silence.ts';
 import { apiVersionFallback } from './api-versions.ts';
 
 const WIRE_FORMAT: WireFormat<PipelineRequest, PipelineResponse> = {
@@ -25,7 +26,12 @@ const WIRE_FORMAT: WireFormat<PipelineRequest, PipelineResponse> = {
  * The SDKs' pipeline without its retries, redirects and sign-in, each of which can send a write
  * again with no re-check before it. No request leaves it for another origin.
  */
-export function pipelineTo(endpoint: URL, env: Environment, onRequest?: RequestListener): Pipeline {
+export function pipelineTo(
+  endpoint: URL,
+  env: Environment,
+  onRequest?: RequestListener,
+  silence = new SilenceLimit(requestTimeoutMs(env)),
+): Pipeline {
   const proxy = proxyFor(endpoint, env);
   const agent = proxy === undefined ? undefined : agentThrough(proxy);
   const pipeline = createEmptyPipeline();
@@ -34,9 +40,10 @@ export function pipelineTo(endpoint: URL, env: Environment, onRequest?: RequestL
     sendRequest(request, next) {
       if (!isOn(endpoint, request.url)) throw new Error('the address is on another origin');
       request.agent = agent;
-      request.timeout = requestTimeoutMs(env);
       request.allowInsecureConnection = isLoopback(endpoint);
-      return next(request);
+      const send = (abortSignal: AbortSignal, heard: () => void): Promise<PipelineResponse> =>
+        next(Object.assign(request, { abortSignal, onDownloadProgress: heard }));
+      return silence.within(send, request.abortSignal as AbortSignal | undefined);
     },
   });
   pipeline.addPolicy(apiVersionFallback());

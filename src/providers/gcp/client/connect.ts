@@ -13,12 +13,9 @@ export function connectCompute(scope: CloudScope, { env, clock, onRequest }: Clo
   return {
     scope,
     gateway,
-    identity: () =>
-      credential.signIn().then(
-        ({ identity }) => identity,
-        () => undefined,
-      ),
+    identity: () => connection.signIn().catch(() => undefined),
     checkAccess: (kinds, signal) => checkAccess({ gateway, connection }, kinds, signal),
+    forgetFailures: () => connection.forgetFailures(),
     // An agent's idle sockets keep no process alive.
     close: () => undefined,
   };

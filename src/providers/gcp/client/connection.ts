@@ -1,4 +1,5 @@
 import type { Agent } from 'node:http';
+import type { Readable } from 'node:stream';
 import { gaxios } from 'google-auth-library';
 import * as z from 'zod';
 import type { Environment } from '../../../common/environment.ts';
@@ -14,6 +15,7 @@ import { logRequests, type WireFormat } from '../../../net/log-requests.ts';
 import { agentThrough } from '../../../net/proxy-agent.ts';
 import { proxyFor } from '../../../net/proxy.ts';
 import { retryRead, type RetryCause, type RetryPolicy } from '../../../net/retry.ts';
+import { NoAnswer, readBody, SilenceLimit } from '../../../net/silence.ts';
 import type { Credential } from './credentials.ts';
 
 const DEFAULT_ENDPOINT = 'https://compute.googleapis.com';
@@ -24,6 +26,8 @@ const READ_RETRIES: RetryPolicy = {
   maxWaitMs: 20 * SECOND,
   longerWait: 'give-up',
 };
+/** A sign-in that failed, perhaps after a long wait, is not tried again by the rest of a scan. */
+const SIGN_IN_PAUSE_MS = 5 * SECOND;
 const RATE_LIMITS = ['rateLimitExceeded', 'userRateLimitExceeded'];
 
 const errorBody = z.object({
@@ -54,7 +58,7 @@ export interface GcpRequest {
 
 type HttpRequest = gaxios.GaxiosOptions & { method: string; url: URL };
 
-const WIRE_FORMAT: WireFormat<HttpRequest, gaxios.GaxiosResponse<string>> = {
+const WIRE_FORMAT: WireFormat<HttpRequest, gaxios.GaxiosResponse<Readable>> = {
   request: ({ method, url }) => ({ method, url }),
   // Compute Engine's replies carry no id. A delete has the one that Flotsam gave it.
   response: ({ status }, { url }) => ({ status, requestId: url.searchParams.get('requestId') }),
@@ -63,31 +67,45 @@ const WIRE_FORMAT: WireFormat<HttpRequest, gaxios.GaxiosResponse<string>> = {
 /** The signed-in connection to the one configured origin. Nothing here throws, follows a redirect or repeats a write. */
 export class GcpConnection {
   private readonly endpoint: URL;
-  private readonly request: (request: HttpRequest) => Promise<gaxios.GaxiosResponse<string>>;
+  private readonly request: (request: HttpRequest) => Promise<gaxios.GaxiosResponse<Readable>>;
   private readonly agent: Agent | undefined;
+  private readonly silence: SilenceLimit;
   private token?: string;
+  private failedSignIn: { error: unknown; until: number } | undefined;
 
   constructor(
     private readonly credential: Credential,
-    private readonly env: Environment,
+    env: Environment,
     readonly clock: Clock,
     onRequest?: RequestListener,
   ) {
     const http = new gaxios.Gaxios();
-    this.request = logRequests((request) => http.request<string>(request), WIRE_FORMAT, onRequest);
+    this.request = logRequests((request) => http.request<Readable>(request), WIRE_FORMAT, onRequest);
     this.endpoint = parseEndpoint('FLOTSAM_GCP_ENDPOINT', env.FLOTSAM_GCP_ENDPOINT || DEFAULT_ENDPOINT);
     const proxy = proxyFor(this.endpoint, env);
     this.agent = proxy === undefined ? undefined : agentThrough(proxy);
+    this.silence = new SilenceLimit(requestTimeoutMs(env));
   }
 
-  /** Gets or renews the token. Throws a `signed-out` error. */
-  async signIn(): Promise<void> {
-    const { token } = await this.credential.signIn();
+  /** Gets or renews the token, and says whose it is. Throws a `signed-out` error. */
+  async signIn(): Promise<string> {
+    const { failedSignIn, clock } = this;
+    if (failedSignIn && clock.now() < failedSignIn.until) throw failedSignIn.error;
+    const { token, identity } = await this.credential.signIn().catch((error: unknown) => {
+      this.failedSignIn = { error, until: clock.now() + SIGN_IN_PAUSE_MS };
+      throw error;
+    });
     // The error about an invalid header would quote it.
     if (!/^[!-~]+$/.test(token)) {
       throw new UserError('signed-out', 'The token has characters that no token has.', this.credential.fix);
     }
     this.token = token;
+    return identity;
+  }
+
+  forgetFailures(): void {
+    this.failedSignIn = undefined;
+    this.silence.resume();
   }
 
   /** For requests that change nothing: signs in, and tries again after throttling and server errors. */
@@ -108,33 +126,34 @@ export class GcpConnection {
 
   /** Sends at once, with the token that is at hand, so that a write's evidence cannot age during a sign-in. */
   async send({ method = 'GET', path, query = {}, body, signal }: GcpRequest): Promise<GcpReply> {
-    const { endpoint, env } = this;
+    const { endpoint } = this;
     const url = new URL(`${endpoint.origin}${endpoint.pathname.replace(/\/+$/, '')}/compute/v1/${path}`);
     for (const [key, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(key, value);
     const { token } = this;
-    const timeout = AbortSignal.timeout(requestTimeoutMs(env));
     try {
-      const { status, headers, data } = await this.request({
-        url,
-        method,
-        data: body,
-        headers: { authorization: `Bearer ${token ?? ''}`, 'user-agent': 'flotsam (gzip)' },
-        responseType: 'text',
-        redirect: 'manual',
-        retry: false,
-        validateStatus: () => true,
-        signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
-        agent: this.agent,
-        // Or the library would choose a proxy of its own from the process's environment.
-        noProxy: [endpoint.hostname],
-      });
+      const { status, headers, data } = await this.silence.within(async (limited, heard) => {
+        const reply = await this.request({
+          url,
+          method,
+          data: body,
+          headers: { authorization: `Bearer ${token ?? ''}`, 'user-agent': 'flotsam (gzip)' },
+          responseType: 'stream',
+          redirect: 'manual',
+          retry: false,
+          validateStatus: () => true,
+          signal: limited,
+          agent: this.agent,
+          // Or the library would choose a proxy of its own from the process's environment.
+          noProxy: [endpoint.hostname],
+        });
+        return { status: reply.status, headers: reply.headers, data: String(await readBody(reply.data, heard)) };
+      }, signal);
       if (status === 401 && token !== undefined) this.credential.forget(token);
       if (status !== 200) return this.failureOf(status, data, headers);
       return { ok: true, body: parseJsonText(z.unknown(), data), serverTime: parseTime(headers.get('date')) };
     } catch (error) {
-      const gap = networkGap(endpoint.origin, timeout.aborted ? { code: 'ETIMEDOUT' } : error);
       // A read that timed out has used up the time that its retries would need.
-      return { ok: false, isTransient: !timeout.aborted, ...gap };
+      return { ok: false, isTransient: !(error instanceof NoAnswer), ...networkGap(endpoint.origin, error) };
     }
   }
 

@@ -16,7 +16,6 @@ import { COMPUTE_SCOPE, readCredentialsFile, type SignInClient } from './credent
 
 /** gcloud renews a token that has less than a few minutes left, so asking this early gets a new one. */
 const RENEW_BEFORE_MS = 2 * MINUTE;
-const GCLOUD_TIMEOUT_MS = MINUTE;
 const SIGN_IN = 'Run gcloud auth application-default login, or set GOOGLE_APPLICATION_CREDENTIALS.';
 
 const gcloudReply = z.object({
@@ -77,7 +76,7 @@ function fromLibrary(load: () => Promise<SignInClient>, fix: string, env: Enviro
       try {
         const { client, identity } = await (loading ??= load());
         // Impersonation takes two requests, and the library gives neither a time limit.
-        const { token } = await signInWithin(2 * requestTimeoutMs(env), clock, client.getAccessToken());
+        const { token } = await signInWithin(requestTimeoutMs(env), clock, client.getAccessToken());
         if (!token) throw new Error('no token was issued');
         issued = token;
         return { token, identity };
@@ -124,7 +123,7 @@ async function askGcloud(env: Environment): Promise<z.output<typeof gcloudReply>
     // On Windows it is a batch file, which needs a shell, and a shell would look in the workspace first.
     shell: process.platform === 'win32',
     cwd: existsSync(homedir()) ? homedir() : undefined,
-    timeout: GCLOUD_TIMEOUT_MS,
+    timeout: requestTimeoutMs(env),
     windowsHide: true,
   }).catch((error: unknown) => {
     if (codeOf(error) === 'ENOENT')

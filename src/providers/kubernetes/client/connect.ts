@@ -44,7 +44,7 @@ export async function connectCluster(
 ): Promise<ClusterConnection> {
   const access = resolveContext(choice, env);
   const credentials = new KubeCredentials(access, env, clock, onPrompt);
-  const transport = new KubeTransport(access, credentials, clock, requestTimeoutMs(env), onRequest);
+  const transport = new KubeTransport(credentials, clock, requestTimeoutMs(env), onRequest);
   const reader = new ApiReader(transport);
 
   const first = await readUid(reader, signal);
@@ -60,6 +60,10 @@ export async function connectCluster(
     gateway: new KubeGateway(transport, reader),
     identity: () => whoAmI(transport),
     checkAccess: (kinds, checkSignal) => reviewAccess(transport, kinds, checkSignal),
+    forgetFailures() {
+      credentials.forgetFailure();
+      transport.silence.resume();
+    },
     close: () => credentials.close(),
     sampleProviderIds: (sampleSignal) => sampleProviderIds(reader, sampleSignal),
     openPodLog: (pod, logSignal) => openPodLog(transport, pod, logSignal),
@@ -107,9 +111,9 @@ async function openPodLog(
   const query = container ? `?container=${encodeURIComponent(container)}` : '';
   const path = `/api/v1/namespaces/${encodeURIComponent(namespace)}/pods/${encodeURIComponent(name)}/log${query}`;
   try {
-    const { response, body } = await transport.open({ path, signal });
-    if (response.statusCode === 200) return body;
-    throw errorOf(failureOfReply(await transport.collect(response, body), transport.access));
+    const reply = await transport.open({ path, signal });
+    if (reply.response.statusCode === 200) return reply.body;
+    throw errorOf(failureOfReply(await transport.collect(reply), transport.access));
   } catch (error) {
     throw errorOf(failureOfError(error, transport.access));
   }

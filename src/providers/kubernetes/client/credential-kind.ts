@@ -1,4 +1,5 @@
 import { parse } from 'node:path';
+import { codeOf } from '../../../common/errors.ts';
 import { shellWord } from '../../../common/text.ts';
 import type { ClusterAccess } from './kubeconfig.ts';
 
@@ -38,6 +39,11 @@ export function credentialKindOf({ name: context, user, userEntry }: ClusterAcce
   if (user['client-certificate']) return inFile('client certificate', user['client-certificate']);
   if (user.username) return inKubeconfig('password');
   return { name: 'no credential', renewal: `Give ${entry} a credential, and ${check}.` };
+}
+
+/** An API server answers a bad client certificate with a 401, but a proxy before it may end the handshake. */
+export function isCertificateRejected(error: unknown): boolean {
+  return /_ALERT_.*(CERTIFICATE|UNKNOWN_CA)/.test(codeOf(error) ?? '');
 }
 
 /** How to renew the login that a well-known plugin draws on. */

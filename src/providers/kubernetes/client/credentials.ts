@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Agent, OutgoingHttpHeaders } from 'node:http';
 import type { RequestOptions } from 'node:https';
+import { isDeepStrictEqual } from 'node:util';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { decodeText } from '../../../common/decode.ts';
 import type { Environment } from '../../../common/environment.ts';
@@ -11,24 +12,25 @@ import { proxyFor } from '../../../net/proxy.ts';
 import { signInWithin } from '../../../net/time-limit.ts';
 import { credentialKindOf } from './credential-kind.ts';
 import { ExecPlugin, SIGN_IN_LIMIT_MS, type PromptListener } from './exec-plugin.ts';
-import type { ClusterAccess } from './kubeconfig.ts';
+import { withCurrentUser, type ClusterAccess } from './kubeconfig.ts';
 
 /** Token files rotate, and a plugin's token may have no expiry, so credentials are fetched again this often. */
 const REFRESH_AFTER_MS = MINUTE;
-/** The rest of a scan must not prompt again after a failed sign-in, and the user's next try must. */
+/** The rest of a scan must not prompt again after a failed sign-in. */
 const RETRY_AFTER_MS = 5 * SECOND;
 
 /** Signs requests for one context, through @kubernetes/client-node. */
 export class KubeCredentials {
   private config: KubeConfig | undefined;
-  private current: { options: Promise<RequestOptions>; staleAt: number } | undefined;
+  private current: { options: Promise<RequestOptions>; staleAt: number; hasFailed?: boolean } | undefined;
   /** The options that the present `config` has made. */
   private issued = new WeakSet<RequestOptions>();
   private readonly agents: Agent[] = [];
   private readonly plugin: ExecPlugin;
 
   constructor(
-    private readonly access: ClusterAccess,
+    /** Its user follows the kubeconfig. Its server never changes. */
+    public access: ClusterAccess,
     private readonly env: Environment,
     private readonly clock: Clock,
     onPrompt?: PromptListener,
@@ -43,7 +45,7 @@ export class KubeCredentials {
     const current = (this.current = { options: this.fetchExplained(), staleAt: Infinity });
     current.options.then(
       () => (current.staleAt = this.clock.now() + REFRESH_AFTER_MS),
-      () => (current.staleAt = this.clock.now() + RETRY_AFTER_MS),
+      () => Object.assign(current, { staleAt: this.clock.now() + RETRY_AFTER_MS, hasFailed: true }),
     );
     return current.options;
   }
@@ -52,14 +54,23 @@ export class KubeCredentials {
   forget(rejected: RequestOptions): void {
     const isFetching = this.current?.staleAt === Infinity;
     if (isFetching || !this.issued.has(rejected)) return;
-    this.issued = new WeakSet();
-    this.config = this.current = undefined;
-    this.plugin.forget();
+    this.current = undefined;
+    this.dropIssued();
+  }
+
+  forgetFailure(): void {
+    if (this.current?.hasFailed) this.current = undefined;
   }
 
   close(): void {
     this.plugin.close();
     for (const agent of this.agents) agent.destroy();
+  }
+
+  private dropIssued(): void {
+    this.issued = new WeakSet();
+    this.config = undefined;
+    this.plugin.forget();
   }
 
   private async fetchExplained(): Promise<RequestOptions> {
@@ -71,7 +82,10 @@ export class KubeCredentials {
   }
 
   private async fetch(): Promise<RequestOptions> {
+    const before = this.access.user;
+    this.access = withCurrentUser(this.access);
     const { user } = this.access;
+    if (!isDeepStrictEqual(user, before)) this.dropIssued();
     const headers: OutgoingHttpHeaders = {};
     if (user['as-groups'].length > 0) headers['Impersonate-Group'] = user['as-groups'];
     if (user['as-uid']) headers['Impersonate-Uid'] = user['as-uid'];
@@ -118,7 +132,8 @@ export class KubeCredentials {
         keyData: user['client-key-data'],
         keyFile: user['client-key'],
         impersonateUser: user.as,
-        authProvider: user['auth-provider'],
+        // The library writes a renewed token into it.
+        authProvider: structuredClone(user['auth-provider']),
       },
     );
     return config;

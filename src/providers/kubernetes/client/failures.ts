@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { codeOf, UserError } from '../../../common/errors.ts';
+import { UserError } from '../../../common/errors.ts';
 import { nextStep } from '../../../common/next-step.ts';
 import type { Gap } from '../../../engine/model/source.ts';
 import { gapOfError, networkGap } from '../../../net/http.ts';
-import { credentialKindOf } from './credential-kind.ts';
+import { credentialKindOf, isCertificateRejected } from './credential-kind.ts';
 import type { ClusterAccess } from './kubeconfig.ts';
 import type { ApiReply } from './transport.ts';
 
@@ -42,11 +42,6 @@ export function failureOfError(error: unknown, access: ClusterAccess): KubeFailu
   if (isCertificateRejected(error)) return rejected(access);
   const gap = error instanceof UserError ? gapOfError(error) : networkGap(access.server.origin, error);
   return { status: 'failed', ...gap };
-}
-
-/** An API server answers a bad client certificate with a 401, but a proxy before it may end the handshake. */
-export function isCertificateRejected(error: unknown): boolean {
-  return /_ALERT_.*(CERTIFICATE|UNKNOWN_CA)/.test(codeOf(error) ?? '');
 }
 
 function rejected(access: ClusterAccess): KubeFailure {

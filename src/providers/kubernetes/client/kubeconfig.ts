@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { parseDocument } from 'yaml';
 import * as z from 'zod';
 import type { ContextInfo } from '../../../common/connect-options.ts';
@@ -76,6 +77,8 @@ export interface ClusterAccess {
   user: z.output<typeof userSchema>;
   /** The kubeconfig that holds the user, and their name in it. */
   userEntry?: { name: string; path: string };
+  /** The kubeconfigs that it was read from. */
+  paths: readonly string[];
 }
 
 export interface KubeconfigChoice {
@@ -99,10 +102,43 @@ export function listContexts(choice: KubeconfigChoice, env: Environment): Contex
 
 export function resolveContext(choice: KubeconfigChoice, env: Environment): ClusterAccess {
   const files = readFiles(choice, env);
-  if (files.length === 0) return inCluster(choice, env);
+  return files.length > 0 ? contextIn(files, choice.context) : inCluster(choice, env);
+}
 
+/**
+ * The context with the user that its files give it now, or as it was if they give none. Throws if it has come to
+ * lead elsewhere: its new credential is not for the old server, and the new server is not the one that was chosen.
+ */
+export function withCurrentUser(access: ClusterAccess): ClusterAccess {
+  const now = readAgain(access);
+  if (!now) return access;
+  if (isDeepStrictEqual(routeOf(now), routeOf(access))) return { ...access, user: now.user, userEntry: now.userEntry };
+  const change =
+    rootUrlOf(now) === rootUrlOf(access)
+      ? `now reaches ${rootUrlOf(access)} with another certificate authority or proxy`
+      : `now points at ${rootUrlOf(now)}, and this connection is to ${rootUrlOf(access)}`;
+  throw new UserError('refused', `Context ${access.name} ${change}.`, 'Reconnect, or run the command again.');
+}
+
+function readAgain({ name: context, paths }: ClusterAccess): ClusterAccess | undefined {
+  try {
+    // A pipe can be read only once, and a second try could block.
+    return paths.every((path) => statSync(path).isFile()) ? contextIn(paths.map(readFile), context) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** All that decides who gets a request. */
+function routeOf(access: ClusterAccess): unknown[] {
+  const { cluster } = access;
+  const keys = ['certificate-authority', 'certificate-authority-data', 'tls-server-name', 'proxy-url'] as const;
+  return [rootUrlOf(access), cluster['insecure-skip-tls-verify'] === true, ...keys.map((key) => cluster[key])];
+}
+
+function contextIn(files: readonly KubeconfigFile[], chosen: string | undefined): ClusterAccess {
   const config = merge(files);
-  const wanted = choice.context ?? config['current-context'];
+  const wanted = chosen ?? config['current-context'];
   const context = named(config.contexts, wanted);
   if (!context) {
     const names = config.contexts.map((each) => each.name);
@@ -118,7 +154,14 @@ export function resolveContext(choice: KubeconfigChoice, env: Environment): Clus
   const [userEntry] = files.flatMap(({ path, users }) =>
     users.filter((each) => each.user === user).map((each) => ({ name: each.name, path })),
   );
-  return { name: context.name, server: serverUrl(cluster.server), cluster, user, userEntry };
+  return {
+    name: context.name,
+    server: serverUrl(cluster.server),
+    cluster,
+    user,
+    userEntry,
+    paths: files.map(({ path }) => path),
+  };
 }
 
 function readFiles({ kubeconfig }: KubeconfigChoice, env: Environment): KubeconfigFile[] {
@@ -186,6 +229,7 @@ function inCluster({ context }: KubeconfigChoice, env: Environment): ClusterAcce
     server: serverUrl(`https://${isIPv6(host) ? `[${host}]` : host}:${port}`),
     cluster: clusterSchema.parse({ 'certificate-authority': join(folder, 'ca.crt') }),
     user: userSchema.parse({ tokenFile: join(folder, 'token') }),
+    paths: [],
   };
 }
 

@@ -11,7 +11,9 @@ import { retryAfterMs } from '../../../net/http.ts';
 import { logRequests, type WireFormat } from '../../../net/log-requests.ts';
 import { retryRead, type RetryCause, type RetryPolicy } from '../../../net/retry.ts';
 import { unlessAborted, widelyShared } from '../../../net/signals.ts';
+import { readBody, SilenceLimit } from '../../../net/silence.ts';
 import type { KubeCredentials } from './credentials.ts';
+import { isCertificateRejected } from './credential-kind.ts';
 import { rootUrlOf, type ClusterAccess } from './kubeconfig.ts';
 
 const READ_RETRIES: RetryPolicy = {
@@ -63,16 +65,21 @@ const WIRE_FORMAT: WireFormat<HttpRequest, OpenReply> = {
 
 /** HTTP to one API server. It follows no redirect, so credentials go nowhere else. */
 export class KubeTransport {
+  readonly silence: SilenceLimit;
   private readonly sendHttp: (request: HttpRequest) => Promise<OpenReply>;
 
   constructor(
-    readonly access: ClusterAccess,
     readonly credentials: KubeCredentials,
     readonly clock: Clock,
     private readonly timeoutMs: number,
     onRequest?: RequestListener,
   ) {
     this.sendHttp = logRequests(sendHttp, WIRE_FORMAT, onRequest);
+    this.silence = new SilenceLimit(timeoutMs);
+  }
+
+  get access(): ClusterAccess {
+    return this.credentials.access;
   }
 
   /** For requests that change nothing: tries again after throttling, a server error or a stale token. */
@@ -83,24 +90,38 @@ export class KubeTransport {
 
   /** Sends once. Throws only when no whole reply came. */
   async send(request: ApiRequest): Promise<ApiReply> {
-    const { response, body } = await this.open(request);
-    return this.collect(response, body);
+    const signed = await this.sign(request);
+    return this.silence.within(
+      async (signal, heard) => this.collect(await this.start({ ...request, signal }, signed), heard),
+      request.signal,
+    );
   }
 
-  async collect(response: IncomingMessage, body: Readable): Promise<ApiReply> {
-    const chunks: Buffer[] = [];
-    for await (const chunk of body) chunks.push(chunk as Buffer);
+  /** For a body that is read as it arrives. */
+  async open(request: ApiRequest): Promise<OpenReply> {
+    return this.start(request, await this.sign(request), this.timeoutMs);
+  }
+
+  async collect({ response, body }: OpenReply, heard?: () => void): Promise<ApiReply> {
+    const text = (await readBody(body, heard)).toString('utf8');
     return {
       status: response.statusCode ?? 0,
-      body: parseJson(Buffer.concat(chunks).toString('utf8')),
+      body: parseJson(text),
       serverTime: parseTime(response.headers.date),
       retryAfterMs: retryAfterMs(response.headers['retry-after'], this.clock.now()),
     };
   }
 
-  async open({ method = 'GET', path, body, signal, signed: atHand }: ApiRequest): Promise<OpenReply> {
+  private async sign({ signed, signal }: ApiRequest): Promise<RequestOptions> {
+    return signed ?? unlessAborted(this.credentials.fresh(), signal);
+  }
+
+  private async start(
+    { method = 'GET', path, body, signal }: ApiRequest,
+    signed: RequestOptions,
+    timeout?: number,
+  ): Promise<OpenReply> {
     const { cluster } = this.access;
-    const signed = atHand ?? (await unlessAborted(this.credentials.fresh(), signal));
     const payload = body === undefined ? undefined : JSON.stringify(body);
     const headers: OutgoingHttpHeaders = {
       ...(signed.headers as OutgoingHttpHeaders),
@@ -113,8 +134,13 @@ export class KubeTransport {
       headers['Content-Length'] = Buffer.byteLength(payload);
     }
 
-    const options = { ...signed, method, headers, signal: widelyShared(signal), timeout: this.timeoutMs };
-    const reply = await this.sendHttp({ url: rootUrlOf(this.access) + path, options, payload });
+    const options = { ...signed, method, headers, signal: widelyShared(signal), timeout };
+    const reply = await this.sendHttp({ url: rootUrlOf(this.access) + path, options, payload }).catch(
+      (error: unknown) => {
+        if (isCertificateRejected(error)) this.credentials.forget(signed);
+        throw error;
+      },
+    );
     if (reply.response.statusCode === 401) this.credentials.forget(signed);
     return reply;
   }
