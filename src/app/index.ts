@@ -1,7 +1,7 @@
 // The one API of all faces.
 export * from './read-only.ts';
 export { assertUsable, startSandbox } from './connect/connect.ts';
-export { parseUntil, unprotectWithoutTarget, type Terms } from './protection.ts';
+export { parseUntil, policyFilesWithoutTarget, unprotectWithoutTarget, type Terms } from './protection.ts';
 export { runRounds } from './schedule.ts';
 export { connect, type Session } from './session.ts';
 export type { ConnectedTarget } from './targets/connected-target.ts';

@@ -1,5 +1,6 @@
 // Protect and its undoing: the only changes that Flotsam makes to a policy.
 
+import { groupBy } from '../common/collections.ts';
 import type { ConnectOptions } from '../common/connect-options.ts';
 import { UserError } from '../common/errors.ts';
 import { idKey, type ResourceRef } from '../common/ids.ts';
@@ -8,7 +9,7 @@ import { isoTime, SECOND } from '../common/time.ts';
 import { checkProtection, type PolicyEntry } from '../engine/model/policy.ts';
 import { soleField, type Addition } from '../files/policy-edits.ts';
 import { expiryOf } from '../files/policy-format.ts';
-import type { PolicyStore } from '../files/policy-store.ts';
+import type { PolicyFiles, PolicyStore } from '../files/policy-store.ts';
 import type { ProtectionReport, ProtectionResult } from '../report/documents.ts';
 import { policiesFor } from './connect/connect.ts';
 import type { Host } from './connect/connection.ts';
@@ -29,7 +30,7 @@ export async function protect(
   terms: Terms = {},
 ): Promise<ProtectionReport> {
   const entries = resources.map(({ id }) => ({ id, reason: terms.reason, until: terms.until }));
-  const additions = await policies.protect(entries, `protected on ${isoTime(Date.now()).slice(0, 10)}`);
+  const additions = await policies.protect(entries, datedReason());
   const byId = new Map(resources.map((resource) => [idKey(resource.id), resource]));
   const results = additions.map((addition): ProtectionResult => {
     const { id, until } = addition;
@@ -37,6 +38,19 @@ export async function protect(
     return { kind, id, name, outcome: 'protected', reason: describeAddition(addition, terms), until };
   });
   return { version: 1, policy: policies.userPath, results };
+}
+
+/** The same, for a face that offers an undo. Returns the ids that had no entry before. */
+export async function protectIds(policies: PolicyStore, ids: readonly string[]): Promise<string[]> {
+  const additions = await policies.protect(
+    ids.map((id) => ({ id })),
+    datedReason(),
+  );
+  return additions.filter(({ change }) => change === 'added').map(({ id }) => id);
+}
+
+function datedReason(): string {
+  return `protected on ${isoTime(Date.now()).slice(0, 10)}`;
 }
 
 function describeAddition({ change, until }: Addition, asked: Terms): string {
@@ -50,16 +64,39 @@ function describeAddition({ change, until }: Addition, asked: Terms): string {
  * Removes from the user's policy the entries for just these names or ids. A scan tells which ids a name means, and
  * what else protects them. Without one, as when the cluster is gone, the entries alone must tell.
  */
-export async function unprotect(
+export function unprotect(
   policies: PolicyStore,
   names: readonly string[],
   scanned?: Scanned,
 ): Promise<ProtectionReport> {
+  return removeEntries(policies, scanned, (entries) => names.flatMap((name) => subjectsOf(name, entries, scanned)));
+}
+
+/** The same for ids that need no looking up, of which there may be thousands. */
+export function unprotectIds(
+  policies: PolicyStore,
+  ids: readonly string[],
+  scanned: Scanned,
+): Promise<ProtectionReport> {
+  const seen = new Map(scanned.report.resources.map((resource) => [idKey(resource.id), resource]));
+  return removeEntries(policies, scanned, (entries) => {
+    const byId = groupBy(entries, (entry) => idKey(soleField(entry, 'id') ?? ''));
+    return ids.map((id) => {
+      const { kind, name = lastSegment(id) } = seen.get(idKey(id)) ?? {};
+      return { kind, id, name, entries: byId.get(idKey(id)) ?? [] };
+    });
+  });
+}
+
+async function removeEntries(
+  policies: PolicyStore,
+  scanned: Scanned | undefined,
+  subjectsAmong: (entries: readonly PolicyEntry[]) => Subject[],
+): Promise<ProtectionReport> {
   const subjects = new Map<string, Subject>();
   await policies.remove((entries) => {
     subjects.clear();
-    for (const subject of names.flatMap((name) => subjectsOf(name, entries, scanned)))
-      subjects.set(idKey(subject.id ?? subject.name), subject);
+    for (const subject of subjectsAmong(entries)) subjects.set(idKey(subject.id ?? subject.name), subject);
     return [...subjects.values()].flatMap((subject) => subject.entries);
   });
 
@@ -121,4 +158,8 @@ export function unprotectWithoutTarget(
   names: readonly string[],
 ): Promise<ProtectionReport> {
   return unprotect(policiesFor(options, host), names);
+}
+
+export function policyFilesWithoutTarget(host: Host): Promise<PolicyFiles> {
+  return policiesFor({}, host).files();
 }

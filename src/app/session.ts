@@ -7,12 +7,13 @@ import type { ApplyOptions } from '../engine/sweep/apply.ts';
 import { planDigest } from '../engine/sweep/plan-digest.ts';
 import type { SweepReport } from '../engine/sweep/result.ts';
 import { writePlan } from '../files/plan-file.ts';
+import type { PolicyFiles } from '../files/policy-store.ts';
 import type { ProtectionReport } from '../report/documents.ts';
 import { openScanner } from './connect/connect.ts';
 import type { Host } from './connect/connection.ts';
 import { reconnectIfPartial } from './connect/reconnect.ts';
 import { writeSnapshot } from './offline/write-snapshot.ts';
-import { protect, unprotect, type Terms } from './protection.ts';
+import { protect, protectIds, unprotect, unprotectIds, type Terms } from './protection.ts';
 import { ReadOnlySession } from './read-only-session.ts';
 import type { Scanned, ScanOptions } from './scan/scanner.ts';
 import { applyProposal } from './sweep/apply.ts';
@@ -49,6 +50,20 @@ export class Session extends ReadOnlySession {
 
   unprotect(names: readonly string[], scanned?: Scanned): Promise<ProtectionReport> {
     return unprotect(this.scanner.policies, names, scanned);
+  }
+
+  /** `added` are the ids that had no entry before. */
+  async protectIds(ids: readonly string[]): Promise<{ policyPath: string; added: string[] }> {
+    const { policies } = this.scanner;
+    return { policyPath: policies.userPath, added: await protectIds(policies, ids) };
+  }
+
+  unprotectIds(ids: readonly string[], scanned: Scanned): Promise<ProtectionReport> {
+    return unprotectIds(this.scanner.policies, ids, scanned);
+  }
+
+  policyFiles(): Promise<PolicyFiles> {
+    return this.scanner.policies.files();
   }
 
   /** Connects again if the last scan shows that connecting missed the cloud or the cluster's UID. */

@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Document } from 'yaml';
 import { UserError } from '../common/errors.ts';
@@ -33,6 +33,12 @@ export interface PolicyPaths {
   watched?: readonly string[];
 }
 
+export interface PolicyFiles {
+  /** Protect writes here. */
+  own: string;
+  others: string[];
+}
+
 /** The policy files of one session. Each can only add protection. */
 export class PolicyStore {
   private nearMisses: Promise<string[]> | undefined;
@@ -51,6 +57,13 @@ export class PolicyStore {
   includes(path: string): boolean {
     const real = realPath(path);
     return this.allPaths().some((each) => realPath(each) === real);
+  }
+
+  /** Those that exist. The user's own is made first if need be, so that it can be opened. */
+  async files(): Promise<PolicyFiles> {
+    const own = this.userPath;
+    if (!existsSync(own)) await this.protect([]);
+    return { own, others: this.allPaths().filter((path) => path !== own && existsSync(path)) };
   }
 
   /** Reads every file afresh. Throws if any is broken. */

@@ -14,7 +14,7 @@ import type { MachineLimitFacts } from '../engine/sweep/machine-limit.ts';
 import type { Plan } from '../engine/sweep/plan.ts';
 import type { SweepEvent, SweepReport } from '../engine/sweep/result.ts';
 import type { Cause, Diagnosis, Exploration, Switches } from '../lifecycle/diagnosis.ts';
-import type { DoctorReport, ScanBasis } from '../report/documents.ts';
+import type { DoctorReport, ProtectionReport, ScanBasis } from '../report/documents.ts';
 import type { Aim } from '../report/next-steps.ts';
 import type { AnswerChunk } from './chunks.ts';
 
@@ -49,7 +49,13 @@ export interface Requests {
   'flotsam/confirmation': { params: OfPlan; result: Confirmation };
   /** Sent only once the user has confirmed. */
   'flotsam/apply': { params: OfPlan & { approval: Approval; wait?: boolean }; result: SweepReport };
-  'flotsam/protect': { params: OfTarget & { ids: readonly string[] }; result: { policyPath: string } };
+  /** `added` are the ids that had no entry before, and so all that an undo may remove. */
+  'flotsam/protect': { params: OfTarget & { ids: readonly string[] }; result: { policyPath: string; added: string[] } };
+  'flotsam/unprotect': { params: OfTarget & { ids: readonly string[] }; result: ProtectionReport };
+  /** The policy that Protect writes to, which this creates if need be, and the target's others that exist. */
+  'flotsam/policyFiles': { params: Partial<OfTarget>; result: { own: string; others: string[] } };
+  /** The ids of the targets that are judged by this file. */
+  'flotsam/policyUsers': { params: { path: string }; result: string[] };
   'flotsam/diagnose': { params: OfTarget & DiagnoseParams; result: Diagnosis };
   'flotsam/races': { params: { switches: Partial<Switches> }; result: Exploration };
   /** The newest sweeps of the journal, the command line's too. `of` keeps only one target's. */

@@ -41,6 +41,9 @@ export const PARAMS: { [M in Method]: z.ZodType<Params<M>> } = {
   'flotsam/confirmation': ofPlan,
   'flotsam/apply': ofPlan.extend({ approval, wait: flag.optional() }),
   'flotsam/protect': ofTarget.extend({ ids: texts }),
+  'flotsam/unprotect': ofTarget.extend({ ids: texts }),
+  'flotsam/policyFiles': ofTarget.partial(),
+  'flotsam/policyUsers': z.object({ path: text }),
   'flotsam/diagnose': ofTarget.extend({
     subject: text.optional(),
     logs: texts.optional(),

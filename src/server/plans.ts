@@ -36,8 +36,4 @@ export function servePlans(connection: Connection, registry: TargetRegistry): vo
       target.session.apply(target.proposal(plan), { approval, wait, signal, onEvent: call.onEvent }),
     ),
   );
-
-  serve(connection, 'flotsam/protect', async ({ targetId, ids }) => ({
-    policyPath: (await registry.get(targetId).protect(ids)).policy,
-  }));
 }

@@ -17,6 +17,7 @@ import {
 import { notify } from './calls.ts';
 import { registerDocumentFeatures } from './documents/features.ts';
 import { servePlans } from './plans.ts';
+import { servePolicies } from './policies.ts';
 import { serveTargets } from './targets.ts';
 
 /** Serves LSP on stdin and stdout until the client ends the process. */
@@ -35,6 +36,7 @@ export function startServer(): void {
 
   serveTargets(connection, registry);
   servePlans(connection, registry);
+  servePolicies(connection, registry);
 
   connection.onInitialize((params) => {
     const options = params.initializationOptions as InitializationOptions | null | undefined;

@@ -118,6 +118,33 @@ describe('sweeping', () => {
     expect(sandbox.azure.names('nic')).toEqual([LIVE, LEAKS[0]]);
   });
 
+  test('undoing a Protect leaves the entries that were there before, and says what else protects', async () => {
+    const { sandbox, client, targetId } = await connected();
+    const ids = LEAKS.map(nicId);
+    const { policyPath } = await client.request('flotsam/protect', { targetId, ids: [ids[0]] });
+    const before = readFileSync(policyPath, 'utf8');
+    const { added } = await client.request('flotsam/protect', { targetId, ids });
+    expect(added.map((id) => id.toLowerCase())).toEqual([ids[1].toLowerCase()]);
+    const undone = await client.request('flotsam/unprotect', { targetId, ids: added });
+    expect(undone.results).toMatchObject([{ name: LEAKS[1], outcome: 'unprotected' }]);
+    expect(readFileSync(policyPath, 'utf8')).toBe(before);
+
+    sandbox.azure.patch(ids[0], { tags: { 'flotsam-keep': 'yes' } });
+    await client.request('flotsam/scan', { targetId });
+    expect((await client.request('flotsam/unprotect', { targetId, ids })).results).toMatchObject([
+      { outcome: 'still-protected', reason: expect.stringContaining('flotsam-keep') },
+      { outcome: 'not-protected' },
+    ]);
+  });
+
+  test("the user's policy is made so that it can be opened, and only a policy has users", async () => {
+    const { client, targetId } = await connected();
+    const { own, others } = await client.request('flotsam/policyFiles', {});
+    expect([parse(readFileSync(own, 'utf8')), others]).toEqual([{ version: 1, protect: [] }, []]);
+    expect(await client.request('flotsam/policyUsers', { path: own })).toEqual([targetId]);
+    expect(await client.request('flotsam/policyUsers', { path: `${own}.bak` })).toEqual([]);
+  });
+
   test('a cancelled apply sends no more and still answers, and a second one is refused meanwhile', async () => {
     const { sandbox, client, targetId } = await connected();
     const { ref } = await client.plan(targetId);

@@ -5,7 +5,7 @@ import type { ScanReport } from '../../engine/scan/report.ts';
 import type { SweepReport } from '../../engine/sweep/result.ts';
 import type { SweepOptions } from '../../engine/sweep/run-plan.ts';
 import type { Diagnosis } from '../../lifecycle/diagnosis.ts';
-import type { OfPlan, PlanSubject, PreparedPlan, ScanResult, TargetInfo } from '../../protocol/messages.ts';
+import type { OfPlan, PlanSubject, PreparedPlan, ResultOf, ScanResult, TargetInfo } from '../../protocol/messages.ts';
 import type { ProtectionReport } from '../../report/documents.ts';
 import type { Aim } from '../../report/next-steps.ts';
 import { canWrite } from '../../report/verdicts.ts';
@@ -91,8 +91,12 @@ export class ConnectedTarget {
     return result;
   }
 
-  protect(ids: readonly string[]): Promise<ProtectionReport> {
-    return this.session.protect(resourcesWithIds(this.requireScan().report, ids));
+  protect(ids: readonly string[]): Promise<ResultOf<'flotsam/protect'>> {
+    return this.session.protectIds(resourcesWithIds(this.requireScan().report, ids).map(({ id }) => id));
+  }
+
+  unprotect(ids: readonly string[]): Promise<ProtectionReport> {
+    return this.session.unprotectIds(ids, this.requireScan());
   }
 
   async plan(subject: PlanSubject, signal: AbortSignal): Promise<PreparedPlan> {
