@@ -3,7 +3,9 @@ import { UserError } from '../common/errors.ts';
 import { counted } from '../common/text.ts';
 import type { Approval, Confirmation } from '../engine/sweep/approval.ts';
 import type { PreparedPlan, TargetInfo } from '../protocol/messages.ts';
+import { plainText } from '../report/escape.ts';
 import { canWrite } from '../report/verdicts.ts';
+import { titleOf } from '../report/wording.ts';
 import { withoutLinks } from './failures.ts';
 import { describePlan } from './plan-wording.ts';
 
@@ -15,14 +17,15 @@ export async function confirmPlan(
   target: TargetInfo,
   prepared: PreparedPlan,
   confirmation: Confirmation,
+  notes: readonly string[],
 ): Promise<Approval | undefined> {
   const { review, machines, canSnapshot } = confirmation;
   assertWritable(target);
-  if (prepared.plan.items.length === 0) return undefined;
 
   const { question, detail, verb } = describePlan(target, prepared, confirmation);
+  const said = [...notes.map(plainText), detail].join('\n\n');
   const buttons = canSnapshot.length > 0 ? [SNAPSHOT_FIRST, WITHOUT_SNAPSHOT] : [verb];
-  const answer = await vscode.window.showWarningMessage(question, { modal: true, detail }, ...buttons);
+  const answer = await vscode.window.showWarningMessage(question, { modal: true, detail: said }, ...buttons);
   if (answer === undefined) return undefined;
 
   for (const [index, { name, reason }] of review.entries()) {
@@ -31,7 +34,7 @@ export async function confirmPlan(
   }
 
   if (machines) {
-    const title = `Delete ${counted(machines.machines, 'machine')} from ${target.label}`;
+    const title = `Delete ${counted(machines.machines, 'machine')} from ${titleOf(target)}`;
     const prompt = `${machines.reason} Type the number of machines in this plan.`;
     if (!(await isTyped(String(machines.machines), title, prompt))) return undefined;
   }

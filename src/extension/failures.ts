@@ -17,12 +17,12 @@ export async function pressButton({ command, subject }: ActionButton, targetId: 
   await vscode.commands.executeCommand(command, { ...subject, targetId });
 }
 
-/** Tells the user the cause and the next step. A cancellation needs no telling. */
-export function showFailure(error: unknown, { log, targets }: Pick<Services, 'log' | 'targets'>): void {
+/** Tells the user the cause and the next step. A cancellation needs no telling. `about` names a connection. */
+export function showFailure(error: unknown, { log, targets }: Pick<Services, 'log' | 'targets'>, about?: string): void {
   if (error instanceof vscode.CancellationError) return;
   const { message, fix, targetId } = errorDataOf(error);
   const aim = targetId === undefined ? undefined : targets.find(targetId)?.aim;
-  const text = editorWriter(aim)(after(message, fix));
+  const text = editorWriter(aim)(after(about ? `${about}: ${message}` : message, fix));
   const button = buttonFor(fix, aim);
   log.error(error instanceof Error && !(error instanceof UserError) ? error : text);
   // Without a button, a notification is cut to one line, and the next step with it.

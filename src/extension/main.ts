@@ -4,7 +4,7 @@ import { Connector } from './connector.ts';
 import { registerDocuments } from './documents.ts';
 import { Explorer } from './explorer/explorer.ts';
 import { registerPanel } from './panel/register.ts';
-import { refreshWhenDue } from './refresh.ts';
+import { keepFresh } from './refresh.ts';
 import { createServices, type Services } from './services.ts';
 import { reportSweeps } from './sweep-progress.ts';
 
@@ -13,7 +13,7 @@ let services: Services | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   services = createServices(context);
   const connector = new Connector(services);
-  const explorer = new Explorer(services, connector);
+  const explorer = new Explorer(services);
   context.subscriptions.push(
     connector,
     explorer,
@@ -21,7 +21,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerDocuments(services.server, services.log),
     registerPanel(services, connector),
     reportSweeps(services),
-    refreshWhenDue(services),
+    keepFresh(services),
   );
 }
 

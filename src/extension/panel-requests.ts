@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { PreparedPlan } from '../protocol/messages.ts';
+import { withoutLinks } from './failures.ts';
 
 export const PANEL_VIEW_TYPE = 'flotsam.panel';
 
@@ -8,21 +8,38 @@ export type PanelLocation =
   | { view: 'overview' | 'history' | 'races'; targetId?: string }
   /** `id` is the resource to explain. */
   | { view: 'resources'; targetId: string; id?: string }
-  /** Its dry run has been started: `Sweeps.of(targetId)` has the progress. */
-  | { view: 'plan'; targetId: string; prepared: PreparedPlan }
-  /** The live rows, or the results, of the target's last sweep. */
-  | { view: 'sweep'; targetId: string }
+  /** The live rows, or the results, of the target's last sweep or dry run. */
+  | { view: 'plan'; targetId: string }
   /** The target has a diagnosis. One of the rest may say what to select in it. */
   | { view: 'lifecycle'; targetId: string; finding?: { code: string; name: string }; claim?: string; cause?: string };
 
 /** How commands open the panel without knowing it. */
 export class PanelRequests implements vscode.Disposable {
   private readonly requested = new vscode.EventEmitter<PanelLocation>();
+  private moves = 0;
 
   readonly onDidRequest = this.requested.event;
 
   open(location: PanelLocation): void {
+    this.noteMove();
     this.requested.fire(location);
+  }
+
+  /** The user has gone to another target or view. */
+  noteMove(): void {
+    this.moves++;
+  }
+
+  /** For the start of slow work. What it returns opens the panel, or only offers to if the user has moved on since. */
+  openLater(offer: string): (location: PanelLocation) => void {
+    const { moves } = this;
+    return (location) => {
+      if (moves === this.moves) this.open(location);
+      else
+        void vscode.window
+          .showInformationMessage(withoutLinks(offer), 'Show')
+          .then((answer) => answer && this.open(location));
+    };
   }
 
   dispose(): void {

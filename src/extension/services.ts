@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
+import { ConnectionList } from './connection-list.ts';
 import { PanelRequests } from './panel-requests.ts';
 import { Server } from './server.ts';
 import { Sweeps } from './sweeps.ts';
 import { Targets } from './targets.ts';
+import { UntickedByCluster } from './unticked.ts';
 
 /** What the tree, the commands and the panel share. */
 export interface Services {
@@ -10,6 +12,9 @@ export interface Services {
   log: vscode.LogOutputChannel;
   server: Server;
   targets: Targets;
+  connections: ConnectionList;
+  unticked: UntickedByCluster;
+  onDidTick: vscode.Event<void>;
   sweeps: Sweeps;
   panel: PanelRequests;
 }
@@ -19,8 +24,11 @@ export function createServices(context: vscode.ExtensionContext): Services {
   const log = vscode.window.createOutputChannel('Flotsam', { log: true });
   const server = new Server(context, log);
   const targets = new Targets(server, log);
-  const sweeps = new Sweeps(server, targets);
+  const connections = new ConnectionList(targets, context.workspaceState);
+  const ticked = new vscode.EventEmitter<void>();
+  const unticked = new UntickedByCluster(context.globalState, () => ticked.fire());
+  const sweeps = new Sweeps(server, targets, unticked);
   const panel = new PanelRequests();
-  context.subscriptions.push(log, server, targets, sweeps, panel);
-  return { context, log, server, targets, sweeps, panel };
+  context.subscriptions.push(log, server, targets, connections, ticked, sweeps, panel);
+  return { context, log, server, targets, connections, unticked, onDidTick: ticked.event, sweeps, panel };
 }

@@ -86,5 +86,5 @@ async function announce(
   const answer = isSmooth
     ? await vscode.window.showInformationMessage(withoutLinks(message), SHOW_RESULTS)
     : await vscode.window.showWarningMessage(withoutLinks(message), SHOW_RESULTS);
-  if (answer) panel.open({ view: 'sweep', targetId: sweep.prepared.targetId });
+  if (answer) panel.open({ view: 'plan', targetId: sweep.prepared.targetId });
 }

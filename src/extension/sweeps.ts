@@ -8,12 +8,20 @@ import type { OfPlan, PlanSubject, PreparedPlan } from '../protocol/messages.ts'
 import { onlyItems } from '../report/documents.ts';
 import type { CallOptions } from './call-options.ts';
 import { confirmPlan } from './confirm.ts';
+import { OneAtATime } from './one-at-a-time.ts';
+import { describeUnticked, refusalOf } from './refusals.ts';
 import type { Server } from './server.ts';
 import type { Targets } from './targets.ts';
+import type { UntickedByCluster } from './unticked.ts';
+
+export interface EditorPlan extends PreparedPlan {
+  /** Says so when it holds less than its command's name suggests. */
+  narrowedBy?: string;
+}
 
 /** A target's running or last sweep or dry run. */
 export interface SweepState {
-  readonly prepared: PreparedPlan;
+  readonly prepared: EditorPlan;
   /** What is being carried out: `prepared.plan` without the items that the user unticked. */
   readonly plan: Plan;
   readonly dryRun: boolean;
@@ -38,12 +46,14 @@ export interface SweepChange {
 export class Sweeps implements vscode.Disposable {
   private readonly byTarget = new Map<string, { sweep: SweepState; stop: vscode.CancellationTokenSource }>();
   private readonly changed = new vscode.EventEmitter<SweepChange>();
+  private readonly requests = new OneAtATime();
 
   readonly onDidChange = this.changed.event;
 
   constructor(
     private readonly server: Server,
     private readonly targets: Targets,
+    private readonly unticked: UntickedByCluster,
   ) {}
 
   of(targetId: string): SweepState | undefined {
@@ -71,18 +81,30 @@ export class Sweeps implements vscode.Disposable {
     );
   }
 
-  /** Asks the user, then applies the plan or the items in `only`. Resolves to nothing if they decline. */
-  async confirmAndApply(
-    prepared: PreparedPlan,
-    { only, wait }: { only?: readonly string[]; wait?: boolean } = {},
-  ): Promise<SweepReport | undefined> {
-    this.assertIdle(prepared.targetId);
-    const plan = onlyItems(prepared.plan, only);
-    const confirmation = await this.server.request('flotsam/confirmation', reference(prepared, only));
-    const approval = await confirmPlan(this.targets.get(prepared.targetId), { ...prepared, plan }, confirmation);
-    if (!approval) return undefined;
-    return this.run({ prepared, plan, dryRun: false }, (options) =>
-      this.server.request('flotsam/apply', { ...reference(prepared, only), approval, wait }, options),
+  /** Runs work that plans, asks and applies, unless some is under way for the target. */
+  async alone(targetId: string, work: () => Promise<unknown>): Promise<void> {
+    this.assertIdle(targetId);
+    await this.requests.run(targetId, work);
+  }
+
+  /** Asks the user, then applies the plan or the items in `only`, less what is unticked. */
+  async confirmAndApply(prepared: EditorPlan, only?: readonly string[]): Promise<void> {
+    const target = this.targets.get(prepared.targetId);
+    const unticked = this.unticked.of(target.target);
+    const ticked = (plan: Plan): Plan => ({ ...plan, items: plan.items.filter((item) => !unticked.has(item)) });
+    const asked = onlyItems(prepared.plan, only);
+    const spared = asked.items.filter((item) => unticked.has(item));
+    const shown = ticked(asked);
+    if (shown.items.length === 0) throw refusalOf(prepared, spared);
+
+    const confirmation = await this.server.request('flotsam/confirmation', reference(prepared, idsOf(shown)));
+    const notes = [prepared.narrowedBy, describeUnticked(spared)].flatMap((note) => note ?? []);
+    const approval = await confirmPlan(target, { ...prepared, plan: shown }, confirmation, notes);
+    if (!approval) return;
+    // The panel stays usable while a name is being typed.
+    const plan = ticked(shown);
+    await this.run({ prepared, plan, dryRun: false }, (options) =>
+      this.server.request('flotsam/apply', { ...reference(prepared, idsOf(plan)), approval }, options),
     );
   }
 
@@ -129,11 +151,15 @@ export class Sweeps implements vscode.Disposable {
     }
   }
 
-  private assertIdle(targetId: string): void {
+  assertIdle(targetId: string): void {
     if (this.isApplying(targetId)) throw new UserError(...SWEEP_RUNNING);
   }
 }
 
 function reference({ targetId, planId }: PreparedPlan, only: readonly string[] | undefined): OfPlan {
   return { targetId, planId, only };
+}
+
+export function idsOf({ items }: Plan): string[] {
+  return items.map(({ id }) => id);
 }

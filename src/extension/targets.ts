@@ -41,6 +41,7 @@ export class Targets implements vscode.Disposable {
   private readonly states = new Map<string, TargetState>();
   /** By target: its last scan or diagnosis, for the next to wait on. */
   private readonly reads = new Map<string, Promise<unknown>>();
+  private readonly due = new Set<string>();
   private readonly changed = new vscode.EventEmitter<string>();
   private readonly stopListener: vscode.Disposable;
 
@@ -84,6 +85,16 @@ export class Targets implements vscode.Disposable {
 
   scan(targetId: string, options: ScanOptions = {}): Promise<ScanReport> {
     return this.inTurn(targetId, () => this.scanNow(targetId, options));
+  }
+
+  /** Scans in the background, unless such a scan has yet to start: that one will see the same. */
+  async scanSoon(targetId: string): Promise<void> {
+    if (this.due.has(targetId)) return;
+    this.due.add(targetId);
+    await this.inTurn(targetId, () => {
+      this.due.delete(targetId);
+      return this.scanNow(targetId, { background: true });
+    });
   }
 
   diagnose(targetId: string, diagnosed: DiagnoseParams = {}, options?: CallOptions): Promise<Diagnosis> {

@@ -24,6 +24,8 @@ const planSchema = z.strictObject({
   version: z.literal(1, 'this release reads only version 1'),
   // The file's own word for it is dropped.
   digest: z.string().optional(),
+  // What the panel showed, in a dry run that it exported.
+  view: z.unknown().optional(),
   createdAt: z.string(),
   target: targetSchema
     .extend({ cluster: cluster.unwrap().strict().optional(), cloud: cloud.unwrap().strict().optional() })

@@ -1,10 +1,12 @@
 // Each export is asked for by the page and made by the host, and is held against what the page shows.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { exploreRaces, readHistory } from '../../src/app/index.ts';
 import type { Plan } from '../../src/engine/sweep/plan.ts';
-import { PlanBoard } from '../../src/extension/panel/plan-board.ts';
 import type { ShownTarget } from '../../src/extension/panel/sheets/context.ts';
 import { sheetOfView, type Held } from '../../src/extension/panel/sheets/sheet-of-view.ts';
+import { readPlan } from '../../src/files/plan-file.ts';
 import { sendPlan, sendReports } from '../../src/extension/panel/target-messages.ts';
 import { planGroups, summarizePlan } from '../../src/protocol/plan-summary.ts';
 import { markdownText } from '../../src/report/escape.ts';
@@ -20,8 +22,8 @@ import {
 import { arrangementOf } from '../../webview/shell/arrangement.ts';
 import { shownTime } from '../../webview/shell/shown-time.ts';
 import { NO_FILTERS } from '../../webview/state/choices.ts';
-import { emptySandbox, openSession, scanAndPlan } from '../support/session.ts';
-import { linkedPage, prepare, running } from './support.ts';
+import { emptySandbox, openSession, scanAndPlan, scratchFolder } from '../support/session.ts';
+import { boardOf, linkedPage, prepare, running } from './support.ts';
 
 const FORMATS: ExportFormat[] = ['markdown', 'csv', 'json'];
 const sortedBy = (column: string) => ({ selected: [], sort: { column, descending: true } });
@@ -67,7 +69,7 @@ async function panel() {
   }
   async function run(how: 'dryRun' | 'apply', plan: Plan) {
     const sweep = running(held.board?.prepared ?? prepare(session, plan), plan, how === 'dryRun');
-    const board = (held.board ??= new PlanBoard(sweep, new Set()));
+    const board = (held.board ??= boardOf(sweep));
     board.follow(sweep, []);
     sweep.report = await session[how](plan, { approval: {} });
     sweep.status = 'ended';
@@ -139,7 +141,6 @@ test('a plan and its results count as the screen does, with what is unticked and
     const json = JSON.parse(exported('json'));
     expect(rows.map(({ name }) => name)).toEqual(['aks-raced', 'aks-leak-c', 'aks-leak-b', 'aks-leak-a', 'hand-made']);
     expect(rows.map(({ outcome }) => outcome)).toEqual([...outcomes, 'left-out', 'left-alone']);
-    expect([...json.results, ...json.leftAlone].map(({ outcome }) => outcome)).toEqual(rows.map((row) => row.outcome));
     expect(exported('markdown')).toMatch(/\| left-out .*aks-leak-a[^]*### Left alone \(1\)[^]*hand-made/);
 
     const { heading, sentences } = summarizePlan(store.data.plan!, planGroups(store.data.planRows!).planned);
@@ -153,10 +154,18 @@ test('a plan and its results count as the screen does, with what is unticked and
     return sentences[0];
   }
   expectExports(['would-delete', 'would-delete', 'would-delete']);
+  expect(exported('csv')).toMatch(/^\W?verdict,kind,name,takes_along,/);
+  const file = join(scratchFolder(), 'plan.json');
+  writeFileSync(file, exported('json'));
+  expect(await readPlan(file)).toEqual(board.due());
 
   sandbox.cluster.put(nodeClaim('leak-b'));
   await run('apply', board.due());
   expect(expectExports(['deleted', 'deleted', 'skipped'])).toMatch(/^(2 deleted, 1 skipped|1 skipped, 2 deleted)\.$/);
+  const { results, leftAlone } = JSON.parse(exported('json'));
+  expect([...results, ...leftAlone].map(({ outcome }) => outcome)).toEqual(
+    parseCsv(exported('csv')).map((row) => row.outcome),
+  );
 });
 
 describe('Lifecycle', () => {

@@ -1,12 +1,13 @@
 import { expect, test } from 'vitest';
 import type { Plan } from '../../src/engine/sweep/plan.ts';
-import { exportableOf } from '../../src/extension/panel/exportable.ts';
-import { PlanBoard } from '../../src/extension/panel/plan-board.ts';
+import type { PlanBoard } from '../../src/extension/panel/plan-board.ts';
 import { sendPlan } from '../../src/extension/panel/target-messages.ts';
 import type { SweepState } from '../../src/extension/sweeps.ts';
+import type { PlanRow } from '../../src/protocol/panel-plan.ts';
 import { addLeakedNic, addMachine, azureId, nodeClaim } from '../../src/sandbox/index.ts';
+import { offersFor } from '../../webview/plan/offers.ts';
 import { emptySandbox, openSession, scanAndPlan } from '../support/session.ts';
-import { linkedPage, prepare, running } from './support.ts';
+import { boardOf, linkedPage, prepare, running } from './support.ts';
 
 const names = ({ items }: Plan) => items.map(({ name }) => name.replace('aks-leak-', ''));
 
@@ -18,7 +19,7 @@ async function threeLeaks() {
   const session = await openSession(sandbox.env);
   const prepared = prepare(session, await scanAndPlan(session));
   const { store, outbox, settle } = linkedPage();
-  const board = new PlanBoard(running(prepared, prepared.plan, true), new Set());
+  const board = boardOf(running(prepared, prepared.plan, true));
   sendPlan(outbox, board, 'new');
 
   const follow = (sweep: SweepState, ...events: Parameters<PlanBoard['follow']>[1]) =>
@@ -34,7 +35,14 @@ async function threeLeaks() {
   }
   const [a = '', b = '', c = ''] = prepared.plan.items.map(({ id }) => id);
   const shown = () => [store.data.plan?.phase, ...(store.data.planRows ?? []).map(({ state }) => state.status)];
-  return { sandbox, prepared, board, run, follow, settle, shown, ids: { a, b, c } };
+  const rows = () => board.entries.map((entry, index) => board.rowOf(entry, index));
+  const offers = (keep: (row: PlanRow) => boolean = () => true, selected: string[] = []) =>
+    offersFor(board.header, rows().filter(keep), selected).map(({ label, ids }) => [
+      label,
+      ...ids.map((id) => id.at(-1)),
+    ]);
+  const rescan = async () => board.reconsider((await session.scan()).report);
+  return { sandbox, session, rows, offers, rescan, prepared, board, run, follow, settle, shown, ids: { a, b, c } };
 }
 
 test('nothing is due until the dry run has cleared it', async () => {
@@ -53,7 +61,6 @@ test('the ids that a page names can only shrink the plan', async () => {
   board.tick([ids.b], false);
   board.tick([live], true);
   expect(names(board.due([ids.a, ids.b, live]))).toEqual(['a']);
-  expect(exportableOf('plan', { board })).toEqual({ type: 'plan', data: board.due(), kinds: prepared.kinds });
 });
 
 test('a stopped sweep can be resumed, and a stopped dry run clears nothing', async () => {
@@ -81,23 +88,12 @@ test('a failure stays open for a retry, and a resource that came into use does n
 
   unlock();
   await run('apply', board.due());
-  expect(board.outcome()?.results.map(({ outcome }) => outcome)).toEqual(['deleted', 'skipped', 'deleted']);
+  expect(shown()).toEqual(['finished', 'deleted', 'skipped', 'deleted']);
   expect(names(board.notDeleted())).toEqual(['b']);
 });
 
-test('an export of results never calls an unticked item deleted', async () => {
-  const { prepared, board, run, ids } = await threeLeaks();
-  await run('dryRun', prepared.plan);
-  board.tick([ids.c], false);
-  await run('apply', board.due());
-  expect(board.outcome()?.results.at(-1)).toMatchObject({
-    outcome: 'skipped',
-    reason: 'It was left out of the sweep.',
-  });
-});
-
 test('when the server dies, no row is left running, and one that was being sent says so', async () => {
-  const { prepared, board, follow, settle, shown, ids } = await threeLeaks();
+  const { prepared, board, follow, settle, shown, rows, ids } = await threeLeaks();
   const sweep = running(prepared, prepared.plan, false);
   follow(sweep);
   follow(sweep, { type: 'writing', id: ids.a });
@@ -107,9 +103,64 @@ test('when the server dies, no row is left running, and one that was being sent 
   await settle();
   expect(shown()).toEqual(['finished', 'failed', 'failed', 'failed']);
   expect(board.header.error).toBe('The server did not answer. Restart it.');
-  expect(board.outcome()?.results.map(({ reason }) => reason.includes('may have been sent'))).toEqual([
-    true,
-    false,
-    false,
+  expect(rows().map(({ state }) => state.reason?.includes('may have been sent'))).toEqual([true, false, false]);
+});
+
+test('Resume offers only what the stopped sweep had set out to delete', async () => {
+  const { prepared, board, run, offers, ids } = await threeLeaks();
+  await run('dryRun', prepared.plan);
+  board.tick([ids.c], false);
+  expect(offers(undefined, [ids.a, ids.c])).toEqual([
+    ['Delete 1 Selected…', 'a'],
+    ['Delete 2…', 'a', 'b'],
   ]);
+
+  await run('apply', board.due([ids.a]), AbortSignal.abort());
+  expect(offers()).toEqual([
+    ['Delete 1…', 'b'],
+    ['Resume 1…', 'a'],
+  ]);
+  expect(offers(({ state }) => state.status === 'skipped')).toEqual([['Resume 1…', 'a']]);
+});
+
+test('a sweep that starts elsewhere ticks nothing', async () => {
+  const { prepared, board, follow, rows, ids } = await threeLeaks();
+  board.tick([ids.b], false);
+  follow(running(prepared, prepared.plan, false));
+  expect(rows().map(({ isTicked }) => isTicked)).toEqual([true, false, true]);
+});
+
+test('a newer scan takes out what is protected, in use or gone, and brings back what is unprotected', async () => {
+  const { sandbox, session, prepared, board, run, rescan, rows, ids } = await threeLeaks();
+  await run('dryRun', prepared.plan);
+  expect(await rescan()).toBe(false);
+
+  await session.api.protectIds([ids.a]);
+  sandbox.cluster.put(nodeClaim('leak-b'));
+  sandbox.azure.remove(ids.c);
+  expect(await rescan()).toBe(true);
+  expect(names(board.due())).toEqual([]);
+  expect(rows().map(({ state }) => state)).toMatchObject([
+    { status: 'skipped', reason: expect.stringContaining('policy.yaml') },
+    { status: 'skipped', reason: expect.stringContaining('leak-b') },
+    { status: 'skipped', reason: 'The last scan does not list it.' },
+  ]);
+
+  await session.api.unprotect([ids.a]);
+  await rescan();
+  expect(names(board.due())).toEqual(['a']);
+});
+
+test('a failure keeps its cause through a later scan, until the resource is protected', async () => {
+  const { sandbox, session, prepared, board, run, rescan, rows, ids } = await threeLeaks();
+  await run('dryRun', prepared.plan);
+  sandbox.azure.lock(ids.a);
+  await run('apply', board.due());
+  const statuses = () => rows().map(({ state }) => state.status);
+  await rescan();
+  expect(statuses()).toEqual(['failed', 'deleted', 'deleted']);
+
+  await session.api.protectIds([ids.a]);
+  await rescan();
+  expect(statuses()).toEqual(['skipped', 'deleted', 'deleted']);
 });

@@ -3,7 +3,9 @@ import { planDigest } from '../../src/engine/sweep/plan-digest.ts';
 import type { Plan } from '../../src/engine/sweep/plan.ts';
 import type { SweepEvent } from '../../src/engine/sweep/result.ts';
 import { Outbox } from '../../src/extension/panel/outbox.ts';
+import { PlanBoard } from '../../src/extension/panel/plan-board.ts';
 import type { SweepState } from '../../src/extension/sweeps.ts';
+import { UntickedByCluster } from '../../src/extension/unticked.ts';
 import type { PreparedPlan } from '../../src/protocol/messages.ts';
 import type { HostMessage } from '../../src/protocol/panel.ts';
 import { Store } from '../../webview/state/store.ts';
@@ -44,6 +46,15 @@ export function prepare(session: TestSession, plan: Plan): PreparedPlan {
     estimateMs: 0,
     missingAccess: [],
   };
+}
+
+/** One window's ticks, over what is stored for all of them. */
+export function ticksOver(stored: Record<string, readonly string[]> = {}) {
+  return new UntickedByCluster({ get: (key) => stored[key], update: (key, ids) => (stored[key] = ids) }, () => {});
+}
+
+export function boardOf(sweep: SweepState, ticks = ticksOver()) {
+  return new PlanBoard(sweep, ticks.of(sweep.plan.target));
 }
 
 export function running(prepared: PreparedPlan, plan: Plan, dryRun: boolean): SweepState {

@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { copyFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { addLeakedNic, addMachine, node, startSandbox, type Sandbox } from '../../src/sandbox/index.ts';
 import { DEVICE_CODE, deviceCodeLogin } from '../support/plugin.ts';
 import { connect } from '../support/test-session.ts';
+import { clearNotifications } from './panel-support.ts';
 import { startWorkbench, type Workbench } from './support/workbench.ts';
 
 let sandbox: Sandbox;
@@ -50,27 +51,26 @@ describe('a trusted workspace', () => {
     expect(serverPids()).toEqual([]);
   });
 
-  test('failed: names the cause, and can be tried again', async () => {
+  test('failed: keeps its row, which names the cause', async () => {
     sandbox.cluster.traffic.fail({}, 500);
     await press('Connect to Cluster');
     await workbench.pick('demo-aks');
-    await sees('The cluster could not be read');
+    await workbench.row(/^Failed: demo-aks/).waitFor();
     await workbench.notification(/500/).waitFor();
     sandbox.cluster.traffic.heal();
   });
 
   test("signed out: the cluster's login has expired", async () => {
     const renew = sandbox.cluster.expireToken();
-    await press('Try Again');
-    await sees('You are signed out');
+    await workbench.contextMenu(workbench.row(/^Failed: demo-aks/), 'Reconnect');
+    await workbench.row(/^Expired: demo-aks/).waitFor();
     renew();
   });
 
-  test('clean: says so, and shows what is in use on request', async () => {
-    await press('Sign In');
-    await sees('No orphans among the kinds that Flotsam examines');
+  test('clean: names the cluster, and shows what is in use and what was not examined', async () => {
+    await workbench.contextMenu(workbench.row(/^Expired: demo-aks/), 'Sign In');
+    await sees('No orphans in what was examined of demo-aks. Scanned just now.');
     await workbench.screenshot('state-clean');
-    await workbench.sidebar.getByText('Show all resources').click();
     await workbench.row('NICs, 1').waitFor();
     await workbench.row(/^Not examined, load balancers/).click();
     await workbench.row(/^DNS records/).waitFor();
@@ -81,7 +81,7 @@ describe('a trusted workspace', () => {
     const allow = sandbox.cluster.forbid('nodeclaims');
     await workbench.connect('demo-aks');
     await sees(/^Incomplete: could not read nodeclaims/);
-    await workbench.row(/^Could not read nodeclaims/).waitFor();
+    await workbench.row(/^Forbidden. Could not read nodeclaims/).waitFor();
     allow();
   });
 
@@ -101,11 +101,12 @@ describe('a trusted workspace', () => {
     expect(others).toEqual([]);
     process.kill(pid, 'SIGKILL');
     await workbench.notification('stopped unexpectedly').waitFor();
+    await workbench.row(/^Failed: demo-aks/).waitFor();
     await sees('The Flotsam server stopped unexpectedly');
     await workbench.screenshot('state-crashed');
     expect(serverPids()).toEqual([]);
 
-    await press('Restart Server');
+    await workbench.notification('stopped unexpectedly').getByRole('button', { name: 'Restart Server' }).click();
     await workbench.row('aks-general-leak1, orphan').waitFor();
     expect(serverPids()).toHaveLength(1);
   });
@@ -129,12 +130,12 @@ describe('a credential plugin', () => {
     const prompt = workbench.notification(DEVICE_CODE);
     await workbench.connect('demo-aks');
     await prompt.getByRole('button', { name: 'Cancel' }).click();
-    await sees('You are signed out');
+    await workbench.row(/^Expired: demo-aks/).waitFor();
 
     await workbench.connect('demo-aks');
     await prompt.getByRole('link', { name: 'https://login.example/devicelogin' }).waitFor();
     login.signIn();
-    await sees('No orphans among the kinds');
+    await sees('No orphans in what was examined');
     await prompt.waitFor({ state: 'detached' });
     const log = await workbench.log();
     expect(log).toContain('Connected to demo-aks');
@@ -155,7 +156,21 @@ describe("VS Code's Microsoft account", () => {
     await workbench.connect('demo-aks');
     expect(await workbench.dialog.innerText()).toMatch(/Flotsam.*wants to sign in using Microsoft/);
     await workbench.answer('Cancel');
-    await sees('You are signed out');
+    await workbench.row(/^Signed out of Azure: demo-aks/).waitFor();
+    expect(await workbench.dialog.count()).toBe(0);
+  });
+
+  test('Sign In asks for the account when Azure wants one, and not when the cluster does', async () => {
+    await workbench.command('Flotsam: Sign In');
+    expect(await workbench.dialog.innerText()).toMatch(/wants to sign in using Microsoft/);
+    await workbench.answer('Cancel');
+
+    sandbox.cluster.expireToken();
+    await workbench.command('Flotsam: Reconnect');
+    await workbench.row(/^Expired: demo-aks/).waitFor();
+    await clearNotifications(workbench);
+    await workbench.command('Flotsam: Sign In');
+    await workbench.notification(/rejected the credentials/).waitFor();
     expect(await workbench.dialog.count()).toBe(0);
   });
 
@@ -182,12 +197,28 @@ describe('an untrusted workspace', () => {
     addLeakedNic(sandbox, 'general-leak1');
     const session = await connect({}, { face: 'cli', env: workbench.env });
     await session.api.saveSnapshot(join(workbench.folder, 'monday.json'));
+    mkdirSync(join(workbench.folder, 'saved'));
+    copyFileSync(join(workbench.folder, 'monday.json'), join(workbench.folder, 'saved', 'copy.json'));
     await session.close();
 
     await workbench.command('Flotsam: Open Snapshot');
+    await workbench.pick('Files…');
     await workbench.pick('monday.json');
     await workbench.row('aks-general-leak1, orphan').click({ button: 'right' });
     await workbench.page.getByRole('menuitem', { name: 'Explain' }).waitFor();
     expect(await workbench.page.getByRole('menuitem', { name: 'Delete…' }).count()).toBe(0);
+    await workbench.page.keyboard.press('Escape');
+  });
+
+  test('a folder opens too, and what both show is counted once', async () => {
+    await workbench.command('Flotsam: Open Snapshot');
+    await workbench.pick('A folder…');
+    await workbench.pick('saved');
+    await expect
+      .poll(() => workbench.quickInput.locator('input').inputValue(), { timeout: 30_000 })
+      .toMatch(/saved\/$/);
+    await workbench.quickInput.getByRole('button', { name: 'OK' }).click();
+    await workbench.row('saved (from files), 1 orphan · same cluster as monday.json').waitFor();
+    await sees(/: 1 orphan,/);
   });
 });

@@ -90,7 +90,7 @@ describe('the demo', () => {
     await workbench.command('Flotsam: Open Demo');
     await workbench.row(/^NICs, 435 orphans/).waitFor();
     env = await workbench.demoEnv();
-    await workbench.row(/^Cluster, demo-aks/).waitFor();
+    await workbench.row('demo-aks (demo), 453 orphans').waitFor();
     await workbench.row(/^VMs, 3 orphans of \d+ · \$[\d.]+\/mo/).waitFor();
     await workbench.sidebar.getByText(/8,700 IPs in nodes-a.*Scanned just now/).waitFor();
     expect(await workbench.page.getByRole('tab', { name: /^Flotsam/ }).innerText()).toBe('453');
@@ -124,7 +124,7 @@ describe('the demo', () => {
     await workbench.screenshot('explorer-confirm-light');
     await workbench.answer('Delete');
     await workbench.notification(/demo-aks: 452 deleted/).waitFor({ timeout: 300_000 });
-    await workbench.sidebar.getByText(/^0 orphans/).waitFor();
+    await workbench.sidebar.getByText(/^0 orphans in what was examined, \d+ wait for review/).waitFor();
     expect(await nics()).toEqual(before.filter((name) => !twin.planted.fleet.leakedNics.includes(name)));
   });
 
@@ -140,7 +140,7 @@ describe('the demo', () => {
     expect(before).toEqual(expect.arrayContaining(leaked));
 
     await workbench.command('Flotsam: Sweep Orphans');
-    await workbench.pick('demo-gke');
+    await workbench.pick('demo-gke (demo)');
     expect(await workbench.dialog.innerText()).toContain(`Project: ${GKE.project}`);
     await workbench.answer('Delete');
     await workbench.notification(/demo-gke: 3 deleted/).waitFor();
@@ -181,6 +181,7 @@ describe('a connected cluster', () => {
       return workbench.row(`${names[0]}, orphan`);
     };
     await workbench.contextMenu(await selectBoth(first, second), 'Protect');
+    await workbench.answer('Protect');
     await workbench.row(/^NICs, 433 orphans/).waitFor();
 
     const selected = await selectBoth(third, fourth);
@@ -275,6 +276,7 @@ describe('a connected cluster', () => {
     const name = '[open](command:flotsam.sweep)';
     demo.azure.put(plainNic('stray', { resourceGroup: 'elsewhere', tags: { 'flotsam-keep': name } }));
     await workbench.sidebar.getByRole('button', { name: 'Collapse All' }).click();
+    await workbench.row(/^demo-aks/).click();
     await workbench.row(/^Subscription/).click();
     await workbench.row('Other resource groups').click();
     await workbench.row(/^elsewhere/).click();

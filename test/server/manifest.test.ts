@@ -45,6 +45,6 @@ test('every setting is described, and a workspace can set only the sort order', 
 test('every command that a menu, a welcome text or the walkthrough names is in the table of commands', () => {
   const table = read('src/extension/commands/table.ts');
   const named = [...manifest.matchAll(/[cC]ommand"?: ?"?(flotsam\.[\w.]+)/g)].map(([, id]) => id);
-  expect(named).toContain('flotsam.showAll');
+  expect(named).toContain('flotsam.retry');
   expect(named.filter((id) => !table.includes(`'${id}'`))).toEqual([]);
 });

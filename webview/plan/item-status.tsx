@@ -1,13 +1,15 @@
 import type { VNode } from 'preact';
 import type { PlanRow } from '../../src/protocol/panel-plan.ts';
+import { isLeftOut } from '../../src/protocol/plan-summary.ts';
 import { Status } from '../controls/status.tsx';
 import { STATUS_LOOKS, VERDICT_LOOKS } from '../looks.ts';
 import { useStore } from '../state/use-store.ts';
 import { Countdown } from './countdown.tsx';
 
-export function ItemStatus({ row: { state, isTicked, verdict } }: { row: PlanRow }): VNode {
+export function ItemStatus({ row }: { row: PlanRow }): VNode {
+  const { state, verdict } = row;
   const isRepair = useStore().data.plan?.isRepair;
-  if (state.isOpen && !isTicked) return <Status look={{ icon: 'dash', tone: 'quiet' }} text="left out" />;
+  if (isLeftOut(row)) return <Status look={{ icon: 'dash', tone: 'quiet' }} text="left out" />;
   if (state.status === 'would-delete' && verdict === 'review') {
     return <Status look={VERDICT_LOOKS.review} text="needs its name" />;
   }

@@ -1,13 +1,15 @@
 import type { VNode } from 'preact';
 import { Checkbox } from '../controls/checkbox.tsx';
 import { useStore } from '../state/use-store.ts';
+import { shownRows } from './groups.ts';
 import { isDue, isLocked } from './ticks.ts';
 
+/** It reaches only the rows under it, so that it cannot tick what is out of sight. */
 export function TickAll(): VNode | null {
   const store = useStore();
-  const { plan, planRows = [] } = store.data;
+  const { plan } = store.data;
   if (!plan) return null;
-  const open = planRows.filter(({ state }) => state.isOpen);
+  const open = shownRows(store).filter(({ state }) => state.isOpen);
   return (
     <Checkbox
       inRow

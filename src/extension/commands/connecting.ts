@@ -2,14 +2,22 @@ import * as vscode from 'vscode';
 import type { ConnectOptions } from '../../common/connect-options.ts';
 import { UserError } from '../../common/errors.ts';
 import { plainText } from '../../report/escape.ts';
+import type { Connection } from '../connections.ts';
 import { assertTrusted } from '../connector.ts';
 import { EXPLORER_VIEW } from '../explorer/explorer.ts';
-import { isSignedOut } from '../explorer/status.ts';
 import { showFailure } from '../failures.ts';
-import { pathSetting } from '../settings.ts';
+import { connectParams, pathSetting } from '../settings.ts';
 import { chooseAccount } from '../sign-in.ts';
-import type { TargetState } from '../targets.ts';
-import { answered, targetOf, type CommandContext, type Subject } from './subjects.ts';
+import { faultOf } from '../fault.ts';
+import {
+  answered,
+  connectionOf,
+  connectionsOf,
+  isNamed,
+  targetOf,
+  type CommandContext,
+  type Subject,
+} from './subjects.ts';
 
 interface Way extends vscode.QuickPickItem {
   choose?: () => ConnectOptions | Promise<ConnectOptions>;
@@ -41,46 +49,61 @@ export async function connect(context: CommandContext, { name }: Subject = {}): 
 
 /** From the palette it asks for the files. The file explorer passes its selection. */
 export async function openSnapshot(context: CommandContext, files: readonly vscode.Uri[] | undefined): Promise<void> {
-  const options = { title: 'Open a snapshot, or exports of kubectl, az or gcloud', canSelectMany: true };
-  const chosen = files ?? answered(await vscode.window.showOpenDialog(options));
+  const chosen = files ?? (await chooseFiles());
   await connectAndShow(context, { from: chosen.map((uri) => uri.fsPath) });
 }
 
 export async function disconnect(context: CommandContext, subject: Subject): Promise<void> {
-  await context.connector.disconnect(await targetOf(context, subject));
+  await context.connector.disconnect(await connectionOf(context, subject));
+  context.explorer.setFilter('');
 }
 
-/** Does again whatever failed last. */
-export async function retry({ connector, targets }: CommandContext): Promise<void> {
-  if (connector.state.type === 'failed' && targets.all().length === 0) await connector.connect(connector.state.chosen);
-  else for (const target of targets.all()) await connector.reconnect(target);
+/** One connection if the command names it, else all of them, those from before a reload included. */
+export async function retry(context: CommandContext, subject: Subject): Promise<void> {
+  const { connections, connector } = context;
+  await connections.recalled;
+  const all = isNamed(subject) ? [] : connections.all();
+  const chosen = all.length > 0 ? all : [await connectionOf(context, subject)];
+  await Promise.all(chosen.map((connection) => connector.reconnect(connection)));
 }
 
-export async function signIn(context: CommandContext, { targetId }: Subject): Promise<void> {
+/** Renews what has expired: VS Code's Microsoft account, or else whatever a fresh connection runs or reads. */
+export async function signIn(context: CommandContext, subject: Subject): Promise<void> {
   assertTrusted();
-  const { connector, targets } = context;
-  const named = targetId === undefined ? targets.all() : [targets.get(targetId)];
-  const signedOut = named.filter(isSignedOut);
-  const concerned = signedOut.length > 0 ? signedOut : named.filter(usesMicrosoftAccount);
-  if (concerned.length === 0) return connector.state.type === 'failed' ? retry(context) : connect(context);
+  if (!isNamed(subject) && context.connections.wanted().length === 0) return connect(context);
+  const named = await connectionsOf(context, subject);
+  const signedOut = named.filter((connection) => faultOf(connection)?.trouble === 'signed-out');
+  // With nothing expired, the user wants another account.
+  const concerned = signedOut.length > 0 ? signedOut : named.filter(({ target }) => target?.cloud?.side === 'azure');
+  const needsAccount = (connection: Connection): boolean =>
+    usesMicrosoftAccount(connection.chosen) && (signedOut.length === 0 || faultOf(connection)?.side === 'azure');
 
-  if (concerned.some(usesMicrosoftAccount)) await chooseAccount();
-  for (const target of concerned) await connector.reconnect(target);
+  if (concerned.some(needsAccount)) await chooseAccount();
+  else if (signedOut.length === 0) {
+    throw new UserError(
+      'input',
+      'No login has expired, and none of them is one that VS Code makes.',
+      'To use another, sign in from a terminal and run Flotsam: Reconnect.',
+    );
+  }
+  await Promise.all(concerned.map((connection) => context.connector.reconnect(connection)));
 }
 
 export async function chooseTenant(context: CommandContext, subject: Subject): Promise<void> {
-  const target = await targetOf(context, subject);
-  if (target.cloud?.side !== 'azure' || target.target.mode !== 'live') {
-    throw new UserError('input', `${target.label} does not sign in to Azure.`, 'Choose a connected AKS cluster.');
+  const connection = await connectionOf(context, subject);
+  const { target, title, chosen } = connection;
+  // One that failed to connect may have failed for want of the tenant.
+  if (chosen.demo || chosen.from || (target && target.cloud?.side !== 'azure')) {
+    throw new UserError('input', `${title} does not sign in to Azure.`, 'Choose a connected AKS cluster.');
   }
   const tenant = answered(
     await vscode.window.showInputBox({
       title: 'Microsoft Entra tenant',
       prompt: "A tenant id or domain. Leave it empty for the subscription's own.",
-      value: target.params.options.tenant,
+      value: connectParams(chosen).options.tenant,
     }),
   );
-  await context.connector.reconnect(target, { tenant: tenant.trim() || undefined });
+  await context.connector.reconnect({ ...connection, chosen: { ...chosen, tenant: tenant.trim() || undefined } });
 }
 
 export async function openDemoTerminal(context: CommandContext, subject: Subject): Promise<void> {
@@ -90,8 +113,21 @@ export async function openDemoTerminal(context: CommandContext, subject: Subject
   vscode.window.createTerminal({ name: `Flotsam ${label}`, env: demo.env, message }).show();
 }
 
-function usesMicrosoftAccount({ params, cloud }: TargetState): boolean {
-  return params.editorSignIn === true && cloud?.side === 'azure';
+/** A ready token in the environment is used in place of any account. */
+function usesMicrosoftAccount(chosen: ConnectOptions): boolean {
+  return connectParams(chosen).editorSignIn === true && !process.env.FLOTSAM_AZURE_TOKEN;
+}
+
+/** On Windows and Linux, one dialog cannot offer both files and folders. */
+async function chooseFiles(): Promise<vscode.Uri[]> {
+  const ways = [
+    { label: 'Files…', description: 'a snapshot, or exports of kubectl, az, aws or gcloud', canSelectFolders: false },
+    { label: 'A folder…', description: 'every export in it', canSelectFolders: true },
+  ];
+  const title = 'Open a snapshot';
+  const { canSelectFolders } = answered(await vscode.window.showQuickPick(ways, { title }));
+  const options = { title, canSelectFolders, canSelectFiles: !canSelectFolders, canSelectMany: true };
+  return answered(await vscode.window.showOpenDialog(options));
 }
 
 async function connectAndShow({ connector }: CommandContext, chosen: ConnectOptions): Promise<void> {
@@ -99,7 +135,7 @@ async function connectAndShow({ connector }: CommandContext, chosen: ConnectOpti
   await connector.connect(chosen);
 }
 
-async function showExplorer(): Promise<void> {
+export async function showExplorer(): Promise<void> {
   await vscode.commands.executeCommand(`${EXPLORER_VIEW}.focus`);
 }
 
@@ -110,6 +146,7 @@ function otherDemoContexts({ targets }: CommandContext): string[] {
 
 async function offerOtherDemos(context: CommandContext): Promise<void> {
   const offers = otherDemoContexts(context).map((name) => ({ name, title: `Add ${name}` }));
+  if (offers.length === 0) return;
   const message = 'The demo is simulated on this machine, so delete whatever you like.';
   const offer = await vscode.window.showInformationMessage(message, ...offers);
   if (offer) await context.connector.connect({ demo: true, context: offer.name });

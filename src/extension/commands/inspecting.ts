@@ -4,42 +4,41 @@ import { lastSegment } from '../../common/text.ts';
 import { buttonFor } from '../../protocol/buttons.ts';
 import type { DiagnoseParams } from '../../protocol/messages.ts';
 import { resourceUri } from '../../protocol/resource-uri.ts';
+import { titleOf } from '../../report/wording.ts';
 import { stepOf } from '../explorer/rows.ts';
 import { pressButton, withoutLinks } from '../failures.ts';
 import { withProgress } from '../progress.ts';
 import type { TargetState } from '../targets.ts';
-import { answered, resourcesOf, targetOf, type CommandContext, type Subject } from './subjects.ts';
+import { resourcesOf } from './resource-choice.ts';
+import { answered, connectionOf, connectionsOf, targetOf, type CommandContext, type Subject } from './subjects.ts';
 
-/** One target if the command names it, else all of them. */
+/** One connection if the command names it, else all of them. */
 export async function scan(context: CommandContext, subject: Subject): Promise<void> {
-  const all = context.targets.all();
-  const chosen = subject.targetId === undefined && all.length > 1 ? all : [await targetOf(context, subject)];
-  await Promise.all(chosen.map((target) => rescan(context, target)));
+  await Promise.all((await connectionsOf(context, subject)).map((connection) => context.connector.scan(connection)));
 }
 
-export async function rescan({ targets }: CommandContext, { id, label }: TargetState): Promise<void> {
-  await withProgress(`Scanning ${label}`, (options) => targets.scan(id, options));
+export async function rescan({ targets }: CommandContext, target: TargetState): Promise<void> {
+  await withProgress(`Scanning ${titleOf(target)}`, (options) => targets.scan(target.id, options));
 }
 
+/** The log files that were added before stay in it. */
 export async function runDiagnosis(
   { targets }: CommandContext,
-  { id, label }: TargetState,
-  params: DiagnoseParams,
+  target: TargetState,
+  change: DiagnoseParams = {},
 ): ReturnType<typeof targets.diagnose> {
-  return withProgress(`Diagnosing ${label}`, (options) => targets.diagnose(id, params, options));
+  const params = { ...targets.get(target.id).diagnosed, subject: undefined, ...change };
+  return withProgress(`Diagnosing ${titleOf(target)}`, (options) => targets.diagnose(target.id, params, options));
 }
 
 export async function diagnose(context: CommandContext, subject: Subject): Promise<void> {
-  const target = await targetOf(context, subject);
-  await runDiagnosis(context, target, {});
-  context.panel.open({ view: 'lifecycle', targetId: target.id });
+  await showDiagnosis(context, await targetOf(context, subject), {});
 }
 
 export async function diagnoseNamed(context: CommandContext, subject: Subject): Promise<void> {
   const target = await targetOf(context, subject);
   const name = answered(await vscode.window.showInputBox({ prompt: 'The name of a NodeClaim, a Node or a namespace' }));
-  await runDiagnosis(context, target, { ...target.diagnosed, subject: name.trim() || undefined });
-  context.panel.open({ view: 'lifecycle', targetId: target.id });
+  await showDiagnosis(context, target, { subject: name.trim() || undefined });
 }
 
 export async function diagnoseWithLogs(context: CommandContext, subject: Subject): Promise<void> {
@@ -47,33 +46,43 @@ export async function diagnoseWithLogs(context: CommandContext, subject: Subject
   const sorts = [
     { label: "Karpenter's logs", param: 'logs' },
     { label: "The API server's audit logs", param: 'auditLogs' },
-  ];
+  ] as const;
   const { label, param } = answered(
     await vscode.window.showQuickPick(sorts, { placeHolder: 'What do the files hold?' }),
   );
   const files = answered(await vscode.window.showOpenDialog({ title: label, canSelectMany: true }));
-  await runDiagnosis(context, target, { ...target.diagnosed, [param]: files.map((file) => file.fsPath) });
-  context.panel.open({ view: 'lifecycle', targetId: target.id });
+  const { diagnosed } = context.targets.get(target.id);
+  const paths = new Set([...(diagnosed?.[param] ?? []), ...files.map((file) => file.fsPath)]);
+  await showDiagnosis(context, target, { subject: diagnosed?.subject, [param]: [...paths] });
 }
 
 export async function showTimeline(context: CommandContext, subject: Subject): Promise<void> {
   const target = await targetOf(context, subject);
   const claim = answered(subject.claim);
-  if (!target.diagnosis?.timelines.some((timeline) => timeline.claim === claim)) {
-    await runDiagnosis(context, target, { ...target.diagnosed, subject: claim });
-  }
-  context.panel.open({ view: 'lifecycle', targetId: target.id, claim });
+  const isKnown = target.diagnosis?.timelines.some((timeline) => timeline.claim === claim);
+  await showDiagnosis(context, target, isKnown ? undefined : { subject: claim }, { claim });
+}
+
+/** Without a `change`, it shows the diagnosis that there is. */
+async function showDiagnosis(
+  context: CommandContext,
+  target: TargetState,
+  change: DiagnoseParams | undefined,
+  selection?: { claim?: string; cause?: string },
+): Promise<void> {
+  const show = context.panel.openLater(`The diagnosis of ${titleOf(target)} is in the panel.`);
+  if (change) await runDiagnosis(context, target, change);
+  show({ view: 'lifecycle', targetId: target.id, ...selection });
 }
 
 export async function explain(context: CommandContext, subject: Subject): Promise<void> {
   const [row] = subject.rows ?? [];
   if (row?.type === 'finding') {
     const finding = { code: row.finding.code, name: row.finding.object.name };
-    context.panel.open({ view: 'lifecycle', targetId: row.targetId, finding });
+    context.panel.open({ view: 'lifecycle', targetId: (await targetOf(context, subject)).id, finding });
   } else if (row?.type === 'cause') {
-    const target = context.targets.get(row.targetId);
-    if (!target.diagnosis) await runDiagnosis(context, target, {});
-    context.panel.open({ view: 'lifecycle', targetId: row.targetId, cause: row.cause.code });
+    const target = await targetOf(context, subject);
+    await showDiagnosis(context, target, target.diagnosis ? undefined : {}, { cause: row.cause.code });
   } else {
     const clicked = row?.type === 'resource' ? { ...subject, ids: [row.resource.id] } : subject;
     const { target, resources } = await resourcesOf(context, clicked);
@@ -93,7 +102,7 @@ export async function openResource(context: CommandContext, subject: Subject): P
 }
 
 export async function openInPortal(context: CommandContext, subject: Subject): Promise<void> {
-  const { target, resources } = await resourcesOf(context, subject, (resource) => resource.portalUrl !== undefined);
+  const { target, resources } = await resourcesOf(context, subject);
   const [{ name, portalUrl }] = resources;
   if (target.demo) throw new UserError('input', `${name} exists only in the demo.`, 'Open Resource shows it.');
   if (!portalUrl?.startsWith('https://'))
@@ -129,7 +138,8 @@ export async function reveal(context: CommandContext, subject: Subject): Promise
 export async function filter({ explorer }: CommandContext): Promise<void> {
   const before = explorer.filter;
   const typed = await vscode.window.showInputBox({
-    prompt: 'Show only what has all of these words in its name, kind, verdict, reason, subnet, namespace or group.',
+    prompt:
+      'Show only what has all of these words in its name, context, kind, verdict, reason, subnet, namespace or group.',
     value: before,
     validateInput: (text) => {
       explorer.setFilter(text);
@@ -141,8 +151,8 @@ export async function filter({ explorer }: CommandContext): Promise<void> {
 
 /** Runs the action of a row that reports a gap or a notice. */
 export async function takeNextStep(context: CommandContext, subject: Subject): Promise<void> {
-  const { id, aim } = await targetOf(context, subject);
+  const { target } = await connectionOf(context, subject);
   const [row] = subject.rows ?? [];
-  const button = buttonFor(row && stepOf(row), aim);
-  if (button) await pressButton(button, id);
+  const button = buttonFor(row && stepOf(row), target?.aim);
+  if (button) await pressButton(button, target?.id);
 }

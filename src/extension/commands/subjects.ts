@@ -1,18 +1,16 @@
 import * as vscode from 'vscode';
 import { UserError } from '../../common/errors.ts';
-import { idKey } from '../../common/ids.ts';
+import { NOT_CONNECTED } from '../../common/refusals.ts';
 import type { ObjectRef } from '../../engine/model/finding.ts';
-import type { ResourceReport } from '../../engine/scan/report.ts';
 import { plainText } from '../../report/escape.ts';
 import { describeTarget } from '../../report/wording.ts';
+import type { Connection } from '../connections.ts';
 import type { Connector } from '../connector.ts';
 import type { Explorer } from '../explorer/explorer.ts';
 import type { Row } from '../explorer/rows.ts';
 import type { Services } from '../services.ts';
 import type { TargetState } from '../targets.ts';
-
-/** A longer quick pick is slow to open. The tree's filter reaches the rest. */
-const MAX_PICKABLE = 2000;
+import { faultOf } from '../fault.ts';
 
 export interface CommandContext extends Services {
   connector: Connector;
@@ -22,6 +20,8 @@ export interface CommandContext extends Services {
 /** What a command was run on, whether from the tree, a code lens, the panel or the palette. */
 export interface Subject {
   targetId?: string;
+  /** Of a row, which may have no target. */
+  connectionId?: string;
   /** Resources that were picked one by one. */
   ids?: readonly string[];
   /** The tree's rows. */
@@ -49,12 +49,13 @@ export function subjectOf(args: readonly unknown[]): Subject {
   const row = first as Row;
   const selected = Array.isArray(selection) ? (selection as Row[]) : [];
   const rows = selected.some(({ key }) => key === row.key) ? selected : [row];
-  if (rows.some(({ targetId }) => targetId !== row.targetId)) {
+  if (rows.some(({ connectionId }) => connectionId !== row.connectionId)) {
     throw new UserError('input', 'The selection spans several clusters.', 'Select rows of one cluster at a time.');
   }
   const ids = rows.flatMap((each) => (each.type === 'resource' ? each.resource.id : []));
   const finding = row.type === 'finding' ? row.finding : undefined;
   return {
+    connectionId: row.connectionId,
     targetId: row.targetId,
     rows: [row, ...rows.filter(({ key }) => key !== row.key)],
     ids: row.type === 'resource' ? ids : undefined,
@@ -69,46 +70,48 @@ export function answered<T>(answer: T | undefined): T {
   return answer;
 }
 
-export async function targetOf({ targets }: CommandContext, { targetId, isRowLost }: Subject): Promise<TargetState> {
+/** The connection that the command was run on, the only one, or one that the user picks. It may have failed. */
+export async function connectionOf({ connections }: CommandContext, subject: Subject): Promise<Connection> {
+  const { connectionId, targetId, isRowLost } = subject;
   if (isRowLost)
     throw new UserError('input', 'The tree was redrawn as you clicked, so nothing was done.', 'Try again.');
-  if (targetId !== undefined) return targets.get(targetId);
-  const [first, ...others] = targets.all();
+  if (isNamed(subject)) {
+    const named = targetId === undefined ? connections.find(connectionId) : connections.ofTarget(targetId);
+    if (!named) throw new UserError(...NOT_CONNECTED);
+    return named;
+  }
+  const [first, ...others] = connections.wanted();
   if (!first) {
     throw new UserError('input', 'Nothing is connected.', 'Run Flotsam: Connect to Cluster, or Flotsam: Open Demo.');
   }
   if (others.length === 0) return first;
-  const items = targets.all().map(({ id, label, target, cloud }) => ({
-    id,
-    label: plainText(label),
-    description: plainText(describeTarget(target, cloud)),
+  const items = [first, ...others].map((connection) => ({
+    id: connection.id,
+    label: plainText(connection.title),
+    description: plainText(faultOf(connection)?.cause ?? describeConnection(connection)),
   }));
-  return targets.get(answered(await vscode.window.showQuickPick(items, { placeHolder: 'Which cluster?' })).id);
+  const { id } = answered(await vscode.window.showQuickPick(items, { placeHolder: 'Which cluster?' }));
+  return answered(connections.find(id));
 }
 
-/** The resources that the command was run on, or one that the user picks now among those that `isOffered`. */
-export async function resourcesOf(
-  context: CommandContext,
-  subject: Subject,
-  isOffered: (resource: ResourceReport) => boolean = () => true,
-): Promise<{ target: TargetState; resources: [ResourceReport, ...ResourceReport[]] }> {
-  const target = await targetOf(context, subject);
-  const all = target.scan?.resources ?? [];
-  if (subject.ids) {
-    const keys = new Set(subject.ids.map(idKey));
-    const [first, ...rest] = all.filter(({ id }) => keys.has(idKey(id)));
-    if (first && rest.length + 1 === keys.size) return { target, resources: [first, ...rest] };
-    throw new UserError('input', 'The last scan did not find that resource.', 'Scan again.');
-  }
-  const items = all
-    .filter(isOffered)
-    .slice(0, MAX_PICKABLE)
-    .map((resource) => ({
-      resource,
-      label: plainText(resource.name),
-      description: `${resource.kind} · ${resource.verdict}`,
-    }));
-  if (items.length === 0) throw new UserError('input', `${target.label} has no such resource.`, 'Scan again.');
-  const options = { placeHolder: 'Which resource?', matchOnDescription: true };
-  return { target, resources: [answered(await vscode.window.showQuickPick(items, options)).resource] };
+/** The one that the command was run on, or else all of them. */
+export async function connectionsOf(context: CommandContext, subject: Subject): Promise<Connection[]> {
+  const all = context.connections.wanted();
+  return isNamed(subject) || all.length === 0 ? [await connectionOf(context, subject)] : all;
+}
+
+export async function targetOf(context: CommandContext, subject: Subject): Promise<TargetState> {
+  const { target, title, failure } = await connectionOf(context, subject);
+  if (target) return target;
+  const message = `${title} is not connected. ${failure?.message ?? ''}`.trim();
+  throw new UserError('input', message, failure?.fix ?? 'Run Flotsam: Scan to connect it.');
+}
+
+/** Whether the command was run on one connection, and not from the palette. */
+export function isNamed({ connectionId, targetId, isRowLost }: Subject): boolean {
+  return connectionId !== undefined || targetId !== undefined || isRowLost === true;
+}
+
+function describeConnection({ target }: Connection): string {
+  return target ? describeTarget(target.target, target.cloud) : 'not connected';
 }

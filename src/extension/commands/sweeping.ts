@@ -2,24 +2,28 @@ import * as vscode from 'vscode';
 import { UserError } from '../../common/errors.ts';
 import { counted } from '../../common/text.ts';
 import type { ObjectRef } from '../../engine/model/finding.ts';
-import type { PlanSubject, PreparedPlan } from '../../protocol/messages.ts';
+import type { PlanSubject } from '../../protocol/messages.ts';
 import { plainText } from '../../report/escape.ts';
-import { canDelete } from '../../report/verdicts.ts';
 import { describeEmptyPlan } from '../../report/views/no-orphans.ts';
+import { titleOf } from '../../report/wording.ts';
 import { assertWritable } from '../confirm.ts';
+import { passingFilter } from '../explorer/filter.ts';
 import type { Row } from '../explorer/rows.ts';
 import { withoutLinks } from '../failures.ts';
 import { withProgress } from '../progress.ts';
+import type { EditorPlan } from '../sweeps.ts';
 import type { TargetState } from '../targets.ts';
 import { rescan, runDiagnosis } from './inspecting.ts';
-import { answered, resourcesOf, targetOf, type CommandContext, type Subject } from './subjects.ts';
+import { resourcesOf } from './resource-choice.ts';
+import { answered, isNamed, targetOf, type CommandContext, type Subject } from './subjects.ts';
 
 export async function dryRun(context: CommandContext, subject: Subject): Promise<void> {
   const target = await liveTargetOf(context, subject);
   const { ids, object } = subject;
-  if (object) await showDryRun(context, await plan(context, target, { type: 'repair', object }));
-  else if (ids) await showDryRun(context, await plan(context, target, { type: 'delete', ids }));
-  else await showDryRun(context, await planSweep(context, target, subject));
+  await showDryRun(context, target, () => {
+    if (object) return plan(context, target, { type: 'repair', object });
+    return ids ? plan(context, target, { type: 'delete', ids }) : planSweep(context, target, subject);
+  });
 }
 
 export async function openPlan(context: CommandContext, subject: Subject): Promise<void> {
@@ -27,44 +31,33 @@ export async function openPlan(context: CommandContext, subject: Subject): Promi
   const [file] = answered(
     await vscode.window.showOpenDialog({ title: 'Open a saved plan', filters: { Plan: ['json'] } }),
   );
-  // The plan may hold what has appeared since the last scan, from which the re-check takes ages.
-  await rescan(context, target);
-  await showDryRun(context, await plan(context, target, { type: 'file', path: answered(file).fsPath }));
+  await showDryRun(context, target, async () => {
+    // The plan may hold what has appeared since the last scan, from which the re-check takes ages.
+    await rescan(context, target);
+    return plan(context, target, { type: 'file', path: answered(file).fsPath });
+  });
 }
 
 export async function sweep(context: CommandContext, subject: Subject): Promise<void> {
   const target = await liveTargetOf(context, subject);
-  const prepared = await planSweep(context, target, subject);
-  if (prepared.plan.items.length > 0) return apply(context, prepared);
-  const { basis } = prepared;
-  const whole = basis ? describeEmptyPlan(basis) : '';
-  const message = subject.rows ? `Found no orphans under that row. ${whole}` : `${target.label}: ${whole}`;
-  void vscode.window.showInformationMessage(withoutLinks(message));
+  await context.sweeps.alone(target.id, async () => {
+    const prepared = await planSweep(context, target, subject);
+    if (prepared.plan.items.length > 0) return context.sweeps.confirmAndApply(prepared);
+    const { basis, narrowedBy = subject.rows && 'Only that row was looked at.' } = prepared;
+    const message = [`${titleOf(target)}: nothing to sweep.`, narrowedBy, basis && describeEmptyPlan(basis)];
+    void vscode.window.showInformationMessage(withoutLinks(message.filter(Boolean).join(' ')));
+  });
 }
 
 export async function deleteResources(context: CommandContext, subject: Subject): Promise<void> {
-  const { id: targetId, target: live } = await liveTargetOf(context, subject);
-  const { target, resources } = await resourcesOf(context, { ...subject, targetId }, (resource) =>
-    canDelete(resource, live),
-  );
-  await apply(context, await plan(context, target, { type: 'delete', ids: resources.map(({ id }) => id) }));
+  const { id: targetId } = await liveTargetOf(context, subject);
+  const { target, resources } = await resourcesOf(context, { ...subject, targetId });
+  await apply(context, target, { type: 'delete', ids: resources.map(({ id }) => id) });
 }
 
 export async function repair(context: CommandContext, subject: Subject): Promise<void> {
   const target = await liveTargetOf(context, subject);
-  const object = subject.object ?? (await chooseRepair(context, target));
-  await apply(context, await plan(context, target, { type: 'repair', object }));
-}
-
-export async function protect(context: CommandContext, subject: Subject): Promise<void> {
-  const { target, resources } = await resourcesOf(context, subject, ({ verdict }) => verdict !== 'protected');
-  const ids = resources.map(({ id }) => id);
-  const { policyPath } = await context.server.request('flotsam/protect', { targetId: target.id, ids });
-  const what = resources.length === 1 ? resources[0].name : counted(resources.length, 'resource');
-  void vscode.window
-    .showInformationMessage(withoutLinks(`Protected ${what}. To undo that, remove the entry.`), 'Open Policy')
-    .then((answer) => answer && vscode.window.showTextDocument(vscode.Uri.file(policyPath)));
-  await rescan(context, target);
+  await apply(context, target, { type: 'repair', object: subject.object ?? (await chooseRepair(context, target)) });
 }
 
 export function stop({ targets, sweeps }: CommandContext): void {
@@ -77,19 +70,23 @@ async function liveTargetOf(context: CommandContext, subject: Subject): Promise<
   return target;
 }
 
-function plan({ sweeps }: CommandContext, target: TargetState, of: PlanSubject): Promise<PreparedPlan> {
+function plan({ sweeps }: CommandContext, target: TargetState, of: PlanSubject): Promise<EditorPlan> {
   return withProgress('Planning', (options) => sweeps.plan(target.id, of, options));
 }
 
-/** Of the rows that it was run on, as they are shown. Otherwise of the whole target, as it is now. */
-async function planSweep(
-  context: CommandContext,
-  target: TargetState,
-  { rows, among }: Subject,
-): Promise<PreparedPlan> {
-  if (!rows) await rescan(context, target);
-  const ids = rows?.flatMap(idsUnder) ?? (among && idsAmong(context.targets.get(target.id), among));
-  return plan(context, target, { type: 'sweep', ids });
+/** Of the rows that it was run on, as they are shown. Otherwise of what the tree shows once it has been scanned again. */
+async function planSweep(context: CommandContext, { id }: TargetState, subject: Subject): Promise<EditorPlan> {
+  const { rows, among } = subject;
+  // The panel and buttons name their target, and do not show the tree's filter.
+  const filter = rows || !isNamed(subject) ? context.explorer.filter : '';
+  if (!rows) await rescan(context, context.targets.get(id));
+  const target = context.targets.get(id);
+  const shown = filter ? passingFilter(target, filter).map((resource) => resource.id) : undefined;
+  const ids = rows?.flatMap(idsUnder) ?? (among ? idsAmong(target, among) : shown);
+  const prepared = await plan(context, target, { type: 'sweep', ids });
+  if (!filter) return prepared;
+  const orphans = counted(target.scan?.summary.verdicts.orphan ?? 0, 'orphan');
+  return { ...prepared, narrowedBy: `Only what the filter "${filter}" shows is included, of ${orphans} in all.` };
 }
 
 function idsAmong({ scan }: TargetState, { kind, namespace }: NonNullable<Subject['among']>): string[] {
@@ -105,31 +102,31 @@ function idsUnder(row: Row): readonly string[] {
   return 'resources' in row ? row.resources.map(({ id }) => id) : [];
 }
 
-async function showDryRun({ sweeps, panel }: CommandContext, prepared: PreparedPlan): Promise<void> {
+async function showDryRun(
+  { sweeps, panel }: CommandContext,
+  target: TargetState,
+  prepare: () => Promise<EditorPlan>,
+): Promise<void> {
+  const show = panel.openLater(`The dry run of ${titleOf(target)} is in the panel.`);
+  const prepared = await prepare();
   const running = sweeps.dryRun(prepared);
-  if (sweeps.of(prepared.targetId)?.prepared === prepared)
-    panel.open({ view: 'plan', targetId: prepared.targetId, prepared });
+  if (sweeps.of(target.id)?.prepared === prepared) show({ view: 'plan', targetId: target.id });
   await running;
 }
 
-async function apply({ sweeps }: CommandContext, prepared: PreparedPlan): Promise<void> {
-  const { items, skipped } = prepared.plan;
-  const [refusal] = skipped;
-  if (items.length === 0 && refusal) {
-    throw new UserError('refused', `${refusal.name} is left alone. ${refusal.reason}`, refusal.fix ?? '');
-  }
-  await sweeps.confirmAndApply(prepared);
+function apply(context: CommandContext, target: TargetState, of: PlanSubject): Promise<void> {
+  return context.sweeps.alone(target.id, async () => context.sweeps.confirmAndApply(await plan(context, target, of)));
 }
 
 async function chooseRepair(context: CommandContext, target: TargetState): Promise<ObjectRef> {
-  const { findings } = target.diagnosis ?? (await runDiagnosis(context, target, {}));
+  const { findings } = target.diagnosis ?? (await runDiagnosis(context, target));
   const items = findings.flatMap(({ object, code, repair: detail }) =>
     detail ? { object, label: plainText(`${object.kind} ${object.name}`), description: code, detail } : [],
   );
   if (items.length === 0) {
     throw new UserError(
       'input',
-      `No finding in ${target.label} has a repair.`,
+      `No finding in ${titleOf(target)} has a repair.`,
       'Diagnose Lifecycle gives advice for the rest.',
     );
   }

@@ -3,6 +3,7 @@ import { showFailure } from '../failures.ts';
 import * as connecting from './connecting.ts';
 import { doctor, registerDoctorReports } from './doctor.ts';
 import * as inspecting from './inspecting.ts';
+import * as protecting from './protecting.ts';
 import { subjectOf, type Command, type CommandContext } from './subjects.ts';
 import * as sweeping from './sweeping.ts';
 
@@ -33,8 +34,11 @@ const COMMANDS: Record<string, Command> = {
   'flotsam.sweep': sweeping.sweep,
   'flotsam.delete': sweeping.deleteResources,
   'flotsam.repair': sweeping.repair,
-  'flotsam.protect': sweeping.protect,
   'flotsam.stop': sweeping.stop,
+
+  'flotsam.protect': protecting.protect,
+  'flotsam.unprotect': protecting.unprotect,
+  'flotsam.openPolicy': protecting.openPolicy,
 
   'flotsam.openPanel': ({ panel }, { targetId }) => panel.open({ view: 'overview', targetId }),
   'flotsam.showHistory': ({ panel }, { targetId }) => panel.open({ view: 'history', targetId }),
@@ -45,7 +49,7 @@ const COMMANDS: Record<string, Command> = {
   'flotsam.filter': inspecting.filter,
   'flotsam.clearFilter': ({ explorer }) => explorer.setFilter(''),
   'flotsam.takeNextStep': inspecting.takeNextStep,
-  'flotsam.showAll': ({ explorer }) => explorer.showAll(),
+  'flotsam.showAll': connecting.showExplorer,
   'flotsam.showMore': ({ explorer }, { rows = [] }) => rows.forEach((row) => explorer.showMore(row)),
 };
 

@@ -1,16 +1,16 @@
 import * as vscode from 'vscode';
 import type { ResourceReport } from '../../engine/scan/report.ts';
-import { counted } from '../../common/text.ts';
+import { counted, listed } from '../../common/text.ts';
 import { SECOND } from '../../common/time.ts';
-import type { Connector } from '../connector.ts';
+import { plainText } from '../../report/escape.ts';
 import { showFailure } from '../failures.ts';
 import { withProgress } from '../progress.ts';
 import type { Services } from '../services.ts';
 import { setting } from '../settings.ts';
 import { itemOf } from './items.ts';
-import { childrenOf, PAGE_ROWS, rootsOf, type Viewing } from './outline.ts';
+import { childrenOf, PAGE_ROWS, rootOf, type Viewing } from './outline.ts';
 import type { Row } from './rows.ts';
-import { emptyStateOf, headline, orphanCount, type EmptyState } from './status.ts';
+import { emptyStateOf, headline, orphanCount } from './status.ts';
 import { tooltipOf } from './tooltips.ts';
 
 export const EXPLORER_VIEW = 'flotsam.explorer';
@@ -21,8 +21,6 @@ const AGE_INTERVAL_MS = 30 * SECOND;
 export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   filter = '';
 
-  /** The user asked for the tree although nothing in it is flagged. */
-  private showsAll = false;
   private readonly extraRows = new Map<string, number>();
   /** The keys of open rows that have asked for their contents. One whose read failed asks again only when reopened. */
   private readonly asked = new Set<string>();
@@ -32,10 +30,7 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
 
   readonly onDidChangeTreeData = this.changed.event;
 
-  constructor(
-    private readonly services: Services,
-    private readonly connector: Connector,
-  ) {
+  constructor(private readonly services: Services) {
     this.view = vscode.window.createTreeView(EXPLORER_VIEW, {
       treeDataProvider: this,
       canSelectMany: true,
@@ -48,8 +43,8 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
       this.changed,
       this.view.onDidExpandElement(({ element }) => this.onOpen(element)),
       this.view.onDidCollapseElement(({ element }) => this.asked.delete(element.key)),
-      services.targets.onDidChange(() => this.refresh()),
-      connector.onDidChange(() => this.refresh()),
+      services.connections.onDidChange(() => this.refresh()),
+      services.onDidTick(() => this.refresh()),
       vscode.workspace.onDidChangeConfiguration((change) => {
         if (change.affectsConfiguration('flotsam.explorer')) this.refresh();
       }),
@@ -62,13 +57,13 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
   }
 
   getChildren(row?: Row): Row[] {
-    const { targets } = this.services;
-    if (!row) return this.emptyState ? [] : targets.all().flatMap((target) => rootsOf(target, this.viewing));
+    const { connections } = this.services;
+    if (!row) return emptyStateOf(connections.all()) ? [] : connections.all().map((each) => rootOf(each, this.viewing));
     // VS Code drops the event of a row that is opened during a redraw, but still asks for its children.
     // A filter opens rows of resources by itself, which is no request to read more.
     if (row.type === 'lifecycle' || this.filter === '') this.onOpen(row);
-    const target = targets.find(row.targetId);
-    return target ? childrenOf(row, target, this.viewing) : [];
+    const connection = connections.find(row.connectionId);
+    return connection ? childrenOf(row, connection, this.viewing) : [];
   }
 
   getParent(row: Row): Row | undefined {
@@ -76,24 +71,22 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
-    const target = this.services.targets.find(row.targetId);
-    return target ? itemOf(row, target, this.filter !== '') : new vscode.TreeItem('');
+    const connections = this.services.connections.all();
+    const connection = connections.find(({ id }) => id === row.connectionId);
+    if (!connection) return new vscode.TreeItem('');
+    const unticked = connection.target && this.services.unticked.of(connection.target.target);
+    return itemOf(row, connection, { isFiltered: this.filter !== '', connections, unticked });
   }
 
   resolveTreeItem(item: vscode.TreeItem, row: Row): vscode.TreeItem {
-    const target = this.services.targets.find(row.targetId);
-    item.tooltip = target && tooltipOf(row, target);
+    const connection = this.services.connections.find(row.connectionId);
+    item.tooltip = connection && tooltipOf(row, connection);
     return item;
   }
 
   setFilter(filter: string): void {
     this.filter = filter.trim();
     this.extraRows.clear();
-    this.refresh();
-  }
-
-  showAll(): void {
-    this.showsAll = true;
     this.refresh();
   }
 
@@ -105,7 +98,6 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
 
   /** Selects a resource. One that lies far down a long list is brought up by filtering. */
   async reveal(targetId: string, resource: ResourceReport): Promise<void> {
-    this.showsAll = true;
     const roots = (): Row[] => this.getChildren().filter((root) => root.targetId === targetId);
     let row = this.descend(roots(), resource);
     if (!row) {
@@ -124,12 +116,6 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
     return { filter: this.filter, sortBy: setting('explorer.sortBy') ?? 'name', extraRows: this.extraRows };
   }
 
-  private get emptyState(): EmptyState | undefined {
-    const targets = this.services.targets.all();
-    if (targets.length === 0) this.showsAll = false;
-    return this.showsAll ? undefined : emptyStateOf(targets, this.connector.state);
-  }
-
   private descend(rows: readonly Row[], resource: ResourceReport): Row | undefined {
     const found = rows.find((row) => row.type === 'resource' && row.resource === resource);
     const holder = rows.find((row) => 'resources' in row && row.resources.includes(resource));
@@ -142,7 +128,7 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
     this.readOnDemand(row).catch((error: unknown) => showFailure(error, this.services));
   }
 
-  private async readOnDemand({ type, targetId }: Row): Promise<void> {
+  private async readOnDemand({ type, targetId = '' }: Row): Promise<void> {
     const { targets } = this.services;
     const target = targets.find(targetId);
     if (type === 'lifecycle' && target && !target.diagnosis && !target.diagnosing) {
@@ -161,13 +147,15 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
   }
 
   private showStatus(): void {
-    const targets = this.services.targets.all();
-    const { emptyState } = this;
-    const orphans = orphanCount(targets);
+    const connections = this.services.connections.all();
+    const emptyState = emptyStateOf(connections);
+    const orphans = orphanCount(connections);
     this.view.badge = orphans > 0 ? { value: orphans, tooltip: counted(orphans, 'orphan') } : undefined;
     // A message would hide the welcome text.
-    this.view.message = emptyState ? undefined : headline(targets, this.filter);
-    const contexts = { emptyState, connected: targets.length > 0, filtered: this.filter !== '' };
+    this.view.message = emptyState ? undefined : headline(connections, this.filter);
+    const titles = connections.map(({ title }) => title);
+    this.view.description = emptyState === 'restorable' ? plainText(listed(titles)) : undefined;
+    const contexts = { emptyState, connected: !emptyState, filtered: this.filter !== '' };
     for (const [key, value] of Object.entries(contexts)) {
       void vscode.commands.executeCommand('setContext', `flotsam.${key}`, value);
     }

@@ -10,8 +10,13 @@ import { buttonFor } from '../../protocol/buttons.ts';
 import { leavesIncomplete } from '../../report/coverage.ts';
 import { plainText } from '../../report/escape.ts';
 import { canDelete, canWrite, needsAttention } from '../../report/verdicts.ts';
+import { describeOutOfDate } from '../../report/views/diagnosis.ts';
 import { formatCost, formatCostOf } from '../../report/wording.ts';
+import type { Connection } from '../connections.ts';
 import type { TargetState } from '../targets.ts';
+import { faultOf } from '../fault.ts';
+import type { Unticked } from '../unticked.ts';
+import { describeContext } from './context-row.ts';
 import { PAGE_ROWS } from './outline.ts';
 import { stepOf, type Row } from './rows.ts';
 
@@ -47,15 +52,22 @@ interface Look {
   onClick?: string;
 }
 
-export function itemOf(row: Row, target: TargetState, isFiltered: boolean): vscode.TreeItem {
-  const { label, details = [], icon, state = None, traits = [], onClick } = lookOf(row, target);
-  const opensForFilter = isFiltered && state === Collapsed && 'resources' in row;
+/** What a row's look depends on besides its own connection. */
+export interface Surroundings {
+  isFiltered: boolean;
+  connections: readonly Connection[];
+  unticked?: Unticked;
+}
+
+export function itemOf(row: Row, connection: Connection, around: Surroundings): vscode.TreeItem {
+  const { label, details = [], icon, state = None, traits = [], onClick } = lookOf(row, connection, around);
+  const opensForFilter = around.isFiltered && state === Collapsed && 'resources' in row;
   const item = new vscode.TreeItem(plainText(label), opensForFilter ? Expanded : state);
   // An id keeps a row as open as it was, so a row that should open by itself now needs a new one.
   item.id = state === None ? row.key : `${row.key}#${item.collapsibleState ?? ''}`;
   item.description = plainText(details.filter(Boolean).join(' · '));
   item.iconPath = icon && new vscode.ThemeIcon(icon[0], icon[1] ? new vscode.ThemeColor(icon[1]) : undefined);
-  item.contextValue = [row.type, ...traits, buttonFor(stepOf(row), target.aim) && 'actionable']
+  item.contextValue = [row.type, ...traits, buttonFor(stepOf(row), connection.target?.aim) && 'actionable']
     .filter(Boolean)
     .join(' ');
   item.command = onClick ? { command: onClick, title: '', arguments: [row] } : undefined;
@@ -64,11 +76,18 @@ export function itemOf(row: Row, target: TargetState, isFiltered: boolean): vsco
   return item;
 }
 
-function lookOf(row: Row, target: TargetState): Look {
+function lookOf(row: Row, connection: Connection, around: Surroundings): Look {
+  if (row.type === 'context') return contextLook(row.resources, connection, around);
+  if (row.type === 'note')
+    return { label: sentenceOf(row.text), icon: SEVERITY_ICONS[row.tone], traits: [row.signedOut && 'signedOut'] };
+  const { target } = connection;
+  if (!target) return { label: '' };
   const isWritable = canWrite(target.target);
   switch (row.type) {
-    case 'root':
-      return { ...rootLook(row.side, target), state: Expanded, traits: [isWritable && 'live', target.demo && 'demo'] };
+    case 'side': {
+      const hasOrphans = row.resources.some(({ verdict }) => verdict === 'orphan');
+      return { ...sideLook(row.side, target), state: Expanded, traits: [isWritable && hasOrphans && 'sweepable'] };
+    }
     case 'kind':
       return { label: capitalised(row.kind.plural), icon: ['layers'], ...groupLook(row.resources, isWritable) };
     case 'group':
@@ -83,7 +102,7 @@ function lookOf(row: Row, target: TargetState): Look {
       return { label: 'Other resource groups', details, icon: ['folder-library'], state: Collapsed };
     }
     case 'resource':
-      return resourceLook(row.resource, row.parent?.type === 'group', target);
+      return resourceLook(row.resource, row.parent?.type === 'group', target, around.unticked);
     case 'more':
       return {
         label: `Show ${formatNumber(Math.min(row.hidden, PAGE_ROWS))} more`,
@@ -102,10 +121,11 @@ function lookOf(row: Row, target: TargetState): Look {
         onClick: 'flotsam.explain',
       };
     case 'lifecycle': {
-      const { diagnosis, diagnosed } = target;
+      const { diagnosis, diagnosed, scan } = target;
       return {
         label: 'Lifecycle',
         details: [
+          diagnosis && describeOutOfDate(diagnosis, { scannedAt: scan?.scannedAt }) && 'out of date',
           diagnosis ? counted(diagnosis.findings.length, 'finding') : 'open to diagnose',
           diagnosis?.complete === false && 'incomplete',
           diagnosed?.subject,
@@ -135,16 +155,28 @@ function lookOf(row: Row, target: TargetState): Look {
         details: row.entry.type === 'unsupported' ? [] : [row.entry.why],
         icon: leavesIncomplete(row.entry) ? SEVERITY_ICONS.warning : ['dash'],
       };
-    case 'note':
-      return { label: sentenceOf(row.text), icon: SEVERITY_ICONS[row.tone], traits: [row.signedOut && 'signedOut'] };
   }
 }
 
-function rootLook(side: string, { label, target, cloud, scanning }: TargetState): Look {
-  const mode = { live: undefined, demo: 'demo', files: 'read-only' }[target.mode];
-  if (side === CLUSTER_SIDE) {
-    return { label: 'Cluster', details: [label, mode], icon: [scanning ? 'sync~spin' : 'server-environment'] };
-  }
+function contextLook(shown: readonly ResourceReport[], connection: Connection, { connections }: Surroundings): Look {
+  const { status, target, chosen } = connection;
+  const fault = faultOf(connection);
+  const isBusy = status === 'connecting' || target?.scanning;
+  return {
+    ...describeContext(connection, shown, connections),
+    icon: isBusy ? ['sync~spin'] : fault ? SEVERITY_ICONS.error : [target ? 'plug' : 'debug-disconnect'],
+    state: Expanded,
+    traits: [
+      target && 'open',
+      !chosen.from && 'writable',
+      target?.demo && 'demo',
+      fault?.trouble === 'signed-out' && 'signedOut',
+    ],
+  };
+}
+
+function sideLook(side: string, { target, cloud }: TargetState): Look {
+  if (side === CLUSTER_SIDE) return { label: 'Cluster', icon: ['server-environment'] };
   // The start of a subscription's id tells it apart, and the tooltip has all of it.
   const details = [target.cloud?.account.replace(/^([\da-f]{8})-[\da-f-]{27}$/i, '$1…'), target.cloud?.group];
   return { label: cloud?.accountNoun ?? 'Account', details, icon: ['cloud'] };
@@ -164,7 +196,12 @@ function groupLook(resources: readonly ResourceReport[], isWritable: boolean): O
   };
 }
 
-function resourceLook(resource: ResourceReport, namesKind: boolean, { scan, target }: TargetState): Look {
+function resourceLook(
+  resource: ResourceReport,
+  namesKind: boolean,
+  { scan, target }: TargetState,
+  unticked?: Unticked,
+): Look {
   const { name, verdict, namespace, holds, cost, portalUrl } = resource;
   const createdAt = parseTime(resource.createdAt);
   const scannedAt = parseTime(scan?.scannedAt);
@@ -173,6 +210,7 @@ function resourceLook(resource: ResourceReport, namesKind: boolean, { scan, targ
   return {
     label: name,
     details: [
+      unticked?.has(resource) && 'unticked',
       namesKind && scan?.kinds.find((kind) => kind.name === resource.kind)?.singular,
       namespace !== 'kube-node-lease' && namespace,
       createdAt !== undefined && scannedAt !== undefined && formatDuration(scannedAt - createdAt),
@@ -184,7 +222,8 @@ function resourceLook(resource: ResourceReport, namesKind: boolean, { scan, targ
     traits: [
       'openable',
       canDelete(resource, target) && 'deletable',
-      verdict !== 'protected' && 'protectable',
+      canWrite(target) && 'writable',
+      verdict === 'protected' ? 'shielded' : 'protectable',
       portalUrl && 'portal',
     ],
     onClick: 'flotsam.explain',

@@ -2,14 +2,20 @@ import { groupBy } from '../../common/collections.ts';
 import { CLUSTER_SIDE, idKey } from '../../common/ids.ts';
 import type { Notice } from '../../common/next-step.ts';
 import { compareText } from '../../common/text.ts';
+import { troubleOf } from '../../common/trouble.ts';
 import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
+import type { ErrorData } from '../../protocol/errors.ts';
 import { describeIncomplete } from '../../report/coverage.ts';
 import { byCost } from '../../report/order.ts';
-import { findingSearch, resourceSearch } from '../../report/search.ts';
+import { findingSearch } from '../../report/search.ts';
 import { canWrite, VERDICTS_BY_URGENCY } from '../../report/verdicts.ts';
-import { diagnosisView } from '../../report/views/diagnosis.ts';
+import { describeOutOfDate, diagnosisView } from '../../report/views/diagnosis.ts';
+import { describeGaps } from '../../report/wording.ts';
+import type { Connection } from '../connections.ts';
+import { causeOf } from '../fault.ts';
 import type { SortOrder } from '../settings.ts';
 import type { TargetState } from '../targets.ts';
+import { filterWithin, passingFilter } from './filter.ts';
 import type { Row, RowContent } from './rows.ts';
 
 /** Short, so that hundreds of orphans of one kind do not push the other kinds out of sight. */
@@ -26,34 +32,42 @@ export interface Viewing {
 
 type Keyed = [key: string, content: RowContent];
 
-export function rootsOf(target: TargetState, { filter }: Viewing): Row[] {
-  const { scan, id } = target;
-  const sideOf = new Map(scan?.kinds.map((kind) => [kind.name, kind.side]));
-  const matching = (scan?.resources ?? []).filter(resourceSearch(filter));
-  const bySide = groupBy(matching, (resource) => sideOf.get(resource.kind));
-  const sides = [CLUSTER_SIDE, ...(target.cloud ? [target.cloud.side] : [])];
-  return sides.map((side) => ({
-    type: 'root',
-    key: `${id}/${side}`,
-    targetId: id,
-    side,
-    resources: bySide.get(side) ?? [],
-  }));
+export function rootOf({ id, target }: Connection, { filter }: Viewing): Row {
+  const resources = target ? passingFilter(target, filter) : [];
+  return { type: 'context', key: id, connectionId: id, targetId: target?.id, resources };
 }
 
-export function childrenOf(parent: Row, target: TargetState, viewing: Viewing): Row[] {
-  return contentsOf(parent, target, viewing).map(([key, content]) => ({
+export function childrenOf(parent: Row, connection: Connection, viewing: Viewing): Row[] {
+  const { target } = connection;
+  const contents = target
+    ? contentsOf(parent, target, { ...viewing, filter: filterWithin(target, viewing.filter) })
+    : [whyNotOpen(connection)];
+  // A new target starts with rows of its own, so that nothing is selected in it or read for it unasked.
+  const prefix = parent.type === 'context' ? (target?.id ?? parent.key) : parent.key;
+  return contents.map(([key, content]) => ({
     ...content,
-    key: `${parent.key}/${key}`,
-    targetId: target.id,
+    key: `${prefix}/${key}`,
+    connectionId: connection.id,
+    targetId: target?.id,
     parent,
   }));
 }
 
+function whyNotOpen({ status, failure }: Connection): Keyed {
+  if (failure) return failureNote(failure);
+  return note(status === 'connecting' ? 'Connecting…' : 'Not connected. Scan connects it.');
+}
+
+function failureNote({ kind, message, fix }: ErrorData): Keyed {
+  return ['failure', { type: 'note', tone: 'error', text: message, fix, signedOut: kind === 'signed-out' }];
+}
+
 function contentsOf(row: Row, target: TargetState, viewing: Viewing): Keyed[] {
   switch (row.type) {
-    case 'root':
-      return rootContents(row, target, viewing);
+    case 'context':
+      return contextContents(row.resources, target, viewing);
+    case 'side':
+      return sideContents(row, target, viewing);
     case 'kind': {
       const byVerdict = groupBy(row.resources, (resource) => resource.verdict);
       const spared = VERDICTS_BY_URGENCY.filter((verdict) => verdict !== 'orphan' && byVerdict.has(verdict)).map(
@@ -80,15 +94,28 @@ function contentsOf(row: Row, target: TargetState, viewing: Viewing): Keyed[] {
   }
 }
 
-function rootContents({ side, resources }: Row & { type: 'root' }, target: TargetState, viewing: Viewing): Keyed[] {
-  const { scan, failure } = target;
-  const isCluster = side === CLUSTER_SIDE;
-  const failed: Keyed[] =
-    failure && isCluster
-      ? [['failure', { type: 'note', tone: 'error', text: `The scan failed. ${failure.message}`, fix: failure.fix }]]
-      : [];
-  if (!scan) return failure ? failed : [note(target.scanning ? 'Scanning…' : 'Not scanned yet.')];
+function contextContents(resources: readonly ResourceReport[], target: TargetState, { filter }: Viewing): Keyed[] {
+  const { scan, failure, cloud } = target;
+  const rows = failure ? [failureNote(failure)] : [];
+  if (!scan) return failure ? rows : [note(target.scanning ? 'Scanning…' : 'Not scanned yet.')];
 
+  if (!filter) {
+    rows.push(...scan.notices.map((notice, index): Keyed => [`notice/${index}`, note(notice)[1]]));
+    if (target.causes.length > 0) rows.push(['causes', { type: 'causes' }]);
+  }
+  if (!filter || target.diagnosis) rows.push(['lifecycle', { type: 'lifecycle' }]);
+  const sideOf = new Map(scan.kinds.map((kind) => [kind.name, kind.side]));
+  const bySide = groupBy(resources, (resource) => sideOf.get(resource.kind));
+  for (const side of [CLUSTER_SIDE, ...(cloud ? [cloud.side] : [])])
+    rows.push([side, { type: 'side', side, resources: bySide.get(side) ?? [] }]);
+  if (!filter) rows.push(['coverage', { type: 'coverage', coverage: scan.coverage }]);
+  return rows;
+}
+
+function sideContents({ side, resources }: Row & { type: 'side' }, target: TargetState, viewing: Viewing): Keyed[] {
+  const { scan } = target;
+  if (!scan) return [];
+  const isCluster = side === CLUSTER_SIDE;
   const home = !isCluster && target.cloud?.canWiden ? target.target.cloud?.group?.toLowerCase() : undefined;
   const isAway = ({ group }: ResourceReport): boolean => !!home && !!group && group.toLowerCase() !== home;
   const away = resources.filter(isAway);
@@ -100,21 +127,13 @@ function rootContents({ side, resources }: Row & { type: 'root' }, target: Targe
 
   const isFiltered = viewing.filter !== '';
   const canWiden = home !== undefined && canWrite(target.target) && !isFiltered;
-  const rows = [...failed, ...gapsOf(scan, side)];
-  if (isCluster && !isFiltered) {
-    rows.push(...scan.notices.map((notice, index): Keyed => [`notice/${index}`, note(notice)[1]]));
-    if (target.causes.length > 0) rows.push(['causes', { type: 'causes' }]);
-  }
-  if (isCluster && (!isFiltered || target.diagnosis)) rows.push(['lifecycle', { type: 'lifecycle' }]);
-  rows.push(...kinds);
+  const rows = [...gapsOf(scan, side), ...kinds];
   if (canWiden || away.length > 0) rows.push(['other-groups', { type: 'other-groups', resources: away }]);
   if (rows.length === 0) rows.push(note(isFiltered ? 'Nothing matches the filter.' : 'Nothing found.'));
-  const isLastRoot = side === (target.cloud?.side ?? CLUSTER_SIDE);
-  if (isLastRoot && !isFiltered) rows.push(['coverage', { type: 'coverage', coverage: scan.coverage }]);
   return rows;
 }
 
-function lifecycleContents(row: Row, { diagnosis, diagnosing }: TargetState, viewing: Viewing): Keyed[] {
+function lifecycleContents(row: Row, { diagnosis, diagnosing, scan }: TargetState, viewing: Viewing): Keyed[] {
   if (!diagnosis) return [note(diagnosing ? 'Diagnosing…' : 'Not diagnosed yet.')];
   const view = diagnosisView(diagnosis);
   const findings = diagnosis.findings.filter(findingSearch(viewing.filter));
@@ -122,6 +141,8 @@ function lifecycleContents(row: Row, { diagnosis, diagnosing }: TargetState, vie
     `gap/${index}`,
     { type: 'note', tone: 'warning', text: problem, fix },
   ]);
+  const outOfDate = describeOutOfDate(diagnosis, { scannedAt: scan?.scannedAt });
+  if (outOfDate) gaps.unshift(['out-of-date', { type: 'note', tone: 'warning', text: outOfDate }]);
   const alike = groupBy(
     findings,
     ({ code, object }) => `${code}/${object.kind}/${object.namespace ?? ''}/${object.name}`,
@@ -134,13 +155,25 @@ function lifecycleContents(row: Row, { diagnosis, diagnosing }: TargetState, vie
   return [...gaps, ...(rows.length > 0 ? cut(rows, rows.length, shown) : [note(none)])];
 }
 
+/** A list of what went unread would push its cause out of sight, so a source's row starts with the cause. */
 function gapsOf({ sources, coverage }: ScanReport, side: string): Keyed[] {
   const ofSide = sources.filter((source) => source.side === side);
-  const signedOut = ofSide.some((source) => source.signedOut);
+  const byTrouble = [...groupBy(ofSide, (source) => troubleOf(source) ?? 'other').values()];
   const notExamined = coverage.notExamined.filter((entry) => (entry.side ?? CLUSTER_SIDE) === side);
-  return describeIncomplete({ sources: ofSide, coverage: { ...coverage, notExamined } }).map(
-    ({ problem, fix }, index) => [`gap/${index}`, { type: 'note', tone: 'warning', text: problem, fix, signedOut }],
-  );
+  const rows = byTrouble.flatMap((alike) => {
+    const trouble = troubleOf(alike[0]);
+    const lead = trouble ? `${causeOf(trouble)}. ` : '';
+    return describeGaps(alike).map(({ problem, fix }) => ({
+      text: lead + problem,
+      fix,
+      signedOut: trouble === 'signed-out',
+    }));
+  });
+  const unjudged = describeIncomplete({ coverage: { ...coverage, notExamined } }).map(({ problem, fix }) => ({
+    text: problem,
+    fix,
+  }));
+  return [...rows, ...unjudged].map((row, index) => [`gap/${index}`, { type: 'note', tone: 'warning', ...row }]);
 }
 
 function page(row: Row, resources: readonly ResourceReport[], firstRows: number, viewing: Viewing): Keyed[] {

@@ -9,12 +9,16 @@ import type { Cause, LifecycleFinding } from '../../lifecycle/diagnosis.ts';
 export type Row = RowContent & {
   /** Stays the same from scan to scan, so that selection and expansion do too. */
   key: string;
-  targetId: string;
+  connectionId: string;
+  /** Left out while the connection is not open. */
+  targetId?: string;
   parent?: Row;
 };
 
 export type RowContent =
-  | { type: 'root'; side: string; resources: readonly ResourceReport[] }
+  /** A context, with its cluster and its cloud. */
+  | { type: 'context'; resources: readonly ResourceReport[] }
+  | { type: 'side'; side: string; resources: readonly ResourceReport[] }
   | { type: 'kind'; kind: KindInfo; resources: readonly ResourceReport[] }
   | { type: 'verdict'; verdict: Verdict; resources: readonly ResourceReport[] }
   /** The account's groups besides the cluster's own, which are read only once this row is opened. */

@@ -1,45 +1,93 @@
+// What stands above the tree, and on its badge.
+import { idKey } from '../../common/ids.ts';
+import { joined } from '../../common/text.ts';
+import { formatDuration, parseTime, SECOND } from '../../common/time.ts';
+import type { ScanReport } from '../../engine/scan/report.ts';
+import { withResources } from '../../report/documents.ts';
 import { plainText } from '../../report/escape.ts';
 import { describeScans, isFlagged } from '../../report/views/scan.ts';
-import type { ConnectorState } from '../connector.ts';
-import type { TargetState } from '../targets.ts';
-import { describeAge } from './tooltips.ts';
+import { clusterKey } from '../cluster-key.ts';
+import type { Connection } from '../connections.ts';
+import { faultOf } from '../fault.ts';
+
+const JUST_NOW_MS = 90 * SECOND;
 
 /** Each has its own welcome text in package.json. */
-export type EmptyState = 'notConnected' | 'connecting' | 'crashed' | 'signedOut' | 'failed' | 'clean';
+export type EmptyState = 'notConnected' | 'restorable';
 
-/** Why the tree has nothing worth showing. Nothing if it has. */
-export function emptyStateOf(targets: readonly TargetState[], connector: ConnectorState): EmptyState | undefined {
-  if (targets.length === 0) {
-    if (connector.type === 'failed') return connector.failure.kind === 'signed-out' ? 'signedOut' : 'failed';
-    return connector.type === 'idle' ? 'notConnected' : connector.type;
-  }
-  if (targets.some(({ scan, diagnosis }) => (scan && isFlagged(scan)) || diagnosis?.findings.length)) return undefined;
-  if (targets.every(isSignedOut)) return 'signedOut';
-  if (targets.every(({ scan, failure }) => failure && !scan)) return 'failed';
-  // The welcome text is fixed, so it can stand only for a scan of a cloud that left out no more than any other does.
-  const isClean = ({ scan, failure }: TargetState): boolean =>
-    !failure &&
-    !!scan?.complete &&
-    scan.notices.length === 0 &&
-    scan.coverage.notExamined.every(({ type, side }) => type === 'unsupported' && side !== undefined);
-  return targets.every(isClean) ? 'clean' : undefined;
+/** Nothing once the user has asked for any connection: it then has a row, whatever has become of it. */
+export function emptyStateOf(connections: readonly Connection[]): EmptyState | undefined {
+  if (connections.length === 0) return 'notConnected';
+  return connections.every(({ status }) => status === 'remembered') ? 'restorable' : undefined;
 }
 
-export function isSignedOut({ scan, failure }: TargetState): boolean {
-  return failure?.kind === 'signed-out' || !!scan?.sources.some((source) => source.signedOut);
+export function orphanCount(connections: readonly Connection[]): number {
+  const scans = countedOnce(connections.flatMap(({ target }) => target?.scan ?? []));
+  return scans.reduce((total, { summary }) => total + summary.verdicts.orphan, 0);
 }
 
-export function orphanCount(targets: readonly TargetState[]): number {
-  return targets.reduce((total, { scan }) => total + (scan?.summary.verdicts.orphan ?? 0), 0);
+/** What could not be read comes first. What is then said of the rest names them, and the age of their scans. */
+export function headline(connections: readonly Connection[], filter: string, now = Date.now()): string | undefined {
+  const sentences = connections.flatMap((connection) => describeGap(connection, connections.length > 1) ?? []);
+  if (filter) sentences.push(`Showing only "${filter}".`);
+
+  // A scan that was cut off proves its orphans, and never that there are none.
+  const counted = connections.flatMap((connection) => {
+    const scan = connection.target?.scan;
+    const isTelling = scan && (!faultOf(connection) || scan.summary.verdicts.orphan > 0);
+    return isTelling ? { title: connection.title, scan } : [];
+  });
+  if (counted.length > 0) sentences.push(...describeCounted(counted, connections.length > 1, now));
+  return plainText(sentences.join(' ')) || undefined;
 }
 
-/** What stands above the tree: the gaps first, then what the orphans hold, and the age of the oldest scan. */
-export function headline(targets: readonly TargetState[], filter: string): string | undefined {
-  const scans = targets.flatMap(({ scan }) => scan ?? []);
-  const [oldest] = scans.map(({ scannedAt }) => scannedAt).sort();
-  if (oldest === undefined) return undefined;
+export function describeAge(scannedAt: string, now = Date.now()): string {
+  const ms = now - (parseTime(scannedAt) ?? 0);
+  return ms < JUST_NOW_MS ? 'just now' : `${formatDuration(ms)} ago`;
+}
 
-  const { gaps, totals } = describeScans(scans);
-  const sentences = [gaps, filter && `Showing only "${filter}".`, ...totals, `Scanned ${describeAge(oldest)}.`];
-  return plainText(sentences.filter(Boolean).join(' '));
+function describeCounted(
+  counted: readonly { title: string; scan: ScanReport }[],
+  isSeveral: boolean,
+  now: number,
+): string[] {
+  const scans = counted.map(({ scan }) => scan);
+  const titles = joined(counted.map(({ title }) => title));
+  const ages = scans.map(({ scannedAt }) => describeAge(scannedAt, now));
+  const age =
+    new Set(ages).size > 1 ? joined(counted.map(({ title }, at) => `${title} ${ages[at] ?? ''}`)) : (ages[0] ?? '');
+  if (scans.every((scan) => scan.complete && !isFlagged(scan)))
+    return [`No orphans in what was examined of ${titles}.`, `Scanned ${age}.`];
+  return [...(isSeveral ? [`In ${titles}:`] : []), ...describeScans(countedOnce(scans)).totals, `Scanned ${age}.`];
+}
+
+function describeGap(connection: Connection, isOneOfSeveral: boolean): string | undefined {
+  const { title, target } = connection;
+  const fault = faultOf(connection);
+  if (fault) return `${fault.cause}: ${title} could not be read.`;
+  if (!target?.scan) return isOneOfSeveral ? `${title} has not been read yet.` : undefined;
+  const { gaps } = describeScans([target.scan]);
+  return gaps && (isOneOfSeveral ? `${title}: ${gaps}` : gaps);
+}
+
+/** Two contexts, or a snapshot and a context, can show one cluster. The newer scan speaks for what both hold. */
+function countedOnce(scans: readonly ScanReport[]): ScanReport[] {
+  const keyed = scans.map((scan) => ({ scan, key: clusterKey(scan.target) }));
+  return keyed.map(({ scan, key }, index) => {
+    const newer = keyed.filter(
+      (other, at) =>
+        other.key === key &&
+        (other.scan.scannedAt === scan.scannedAt ? at < index : other.scan.scannedAt > scan.scannedAt),
+    );
+    if (newer.length === 0) return scan;
+    const seen = new Set(
+      newer.flatMap((other) =>
+        other.scan.resources.flatMap(({ id, verdict }) => (verdict === 'unknown' ? [] : idKey(id))),
+      ),
+    );
+    return withResources(
+      scan,
+      scan.resources.filter(({ id }) => !seen.has(idKey(id))),
+    );
+  });
 }

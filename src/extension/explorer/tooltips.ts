@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import { capitalised } from '../../common/text.ts';
-import { formatDuration, parseTime } from '../../common/time.ts';
 import type { Check } from '../../engine/model/verdict.ts';
 import type { ResourceReport } from '../../engine/scan/report.ts';
 import { describeCoverage } from '../../report/coverage.ts';
@@ -9,33 +8,27 @@ import { editorWriter } from '../../report/next-steps.ts';
 import { resourceFacts } from '../../report/views/resource.ts';
 import { describeOrphans } from '../../report/views/scan.ts';
 import { targetFacts } from '../../report/wording.ts';
+import type { Connection } from '../connections.ts';
 import type { TargetState } from '../targets.ts';
+import { faultOf } from '../fault.ts';
 import type { Row } from './rows.ts';
+import { describeAge } from './status.ts';
 
 /** Markdown that is not trusted, so that no name can become a command link. */
-export function tooltipOf(row: Row, target: TargetState): vscode.MarkdownString | undefined {
-  const paragraphs = paragraphsOf(row, target).filter(Boolean);
+export function tooltipOf(row: Row, connection: Connection): vscode.MarkdownString | undefined {
+  const paragraphs = paragraphsOf(row, connection).filter(Boolean);
   return paragraphs.length > 0 ? new vscode.MarkdownString(paragraphs.join('\n\n')) : undefined;
 }
 
-export function describeAge(scannedAt: string): string {
-  const ms = Date.now() - (parseTime(scannedAt) ?? 0);
-  return ms < 90_000 ? 'just now' : `${formatDuration(ms)} ago`;
-}
-
-function paragraphsOf(row: Row, target: TargetState): (string | undefined)[] {
-  const write = editorWriter(target.aim);
+function paragraphsOf(row: Row, connection: Connection): (string | undefined)[] {
+  const { target } = connection;
+  const write = editorWriter(target?.aim);
+  if (row.type === 'note') return [markdownText(write(row.text)), row.fix && markdownText(write(row.fix))];
+  if (row.type === 'context') return contextParagraphs(connection);
+  if (!target) return [];
   switch (row.type) {
-    case 'root': {
-      const facts = targetFacts(target.target, target.cloud).map(([label, value]) => fact(label, value));
-      return [
-        ...facts,
-        fact('API server', target.target.cluster?.server),
-        fact('Signed in as', target.identities[row.side]),
-        fact('Credentials from', target.target.mode === 'live' ? vscode.env.remoteName : undefined),
-        fact('Scanned', target.scan && describeAge(target.scan.scannedAt)),
-      ];
-    }
+    case 'side':
+      return [...scopeFacts(target), fact('Signed in as', target.identities[row.side])];
     case 'kind':
     case 'group':
       return describeOrphans(row.resources.filter(({ verdict }) => verdict === 'orphan')).map(markdownText);
@@ -61,11 +54,28 @@ function paragraphsOf(row: Row, target: TargetState): (string | undefined)[] {
       return describeCoverage(row.coverage, write).map(markdownText);
     case 'unexamined':
       return [fact(capitalised(row.entry.what), row.entry.why), row.entry.fix && markdownText(write(row.entry.fix))];
-    case 'note':
-      return [markdownText(write(row.text)), row.fix && markdownText(write(row.fix))];
     default:
       return [];
   }
+}
+
+function contextParagraphs(connection: Connection): (string | undefined)[] {
+  const { title, chosen, target } = connection;
+  const fault = faultOf(connection);
+  return [
+    `**${markdownText(title)}**`,
+    fault && fact(fault.cause, editorWriter(target?.aim)(fault.explanation)),
+    ...(target ? scopeFacts(target) : []),
+    fact('Kubeconfig', chosen.kubeconfig),
+    fact('Files', chosen.from?.join(', ')),
+    fact('Credentials from', chosen.demo || chosen.from ? undefined : vscode.env.remoteName),
+    fact('Scanned', target?.scan && describeAge(target.scan.scannedAt)),
+  ];
+}
+
+function scopeFacts({ target, cloud }: TargetState): (string | undefined)[] {
+  const facts = targetFacts(target, cloud).map(([label, value]) => fact(label, value));
+  return [...facts, fact('API server', target.cluster?.server)];
 }
 
 function resourceParagraphs(resource: ResourceReport, { causes }: TargetState): (string | undefined)[] {

@@ -6,8 +6,6 @@ import { causesById, findingsById } from './rows.ts';
 /** A command's request, in the ids that the page knows. */
 export function destinationOf(location: PanelLocation, target: TargetState | undefined): Destination {
   switch (location.view) {
-    case 'sweep':
-      return { view: 'plan' };
     case 'resources':
       return { view: 'resources', resourceId: location.id };
     case 'lifecycle': {

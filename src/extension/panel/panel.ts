@@ -1,12 +1,14 @@
 import * as vscode from 'vscode';
+import { after } from '../../common/next-step.ts';
 import type { Exploration } from '../../lifecycle/diagnosis.ts';
 import type { TargetEntry } from '../../protocol/panel-data.ts';
 import type { Destination, PageMessage } from '../../protocol/panel.ts';
+import { editorWriter } from '../../report/next-steps.ts';
+import type { Connection } from '../connections.ts';
 import type { Connector } from '../connector.ts';
 import { showFailure } from '../failures.ts';
 import type { PanelLocation } from '../panel-requests.ts';
 import type { Services } from '../services.ts';
-import type { TargetState } from '../targets.ts';
 import { destinationOf } from './destination.ts';
 import { exportView } from './export-view.ts';
 import { PanelStateStore } from './state-store.ts';
@@ -24,8 +26,10 @@ export class Panel {
   private readonly plans: Plans;
   private readonly pastSweeps: PastSweeps;
   private readonly stateStore: PanelStateStore;
-  /** The target that is shown, as the page was last told of it. */
-  private shown: TargetState | undefined;
+  /** The connection that is shown, as the page was last told of it. It stays while it reconnects, or has failed. */
+  private shown: Connection | undefined;
+  /** The page's name for each connection, which outlasts its target so that the page keeps its filters. */
+  private readonly keys = new Map<string, string>();
   /** What was shown before the window was reloaded, until it has been connected and scanned again. */
   private lost: SavedPanelState | undefined;
   /** Where to take the page once there is one. */
@@ -36,29 +40,28 @@ export class Panel {
     private readonly services: Services,
     private readonly connector: Connector,
   ) {
-    const { context, server, targets, sweeps } = services;
+    const { context, server, targets, connections, sweeps } = services;
     this.tab = new Tab(services, (message) => {
       this.serve(message).catch((error: unknown) => showFailure(error, services));
     });
     this.pastSweeps = new PastSweeps(server, this.tab);
     this.stateStore = new PanelStateStore(services);
-    this.plans = new Plans(sweeps, (board, change) => this.onPlanChange(board, change));
+    this.plans = new Plans(services, (board, change) => this.onPlanChange(board, change));
     for (const { id: targetId } of targets.all()) {
       const sweep = sweeps.of(targetId);
       if (sweep) this.plans.follow({ targetId, sweep, events: [] });
     }
     context.subscriptions.push(
-      targets.onDidChange((id) => this.onTargetChange(id)),
+      targets.onDidChange((id) => this.plans.keepUp(id)),
       sweeps.onDidChange((change) => this.plans.follow(change)),
-      connector.onDidChange(() => this.tab.outbox?.sendValues({ targets: this.entries() })),
+      connections.onDidChange(() => this.show(this.current)),
     );
   }
 
   open(location: PanelLocation): void {
-    const { targets } = this.services;
-    const target = location.targetId === undefined ? (this.shown ?? targets.all()[0]) : targets.find(location.targetId);
-    if (target && target.id !== this.shown?.id) this.switchTo(target);
-    this.destination = destinationOf(location, target);
+    const { targetId } = location;
+    this.show((targetId === undefined ? undefined : this.services.connections.ofTarget(targetId)) ?? this.current);
+    this.destination = destinationOf(location, this.shown?.target);
     // Explain follows a click in the tree, which should keep the keyboard.
     this.tab.show({ preserveFocus: (this.destination.resourceId ?? this.destination.findingId) !== undefined });
     this.navigate();
@@ -66,36 +69,51 @@ export class Panel {
 
   /** VS Code brings the tab back after a reload. Nothing is connected until the user asks. */
   revive(panel: vscode.WebviewPanel): void {
-    const { targets } = this.services;
-    if (!this.shown) {
-      this.lost = this.stateStore.recall();
-      this.switchTo(targets.all().find((each) => keyOf(each) === this.lost?.key) ?? targets.all()[0]);
-      this.restorePlan();
+    const lost = this.shown ? undefined : this.stateStore.recall();
+    const connection = lost && this.services.connections.recall(lost.choice, lost.label);
+    if (connection) {
+      this.lost = lost;
+      this.keys.set(connection.id, lost.key);
     }
+    this.show(connection ?? this.current);
     this.tab.adopt(panel);
   }
 
+  /** The shown connection as it is now, or another if it has been disconnected. */
+  private get current(): Connection | undefined {
+    const all = this.services.connections.all();
+    return all.find(({ id }) => id === this.shown?.id) ?? all.find(({ target }) => target) ?? all[0];
+  }
+
   private get shownKey(): string | null {
-    return this.shown ? keyOf(this.shown) : (this.lost?.key ?? null);
+    return this.shown ? this.keyOf(this.shown) : null;
+  }
+
+  private keyOf({ id, target }: Connection): string {
+    if (target) this.keys.set(id, keyOf(target));
+    return this.keys.get(id) ?? id;
   }
 
   private async serve({ targetId, request }: PageMessage): Promise<void> {
-    const { server, targets } = this.services;
+    const { server, connections } = this.services;
+    const target = this.shown?.target;
     switch (request.type) {
       case 'ready':
         this.sendEverything();
         this.navigate();
         return;
       case 'moved':
+        this.services.panel.noteMove();
         return;
       case 'connect':
       case 'openDemo':
         return vscode.commands.executeCommand(`flotsam.${request.type}`);
       case 'reconnect':
-        if (this.lost) await this.connector.connect(this.lost.choice);
+        if (this.shown && targetId === this.shownKey) await this.connector.scan(this.shown);
         return;
       case 'selectTarget':
-        this.switchTo(targets.all().find((each) => keyOf(each) === request.id) ?? this.shown);
+        this.services.panel.noteMove();
+        this.show(connections.all().find((each) => this.keyOf(each) === request.id) ?? this.current);
         return;
       case 'explore':
         this.exploration = await server.request('flotsam/races', { switches: request.switches });
@@ -104,61 +122,58 @@ export class Panel {
       case 'loadHistory':
       case 'loadSweep':
       case 'loadPastItem':
-        return this.pastSweeps.serve(request, this.shown);
+        return this.pastSweeps.serve(request, target);
       case 'export': {
-        const { shown: target, exploration, pastSweeps } = this;
+        const { exploration, pastSweeps } = this;
         return exportView(request, { target, board: target && this.plans.of(target.id), pastSweeps, exploration });
       }
       default:
-        if (!this.shown || targetId !== this.shownKey) return;
+        if (!target || targetId !== this.shownKey) return;
         return serveTarget(request, {
           ...this.services,
-          target: this.shown,
+          target,
           plans: this.plans,
           outbox: this.tab.outbox,
         });
     }
   }
 
-  private onTargetChange(id: string): void {
-    const { targets } = this.services;
+  private show(connection: Connection | undefined): void {
     const before = this.shown;
-    const now = targets.find(id);
-    if (!now) this.plans.forget(id);
-    if (before && now && id === before.id && keyOf(now) === keyOf(before)) {
-      this.shown = now;
-      if (this.tab.outbox) sendReports(this.tab.outbox, now, before);
-    } else if (!before || id === before.id) {
-      this.switchTo(now ?? targets.all()[0]);
+    const target = connection?.target;
+    this.shown = connection;
+    if (this.shownKey !== this.lost?.key) this.lost = undefined;
+    if (connection?.id !== before?.id || target?.id !== before?.target?.id) {
+      this.keepState();
+      this.sendEverything();
+    } else if (this.tab.outbox) {
+      if (target) sendReports(this.tab.outbox, target, before?.target);
+      this.tab.outbox.sendValues({ targets: this.entries() });
     }
-    this.tab.outbox?.sendValues({ targets: this.entries() });
     this.restorePlan();
   }
 
   private onPlanChange(board: PlanBoard, change: PlanChange): void {
-    if (board.prepared.targetId !== this.shown?.id) return;
-    if (change === 'new' || change === 'ticks') this.stateStore.keep(this.shown, board);
+    if (board.prepared.targetId !== this.shown?.target?.id) return;
+    if (change === 'new') this.keepState();
     if (this.tab.outbox) sendPlan(this.tab.outbox, board, change);
   }
 
-  private switchTo(target: TargetState | undefined): void {
-    this.shown = target;
-    const isComingBack = target && keyOf(target) === this.lost?.key;
-    if (target && !isComingBack) {
-      this.lost = undefined;
-      this.stateStore.keep(target, this.plans.of(target.id));
-    }
-    this.sendEverything();
+  private keepState(): void {
+    const { shown, lost } = this;
+    if (shown && !lost) this.stateStore.keep(shown, this.keyOf(shown), shown.target && this.plans.of(shown.target.id));
   }
 
   /** The plan comes back as a new dry run, since anything may have happened meanwhile. */
   private restorePlan(): void {
-    const { shown, lost } = this;
-    if (!shown?.scan || !lost) return;
+    const { lost } = this;
+    const target = this.shown?.target;
+    if (!target?.scan || !lost) return;
     this.lost = undefined;
-    if (!lost.plan || this.plans.of(shown.id)) return;
+    this.services.unticked.of(target.target).untick(lost.plan?.unticked ?? []);
+    if (!lost.plan || this.plans.of(target.id)) return;
     this.plans
-      .restore(shown.id, this.stateStore.planPath, lost.plan.unticked)
+      .restore(target.id, this.stateStore.planPath)
       .catch((error: unknown) => showFailure(error, this.services));
   }
 
@@ -167,10 +182,11 @@ export class Panel {
     if (!outbox) return;
     outbox.clear();
     outbox.send({ type: 'target', targetId: this.shownKey, targets: this.entries() });
-    if (!this.shown) return;
-    const board = this.plans.of(this.shown.id);
+    const target = this.shown?.target;
+    if (!target) return;
+    const board = this.plans.of(target.id);
     if (board) sendPlan(outbox, board, 'new');
-    sendReports(outbox, this.shown);
+    sendReports(outbox, target);
   }
 
   private navigate(): void {
@@ -181,9 +197,13 @@ export class Panel {
   }
 
   private entries(): TargetEntry[] {
-    const { lost, shown } = this;
-    if (shown || !lost) return this.services.targets.all().map(entryOf);
-    const activity = this.connector.state.type === 'connecting' ? 'Connecting' : undefined;
-    return [{ id: lost.key, label: lost.label, isConnected: false, activity }];
+    return this.services.connections.all().map((connection) => {
+      const { target, title, status, failure } = connection;
+      const id = this.keyOf(connection);
+      if (target) return entryOf(target);
+      const activity = status === 'connecting' ? 'Connecting' : undefined;
+      const error = failure && editorWriter(undefined)(after(failure.message, failure.fix));
+      return { id, label: title, isConnected: false, activity, error };
+    });
   }
 }

@@ -1,14 +1,16 @@
-import { refOf } from '../../common/ids.ts';
+import { idKey, refOf } from '../../common/ids.ts';
 import { after } from '../../common/next-step.ts';
+import { isoTime } from '../../common/time.ts';
+import type { ScanReport } from '../../engine/scan/report.ts';
 import type { Plan, PlanItem } from '../../engine/sweep/plan.ts';
-import type { Result, SweepEvent, SweepReport } from '../../engine/sweep/result.ts';
-import type { PreparedPlan } from '../../protocol/messages.ts';
+import type { Result, SweepEvent } from '../../engine/sweep/result.ts';
 import type { ItemState, PlanHeader, PlanRow } from '../../protocol/panel-plan.ts';
-import { onlyItems } from '../../report/documents.ts';
 import { describeEmptyPlan } from '../../report/views/no-orphans.ts';
 import { planView } from '../../report/views/plan.ts';
 import { describeMissingAccess } from '../../report/views/results.ts';
-import type { SweepState } from '../sweeps.ts';
+import type { EditorPlan, SweepState } from '../sweeps.ts';
+import type { Unticked } from '../unticked.ts';
+import { overrule, stateAfter } from './item-states.ts';
 
 const TITLES = { sweep: 'A sweep', delete: 'A selection', repair: 'A repair', file: 'A saved plan' };
 
@@ -19,24 +21,30 @@ export class PlanBoard {
   isConfirming = false;
   private readonly states = new Map<string, ItemState>();
   private readonly results = new Map<string, Result>();
+  /** What a scan since the sweep began has found to be wanted after all. */
+  private readonly overruled = new Map<string, Result>();
   private hasEnded = false;
+  /** A scan from before this knows nothing that the rows do not. */
+  private knownUntil = '';
 
   constructor(
     private sweep: SweepState,
-    readonly unticked: Set<string>,
+    private readonly unticked: Unticked,
   ) {
     this.begin(sweep);
   }
 
-  get prepared(): PreparedPlan {
+  get prepared(): EditorPlan {
     return this.sweep.prepared;
   }
 
   get header(): PlanHeader {
     const { planId, purpose, plan, digest, basis, machineLimit, kinds, estimateMs, missingAccess } = this.prepared;
+    const { narrowedBy } = this.prepared;
     const { failure, report, dryRun } = this.sweep;
     const warnings = describeMissingAccess(missingAccess).map(({ problem, fix }) => after(problem, fix));
     warnings.push(...(basis?.notices ?? []));
+    if (narrowedBy) warnings.unshift(narrowedBy);
     if (dryRun && this.wasStopped) warnings.push('The dry run was stopped. What it did not reach is left out.');
     return {
       id: planId,
@@ -63,11 +71,22 @@ export class PlanBoard {
   rowOf(entry: PlanItem | Result, index: number): PlanRow {
     const { id, kind, name, verdict } = entry;
     if ('outcome' in entry) {
-      return { id, kind, name, verdict, takes: [], holds: [], notes: [], isTicked: false, state: stateOf(entry, true) };
+      return {
+        id,
+        kind,
+        name,
+        verdict,
+        takes: [],
+        holds: [],
+        notes: [],
+        isTicked: false,
+        state: stateAfter(entry, true),
+      };
     }
     const { takes, holds, notes, cost, reason } = entry;
-    const state = this.states.get(id) ?? { id, status: 'skipped', reason: 'It was not checked.', isOpen: false };
-    const isTicked = !this.unticked.has(id);
+    const isTicked = !this.unticked.has(entry);
+    const whyNot = isTicked ? 'It was not checked.' : 'You unticked it.';
+    const state = this.stateOf(id) ?? { id, status: 'skipped', reason: whyNot, isOpen: false };
     return {
       id,
       kind,
@@ -96,43 +115,52 @@ export class PlanBoard {
   }
 
   tick(ids: readonly string[], isTicked: boolean): void {
-    for (const id of ids) {
-      if (isTicked) this.unticked.delete(id);
-      else if (this.states.has(id)) this.unticked.add(id);
+    const named = new Set(ids);
+    const { items } = this.itemsWhere(({ id }) => named.has(id));
+    if (isTicked) this.unticked.tick(items);
+    else this.unticked.untick(items.map(({ id }) => id));
+  }
+
+  /** Takes out what this newer scan would not delete, such as what has just been protected. Returns whether that changed a row. */
+  reconsider(scan: ScanReport): boolean {
+    if (scan.scannedAt <= this.knownUntil) return false;
+    this.knownUntil = scan.scannedAt;
+    const before = JSON.stringify([...this.overruled]);
+    const found = new Map(scan.resources.map((resource) => [idKey(resource.id), resource]));
+    this.overruled.clear();
+    for (const item of this.prepared.plan.items) {
+      const isScanned = scan.kinds.some(({ name }) => name === item.kind);
+      const result = isScanned && overrule(item, found.get(idKey(item.id)), scan.complete);
+      if (result) this.overruled.set(item.id, result);
     }
+    return before !== JSON.stringify([...this.overruled]);
   }
 
   /** What applying now would send. Whatever `among` names, it can only make this smaller. */
   due(among?: readonly string[]): Plan {
     const named = among && new Set(among);
     return this.itemsWhere(
-      (id) => this.states.get(id)?.isOpen === true && !this.unticked.has(id) && (named?.has(id) ?? true),
+      (item) => this.stateOf(item.id)?.isOpen === true && !this.unticked.has(item) && (named?.has(item.id) ?? true),
     );
   }
 
   /** What a new dry run of the plan has to look at. */
   notDeleted(): Plan {
-    return this.itemsWhere((id) => !DONE.includes(this.states.get(id)?.status));
+    return this.itemsWhere(({ id }) => !DONE.includes(this.states.get(id)?.status));
   }
 
-  /** Each item's latest result, once something has really been applied. */
-  outcome(): SweepReport | undefined {
-    if (this.sweep.dryRun) return undefined;
-    const { items, skipped } = this.prepared.plan;
-    const results = items.map((item): Result => {
-      const result = this.results.get(item.id);
-      if (result && !isCleared(result)) return result;
-      const isUnderWay = !this.hasEnded && this.states.get(item.id)?.isOpen === false;
-      return isUnderWay
-        ? { ...refOf(item), outcome: 'deferred', reason: 'The sweep had not finished with it yet.' }
-        : { ...refOf(item), outcome: 'skipped', reason: 'It was left out of the sweep.' };
-    });
-    return { version: 1, dryRun: false, stopped: this.wasStopped, results: [...results, ...skipped] };
-  }
-
-  private itemsWhere(keep: (id: string) => boolean): Plan {
+  private itemsWhere(keep: (item: PlanItem) => boolean): Plan {
     const { plan } = this.prepared;
-    return onlyItems(plan, plan.items.map(({ id }) => id).filter(keep));
+    return { ...plan, items: plan.items.filter(keep) };
+  }
+
+  private stateOf(id: string): ItemState | undefined {
+    const state = this.states.get(id);
+    const newer = state?.isOpen ? this.overruled.get(id) : undefined;
+    if (!newer) return state;
+    // How an attempt ended is worth more than that the resource is now on its way out, or gone.
+    const wasTried = state?.status === 'failed' || state?.status === 'deferred';
+    return wasTried && newer.verdict !== 'protected' && newer.verdict !== 'in-use' ? state : stateAfter(newer, true);
   }
 
   private get phase(): PlanHeader['phase'] {
@@ -150,13 +178,13 @@ export class PlanBoard {
 
   private begin(sweep: SweepState): void {
     this.sweep = sweep;
+    this.knownUntil = isoTime(Date.now());
     this.hasEnded = false;
     this.isConfirming = false;
     for (const { id } of sweep.plan.items) {
       this.states.set(id, { id, status: 'queued', isOpen: false });
       this.results.delete(id);
-      // A sweep that was confirmed elsewhere is shown as it is.
-      if (!sweep.dryRun) this.unticked.delete(id);
+      this.overruled.delete(id);
     }
     for (const event of sweep.events.values()) this.record(event);
     if (sweep.status === 'ended') this.end();
@@ -185,22 +213,9 @@ export class PlanBoard {
   }
 
   private finish(result: Result): ItemState {
-    const state = stateOf(result, this.sweep.dryRun);
+    const state = stateAfter(result, this.sweep.dryRun);
     this.results.set(result.id, result);
     this.states.set(result.id, state);
-    return state;
+    return this.stateOf(result.id) ?? state;
   }
-}
-
-function isCleared({ outcome }: Pick<Result, 'outcome'>): boolean {
-  return outcome === 'would-delete' || outcome === 'would-repair';
-}
-
-function stateOf({ id, outcome, reason, fix, retryAt, verdict }: Result, dryRun: boolean): ItemState {
-  // A skip with a verdict is a resource that turned out to be wanted. One with only a fix was stopped or refused.
-  const isUndone =
-    outcome === 'failed' ||
-    outcome === 'deferred' ||
-    (outcome === 'skipped' && verdict === undefined && fix !== undefined);
-  return { id, status: outcome, reason, fix, until: retryAt, isOpen: dryRun ? isCleared({ outcome }) : isUndone };
 }

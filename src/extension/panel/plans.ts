@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
 import { UserError } from '../../common/errors.ts';
-import type { Plan } from '../../engine/sweep/plan.ts';
+import { counted } from '../../common/text.ts';
 import type { ItemState } from '../../protocol/panel-plan.ts';
-import type { SweepChange, Sweeps } from '../sweeps.ts';
+import { withoutLinks } from '../failures.ts';
+import type { Services } from '../services.ts';
+import { idsOf, type SweepChange } from '../sweeps.ts';
 import { chooseFileToSave } from './files.ts';
 import { PlanBoard } from './plan-board.ts';
 
@@ -12,11 +14,9 @@ export type PlanChange = 'new' | 'all' | 'ticks' | ItemState[];
 /** Each target's plan, whether the panel, the tree or the palette started it. */
 export class Plans {
   private readonly boards = new Map<string, PlanBoard>();
-  /** By target. What the user took out of one sweep stays out of the next, until they tick it again. */
-  private readonly unticked = new Map<string, Set<string>>();
 
   constructor(
-    private readonly sweeps: Sweeps,
+    private readonly services: Pick<Services, 'sweeps' | 'targets' | 'unticked'>,
     private readonly onChange: (board: PlanBoard, change: PlanChange) => void,
   ) {}
 
@@ -32,24 +32,25 @@ export class Plans {
   }
 
   follow({ targetId, sweep, events }: SweepChange): void {
-    const { planId, purpose } = sweep.prepared;
-
+    const { planId } = sweep.prepared;
     const board = this.of(targetId);
     if (board?.prepared.planId === planId) {
       this.onChange(board, board.follow(sweep, events));
       return;
     }
-    const unticked = this.untickedOf(targetId);
-    // Picking a resource by hand outweighs having unticked it before.
-    if (purpose === 'delete' || purpose === 'repair') for (const { id } of sweep.plan.items) unticked.delete(id);
-    const next = new PlanBoard(sweep, unticked);
+    const target = this.services.targets.find(targetId);
+    if (!target) return;
+    const next = new PlanBoard(sweep, this.services.unticked.of(target.target));
     this.boards.set(targetId, next);
     this.onChange(next, 'new');
   }
 
-  forget(targetId: string): void {
-    this.boards.delete(targetId);
-    this.unticked.delete(targetId);
+  /** A plan goes with its target, and gives way to what a newer scan found. */
+  keepUp(targetId: string): void {
+    const target = this.services.targets.find(targetId);
+    const board = this.of(targetId);
+    if (!target) this.boards.delete(targetId);
+    else if (target.scan && board?.reconsider(target.scan)) this.onChange(board, 'all');
   }
 
   tick(board: PlanBoard, ids: readonly string[], isTicked: boolean): void {
@@ -57,42 +58,39 @@ export class Plans {
     this.onChange(board, 'ticks');
   }
 
-  async restore(targetId: string, path: string, unticked: readonly string[]): Promise<void> {
-    for (const id of unticked) this.untickedOf(targetId).add(id);
-    const prepared = await this.sweeps.plan(targetId, { type: 'file', path });
-    if (!this.of(targetId)) await this.sweeps.dryRun(prepared);
+  async restore(id: string, path: string): Promise<void> {
+    const { sweeps } = this.services;
+    const prepared = await sweeps.plan(id, { type: 'file', path });
+    if (!this.of(id)) await sweeps.dryRun(prepared);
   }
 
   async recheck(board: PlanBoard): Promise<void> {
-    await this.sweeps.dryRun(board.prepared, idsOf(board.notDeleted()));
+    await this.services.sweeps.dryRun(board.prepared, idsOf(board.notDeleted()));
   }
 
-  async apply(board: PlanBoard, among: readonly string[]): Promise<void> {
-    if (board.isConfirming) return;
-    board.isConfirming = true;
-    this.onChange(board, []);
-    try {
-      await this.sweeps.confirmAndApply(board.prepared, { only: idsOf(board.due(among)) });
-    } finally {
-      board.isConfirming = false;
+  apply(board: PlanBoard, among: readonly string[]): Promise<void> {
+    const { sweeps } = this.services;
+    return sweeps.alone(board.prepared.targetId, async () => {
+      board.isConfirming = true;
       this.onChange(board, []);
-    }
+      try {
+        await sweeps.confirmAndApply(board.prepared, idsOf(board.due(among)));
+      } finally {
+        board.isConfirming = false;
+        this.onChange(board, []);
+      }
+    });
   }
 
   async save(board: PlanBoard): Promise<void> {
     const file = await chooseFileToSave('Save Plan', 'flotsam-plan.json', { Plan: ['json'] });
     if (!file) return;
-    const { digest } = await this.sweeps.save(board.prepared, file.fsPath, idsOf(board.due()));
-    void vscode.window.showInformationMessage(`Saved the plan. Its digest is ${digest}`);
+    const ids = idsOf(board.due());
+    const { digest } = await this.services.sweeps.save(board.prepared, file.fsPath, ids);
+    const message = `Saved a plan of ${counted(ids.length, 'resource')} to ${file.fsPath}. Its digest is ${digest}`;
+    void vscode.window.showInformationMessage(withoutLinks(message), 'Open', 'Copy Digest').then(async (answer) => {
+      if (answer === 'Open') await vscode.window.showTextDocument(file);
+      else if (answer) await vscode.env.clipboard.writeText(digest);
+    });
   }
-
-  private untickedOf(targetId: string): Set<string> {
-    const unticked = this.unticked.get(targetId) ?? new Set();
-    this.unticked.set(targetId, unticked);
-    return unticked;
-  }
-}
-
-function idsOf({ items }: Plan): string[] {
-  return items.map(({ id }) => id);
 }

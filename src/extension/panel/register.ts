@@ -9,7 +9,9 @@ import type { Panel } from './panel.ts';
 export function registerPanel(services: Services, connector: Connector): vscode.Disposable {
   let panel: Promise<Panel> | undefined;
   const withPanel = (use: (loaded: Panel) => void): Promise<void> => {
-    panel ??= import('./panel.ts').then((module) => new module.Panel(services, connector));
+    panel ??= Promise.all([import('./panel.ts'), services.connections.recalled]).then(
+      ([module]) => new module.Panel(services, connector),
+    );
     return panel.then(use).catch((error: unknown) => showFailure(error, services));
   };
   return vscode.Disposable.from(

@@ -1,10 +1,9 @@
 import * as vscode from 'vscode';
 import { explainError } from '../../common/errors.ts';
+import type { Connection } from '../connections.ts';
 import type { Services } from '../services.ts';
-import type { TargetState } from '../targets.ts';
 import type { PlanBoard } from './plan-board.ts';
-import { connectChoice, savedPanelState, type SavedPanelState } from './saved-state.ts';
-import { keyOf } from './target-messages.ts';
+import { savedPanelState, type SavedPanelState } from './saved-state.ts';
 
 const KEY = 'flotsam.panel';
 
@@ -23,9 +22,9 @@ export class PanelStateStore {
     return savedPanelState.safeParse(this.services.context.workspaceState.get(KEY)).data;
   }
 
-  keep(target: TargetState, board: PlanBoard | undefined): void {
+  keep(connection: Connection, key: string, board: PlanBoard | undefined): void {
     this.writing = this.writing
-      .then(() => this.write(target, board))
+      .then(() => this.write(connection, key, board))
       .catch((error: unknown) => this.services.log.warn(`The panel will not survive a reload: ${explainError(error)}`));
   }
 
@@ -33,16 +32,15 @@ export class PanelStateStore {
     return this.services.context.storageUri ?? this.services.context.globalStorageUri;
   }
 
-  private async write(target: TargetState, board: PlanBoard | undefined): Promise<void> {
+  private async write({ title, chosen }: Connection, key: string, board: PlanBoard | undefined): Promise<void> {
     const { context, sweeps } = this.services;
-    const choice = connectChoice.parse(target.params.options);
-    const state: SavedPanelState = { version: 1, key: keyOf(target), label: target.label, choice };
+    const state: SavedPanelState = { version: 1, key, label: title, choice: chosen };
     if (board && board.prepared.planId !== this.savedPlanId) {
       await context.workspaceState.update(KEY, state);
       await vscode.workspace.fs.createDirectory(this.folder);
       await sweeps.save(board.prepared, this.planPath);
       this.savedPlanId = board.prepared.planId;
     }
-    await context.workspaceState.update(KEY, { ...state, plan: board && { unticked: [...board.unticked] } });
+    await context.workspaceState.update(KEY, { ...state, plan: board && {} });
   }
 }

@@ -4,10 +4,12 @@ import type { ItemState, PlanRow } from '../../../protocol/panel-plan.ts';
 import type { Arrangement } from '../../../protocol/panel.ts';
 import { groupTitles, isLeftOut, planGroups, summarizePlan } from '../../../protocol/plan-summary.ts';
 import { describeCoverage } from '../../../report/coverage.ts';
+import { planFileOf } from '../../../report/documents.ts';
 import { ALSO_DELETES_COLUMN, HOLDINGS, outcomeColumns, pinColumns } from '../../../report/export/columns.ts';
 import { tableOf, warningsOf, type SheetColumn } from '../../../report/export/sheet.ts';
 import type { ViewSheet } from '../../../report/export/view-sheet.ts';
 import { withWrittenSteps } from '../../../report/export/written-steps.ts';
+import type { StepWriter } from '../../../report/next-steps.ts';
 import { planView } from '../../../report/views/plan.ts';
 import { titleOf } from '../../../report/wording.ts';
 import type { PlanBoard } from '../plan-board.ts';
@@ -30,21 +32,15 @@ export function planSheet(shown: ShownTarget, board: PlanBoard, { ids, order }: 
   const unticked = results.filter(({ outcome }) => outcome === 'left-out').length;
   const { complete, sources, coverage, notices } = basis ?? {};
   const isDryRun = ['dry-run', 'ready', 'confirming'].includes(header.phase);
-  const columns: SheetColumn<RowResult>[] = [
-    ...outcomeColumns(write),
-    ALSO_DELETES_COLUMN,
-    ...HOLDINGS,
-    ...pinColumns(plan.target, digest),
-    { name: 'verdict', cell: (row) => row.verdict },
-    { name: 'order', cell: (row) => row.order, csvOnly: true },
-  ];
+  const columns = columnsOf(isDryRun, pinColumns(plan.target, digest), write);
+  const ticked = isDryRun ? planFileOf(board.due()) : undefined;
   const warnings = [
     ...failureWarnings(shown),
     // The page shows the gaps of the last scan, which may be newer than the plan's.
     ...[basis, shown.scan].flatMap((scan) => warningsOf(scan ?? {}, write)),
     ...[header.error ?? [], header.warnings].flat().map(write),
   ];
-  const report = { version: 1, dryRun: isDryRun, stopped: header.phase === 'stopped', target: plan.target, digest };
+  const report = { version: 1, dryRun: false, stopped: header.phase === 'stopped', target: plan.target, digest };
   return {
     name: isDryRun ? 'plan' : 'results',
     title: `${isDryRun ? 'Dry run' : 'Results'} for ${titleOf(shown)}`,
@@ -63,6 +59,7 @@ export function planSheet(shown: ShownTarget, board: PlanBoard, { ids, order }: 
     ],
     details: [
       `Plan digest: ${digest}`,
+      ticked && ticked.digest !== digest ? `Digest of the ticked items alone: ${ticked.digest}` : undefined,
       ...(coverage ? describeCoverage(coverage, write, kinds) : []),
       planView(groups.planned, kinds).prices,
     ],
@@ -70,8 +67,31 @@ export function planSheet(shown: ShownTarget, board: PlanBoard, { ids, order }: 
       { title: 'Planned', table: tableOf(results, columns) },
       { title: 'Left alone', table: tableOf(leftAlone, columns) },
     ],
-    document: { ...report, complete, ...withWrittenSteps({ sources, coverage, notices, results, leftAlone }, write) },
+    document: ticked ?? {
+      ...report,
+      complete,
+      ...withWrittenSteps({ sources, coverage, notices, results, leftAlone }, write),
+    },
   };
+}
+
+/** Scripts read a dry run's columns, and a sweep's, by position. */
+function columnsOf(isDryRun: boolean, pins: SheetColumn<unknown>[], write: StepWriter): SheetColumn<RowResult>[] {
+  const verdict: SheetColumn<RowResult> = { name: 'verdict', cell: (row) => row.verdict };
+  const ofResults = [...outcomeColumns(write), ALSO_DELETES_COLUMN, ...HOLDINGS, ...pins];
+  const named = (name: string): SheetColumn<RowResult>[] => ofResults.filter((column) => column.name === name);
+  const ofPlan = [
+    verdict,
+    ...named('kind'),
+    ...named('name'),
+    ALSO_DELETES_COLUMN,
+    ...HOLDINGS,
+    ...named('reason'),
+    ...named('id'),
+    ...pins,
+  ];
+  const columns = new Set(isDryRun ? [...ofPlan, ...ofResults] : [...ofResults, verdict]);
+  return [...columns, { name: 'order', cell: (row) => row.order, csvOnly: true }];
 }
 
 function resultOf(row: PlanRow): RowResult {

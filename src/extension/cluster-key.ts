@@ -1,0 +1,7 @@
+import type { Target } from '../engine/model/target.ts';
+
+/** The same for every context, kubeconfig and snapshot that leads to one cluster. A demo is a world of its own. */
+export function clusterKey({ mode, cluster, cloud, retiredCluster }: Target): string {
+  const identity = cluster?.uid ?? [cluster?.server, retiredCluster, cloud?.account, cloud?.group];
+  return JSON.stringify([mode === 'demo', identity]);
+}
