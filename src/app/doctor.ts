@@ -1,11 +1,17 @@
+import type { ConnectOptions } from '../common/connect-options.ts';
+import { UserError } from '../common/errors.ts';
 import { CLUSTER_SIDE } from '../common/ids.ts';
 import type { AccessCheck } from '../engine/model/access.ts';
 import { gapOf } from '../engine/model/source.ts';
+import type { Unexamined } from '../engine/scan/coverage.ts';
 import { isUnread, type ScanReport } from '../engine/scan/report.ts';
 import type { Scan } from '../engine/scan/scan.ts';
 import { stateFolder } from '../files/locations.ts';
 import { stateFolderProblem } from '../files/state-folder.ts';
 import type { DoctorReport } from '../report/documents.ts';
+import { kindsWith } from './catalog.ts';
+import { openScanner } from './connect/connect.ts';
+import type { Host } from './connect/connection.ts';
 import type { Scanner } from './scan/scanner.ts';
 
 /** Who the user is, whether cluster and cloud belong together, and what they may do. Changes nothing. */
@@ -21,6 +27,37 @@ export async function doctor(scanner: Scanner, signal?: AbortSignal): Promise<Do
   const checks = [...binding, ...checkSources(report), ...judging, ...access, state];
   const healthy = checks.every((check) => check.status !== 'denied');
   return { version: 1, healthy, target: scanner.target, identities, checks, coverage: report.coverage };
+}
+
+/** For a target that may not connect. What stops that is then a check, beside whatever can still be told. */
+export async function doctorOf(options: ConnectOptions, host: Host): Promise<DoctorReport> {
+  const scanner = await openScanner(options, host).catch(asProblem);
+  if (!(scanner instanceof UserError)) return doctor(scanner, host.signal).finally(() => scanner.close());
+
+  const { side = 'local', message: found, fix } = scanner;
+  const failed: AccessCheck = { side, check: 'Connect', status: 'denied', found, fix };
+  const isOfCloud = ![CLUSTER_SIDE, 'local'].includes(side) && options.retiredCluster === undefined && !options.kinds;
+  const ownKinds = kindsWith(undefined).map(({ name }) => name);
+  const rest = isOfCloud ? await doctorOf({ ...options, kinds: ownKinds }, host) : await doctorOfNothing(options, host);
+  const notExamined: Unexamined = { type: 'unreadable', what: isOfCloud ? 'the cloud' : 'everything', why: found };
+  const coverage = { examined: rest.coverage.examined, notExamined: [notExamined] };
+  return { ...rest, healthy: false, checks: [failed, ...rest.checks], coverage };
+}
+
+function asProblem(error: unknown): UserError {
+  if (error instanceof UserError) return error;
+  throw error;
+}
+
+async function doctorOfNothing({ demo, from, retiredCluster }: ConnectOptions, { env }: Host): Promise<DoctorReport> {
+  return {
+    version: 1,
+    healthy: false,
+    target: { mode: demo ? 'demo' : from ? 'files' : 'live', retiredCluster },
+    identities: {},
+    checks: [await checkStateFolder(stateFolder(env))],
+    coverage: { examined: [], notExamined: [] },
+  };
 }
 
 /** The scan's own proof, so that the two cannot disagree. */

@@ -62,6 +62,7 @@ export interface Requests {
   'flotsam/history': { params: { limit?: number; of?: Target }; result: History & { kinds: KindInfo[] } };
   'flotsam/saveSnapshot': { params: OfTarget & { path: string; wide?: boolean }; result: { complete: boolean } };
   'flotsam/doctor': { params: OfTarget; result: DoctorReport };
+  'flotsam/doctorUnconnected': { params: ConnectParams; result: DoctorReport };
   'flotsam/fetch': { params: OfTarget & { source: string; id: string }; result: Fetched };
   /** The text of a `flotsam:` document. */
   'flotsam/documentContent': { params: { uri: string }; result: { text: string } };

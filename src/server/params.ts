@@ -12,6 +12,12 @@ const flag = z.boolean();
 const ofTarget = z.object({ targetId: text });
 const ofPlan = ofTarget.extend({ planId: text, only: texts.optional() });
 
+const connectParams = z.object({
+  options: connectOptions,
+  endpoints: z.object({ azure: text, gcp: text }).partial().optional(),
+  editorSignIn: flag.optional(),
+});
+
 const planSubject = z.discriminatedUnion('type', [
   z.object({ type: z.literal('sweep'), ids: texts.optional() }),
   z.object({ type: z.literal('delete'), ids: texts }),
@@ -27,11 +33,7 @@ const approval = z.object({ confirmedNames: texts, maxMachines: z.int().nonnegat
 /** What each request's params must look like. */
 export const PARAMS: { [M in Method]: z.ZodType<Params<M>> } = {
   'flotsam/contexts': z.object({ kubeconfig: text.optional() }),
-  'flotsam/connect': z.object({
-    options: connectOptions,
-    endpoints: z.object({ azure: text, gcp: text }).partial().optional(),
-    editorSignIn: flag.optional(),
-  }),
+  'flotsam/connect': connectParams,
   'flotsam/disconnect': ofTarget,
   'flotsam/scan': ofTarget.extend({ wide: flag.optional(), background: flag.optional() }),
   'flotsam/livePrices': ofTarget,
@@ -53,6 +55,7 @@ export const PARAMS: { [M in Method]: z.ZodType<Params<M>> } = {
   'flotsam/history': z.object({ limit: z.int().positive().optional(), of: z.custom<Target>(isJson).optional() }),
   'flotsam/saveSnapshot': ofTarget.extend({ path: text, wide: flag.optional() }),
   'flotsam/doctor': ofTarget,
+  'flotsam/doctorUnconnected': connectParams,
   'flotsam/fetch': ofTarget.extend({ source: text, id: text }),
   'flotsam/documentContent': z.object({ uri: text }),
 };

@@ -37,6 +37,8 @@ export function serveTargets(connection: Connection, registry: TargetRegistry): 
     registry.run(targetId, call, ({ session }, signal) => session.doctor(signal)),
   );
 
+  serve(connection, 'flotsam/doctorUnconnected', (params, { signal }) => registry.doctor(params, signal));
+
   serve(connection, 'flotsam/fetch', ({ targetId, ...object }, call) =>
     registry.run(targetId, call, ({ session }, signal) => session.fetch(object, signal)),
   );

@@ -6,8 +6,11 @@ import type { RequestListener } from '../../common/request-log.ts';
 import { MINUTE } from '../../common/time.ts';
 import type { ConnectParams } from '../../protocol/messages.ts';
 import { listContexts, type KubeconfigChoice } from '../../providers/kubernetes/client/kubeconfig.ts';
+import type { DoctorReport } from '../../report/documents.ts';
 import { canWrite } from '../../report/verdicts.ts';
 import type { Prompt } from '../../providers/kubernetes/client/exec-plugin.ts';
+import type { Host } from '../connect/connection.ts';
+import { doctorOf } from '../doctor.ts';
 import { connect } from '../session.ts';
 import { every } from '../schedule.ts';
 import { ConnectedTarget } from './connected-target.ts';
@@ -74,18 +77,10 @@ export class TargetRegistry {
     return target;
   }
 
-  async open({ options, endpoints = {}, editorSignIn }: ConnectParams, signal?: AbortSignal): Promise<ConnectedTarget> {
-    if (!options.demo && !options.from?.length) this.assertTrusted();
+  async open(params: ConnectParams, signal?: AbortSignal): Promise<ConnectedTarget> {
     const id = crypto.randomUUID();
-    const env = {
-      ...this.env,
-      ...(endpoints.azure && { FLOTSAM_AZURE_ENDPOINT: endpoints.azure }),
-      ...(endpoints.gcp && { FLOTSAM_GCP_ENDPOINT: endpoints.gcp }),
-    };
-    const tokens = editorSignIn ? (request: TokenRequest) => this.tokenFor(id, request) : undefined;
-    const onPrompt = (prompt: Prompt): void => this.prompt(id, prompt);
-    const host = { face: 'editor', env, tokens, onPrompt, onRequest: this.face.onRequest, signal } as const;
-    const session = await this.runJob(id, { signal }, () => connect(options, host));
+    const host = this.hostFor(id, params, signal);
+    const session = await this.runJob(id, { signal }, () => connect(params.options, host));
     if (signal?.aborted) await session.close();
     signal?.throwIfAborted();
 
@@ -94,6 +89,13 @@ export class TargetRegistry {
     if (canWrite(session.target)) this.scheduleScans(id);
     this.announce(id);
     return target;
+  }
+
+  /** Checks a target that is not connected, and leaves it so. */
+  doctor(params: ConnectParams, signal?: AbortSignal): Promise<DoctorReport> {
+    const id = crypto.randomUUID();
+    const host = this.hostFor(id, params, signal);
+    return this.runJob(id, { signal }, () => doctorOf(params.options, host));
   }
 
   /** Stops the target's work first, and waits for a sweep to close its journal. */
@@ -123,6 +125,18 @@ export class TargetRegistry {
   contexts(choice: KubeconfigChoice): ContextInfo[] {
     this.assertTrusted();
     return listContexts(choice, this.env);
+  }
+
+  private hostFor(id: string, { options, endpoints = {}, editorSignIn }: ConnectParams, signal?: AbortSignal): Host {
+    if (!options.demo && !options.from?.length) this.assertTrusted();
+    const env = {
+      ...this.env,
+      ...(endpoints.azure && { FLOTSAM_AZURE_ENDPOINT: endpoints.azure }),
+      ...(endpoints.gcp && { FLOTSAM_GCP_ENDPOINT: endpoints.gcp }),
+    };
+    const tokens = editorSignIn ? (request: TokenRequest) => this.tokenFor(id, request) : undefined;
+    const onPrompt = (prompt: Prompt): void => this.prompt(id, prompt);
+    return { face: 'editor', env, tokens, onPrompt, onRequest: this.face.onRequest, signal };
   }
 
   private async runJob<T>(
