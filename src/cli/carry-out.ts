@@ -1,12 +1,12 @@
 // What `sweep`, `delete` and `repair` share: confirm a plan, run it, report it.
 import { declined, succeeded, type Proposal, type Session } from '../app/index.ts';
 import type { Approval } from '../engine/sweep/approval.ts';
-import type { Result, SweepReport } from '../engine/sweep/result.ts';
+import type { Result, SweepEvent, SweepReport } from '../engine/sweep/result.ts';
 import { resultsOf, type PlanResults } from '../report/documents.ts';
 import { jsonText } from '../report/escape.ts';
 import { withWrittenSteps } from '../report/export/written-steps.ts';
 import { terminalWriter } from '../report/next-steps.ts';
-import { resultsView } from '../report/views/results.ts';
+import { describeSent, isWithService, resultsView } from '../report/views/results.ts';
 import { announce, confirm } from './confirm.ts';
 import type { Context } from './context.ts';
 import { EXIT, type ExitCode } from './exit.ts';
@@ -77,18 +77,21 @@ async function apply(
   if (!approval) return undefined;
   if (options.yes) await announce(context, session, proposal, approval);
 
+  const latest = new Map<string, SweepEvent>();
+  const showProgress = followSweep(context, proposal.plan);
+  const onEvent = (event: SweepEvent): void => {
+    latest.set(event.id, event);
+    showProgress(event);
+  };
   const onStop = (): void =>
-    terminal.tell((page) =>
-      page.text('Stopping: nothing more is sent. Waiting for replies; Ctrl-C again exits at once.'),
-    );
+    terminal.tell((page) => {
+      page.text('Stopping: nothing more is sent. Waiting for replies; Ctrl-C again exits at once.');
+      const sent = describeSent(proposal.plan.items.filter(({ id }) => isWithService(latest.get(id))));
+      if (sent) page.text(sent);
+    });
   signal.addEventListener('abort', onStop);
   try {
-    return await session.apply(proposal, {
-      approval,
-      signal,
-      wait: options.wait,
-      onEvent: followSweep(context, proposal.plan),
-    });
+    return await session.apply(proposal, { approval, signal, wait: options.wait, onEvent });
   } finally {
     signal.removeEventListener('abort', onStop);
   }

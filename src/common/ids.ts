@@ -11,6 +11,14 @@ export function namespacedName({ namespace, name }: { namespace?: string; name: 
   return namespace ? `${namespace}/${name}` : name;
 }
 
+/** `us-east1-b/web-neg`, where the id names a zone: one name can stand in several. */
+export function placedName({ id, name }: Named): string {
+  const zone = /(?:^|\/)zones\/([^/]+)\/[^/]+\/[^/]+$/.exec(id)?.[1];
+  return zone ? `${zone}/${name}` : name;
+}
+
+export type Named = Pick<ResourceRef, 'id' | 'name'>;
+
 export function refOf({ kind, id, name, uid }: ResourceRef): ResourceRef {
   return { kind, id, name, uid };
 }

@@ -1,10 +1,12 @@
+import { placedName, type Named } from '../common/ids.ts';
 import { listed } from '../common/text.ts';
 import type { Confirmation } from '../engine/sweep/approval.ts';
 import type { PreparedPlan, TargetInfo } from '../protocol/messages.ts';
 import { plainText } from '../report/escape.ts';
 import { describeKeptBySnapshot, describeTyping, planView } from '../report/views/plan.ts';
 import { describeMissingAccess } from '../report/views/results.ts';
-import { targetFacts } from '../report/wording.ts';
+import { targetFacts, titleOf } from '../report/wording.ts';
+import { describeRefused } from './refusals.ts';
 
 const NAMES_SHOWN = 5;
 const DIGEST_SHOWN = 16;
@@ -29,11 +31,11 @@ export function describePlan(
 
   const paragraphs = [
     targetFacts(target.target, target.cloud).map(([label, value]) => `${label}: ${value}`),
-    only ? [`${only.name}: ${only.reason}`, ...only.notes] : [namesOf(items)],
+    only ? [`${placedName(only)}: ${only.reason}`, ...only.notes] : [namesOf(items)],
     alsoDeletes ? [`${alsoDeletes}: ${namesOf(items.flatMap((item) => item.takes))}.`] : [],
     gains,
     describeKeptBySnapshot(confirmation),
-    refused.length > 0 ? [`Left alone, because it may not be deleted: ${namesOf(refused)}.`] : [],
+    describeRefused(refused),
     describeMissingAccess(missingAccess).map(({ problem }) => problem),
     describeTyping(confirmation),
     // The dialog cannot break so long a word, and the panel shows all of it.
@@ -46,7 +48,7 @@ export function describePlan(
 
   return {
     verb,
-    question: plainText(`${verb} ${what} in ${target.label}?`),
+    question: plainText(`${verb} ${what} in ${titleOf(target)}?`),
     detail: paragraphs
       .filter((lines) => lines.length > 0)
       .map((lines) => lines.map(plainText).join('\n'))
@@ -54,9 +56,6 @@ export function describePlan(
   };
 }
 
-function namesOf(resources: readonly { name: string }[]): string {
-  return listed(
-    resources.map(({ name }) => name),
-    NAMES_SHOWN,
-  );
+function namesOf(resources: readonly Named[]): string {
+  return listed(resources.map(placedName), NAMES_SHOWN);
 }

@@ -1,5 +1,6 @@
 // Why a delete that the user asked for leaves something alone.
 import { UserError } from '../common/errors.ts';
+import { placedName } from '../common/ids.ts';
 import { counted, listed } from '../common/text.ts';
 import type { PlanItem } from '../engine/sweep/plan.ts';
 import type { StoredResult } from '../engine/sweep/result.ts';
@@ -9,7 +10,7 @@ const REASONS_SHOWN = 3;
 
 export function describeUnticked(items: readonly PlanItem[]): string | undefined {
   if (items.length === 0) return undefined;
-  return `Left out, because you unticked ${items.length === 1 ? 'it' : 'them'}: ${listed(items.map(({ name }) => name))}.`;
+  return `Left out, because you unticked ${items.length === 1 ? 'it' : 'them'}: ${listed(items.map(placedName))}.`;
 }
 
 /** One line for each of the first few. */
@@ -18,7 +19,10 @@ export function describeRefused(refused: readonly StoredResult[]): string[] {
   return [
     ...refused
       .slice(0, REASONS_SHOWN)
-      .map(({ name, verdict, reason }) => `${name} is left alone${verdict ? ` (${verdict})` : ''}. ${reason}`),
+      .map(
+        ({ id, name, verdict, reason }) =>
+          `${placedName({ id, name })} is left alone${verdict ? ` (${verdict})` : ''}. ${reason}`,
+      ),
     ...(more > 0 ? [`${counted(more, 'more is', 'more are')} left alone: Dry Run gives each reason.`] : []),
   ];
 }

@@ -1,23 +1,23 @@
 import * as vscode from 'vscode';
+import { placedName } from '../common/ids.ts';
 import { sentenceOf } from '../common/next-step.ts';
 import { formatNumber } from '../common/text.ts';
 import type { SweepReport } from '../engine/sweep/result.ts';
+import { resultsOf } from '../report/documents.ts';
 import { planView } from '../report/views/plan.ts';
-import { isLeftOver, worstResult } from '../report/views/results.ts';
-import { describeOutcomes } from '../report/wording.ts';
+import { describeSent, isLeftOver, isWithService, worstResult } from '../report/views/results.ts';
+import { describeOutcomes, titleOf } from '../report/wording.ts';
 import { showFailure, withoutLinks } from './failures.ts';
 import { withProgress } from './progress.ts';
 import type { Services } from './services.ts';
-import type { SweepState } from './sweeps.ts';
+import type { Sweeps, SweepState } from './sweeps.ts';
 
 const SHOW_RESULTS = 'Show Results';
 
 /** For every sweep, wherever it was started: shows its progress, says how it ended, and scans again. */
 export function reportSweeps(services: Services): vscode.Disposable {
   const followed = new WeakSet<SweepState>();
-  return services.sweeps.onDidChange(({ sweep, events }) => {
-    const isStop = !sweep.dryRun && sweep.status === 'stopping' && events.length === 0;
-    if (isStop) services.log.info('Stopping the sweep. Waiting for requests in flight.');
+  return services.sweeps.onDidChange(({ sweep }) => {
     if (sweep.dryRun || followed.has(sweep)) return;
     followed.add(sweep);
     follow(services, sweep).catch((error: unknown) => showFailure(error, services));
@@ -25,36 +25,25 @@ export function reportSweeps(services: Services): vscode.Disposable {
 }
 
 async function follow(services: Services, sweep: SweepState): Promise<void> {
-  const { targets, sweeps } = services;
+  const { targets, sweeps, log } = services;
   const { targetId, kinds } = sweep.prepared;
-  const { label } = targets.get(targetId);
-  const total = sweep.plan.items.length;
-  const title = withoutLinks(
-    `${planView(sweep.plan.items, kinds).verb === 'Repair' ? 'Repairing' : 'Deleting'} in ${label}`,
-  );
-  const isRunning = (): boolean => targets.all().some(({ id }) => sweeps.isApplying(id));
+  const label = titleOf(targets.get(targetId));
+  const doing = planView(sweep.plan.items, kinds).verb === 'Repair' ? 'Repairing' : 'Deleting';
+  const counting = (): string => `${formatNumber(sweep.finished)} of ${formatNumber(sweep.plan.items.length)}`;
+  const stopping = (): string => {
+    const sent = sweep.plan.items.filter(({ id }) => isWithService(sweep.events.get(id)));
+    return `Nothing more is sent. ${describeSent(sent) ?? ''}`;
+  };
 
   void vscode.commands.executeCommand('setContext', 'flotsam.sweeping', true);
-  await vscode.window.withProgress(
-    { location: vscode.ProgressLocation.Notification, title, cancellable: true },
-    (progress, cancel) =>
-      new Promise<void>((resolve) => {
-        let shown = 0;
-        cancel.onCancellationRequested(() => sweeps.stop(targetId));
-        const listener = sweeps.onDidChange(() => {
-          const message = `${formatNumber(sweep.finished)} of ${formatNumber(total)}`;
-          progress.report({ message, increment: (100 * (sweep.finished - shown)) / total });
-          shown = sweep.finished;
-          if (sweep.status !== 'ended') return;
-          listener.dispose();
-          resolve();
-        });
-      }),
-  );
-  void vscode.commands.executeCommand('setContext', 'flotsam.sweeping', isRunning());
+  await showWhile('running', sweeps, sweep, `${doing} in ${label}`, counting);
+  if (sweep.status === 'stopping') log.info(`Stopping in ${label}. ${stopping()}`);
+  // Cancel closes the first notification, so the wait for replies has its own.
+  await showWhile('stopping', sweeps, sweep, `Stopping in ${label}`, stopping);
+  const isAnyRunning = targets.all().some(({ id }) => sweeps.isApplying(id));
+  void vscode.commands.executeCommand('setContext', 'flotsam.sweeping', isAnyRunning);
 
-  if (!sweep.report) return;
-  void announce(services, sweep, sweep.report, label);
+  if (sweep.report) void announce(services, sweep, sweep.report, label);
   const target = targets.find(targetId);
   if (!target) return;
   await targets.scan(targetId, { background: true });
@@ -64,17 +53,47 @@ async function follow(services: Services, sweep: SweepState): Promise<void> {
   if (diagnosed) await withProgress(`Diagnosing ${label}`, (options) => targets.diagnose(targetId, again, options));
 }
 
+async function showWhile(
+  status: SweepState['status'],
+  sweeps: Sweeps,
+  sweep: SweepState,
+  title: string,
+  describe: () => string,
+): Promise<void> {
+  if (sweep.status !== status) return;
+  const location = vscode.ProgressLocation.Notification;
+  await vscode.window.withProgress(
+    { location, title: withoutLinks(title), cancellable: status === 'running' },
+    (progress, cancel) =>
+      new Promise<void>((resolve) => {
+        let shown = 0;
+        const show = (): void => {
+          const increment = (100 * (sweep.finished - shown)) / sweep.plan.items.length;
+          progress.report({ message: withoutLinks(describe()), increment });
+          shown = sweep.finished;
+          if (sweep.status === status) return;
+          listener.dispose();
+          resolve();
+        };
+        const listener = sweeps.onDidChange(show);
+        cancel.onCancellationRequested(() => sweeps.stop(sweep.prepared.targetId));
+        show();
+      }),
+  );
+}
+
 async function announce(
   { panel, log }: Services,
   sweep: SweepState,
   report: SweepReport,
   label: string,
 ): Promise<void> {
-  const results = report.results.slice(0, sweep.plan.items.length);
+  const results = resultsOf(report, sweep.plan, sweep.prepared.digest).results.slice(0, sweep.plan.items.length);
   const example = worstResult({ ...report, results });
   const message = [
     `${report.stopped ? 'Stopped. ' : ''}${label}: ${describeOutcomes(results)}.`,
-    example && `${example.name}: ${example.reason}`,
+    describeSent(results.filter(({ sent }) => sent)),
+    example && `${placedName(example)}: ${example.reason}`,
     sentenceOf(example?.fix),
     report.journalError,
   ]

@@ -22,4 +22,5 @@ export const resultSchema = refSchema.extend({
   verdict: z.enum(VERDICTS).optional(),
   refused: z.boolean().optional(),
   retryAt: text,
+  sent: z.boolean().optional(),
 });

@@ -58,7 +58,8 @@ export interface HistoryHeader {
 }
 
 export interface SweepRow extends Omit<PastSweep, 'items'> {
-  outcomes: [outcome: PastItem['outcome'], count: number][];
+  /** Counted, in words. */
+  outcomes: string;
 }
 
 export type PastRow = Pick<PastItem, 'id' | 'kind' | 'name' | 'outcome' | 'reason' | 'fix' | 'at'>;

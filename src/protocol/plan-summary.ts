@@ -1,7 +1,8 @@
 // What the panel says of a plan. The page and its exports both count here, so that they cannot disagree.
 import { counted, formatNumber } from '../common/text.ts';
 import { formatDuration, SECOND } from '../common/time.ts';
-import { effectsOf, forecastTyping, planView } from '../report/views/plan.ts';
+import { doneView, effectsOf, forecastTyping, planView } from '../report/views/plan.ts';
+import { describeSent } from '../report/views/results.ts';
 import { describeOutcomes } from '../report/wording.ts';
 import type { ItemState, PlanHeader, PlanRow } from './panel-plan.ts';
 
@@ -29,9 +30,14 @@ export function isSweeping(plan: PlanHeader | null | undefined): boolean {
   return plan?.phase === 'applying' || plan?.phase === 'stopping';
 }
 
+/** Whether applying the plan now would send it. */
+export function isDue({ isTicked, state }: PlanRow): boolean {
+  return isTicked && state.isOpen;
+}
+
 /** Unticked, so that it was neither sent nor will be. */
 export function isLeftOut({ isTicked, state }: PlanRow): boolean {
-  return !isTicked && (state.isOpen || state.status === 'skipped');
+  return !isTicked && !state.sent && (state.isOpen || state.status === 'skipped');
 }
 
 export function planGroups(rows: readonly PlanRow[]): Record<PlanGroup, PlanRow[]> {
@@ -57,21 +63,24 @@ export function groupTitles({ isRepair }: PlanHeader, groups: Record<PlanGroup, 
 export function summarizePlan(plan: PlanHeader, rows: readonly PlanRow[]): PlanSummary {
   if (plan.phase === 'ready' || plan.phase === 'confirming') return forecast(plan, rows);
   const isDryRun = plan.phase === 'dry-run';
-  const sent = rows.filter(({ isTicked, state }) => isDryRun || (isTicked && !state.status.startsWith('would-')));
-  const ended = sent.filter(({ state }) => !UNDER_WAY.includes(state.status));
-  const done = sent.filter(({ state }) => state.status === 'deleted' || state.status === 'repaired');
+  const begun = rows.filter(({ isTicked, state }) => isDryRun || (isTicked && !state.status.startsWith('would-')));
+  const ended = begun.filter(({ state }) => !UNDER_WAY.includes(state.status));
+  const done = begun.filter(({ state }) => state.status === 'deleted' || state.status === 'repaired');
+  const sent = rows.filter(({ state }) => state.sent ?? (state.status === 'writing' && plan.phase === 'stopping'));
   return {
     heading: HEADINGS[plan.phase],
     sentences: [
-      `${describeOutcomes(sent.map(({ state }) => ({ outcome: describeStatus(state.status, plan) })))}.`,
-      ...(isDryRun ? ['A dry run deletes nothing.'] : effectsOf(planView(done, plan.kinds))),
-    ],
-    progress: ended.length < sent.length ? ended.length / sent.length : undefined,
+      `${describeOutcomes(begun.map(({ state }) => ({ outcome: describeStatus(state.status, plan) })))}.`,
+      ...(isDryRun
+        ? ['A dry run deletes nothing.']
+        : [describeSent(sent) ?? [], effectsOf(doneView(done, plan.kinds))]),
+    ].flat(),
+    progress: ended.length < begun.length ? ended.length / begun.length : undefined,
   };
 }
 
 function forecast(plan: PlanHeader, rows: readonly PlanRow[]): PlanSummary {
-  const due = rows.filter(({ isTicked, state }) => isTicked && state.isOpen);
+  const due = rows.filter(isDue);
   const view = planView(due, plan.kinds);
   const heading = plan.isRepair ? `Would make ${counted(due.length, 'repair')}` : `Would delete ${view.what}`;
   if (due.length === 0) return { heading, sentences: [] };

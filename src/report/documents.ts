@@ -4,7 +4,6 @@ import type { Target } from '../engine/model/target.ts';
 import type { Coverage } from '../engine/scan/coverage.ts';
 import type { ResourceReport, ScanReport } from '../engine/scan/report.ts';
 import { summarize } from '../engine/scan/summary.ts';
-import { withDigest } from '../engine/sweep/plan-digest.ts';
 import { shrinkPlan, type Plan, type PlanItem } from '../engine/sweep/plan.ts';
 import type { Result, SweepReport } from '../engine/sweep/result.ts';
 import type { Cause } from '../lifecycle/diagnosis.ts';
@@ -85,11 +84,6 @@ export function basisOf({ complete, sources, coverage, notices, summary, target 
 /** A report of just these of its resources. */
 export function withResources(report: ScanReport, resources: ResourceReport[]): ScanReport {
   return { ...report, resources, summary: summarize(resources) };
-}
-
-/** What `flotsam sweep --plan` reads. */
-export function planFileOf(plan: Plan): Plan & { digest: string } {
-  return withDigest(plan);
 }
 
 /** The plan with only these items. Without ids, all of it. */

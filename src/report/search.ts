@@ -1,4 +1,5 @@
 // The one search of the tree and the panel.
+import { placedName } from '../common/ids.ts';
 import type { Finding } from '../engine/model/finding.ts';
 import type { ResourceReport } from '../engine/scan/report.ts';
 
@@ -37,7 +38,7 @@ function mentioning(pattern: RegExp): (resource: Searchable) => boolean {
     inGroup(group) ||
     holds.some(({ subnet }) => inSubnet(subnet)) ||
     pattern.test(name) ||
-    (isPath && pattern.test(id));
+    (isPath && (pattern.test(id) || pattern.test(placedName({ id, name }))));
 }
 
 /** Tests a field that is mostly the same as in the row before. */

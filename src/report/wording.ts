@@ -22,6 +22,12 @@ const OTHER_NOUNS = [
 
 const MODE_MARKS = { live: '', demo: ' (demo)', files: ' (from files)' };
 
+interface Counted {
+  outcome: string;
+  takes?: readonly unknown[];
+  sent?: boolean;
+}
+
 /** A target's name wherever one is shown: `prod`, `demo-aks (demo)`. A demo must never pass for a live cluster. */
 export function titleOf({ label, target }: { label: string; target: Pick<Target, 'mode'> }): string {
   return label + MODE_MARKS[target.mode];
@@ -67,10 +73,19 @@ export function describeVerdicts(counts: VerdictCounts): string {
   return present.map((verdict) => `${formatNumber(counts[verdict])} ${verdict}`).join(', ') || 'no resources';
 }
 
-/** `435 deleted, 3 skipped`. */
-export function describeOutcomes(results: readonly { outcome: string }[]): string {
+/** `3 deleted (and 6 with them), 2 deferred (2 already sent), 1 skipped`. */
+export function describeOutcomes(results: readonly Counted[]): string {
   const groups = [...groupBy(results, (result) => result.outcome)];
-  return groups.map(([outcome, { length }]) => `${formatNumber(length)} ${outcome}`).join(', ') || 'nothing to do';
+  const counts = groups.map(([outcome, alike]) => `${formatNumber(alike.length)} ${outcome}${asideOn(outcome, alike)}`);
+  return counts.join(', ') || 'nothing to do';
+}
+
+/** A bare count would understate what went, or is still going. */
+function asideOn(outcome: string, alike: readonly Counted[]): string {
+  const taken = outcome === 'deleted' ? alike.flatMap(({ takes = [] }) => takes).length : 0;
+  if (taken > 0) return ` (and ${formatNumber(taken)} with ${alike.length === 1 ? 'it' : 'them'})`;
+  const sent = alike.filter((result) => result.sent).length;
+  return sent > 0 ? ` (${formatNumber(sent)} already sent)` : '';
 }
 
 /** `90 addresses in subnet nodes-a`. */

@@ -55,7 +55,7 @@ test.each<[AzureErrorCode, object]>([
   ['ResourceNotFound', { status: 'gone' }],
   ['ResourceGroupNotFound', { status: 'failed', fix: expect.stringContaining('--resource-group') }],
   ['SubscriptionNotFound', { status: 'failed', fix: expect.stringContaining('--subscription') }],
-  ['ExpiredAuthenticationToken', { status: 'failed', stopsSide: true, fix: expect.stringContaining('Sign in') }],
+  ['ExpiredAuthenticationToken', { status: 'failed', stopsSide: true, fix: expect.stringContaining('a fresh token') }],
   ['RequestDisallowedByAzure', { status: 'failed', stopsSide: true, fix: expect.stringContaining('MFA') }],
 ])('a delete that is answered with %s is sent once, and has its outcome', async (code, outcome) => {
   const { cloud, connection } = await withNic();

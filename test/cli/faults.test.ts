@@ -29,8 +29,9 @@ test.each(['SIGINT', 'SIGTERM'] as const)('%s stops sending, and all that was se
   const stopping = until(() => output.stderr.includes('Stopping'));
   world.azure.traffic.before({ method: 'DELETE', times: 1 }, () => child.kill(signal));
   world.azure.traffic.before({ method: 'DELETE' }, () => stopping);
-  const { code, stdout } = await ended;
+  const { code, stdout, stderr } = await ended;
 
+  expect(stderr).toContain('already sent');
   const { stopped, results } = JSON.parse(stdout);
   const left = world.azure.names('nic');
   expect([code, stopped]).toEqual([1, true]);

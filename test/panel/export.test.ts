@@ -141,7 +141,7 @@ test('a plan and its results count as the screen does, with what is unticked and
     const json = JSON.parse(exported('json'));
     expect(rows.map(({ name }) => name)).toEqual(['aks-raced', 'aks-leak-c', 'aks-leak-b', 'aks-leak-a', 'hand-made']);
     expect(rows.map(({ outcome }) => outcome)).toEqual([...outcomes, 'left-out', 'left-alone']);
-    expect(exported('markdown')).toMatch(/\| left-out .*aks-leak-a[^]*### Left alone \(1\)[^]*hand-made/);
+    expect(exported('markdown')).toMatch(/^(?=.*\| left-out ).*aks-leak-a[^]*### Left alone \(1\)[^]*hand-made/m);
 
     const { heading, sentences } = summarizePlan(store.data.plan!, planGroups(store.data.planRows!).planned);
     for (const line of [heading, ...sentences]) {

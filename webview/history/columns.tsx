@@ -1,4 +1,3 @@
-import { formatNumber } from '../../src/common/text.ts';
 import type { KindInfo } from '../../src/engine/model/kind.ts';
 import type { PastRow, SweepRow } from '../../src/protocol/panel-data.ts';
 import { titleOf } from '../../src/report/wording.ts';
@@ -25,8 +24,7 @@ export const SWEEP_COLUMNS: Column<SweepRow>[] = [
   {
     title: 'Result',
     width: 'minmax(100px, 2fr)',
-    cell: (row) =>
-      row.outcomes.map(([outcome, count]) => `${formatNumber(count)} ${STATUS_LOOKS[outcome].text}`).join(', '),
+    cell: (row) => row.outcomes,
   },
   { title: 'By', width: '1.5fr', needs: 800, cell: describeActor, sortKey: describeActor },
 ];

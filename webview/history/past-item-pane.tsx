@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
+import { placedName } from '../../src/common/ids.ts';
 import type { PastRow } from '../../src/protocol/panel-data.ts';
 import { DetailPane } from '../controls/detail-pane.tsx';
 import { EvidenceList } from '../controls/evidence-list.tsx';
@@ -23,7 +24,7 @@ export function PastItemPane({ sweepId, row, onClose }: Props): VNode {
   const look = STATUS_LOOKS[row.outcome];
   return (
     <DetailPane
-      title={row.name}
+      title={placedName(row)}
       subtitle={
         <>
           <Status look={look} text={look.text} />

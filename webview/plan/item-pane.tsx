@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
+import { placedName } from '../../src/common/ids.ts';
 import type { PlanHeader, PlanRow } from '../../src/protocol/panel-plan.ts';
-import { ALSO_DELETES, planView } from '../../src/report/views/plan.ts';
+import { ALSO_DELETED, ALSO_DELETES, notesOnceGone, planView } from '../../src/report/views/plan.ts';
 import { DetailPane } from '../controls/detail-pane.tsx';
 import { Section } from '../controls/section.tsx';
 import { Step } from '../controls/step.tsx';
@@ -16,10 +17,12 @@ interface Props {
 
 export function ItemPane({ row, plan, onClose }: Props): VNode {
   const { reason, fix } = row.state;
+  const isGone = row.state.status === 'deleted';
+  const notes = isGone ? notesOnceGone(row, plan.kinds) : row.notes;
   const { gains, prices } = planView([row], plan.kinds);
   return (
     <DetailPane
-      title={row.name}
+      title={placedName(row)}
       subtitle={
         <>
           <span>
@@ -30,7 +33,7 @@ export function ItemPane({ row, plan, onClose }: Props): VNode {
       }
       onClose={onClose}
     >
-      {[reason, ...row.notes, ...gains].map((line) => line && <p key={line}>{line}</p>)}
+      {[reason, ...notes, ...gains].map((line) => line && <p key={line}>{line}</p>)}
       {prices && <p class="quiet small">{prices}</p>}
       {fix && (
         <Section title="Next step">
@@ -39,7 +42,7 @@ export function ItemPane({ row, plan, onClose }: Props): VNode {
           </p>
         </Section>
       )}
-      <ResourceLinks title={ALSO_DELETES} resources={row.takes} />
+      <ResourceLinks title={isGone ? ALSO_DELETED : ALSO_DELETES} resources={row.takes} />
       {!plan.isRepair && <ResourceLinks title="Evidence" resources={[row]} />}
     </DetailPane>
   );

@@ -13,6 +13,7 @@ export function ItemStatus({ row }: { row: PlanRow }): VNode {
   if (state.status === 'would-delete' && verdict === 'review') {
     return <Status look={VERDICT_LOOKS.review} text="needs its name" />;
   }
+  if (state.sent) return <Status look={STATUS_LOOKS.deferred} text="sent, not yet gone" />;
   const look = STATUS_LOOKS[state.status];
   const text = isRepair && state.status === 'writing' ? 'repairing' : look.text;
   return (

@@ -1,7 +1,7 @@
 import { formatNumber } from '../../src/common/text.ts';
 import type { PlanHeader, PlanRow } from '../../src/protocol/panel-plan.ts';
 import { selectedAmong } from '../table/selection.ts';
-import { isDue } from './ticks.ts';
+import { isDue } from '../../src/protocol/plan-summary.ts';
 
 /** A button that applies part of a plan. */
 export interface Offer {

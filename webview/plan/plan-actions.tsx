@@ -3,7 +3,8 @@ import type { PlanHeader, PlanRow } from '../../src/protocol/panel-plan.ts';
 import { Button } from '../controls/button.tsx';
 import { useStore } from '../state/use-store.ts';
 import { offersFor } from './offers.ts';
-import { isDue, isLocked } from './ticks.ts';
+import { isDue } from '../../src/protocol/plan-summary.ts';
+import { isLocked } from './ticks.ts';
 
 export function PlanActions({ plan, rows }: { plan: PlanHeader; rows: readonly PlanRow[] }): VNode {
   const store = useStore();

@@ -2,7 +2,8 @@ import type { VNode } from 'preact';
 import { Checkbox } from '../controls/checkbox.tsx';
 import { useStore } from '../state/use-store.ts';
 import { shownRows } from './groups.ts';
-import { isDue, isLocked } from './ticks.ts';
+import { isDue } from '../../src/protocol/plan-summary.ts';
+import { isLocked } from './ticks.ts';
 
 /** It reaches only the rows under it, so that it cannot tick what is out of sight. */
 export function TickAll(): VNode | null {

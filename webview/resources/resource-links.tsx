@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { ResourceRef } from '../../src/common/ids.ts';
+import { placedName, type ResourceRef } from '../../src/common/ids.ts';
 import { Link } from '../controls/link.tsx';
 import { Section } from '../controls/section.tsx';
 import { kindTitle } from '../format.ts';
@@ -23,9 +23,9 @@ export function ResourceLinks({
           <li key={id}>
             <span class="quiet">{kindTitle(kinds, kind)} </span>
             {store.data.resources?.some((row) => row.id === id) ? (
-              <Link onClick={() => store.goTo({ view: 'resources', resourceId: id })}>{name}</Link>
+              <Link onClick={() => store.goTo({ view: 'resources', resourceId: id })}>{placedName({ id, name })}</Link>
             ) : (
-              name
+              placedName({ id, name })
             )}
           </li>
         ))}

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
+import { placedName } from '../../src/common/ids.ts';
 import type { ResourceRow, ScanHeader } from '../../src/protocol/panel-data.ts';
 import { plainText } from '../../src/report/escape.ts';
 import { ALSO_DELETES } from '../../src/report/views/plan.ts';
@@ -36,7 +37,7 @@ export function ResourcePane({ row, scan, onClose }: Props): VNode {
 
   return (
     <DetailPane
-      title={row.name}
+      title={placedName(row)}
       subtitle={
         <>
           <Status look={VERDICT_LOOKS[row.verdict]} text={row.verdict} />

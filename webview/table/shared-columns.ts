@@ -1,3 +1,4 @@
+import { placedName, type Named } from '../../src/common/ids.ts';
 import type { CostEstimate } from '../../src/engine/model/cost.ts';
 import type { KindInfo } from '../../src/engine/model/kind.ts';
 import type { AddressHold } from '../../src/engine/model/resource.ts';
@@ -6,10 +7,10 @@ import { formatCost } from '../../src/report/wording.ts';
 import { kindTitle } from '../format.ts';
 import type { Column } from './column.ts';
 
-export const NAME_COLUMN: Column<{ name: string }> = {
+export const NAME_COLUMN: Column<Named> = {
   title: 'Name',
   width: 'minmax(120px, 2fr)',
-  cell: (row) => row.name,
+  cell: placedName,
   sortKey: (row) => row.name,
 };
 

@@ -1,5 +1,5 @@
 import { UserError } from '../../common/errors.ts';
-import { idKey } from '../../common/ids.ts';
+import { idKey, placedName } from '../../common/ids.ts';
 import { nextStep, withOptions } from '../../common/next-step.ts';
 import { listed } from '../../common/text.ts';
 import { alsoNotExamined } from '../../engine/scan/coverage.ts';
@@ -38,11 +38,11 @@ export async function narrow(
   };
 }
 
-/** Every resource with this id, name or `namespace/name`. A NIC, its VM and its lease can share a name. */
+/** Every resource with this id, name, `namespace/name` or `zone/name`. A NIC, its VM and its lease can share a name. */
 export function matchResources(report: ScanReport, nameOrId: string): ResourceReport[] {
   const key = idKey(nameOrId);
   const matches = report.resources.filter(({ id, name, namespace }) =>
-    [id, name, `${namespace ?? ''}/${name}`].some((spelling) => idKey(spelling) === key),
+    [id, name, `${namespace ?? ''}/${name}`, placedName({ id, name })].some((spelling) => idKey(spelling) === key),
   );
   // A svcneg and its NEGs share a name too, and are one thing to delete.
   return matches.filter(({ partOf }) => !matches.some(({ id }) => id === partOf?.id));

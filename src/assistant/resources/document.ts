@@ -6,7 +6,7 @@ import type { Fetched } from '../../engine/model/source.ts';
 import { isUnwanted } from '../../engine/model/verdict.ts';
 import { plainText } from '../../report/escape.ts';
 import { editorWriter } from '../../report/next-steps.ts';
-import { ALSO_DELETES } from '../../report/views/plan.ts';
+import { ALSO_DELETES, describeRefs } from '../../report/views/plan.ts';
 import { problemOfFinding, problemOfVerdict, type DocumentProblem, type Span } from '../problem.ts';
 import { findingsOn, type LocatedObject } from './view.ts';
 
@@ -68,7 +68,7 @@ function headerOf(located: LocatedObject): string[][] {
       'Owners:',
       chain.map(({ type, name, state }) => `${type} ${name}`.trim() + LINK_STATES[state]),
     ),
-    ...section(`${ALSO_DELETES}:`, resource?.takes.map(({ kind, name }) => `${kind} ${name}`) ?? []),
+    ...section(`${ALSO_DELETES}:`, resource?.takes.map((taken) => describeRefs([taken])) ?? []),
     ...section('Evidence:', resource?.evidence.map(({ check, found }) => `${check}: ${found}`) ?? []),
   ];
 }

@@ -39,7 +39,7 @@ export function drawSweep(page: Page, sweep: PastSweep): void {
   const { actor, status, damagedLines } = sweep;
   page.text(`Sweep ${sweep.id}`, { tone: 'bold' });
   page.fields([
-    ['StatusLine', status],
+    ['Status', status],
     ['Target', describeTarget(sweep.target)],
     ['Digest', sweep.digest],
     ['Started', sweep.startedAt],

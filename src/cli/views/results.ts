@@ -1,3 +1,4 @@
+import { placedName } from '../../common/ids.ts';
 import { after } from '../../common/next-step.ts';
 import type { CloudInfo } from '../../engine/model/target.ts';
 import type { PastItem } from '../../engine/sweep/history.ts';
@@ -37,8 +38,8 @@ export function drawOutcomes(page: Page, results: readonly (PastItem | Result)[]
   const ordered = results.toSorted(
     (left, right) => OUTCOME_ORDER.indexOf(left.outcome) - OUTCOME_ORDER.indexOf(right.outcome),
   );
-  const rows = foldAlike(ordered, page.format.alikeRows, ({ outcome, kind, name, reason, fix }) => ({
-    cells: [toned(outcome), kind, name],
+  const rows = foldAlike(ordered, page.format.alikeRows, ({ outcome, kind, id, name, reason, fix }) => ({
+    cells: [toned(outcome), kind, placedName({ id, name })],
     remark: page.write(after(reason, fix)),
   }));
   page.table({ headings: ['OUTCOME', 'KIND', 'NAME'], remarkHeading: 'REASON', rows });

@@ -1,3 +1,4 @@
+import { placedName } from '../../common/ids.ts';
 import { formatDuration } from '../../common/time.ts';
 import type { CloudInfo } from '../../engine/model/target.ts';
 import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
@@ -35,11 +36,11 @@ function drawResources(page: Page, report: ScanReport, shown: ResourceReport[], 
   const rows = foldAlike(
     shown,
     limit,
-    ({ verdict, kind, name, createdAt, holds, cost, reason, notes }) => ({
+    ({ verdict, kind, id, name, createdAt, holds, cost, reason, notes }) => ({
       cells: [
         toned(verdict),
         kind,
-        name,
+        placedName({ id, name }),
         createdAt ? formatDuration(now - Date.parse(createdAt)) : '',
         formatHolds(holds),
         formatCost(cost),

@@ -132,6 +132,8 @@ export interface KindInfo {
   isMachine?: boolean;
   /** Deleting it loses data, so a demand for a copy first must be met or it stays. */
   holdsData?: boolean;
+  /** Its notes tell what it holds or holds up, and not what its delete leaves behind. */
+  notesEndWithIt?: boolean;
   /** `nextWrite` honours `snapshotFirst`. The name is public, in JSON. */
   canBackUp?: boolean;
   /** A repair passes the same door as a delete: its rule raises no objection when it is safe. */
@@ -160,10 +162,11 @@ export function infoOf({
   side,
   isMachine,
   holdsData,
+  notesEndWithIt,
   canBackUp,
   isRepair,
 }: KindInfo): KindInfo {
-  return { name, singular, plural, side, isMachine, holdsData, canBackUp, isRepair };
+  return { name, singular, plural, side, isMachine, holdsData, notesEndWithIt, canBackUp, isRepair };
 }
 
 /** Every source that a scan for these kinds reads. */

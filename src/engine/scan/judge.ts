@@ -1,3 +1,4 @@
+import { placedName } from '../../common/ids.ts';
 import { sentenceOf } from '../../common/next-step.ts';
 import { formatDuration, latest } from '../../common/time.ts';
 import type { Assessment, Kind, RuleContext } from '../model/kind.ts';
@@ -126,12 +127,12 @@ function checkExtendedProtection(others: readonly Resource[], policy: Policy): C
   });
 }
 
-function checkTaken({ isRepair }: Kind, takes: readonly Resource[], policy: Policy): Check[] {
+function checkTaken({ isMachine, isRepair }: Kind, takes: readonly Resource[], policy: Policy): Check[] {
   return takes.flatMap((taken) => {
     const { verdict, found, source } = checkProtection(taken, policy);
     if (!verdict) return [];
-    const advice = isRepair ? 'Lift that protection first.' : 'Detach that, or lift its protection.';
-    const held = `Deleting it would take the protected ${taken.name} with it. ${found} ${advice}`;
+    const advice = isMachine && !isRepair ? 'Detach that, or lift its protection.' : 'Lift that protection first.';
+    const held = `Deleting it would take the protected ${placedName(taken)} with it. ${found} ${advice}`;
     return [{ check: 'Also deletes', source, ...objection('blocked', held) }];
   });
 }

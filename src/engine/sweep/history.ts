@@ -26,6 +26,8 @@ export interface PastItem extends JournalItem {
   at?: string;
   /** It was already gone, and the scan had listed this very resource. */
   wasListed?: boolean;
+  /** Its request had left and was not seen to end. */
+  sent?: boolean;
   /** Set once a request may have been sent. */
   evidence?: Check[];
   /** The resource as it was just before the first write. */
@@ -64,8 +66,8 @@ export class Replay {
     if (entry.type === 'intent') {
       this.update(entry.id, { at: entry.at, outcome: 'unconfirmed', reason: UNCONFIRMED, evidence: [] });
     } else if (entry.type === 'result') {
-      const { id, outcome, reason, fix } = entry.result;
-      this.update(id, { at: entry.at, outcome, reason, fix, wasListed: entry.wasListed });
+      const { id, outcome, reason, fix, sent } = entry.result;
+      this.update(id, { at: entry.at, outcome, reason, fix, sent, wasListed: entry.wasListed });
     } else if (entry.type === 'end') {
       this.end ??= entry;
     }

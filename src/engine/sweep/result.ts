@@ -27,6 +27,8 @@ export interface ItemOutcome {
   refused?: boolean;
   /** When a deferred item is worth another try. */
   retryAt?: string;
+  /** Its request has left and was not seen to end, so it may go yet. */
+  sent?: boolean;
 }
 
 export interface Result extends ResourceRef, ItemOutcome {}
@@ -54,7 +56,7 @@ export interface SweepReport {
 /** The live state of one item. */
 export type SweepEvent =
   | { type: 're-checking' | 'writing'; id: string }
-  | { type: 'waiting'; id: string; until: string; reason: string }
+  | { type: 'waiting'; id: string; until: string; reason: string; sent?: boolean }
   | { type: 'finished'; id: string; result: Result };
 
 export function wentWrong({ outcome, refused }: ItemOutcome): boolean {

@@ -173,7 +173,8 @@ export class Run {
     task.dueAt = next.againAt;
     this.queue.push(task);
     if (next.reason === undefined) return;
-    this.context.onEvent?.({ type: 'waiting', id: task.item.id, until: isoTime(next.againAt), reason: next.reason });
+    const wait = { until: isoTime(next.againAt), reason: next.reason, sent: task.isUnconfirmed || undefined };
+    this.context.onEvent?.({ type: 'waiting', id: task.item.id, ...wait });
   }
 }
 

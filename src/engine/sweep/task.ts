@@ -74,9 +74,18 @@ export function isLastTry(task: Task): boolean {
   return task.retries + 1 >= MAX_RETRIES;
 }
 
+/** Marks an outcome that a request of this sweep may still overtake. */
+export function withSent(task: Task, itemOutcome: ItemOutcome): ItemOutcome {
+  const { outcome, verdict } = itemOutcome;
+  const isUnsettled = outcome === 'deferred' || (outcome === 'skipped' && verdict === undefined);
+  return task.isUnconfirmed && isUnsettled ? { ...itemOutcome, sent: true } : itemOutcome;
+}
+
 /** How a task ends when the sweep stops before it does. */
 export function unfinished(task: Task): ItemOutcome {
   const fix = 'Run it again to finish.';
+  if (task.isUnconfirmed && task.done.length === 0)
+    return { outcome: 'deferred', reason: 'Stopped after its request was sent, and before that was seen to end.', fix };
   if (task.done.length > 0)
     return { outcome: 'deferred', reason: `Stopped partway. Done so far: ${stepsOf(task)}.`, fix };
   if (task.retries + task.waits > 0)
@@ -87,6 +96,7 @@ export function unfinished(task: Task): ItemOutcome {
 function afterStep(task: Task, write: Write, { reason, now }: { reason: string; now: number }): Next {
   task.done.push(write);
   task.expiries = task.retries = 0;
+  task.isUnconfirmed = false;
   if (write.last) return succeeded(task, task.done.length > 1 ? `${reason} Steps: ${stepsOf(task)}.` : reason);
   if (task.done.length < MAX_STEPS) return { againAt: now };
   return failed(`It was still there after ${MAX_STEPS} steps.`, 'Check whether a controller keeps restoring it.');

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { placedName } from '../../common/ids.ts';
 import { CLUSTER_SIDE } from '../../common/ids.ts';
 import { sentenceOf } from '../../common/next-step.ts';
 import { capitalised, counted, formatNumber, listed } from '../../common/text.ts';
@@ -202,13 +203,13 @@ function resourceLook(
   { scan, target }: TargetState,
   unticked?: Unticked,
 ): Look {
-  const { name, verdict, namespace, holds, cost, portalUrl } = resource;
+  const { verdict, namespace, holds, cost, portalUrl } = resource;
   const createdAt = parseTime(resource.createdAt);
   const scannedAt = parseTime(scan?.scannedAt);
   const addresses = holds.reduce((total, hold) => total + hold.addresses, 0);
 
   return {
-    label: name,
+    label: placedName(resource),
     details: [
       unticked?.has(resource) && 'unticked',
       namesKind && scan?.kinds.find((kind) => kind.name === resource.kind)?.singular,
@@ -216,7 +217,6 @@ function resourceLook(
       createdAt !== undefined && scannedAt !== undefined && formatDuration(scannedAt - createdAt),
       addresses > 0 && counted(addresses, 'IP'),
       perMonth(formatCost(cost)),
-      resource.partOf && resource.group,
     ],
     icon: VERDICT_LOOKS[verdict].icon,
     traits: [

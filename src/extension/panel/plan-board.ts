@@ -206,7 +206,7 @@ export class PlanBoard {
 
   private record(event: SweepEvent): ItemState {
     if (event.type === 'finished') return this.finish(event.result);
-    const wait = event.type === 'waiting' && { until: event.until, reason: event.reason };
+    const wait = event.type === 'waiting' && { until: event.until, reason: event.reason, sent: event.sent };
     const state = { id: event.id, status: event.type, isOpen: false, ...wait };
     this.states.set(event.id, state);
     return state;

@@ -1,10 +1,10 @@
-import { groupBy } from '../../common/collections.ts';
 import type { Finding } from '../../engine/model/finding.ts';
 import type { ResourceReport } from '../../engine/scan/report.ts';
 import type { PastItem, PastSweep } from '../../engine/sweep/history.ts';
 import type { Cause } from '../../lifecycle/diagnosis.ts';
 import type { CauseRow, PastDetail, PastRow, ResourceRow, SweepRow } from '../../protocol/panel-data.ts';
 import { jsonText } from '../../report/escape.ts';
+import { describeOutcomes } from '../../report/wording.ts';
 
 // Reports cut down to what the page draws.
 
@@ -27,8 +27,10 @@ export function findingsById<Each extends Finding>(findings: readonly Each[]): M
 }
 
 export function sweepRow({ items, ...sweep }: PastSweep): SweepRow {
-  const outcomes = [...groupBy(items, (item) => item.outcome).values()];
-  return { ...sweep, outcomes: outcomes.map((alike) => [alike[0].outcome, alike.length]) };
+  return {
+    ...sweep,
+    outcomes: describeOutcomes(items.map((item) => ({ ...item, outcome: item.outcome.replace('-', ' ') }))),
+  };
 }
 
 export function pastRow({ id, kind, name, outcome, reason, fix, at }: PastItem): PastRow {

@@ -1,4 +1,4 @@
-import type { ResourceRef } from '../../common/ids.ts';
+import { placedName, type ResourceRef } from '../../common/ids.ts';
 import type { NextStep } from '../../common/next-step.ts';
 import type { CostEstimate } from '../../engine/model/cost.ts';
 import type { Finding } from '../../engine/model/finding.ts';
@@ -6,12 +6,12 @@ import type { AddressHold } from '../../engine/model/resource.ts';
 import type { Target } from '../../engine/model/target.ts';
 import type { ResourceReport } from '../../engine/scan/report.ts';
 import type { StepWriter } from '../next-steps.ts';
-import { ALSO_DELETES } from '../views/plan.ts';
+import { ALSO_DELETES, describeRefs } from '../views/plan.ts';
 import type { SheetColumn } from './sheet.ts';
 
 export const KIND_AND_NAME: SheetColumn<ResourceRef>[] = [
   { name: 'kind', cell: (row) => row.kind },
-  { name: 'name', cell: (row) => row.name },
+  { name: 'name', cell: (row) => row.name, prose: placedName },
 ];
 
 export const ID: SheetColumn<ResourceRef> = { name: 'id', cell: (row) => row.id, csvOnly: true };
@@ -39,6 +39,7 @@ export const ALSO_DELETES_COLUMN: SheetColumn<{ takes: readonly ResourceRef[] }>
   name: 'takes_along',
   heading: ALSO_DELETES,
   cell: (row) => row.takes.map((taken) => `${taken.kind} ${taken.name}`).join('; '),
+  prose: (row) => describeRefs(row.takes),
 };
 
 /** CSV has no heading to say these in. */

@@ -13,6 +13,8 @@ export interface SheetColumn<Row> {
   /** Such as `monthly_usd_estimate`. Scripts read CSV by these. */
   name: string;
   cell(row: Row): Cell;
+  /** For Markdown, where it can say more than scripts expect. */
+  prose?(row: Row): Cell;
   /** For Markdown, where the name would not do. */
   heading?: string;
   /** Too long for a table that people read. */
@@ -22,6 +24,8 @@ export interface SheetColumn<Row> {
 export interface SheetTable {
   columns: { name: string; heading?: string; csvOnly?: boolean }[];
   rows: Cell[][];
+  /** The same, as Markdown words them. */
+  proseRows?: () => Cell[][];
 }
 
 /** A report before it has a format. CSV holds only the table. */
@@ -51,7 +55,11 @@ export function warningsOf(report: Covered & { notices?: readonly Notice[] }, wr
 }
 
 export function tableOf<Row>(rows: readonly Row[], columns: SheetColumn<NoInfer<Row>>[]): SheetTable {
-  return { columns, rows: rows.map((row) => columns.map((column) => column.cell(row))) };
+  return {
+    columns,
+    rows: rows.map((row) => columns.map((column) => column.cell(row))),
+    proseRows: () => rows.map((row) => columns.map((column) => column.prose?.(row) ?? column.cell(row))),
+  };
 }
 
 export function toCsv({ table }: Sheet): string {
@@ -85,8 +93,8 @@ export function markdownHeader({ columns }: SheetTable, isShown: readonly boolea
   return lines.map((cells) => markdownLine(cells, isShown)).join('');
 }
 
-export function markdownRows({ rows }: SheetTable, isShown: readonly boolean[]): string {
-  const lines = rows.map((row) => row.map((cell) => markdownText(String(cell ?? ''))));
+export function markdownRows({ rows, proseRows }: SheetTable, isShown: readonly boolean[]): string {
+  const lines = (proseRows?.() ?? rows).map((row) => row.map((cell) => markdownText(String(cell ?? ''))));
   return lines.map((cells) => markdownLine(cells, isShown)).join('');
 }
 

@@ -1,4 +1,4 @@
-import type { ResourceRef } from '../../common/ids.ts';
+import { placedName, type ResourceRef } from '../../common/ids.ts';
 import { counted, listed } from '../../common/text.ts';
 import type { KindInfo } from '../../engine/model/kind.ts';
 import type { Verdict } from '../../engine/model/verdict.ts';
@@ -10,6 +10,7 @@ import { countByKind, describeCost, describeHold, describePrices } from '../word
 
 /** The one phrase for what a delete removes besides the resource itself. */
 export const ALSO_DELETES = 'Also deletes';
+export const ALSO_DELETED = 'Also deleted';
 
 export type ShownItem = ResourceRef & Pick<PlanItem, 'takes' | 'holds' | 'notes' | 'cost'> & { verdict?: Verdict };
 
@@ -40,10 +41,26 @@ export function planView(items: readonly ShownItem[], kinds: readonly KindInfo[]
     alsoDeletesByItem: items.flatMap(({ name, takes }) =>
       takes.length > 0 ? `With ${name}: ${describeRefs(takes)}.` : [],
     ),
-    notes: items.flatMap(({ name, notes }) => notes.map((note) => `${name}: ${note}`)),
+    notes: items.flatMap((item) => item.notes.map((note) => `${placedName(item)}: ${note}`)),
     gains: [...holdings.subnets.map((hold) => `Frees ${describeHold(hold)}.`), ...(cost ? [`Saves ${cost}.`] : [])],
     prices: describePrices(holdings),
   };
+}
+
+/** The same, of items that have gone. */
+export function doneView(items: readonly ShownItem[], kinds: readonly KindInfo[]): PlanView {
+  const { alsoDeletes, ...view } = planView(
+    items.map((item) => ({ ...item, notes: notesOnceGone(item, kinds) })),
+    kinds,
+  );
+  return { ...view, alsoDeletes: alsoDeletes?.replace(ALSO_DELETES, ALSO_DELETED) };
+}
+
+export function notesOnceGone(
+  { kind, notes }: Pick<ShownItem, 'kind' | 'notes'>,
+  kinds: readonly KindInfo[],
+): string[] {
+  return kinds.some(({ name, notesEndWithIt }) => name === kind && notesEndWithIt) ? [] : notes;
 }
 
 /** Its totals, as sentences. */
@@ -76,5 +93,5 @@ export function forecastTyping(items: readonly ShownItem[], facts: MachineLimitF
 }
 
 export function describeRefs(resources: readonly ResourceRef[]): string {
-  return resources.map(({ kind, name }) => `${kind} ${name}`).join(', ');
+  return resources.map((resource) => `${resource.kind} ${placedName(resource)}`).join(', ');
 }

@@ -1,11 +1,13 @@
+import { placedName, type Named } from '../../common/ids.ts';
+import { counted, listed } from '../../common/text.ts';
 import type { AccessCheck } from '../../engine/model/access.ts';
 import type { KindInfo } from '../../engine/model/kind.ts';
 import { summarize } from '../../engine/scan/summary.ts';
-import { wentWrong, type Outcome, type Result, type SweepReport } from '../../engine/sweep/result.ts';
+import { wentWrong, type Outcome, type Result, type SweepEvent, type SweepReport } from '../../engine/sweep/result.ts';
 import type { PlannedResult, PlanResults, ScanBasis } from '../documents.ts';
 import { describeOutcomes, describeVerdicts, type Problem } from '../wording.ts';
 import { describeEmptyPlan, describeUnsettled } from './no-orphans.ts';
-import { planView, type PlanView } from './plan.ts';
+import { doneView, planView, type PlanView } from './plan.ts';
 
 const DONE: Partial<Record<Outcome, string>> = {
   deleted: 'Deleted',
@@ -32,18 +34,15 @@ export function resultsView(report: PlanResults, kinds: readonly KindInfo[], bas
   const results = report.results.filter((result) => !isSpared(result));
   const spared = report.results.filter(isSpared).flatMap(({ kind, verdict }) => (verdict ? [{ kind, verdict }] : []));
   const done = Object.entries(DONE).flatMap(([outcome, verb]) => {
-    // A note on how to keep data comes too late once that is deleted.
-    const isLost = (name: string): boolean =>
-      outcome === 'deleted' && kinds.some((kind) => kind.name === name && kind.holdsData);
     const items = results
       .filter((result) => result.outcome === outcome)
       .map(({ takes = [], holds = [], notes = [], ...rest }) => ({
         ...rest,
         takes,
         holds,
-        notes: isLost(rest.kind) ? [] : notes,
+        notes,
       }));
-    const view = planView(items, kinds);
+    const view = outcome.startsWith('would-') ? planView(items, kinds) : doneView(items, kinds);
     return items.length > 0 ? [{ ...view, headline: `${verb} ${view.what}.` }] : [];
   });
   const isMixed = results.some(({ outcome }) => !DONE[outcome]);
@@ -59,6 +58,7 @@ export function resultsView(report: PlanResults, kinds: readonly KindInfo[], bas
     leftAlone: spared.length > 0 ? `Left alone: ${describeVerdicts(summarize(spared).verdicts)}.` : undefined,
     warnings: [
       ...describeMissingAccess(report.missingAccess ?? []),
+      ...[describeSent(results.filter(({ sent }) => sent))].flatMap((problem) => (problem ? { problem } : [])),
       ...(report.stopped
         ? [
             {
@@ -79,9 +79,24 @@ export function describeMissingAccess(checks: readonly AccessCheck[]): Problem[]
   }));
 }
 
-/** The result that most needs telling, if any was not deleted. What a stop left undone needs none. */
+/** Whether, after this event, a request for its item is with the service. */
+export function isWithService(event: SweepEvent | undefined): boolean {
+  if (event?.type === 'finished') return event.result.sent === true;
+  return event?.type === 'writing' || (event?.type === 'waiting' && event.sent === true);
+}
+
+/** No stop calls a request back, and "deferred" alone would pass for "spared". */
+export function describeSent(items: readonly Named[]): string | undefined {
+  if (items.length === 0) return undefined;
+  const count = counted(items.length, 'request was', 'requests were');
+  return `${count} already sent, and will still take effect unless refused: ${listed(items.map(placedName))}.`;
+}
+
+/** The result that most needs telling, if any was not deleted. What a stop kept from starting needs none. */
 export function worstResult({ results, stopped }: Pick<SweepReport, 'results' | 'stopped'>): Result | undefined {
-  return results.find(wentWrong) ?? (stopped ? undefined : results.find(isLeftOver));
+  const needsTelling = (result: Result): boolean =>
+    stopped ? result.outcome === 'deferred' && !result.sent : isLeftOver(result);
+  return results.find(wentWrong) ?? results.find(needsTelling);
 }
 
 export function isLeftOver({ outcome }: Result): boolean {

@@ -1,16 +1,17 @@
 import { formatNumber } from '../../../common/text.ts';
+import type { KindInfo } from '../../../engine/model/kind.ts';
 import type { Result } from '../../../engine/sweep/result.ts';
 import type { ItemState, PlanRow } from '../../../protocol/panel-plan.ts';
 import type { Arrangement } from '../../../protocol/panel.ts';
 import { groupTitles, isLeftOut, planGroups, summarizePlan } from '../../../protocol/plan-summary.ts';
 import { describeCoverage } from '../../../report/coverage.ts';
-import { planFileOf } from '../../../report/documents.ts';
 import { ALSO_DELETES_COLUMN, HOLDINGS, outcomeColumns, pinColumns } from '../../../report/export/columns.ts';
+import { planFileOf } from '../../../report/export/plan-file.ts';
 import { tableOf, warningsOf, type SheetColumn } from '../../../report/export/sheet.ts';
 import type { ViewSheet } from '../../../report/export/view-sheet.ts';
 import { withWrittenSteps } from '../../../report/export/written-steps.ts';
 import type { StepWriter } from '../../../report/next-steps.ts';
-import { planView } from '../../../report/views/plan.ts';
+import { notesOnceGone, planView } from '../../../report/views/plan.ts';
 import { titleOf } from '../../../report/wording.ts';
 import type { PlanBoard } from '../plan-board.ts';
 import { aboutTarget, failureWarnings, inOrder, writerFor, type ShownTarget } from './context.ts';
@@ -27,8 +28,8 @@ export function planSheet(shown: ShownTarget, board: PlanBoard, { ids, order }: 
   const write = writerFor(shown);
   const groups = planGroups(board.entries.map((entry, index) => board.rowOf(entry, index)));
   const { heading, sentences } = summarizePlan(header, groups.planned);
-  const results = inOrder(groups.planned, ids).map(resultOf);
-  const leftAlone = inOrder(groups.skipped, ids).map(resultOf);
+  const results = inOrder(groups.planned, ids).map((row) => resultOf(row, kinds));
+  const leftAlone = inOrder(groups.skipped, ids).map((row) => resultOf(row, kinds));
   const unticked = results.filter(({ outcome }) => outcome === 'left-out').length;
   const { complete, sources, coverage, notices } = basis ?? {};
   const isDryRun = ['dry-run', 'ready', 'confirming'].includes(header.phase);
@@ -94,11 +95,12 @@ function columnsOf(isDryRun: boolean, pins: SheetColumn<unknown>[], write: StepW
   return [...columns, { name: 'order', cell: (row) => row.order, csvOnly: true }];
 }
 
-function resultOf(row: PlanRow): RowResult {
-  const { id, kind, name, verdict, order, takes, holds, notes, cost } = row;
-  const { status, reason = '', fix, until: retryAt } = row.state;
+function resultOf(row: PlanRow, kinds: readonly KindInfo[]): RowResult {
+  const { id, kind, name, verdict, order, takes, holds, cost } = row;
+  const { status, reason = '', fix, sent, until: retryAt } = row.state;
+  const notes = status === 'deleted' ? notesOnceGone(row, kinds) : row.notes;
   const item = { id, kind, name, verdict, order, takes, holds, notes, cost };
   if (order === undefined) return { ...item, outcome: 'left-alone', reason, fix };
   if (isLeftOut(row)) return { ...item, outcome: 'left-out', reason: 'It was unticked.' };
-  return { ...item, outcome: status, reason, fix, retryAt };
+  return { ...item, outcome: status, reason, fix, retryAt, sent };
 }

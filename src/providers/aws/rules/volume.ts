@@ -21,6 +21,7 @@ export const awsVolume: Kind<Volume, AwsBinding> = {
   plural: 'volumes',
   side: AWS_SIDE,
   holdsData: true,
+  notesEndWithIt: true,
   grace: GRACE.disk,
   candidates: volumes,
   witnesses: [VOLUME_WITNESS],

@@ -34,6 +34,7 @@ export const gceNeg: Kind<Neg, Check> = {
   singular: 'NEG',
   plural: 'NEGs',
   side: GCP_SIDE,
+  notesEndWithIt: true,
   partOfKind: svcneg.name,
   grace: GRACE.network,
   candidates: negs,
