@@ -123,7 +123,7 @@ describe('the demo', () => {
     expect(await workbench.dialog.innerText()).toMatch(/Delete 434 NICs, 3 VMs/);
     await workbench.screenshot('explorer-confirm-light');
     await workbench.answer('Delete');
-    await workbench.notification(/demo-aks: 452 deleted/).waitFor({ timeout: 300_000 });
+    await workbench.notification(/demo-aks \(demo\): 452 deleted/).waitFor({ timeout: 300_000 });
     await workbench.sidebar.getByText(/^0 orphans in what was examined, \d+ wait for review/).waitFor();
     expect(await nics()).toEqual(before.filter((name) => !twin.planted.fleet.leakedNics.includes(name)));
   });
@@ -143,7 +143,7 @@ describe('the demo', () => {
     await workbench.pick('demo-gke (demo)');
     expect(await workbench.dialog.innerText()).toContain(`Project: ${GKE.project}`);
     await workbench.answer('Delete');
-    await workbench.notification(/demo-gke: 3 deleted/).waitFor();
+    await workbench.notification('demo-gke (demo): 3 deleted (and 6 with them)').waitFor();
     expect(await negs()).toEqual(before.filter((name) => !leaked.includes(name)));
   });
 });
@@ -314,7 +314,7 @@ describe('a connected cluster', () => {
       .notification(/Deleting in demo-aks/)
       .getByRole('button', { name: 'Cancel' })
       .click();
-    await waitUntil('the sweep is stopping', async () => (await workbench.log()).includes('Stopping the sweep'));
+    await workbench.notification(/Stopping in demo-aks.*already sent/).waitFor();
     release();
     await workbench.notification(/Stopped/).waitFor();
 

@@ -340,7 +340,9 @@ test('each connected target has its own resources, plan and history', async () =
   await workbench.screenshot('panel-history-all');
   await panel.tab('Dry Run').click();
   await panel.choose('Target', 'demo-aks');
-  await panel.heading(/^Would delete \d+ NICs/).waitFor();
+  // Its NICs have been unknown since nodeclaims became unreadable.
+  await panel.heading('Would delete nothing').waitFor();
+  await panel.row('Plan', /NIC.*skipped.*Could not read nodeclaims/).waitFor();
 });
 
 test('a stuck namespace is freed from its finding', async () => {
