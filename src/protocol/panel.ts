@@ -82,6 +82,8 @@ export const hostMessage = z.discriminatedUnion('type', [
     items: listOf<unknown>(),
   }),
   z.object({ type: z.literal('progress'), states: listOf<ItemState>() }),
+  /** The answer to a tick. Rows that were on their way may have undone it on the page. */
+  z.object({ type: z.literal('ticks'), ids: listOf<string>(), isTicked: z.boolean() }),
   z.object({ type: z.literal('navigate'), to: destination }),
 ]);
 

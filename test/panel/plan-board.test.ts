@@ -42,7 +42,22 @@ async function threeLeaks() {
       ...ids.map((id) => id.at(-1)),
     ]);
   const rescan = async () => board.reconsider((await session.scan()).report);
-  return { sandbox, session, rows, offers, rescan, prepared, board, run, follow, settle, shown, ids: { a, b, c } };
+  return {
+    sandbox,
+    session,
+    store,
+    outbox,
+    rows,
+    offers,
+    rescan,
+    prepared,
+    board,
+    run,
+    follow,
+    settle,
+    shown,
+    ids: { a, b, c },
+  };
 }
 
 test('nothing is due until the dry run has cleared it', async () => {
@@ -61,6 +76,27 @@ test('the ids that a page names can only shrink the plan', async () => {
   board.tick([ids.b], false);
   board.tick([live], true);
   expect(names(board.due([ids.a, ids.b, live]))).toEqual(['a']);
+});
+
+test.each([false, true])('a tick set to %s outlasts the rows that were on their way to the page', async (isTicked) => {
+  const { prepared, board, run, store, outbox, settle, ids } = await threeLeaks();
+  board.tick([ids.b], !isTicked);
+  await run('dryRun', prepared.plan);
+  store.tick(prepared.planId, [ids.b], isTicked);
+  sendPlan(outbox, board, 'all');
+  await settle();
+  sendPlan(outbox, board, { ids: board.tick([ids.b], isTicked), isTicked });
+  await settle();
+  expect(store.data.planRows?.map((row) => row.isTicked)).toEqual([true, isTicked, true]);
+});
+
+test('a tick also reaches the item that would take it along', async () => {
+  const { prepared, ids } = await threeLeaks();
+  const [a, b, c] = prepared.plan.items;
+  const plan = { ...prepared.plan, items: [{ ...a, takes: [b] }, b, c] };
+  const board = boardOf(running({ ...prepared, plan }, plan, true));
+  expect(board.tick([ids.b], false)).toEqual([ids.b, ids.a]);
+  expect(board.tick([ids.a], true)).toEqual([ids.a, ids.b]);
 });
 
 test('a stopped sweep can be resumed, and a stopped dry run clears nothing', async () => {

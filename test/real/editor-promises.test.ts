@@ -146,6 +146,8 @@ describe('a connection that fails', () => {
     await workbench.pick('copy.yaml');
     await workbench.pick(AKS);
     await waitUntil('it has connected', async () => (await connects()) > before);
+    await workbench.row(`${AKS}, connecting`).waitFor({ state: 'detached' });
+    await workbench.row(`${AKS}, ${LEAKS} orphans`).waitFor();
     await sees(`In ${AKS}: ${LEAKS} orphans`);
     expect(await workbench.row(new RegExp(`^${AKS}`)).count()).toBe(1);
   });
@@ -196,7 +198,7 @@ describe('what is shown is what is acted on', () => {
   });
 
   test('Protect asks about many, can be undone, and shows in the dry run', async () => {
-    await workbench.contextMenu(workbench.row(new RegExp(`^${AKS}`)), 'Dry Run');
+    await workbench.contextMenu(workbench.row(`${AKS}, ${LEAKS - 1} orphans`), 'Dry Run');
     await panel.heading(`Would delete ${LEAKS - 1} NICs`).waitFor();
     await workbench.contextMenu(await select('aks-leak-003, orphan', 'aks-leak-004, orphan'), 'Protect');
     expect(await workbench.dialog.innerText()).toContain(`Protect 2 NICs in ${AKS}?`);
@@ -213,8 +215,11 @@ describe('what is shown is what is acted on', () => {
   test('saving the policy refreshes the tree, and Unprotect removes an entry', async () => {
     await onCluster('Open Policy', AKS);
     await workbench.page.locator('.monaco-editor').getByText('Flotsam never deletes').click();
+    const entry = `version: 1\nprotect:\n  - id: ${azureId('nic', 'aks-leak-005')}\n`;
+    await workbench.page.evaluate(`navigator.clipboard.writeText(${JSON.stringify(entry)})`);
     await workbench.page.keyboard.press('ControlOrMeta+A');
-    await workbench.page.keyboard.insertText(`{ version: 1, protect: [{ id: ${azureId('nic', 'aks-leak-005')} }] }`);
+    await workbench.page.keyboard.press('ControlOrMeta+V');
+    await workbench.page.locator('.monaco-editor').getByText('Flotsam never deletes').waitFor({ state: 'detached' });
     await workbench.page.keyboard.press('ControlOrMeta+S');
     await workbench.row(`${AKS}, ${LEAKS - 2} orphans`).waitFor();
     await workbench.command('View: Close Editor');

@@ -22,6 +22,8 @@ export function withMessage(data: Data, message: Exclude<HostMessage, { type: 'n
       return withListChunk(data, message);
     case 'progress':
       return withStates(data, message.states);
+    case 'ticks':
+      return withTicks(data, message.ids, message.isTicked);
   }
 }
 

@@ -64,7 +64,7 @@ function describeCounted(
 function describeGap(connection: Connection, isOneOfSeveral: boolean): string | undefined {
   const { title, target } = connection;
   const fault = faultOf(connection);
-  if (fault) return `${fault.cause}: ${title} could not be read.`;
+  if (fault) return `${fault.cause}: ${title} could not be ${fault.trouble ? 'read' : 'scanned'}.`;
   if (!target?.scan) return isOneOfSeveral ? `${title} has not been read yet.` : undefined;
   const { gaps } = describeScans([target.scan]);
   return gaps && (isOneOfSeveral ? `${title}: ${gaps}` : gaps);

@@ -114,11 +114,15 @@ export class PlanBoard {
     return 'all';
   }
 
-  tick(ids: readonly string[], isTicked: boolean): void {
+  /** Returns the ids that it reached: those named, and any that go in one delete with them. */
+  tick(ids: readonly string[], isTicked: boolean): string[] {
     const named = new Set(ids);
     const { items } = this.itemsWhere(({ id }) => named.has(id));
+    const isSo = (item: PlanItem): boolean => this.unticked.has(item) !== isTicked;
+    const others = this.itemsWhere((item) => !named.has(item.id) && !isSo(item)).items;
     if (isTicked) this.unticked.tick(items);
     else this.unticked.untick(items.map(({ id }) => id));
+    return [...items, ...others.filter(isSo)].map(({ id }) => id);
   }
 
   /** Takes out what this newer scan would not delete, such as what has just been protected. Returns whether that changed a row. */

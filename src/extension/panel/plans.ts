@@ -8,8 +8,8 @@ import { idsOf, type SweepChange } from '../sweeps.ts';
 import { chooseFileToSave } from './files.ts';
 import { PlanBoard } from './plan-board.ts';
 
-/** A new plan, every row, only the ticks, or these rows' states. */
-export type PlanChange = 'new' | 'all' | 'ticks' | ItemState[];
+/** A new plan, every row, these rows' states, or their ticks. */
+export type PlanChange = 'new' | 'all' | ItemState[] | { ids: string[]; isTicked: boolean };
 
 /** Each target's plan, whether the panel, the tree or the palette started it. */
 export class Plans {
@@ -54,8 +54,7 @@ export class Plans {
   }
 
   tick(board: PlanBoard, ids: readonly string[], isTicked: boolean): void {
-    board.tick(ids, isTicked);
-    this.onChange(board, 'ticks');
+    this.onChange(board, { ids: board.tick(ids, isTicked), isTicked });
   }
 
   async restore(id: string, path: string): Promise<void> {
