@@ -6,6 +6,8 @@ import { waitUntil } from './support/tools.ts';
 import type { Workbench } from './support/workbench.ts';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
+/** After the palette, VS Code gives a webview its focus back on a timer, which closes a quick pick that has just opened. */
+const REFOCUS_DELAY_MS = 400;
 
 /** The panel's parts, found as a user finds them: by role and name. */
 export function panelOf(workbench: Workbench) {
@@ -55,6 +57,7 @@ export async function saveAsOffered(workbench: Workbench, name: string) {
   return join(workbench.folder, name);
 }
 
-export function clearNotifications(workbench: Workbench) {
-  return workbench.command('Notifications: Clear All Notifications');
+export async function clearNotifications(workbench: Workbench) {
+  await workbench.command('Notifications: Clear All Notifications');
+  await workbench.page.waitForTimeout(REFOCUS_DELAY_MS);
 }
