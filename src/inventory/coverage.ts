@@ -1,5 +1,6 @@
 import { formatNumber } from '../common/text.ts';
 import type { Source } from '../engine/model/source.ts';
+import { refusedTypeIn } from '../files/dumps/noise.ts';
 import type { KubeType } from '../providers/kubernetes/object.ts';
 import { bundleCoverage } from './bundle.ts';
 import { isNamedWhole, kubeTypeOf } from './exports.ts';
@@ -7,6 +8,8 @@ import { isOfType, namespacesIn, type FileList, type ListCoverage } from './file
 import { lossIn } from './losses.ts';
 
 const WHOLE = { isWhole: true } as const;
+/** The API server makes the Service `kubernetes` and the system's namespaces by itself. */
+const NEVER_EMPTY = ['Service', 'Namespace'];
 
 /** `has` tells whether the files hold the source's object of that id. */
 export function listCoverageOf(source: Source, lists: readonly FileList[], has: (id: string) => boolean): ListCoverage {
@@ -19,6 +22,8 @@ export function listCoverageOf(source: Source, lists: readonly FileList[], has: 
   for (const list of relevant) {
     const loss = lossIn(list, source, has);
     if (loss) return { isWhole: false, why: `${list.path} has ${loss}, as when a query selects fields.` };
+    const failure = failureBehind(list, type);
+    if (failure) return { isWhole: false, why: failure };
   }
   const isCut = (list: FileList): boolean => isCutShort(list, lists);
   if (relevant.some((list) => isNamedWhole(list.path, source) && !isCut(list))) return WHOLE;
@@ -40,6 +45,14 @@ export function listCoverageOf(source: Source, lists: readonly FileList[], has: 
     return { isWhole: false, why: `${narrow.path} shows only namespace ${[...namespacesIn(narrow)].join()}.` };
   const [single] = relevant;
   return { isWhole: false, why: single ? `${single.path} holds a single object, not the list.` : 'No file has them.' };
+}
+
+/** kubectl and gcloud still print a list when they fail, empty or with what they had got. */
+function failureBehind({ path, objects, toolErrors }: FileList, type: KubeType | undefined): string | undefined {
+  const error = toolErrors.find((each) => (refusedTypeIn(each) ?? type?.plural) === type?.plural);
+  if (error) return `${path} comes from a command that failed: ${error.replace(/[.:]?$/, '.')}`;
+  if (objects.length > 0 || !type || !NEVER_EMPTY.includes(type.kind)) return undefined;
+  return `${path} is empty, as after a command that was refused: every cluster has a ${type.kind}.`;
 }
 
 function isCutShort({ hasMore, total }: FileList, lists: readonly FileList[]): boolean {

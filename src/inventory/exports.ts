@@ -15,12 +15,13 @@ export function kubeTypeOf(source: Source): KubeType | undefined {
 export function exportStep(source: Source, scope?: CloudScope): NextStep {
   const file = `${wholeListName(source)}.json`;
   const type = kubeTypeOf(source);
-  // For a CRD that is not installed, kubectl's error is the answer.
-  if (type) return `Add them to the files with: ${kubectlGet(type)} -o json > ${file}${type.isCustom ? ' 2>&1' : ''}`;
+  // A refused command still prints an empty list, and for a CRD that is not installed the error is the answer.
+  const saved = `> ${file} 2>&1`;
+  if (type) return `Add them to the files with: ${kubectlGet(type)} -o json ${saved}`;
   const word = (text?: string): string | undefined => (text ? shellWord(text) : undefined);
   const command = source.exported?.command({ account: word(scope?.account), group: word(scope?.group) });
   return command
-    ? `Add them to the files with: ${command} > ${file}`
+    ? `Add them to the files with: ${command} ${saved}`
     : nextStep('Save a snapshot instead.', { type: 'save-snapshot' });
 }
 

@@ -6,6 +6,8 @@ import type { KubeType } from '../providers/kubernetes/object.ts';
 /** A list, with the pages that continue it in the same file joined to it. */
 export interface FileList extends Listing {
   path: string;
+  /** Those in its file. */
+  toolErrors: readonly string[];
   /** How many objects each source has in it. */
   counts: Map<Source, number>;
   /** Its objects that no source recognises. */

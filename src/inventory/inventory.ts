@@ -87,7 +87,7 @@ export function* inventoryOfDumps(
   sources: readonly Source[],
 ): Work<Inventory> {
   const stocks = emptyStocks(sources);
-  const lists = files.flatMap(({ path, listings }) => joined(path, listings));
+  const lists = files.flatMap(joined);
   for (const list of lists) {
     for (const object of list.objects) {
       let isStray = true;
@@ -176,17 +176,19 @@ function versionOf({ value: { metadata } }: InventoryEntry): number {
 }
 
 /** A file's lists, each with the pages that follow it, and then its lone objects as one. */
-function joined(path: string, listings: readonly Listing[]): FileList[] {
+function joined({ path, listings, toolErrors }: Dump & { path: string }): FileList[] {
   const lists: FileList[] = [];
   for (const listing of listings.filter(({ isList }) => isList)) {
     const last = lists.at(-1);
     if (last && continues(last, listing)) {
       Object.assign(last, { objects: [...last.objects, ...listing.objects], hasMore: listing.hasMore });
       last.hasBareValues ||= listing.hasBareValues;
-    } else lists.push({ ...listing, path, counts: new Map(), strays: [] });
+    } else lists.push({ ...listing, path, toolErrors, counts: new Map(), strays: [] });
   }
   const lone = listings.filter(({ isList }) => !isList).flatMap(({ objects }) => objects);
-  return lone.length > 0 ? [...lists, { objects: lone, isList: false, path, counts: new Map(), strays: [] }] : lists;
+  return lone.length > 0
+    ? [...lists, { objects: lone, isList: false, path, toolErrors, counts: new Map(), strays: [] }]
+    : lists;
 }
 
 function continues(list: Listing, page: Listing): boolean {

@@ -1,5 +1,6 @@
 import { parseArmId } from '../providers/azure/id.ts';
 import { isJson, type Json } from '../common/json.ts';
+import { lastSegment } from '../common/text.ts';
 import type { Source } from '../engine/model/source.ts';
 import type { KubeType } from '../providers/kubernetes/object.ts';
 import { kubeTypeOf } from './exports.ts';
@@ -10,13 +11,14 @@ const SECTIONS: Readonly<Record<string, readonly string[] | undefined>> = {
   Node: ['spec', 'status'],
   NodeClaim: ['spec'],
   PersistentVolume: ['spec'],
-  Service: ['spec'],
+  Service: ['spec', 'status'],
   Pod: ['spec'],
   Lease: ['spec'],
 };
 
-/** None of these is a name that Kubernetes accepts. */
-const MASK = /^([*•█]+|X{3,}|\W*(REDACTED|HIDDEN)\W*|\W+redacted\W+)$/;
+/** A whole name that is a mask, or one part of a name: `***`, `<node>`, `aks-general-XXXXX`. */
+const MASK = /^([*•█]+|\W*(REDACTED|HIDDEN)\W*|\W+redacted\W+)$/;
+const MASKED_PART = /(^|[-.])([*•█]+|X{3,}|x{5,}|REDACTED|<[\w -]+>)($|[-.])/;
 
 /** The field that tells an object from others, if it was redacted. Those that share a mask would pass for one. */
 export function redactionIn({ kind, metadata, spec, status, id, name }: Json): string | undefined {
@@ -29,7 +31,12 @@ export function redactionIn({ kind, metadata, spec, status, id, name }: Json): s
     // That of kube-system is the cluster's.
     uid: kind === 'Namespace' ? within(metadata, 'uid') : undefined,
   };
-  return Object.entries(fields).find(([, value]) => typeof value === 'string' && MASK.test(value))?.[0];
+  return Object.entries(fields).find(([, value]) => typeof value === 'string' && isMasked(value))?.[0];
+}
+
+/** Of an id only the last part counts: a subscription that is masked in all of them still tells them apart. */
+function isMasked(value: string): boolean {
+  return MASK.test(value) || MASKED_PART.test(lastSegment(value));
 }
 
 /** What a list has that could be an object of the source, and has lost the fields that would say so or what it uses. */

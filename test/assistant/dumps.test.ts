@@ -43,7 +43,9 @@ it('makes no orphan of what a damaged document may have owned', async () => {
   expect((await marksOf(text)).map(({ code }) => code)).toEqual(['dump-unreadable']);
 });
 
-it.each(['***', 'REDACTED', '<redacted>'])('says so when a name was replaced with %s', async (mask) => {
+const MASKS = ['***', 'REDACTED', '<redacted>', '<node>', 'xxxxx', 'aks-general-XXXXX', 'aks-***'];
+
+it.each(MASKS)('says so when a name was replaced with %s', async (mask) => {
   const text = kubeYaml(list([...cluster, lease(other.name)])).replace(` name: ${other.name}`, ` name: ${mask}`);
   expect(await marksOf(text)).toMatchObject([
     { code: 'dump-unreadable', on: mask, message: expect.stringContaining('whose name is redacted') },
@@ -73,6 +75,13 @@ it.each([
 ])('says once what a dump of %s alone cannot show', async (_, objects, message) => {
   expect(await marksOf(kubeYaml(list(objects)))).toMatchObject([
     { code: 'dump-incomplete', severity: 'info', message: expect.stringMatching(message) },
+  ]);
+});
+
+it('says so when an object has lost its first line', async () => {
+  const text = kubeYaml(live.claim).replace(/^apiVersion.*\n/, '');
+  expect(await marksOf(text)).toMatchObject([
+    { code: 'dump-unreadable', message: expect.stringContaining('a NodeClaim without its apiVersion') },
   ]);
 });
 

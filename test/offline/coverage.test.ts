@@ -45,6 +45,8 @@ const page = (resources: ArmResource[], more = {}) =>
   });
 /** As the Azure CLI prints it: the properties at the top, and no creation time. */
 const flat = ({ properties, ...rest }: ArmResource) => ({ ...rest, ...properties, createdTime: undefined });
+const forbidden = (type: string) =>
+  `\nError from server (Forbidden): User "a" cannot list resource "${type}" at the cluster scope\n`;
 const whole = { 'cluster.json': cluster, 'nics.json': json([live.nic, leaked]), 'vms.json': json([live.vm]) };
 
 describe('what files prove', () => {
@@ -64,6 +66,18 @@ describe('what files prove', () => {
       /No file has them.*kubectl get nodeclaims\.karpenter\.sh .*> all-nodeclaims\.json/,
     ],
     ['an empty list names no kind', { 'cluster.json': others, 'claims.json': json(list([])) }, 'nodeclaims', /No file/],
+    [
+      'kubectl was refused, and still printed a list',
+      { 'cluster.json': others, 'all-nodeclaims.json': json(list([])) + forbidden('nodeclaims') },
+      'nodeclaims',
+      /command that failed: .*Forbidden.* > all-nodeclaims\.json 2>&1$/,
+    ],
+    [
+      'kubectl failed between two pages',
+      { 'cluster.json': `${cluster}\nError from server (Expired): The provided continue parameter is too old\n` },
+      'nodeclaims',
+      /command that failed/,
+    ],
     ['there is one object', { 'cluster.json': others, 'claim.json': json(live.claim) }, 'nodeclaims', /single object/],
     [
       'a page has a continue token',
@@ -149,6 +163,20 @@ describe('what files prove', () => {
       'ok',
     ],
     ['one namespace under the suggested name', { 'all-services.json': json(list([service('web')])) }, 'services', 'ok'],
+    ['no Service at all, as when kubectl is refused', { 'all-services.json': json(list([])) }, 'services', 'failed'],
+    [
+      'a Service without its status',
+      { 'all-services.json': json(list([{ ...service('web'), status: undefined }])) },
+      'services',
+      'partial',
+    ],
+    ['a list beside the refusal of another', { 'cluster.json': cluster + forbidden('pods') }, 'nodeclaims', 'ok'],
+    [
+      'a list of which some requests failed',
+      { 'all-azure-disks.json': '[]\nWARNING: Some requests did not succeed.\n' },
+      'azure-disks',
+      'failed',
+    ],
     ['no file', {}, 'azure-resource-group', 'ok'],
   ])('reads %s', async (_, files, source, status) => {
     expect(sourceOf(await scanFiles({ ...whole, ...files }), source)?.status).toBe(status);

@@ -62,7 +62,7 @@ export async function captureOfDumps(read: DumpFiles, options: ConnectOptions, s
         : `Ages count to ${isoTime(capturedAt)}, the last kubelet heartbeat in the files.`,
       FILTERS,
       ...ofClouds,
-      ...files.flatMap(({ path, toolError }) => (toolError ? [`${path} also holds an error: ${toolError}`] : [])),
+      ...files.flatMap(({ path, toolErrors: [error] }) => (error ? [`${path} also holds an error: ${error}`] : [])),
       ...describeLeftOut(read),
     ],
   };
@@ -89,7 +89,13 @@ function nothingUsable({ files, leftOut }: DumpFiles, inventory: Inventory, { fr
   if (rejected) return new UserError('input', rejected.error, 'Export it again, with every field as it was.');
   const holdsNothing = `${listed(from)} holds nothing that Flotsam reads`;
   const listings = files.flatMap((file) => file.listings);
-  const kinds = new Set(listings.flatMap(({ objects }) => objects.map(({ value }) => value.kind ?? value.type)));
+  const values = listings.flatMap(({ objects }) => objects.map(({ value }) => value));
+  const headless = values.find(({ apiVersion, kind, metadata }) => !apiVersion && kind && isJson(metadata));
+  if (headless) {
+    const message = `${listed(from)} has a ${String(headless.kind)} without its apiVersion.`;
+    return new UserError('input', message, 'Copy it again, from its first line.');
+  }
+  const kinds = new Set(values.map(({ kind, type }) => kind ?? type));
   const names = [...kinds].filter((kind) => typeof kind === 'string');
   if (names.length > 0) return new OnlyOtherTypes('input', `${holdsNothing}, only ${listed(names)}.`, WHAT_IS_READ);
   const isEmptyList = listings.length > 0 && kinds.size === 0;

@@ -14,8 +14,8 @@ export interface Dump {
   prose?: Prose & { offset: number };
   /** Types that kubectl said the server does not have. */
   absentTypes: string[];
-  /** The first error that a tool printed among the data. */
-  toolError?: string;
+  /** The errors that a tool printed among the data. */
+  toolErrors: string[];
 }
 
 /** Not `[user@host ~]$`, nor `{{ a template }}`. */
@@ -28,7 +28,7 @@ const LINE_SAMPLE_LENGTH = 400;
 
 /** Finds the JSON values and YAML documents in a text, whatever a terminal or a ticket has put around them. */
 export function* readDump(text: string): Work<Dump> {
-  const dump: Dump = { listings: [], absentTypes: [] };
+  const dump: Dump = { listings: [], absentTypes: [], toolErrors: [] };
   // Set when something other than a boundary ended the last YAML document, which may then not have been at its end.
   let interruption: number | undefined;
   let isAfterYaml = false;
@@ -96,7 +96,7 @@ function noteLine(dump: Dump, line: string, offset: number): void {
   if (prose) dump.prose = { ...prose, offset };
   const absent = absentTypeIn(line);
   if (absent) dump.absentTypes.push(absent);
-  else if (isToolError(line)) dump.toolError ??= line;
+  else if (isToolError(line)) dump.toolErrors.push(line);
   if (!dump.prose && INSIDE_JSON.test(line)) {
     dump.damage ??= { offset, cause: 'this is the inside of some JSON whose beginning is missing' };
   }

@@ -39,5 +39,12 @@ export function absentTypeIn(line: string): string | undefined {
 }
 
 export function isToolError(line: string): boolean {
-  return /^(error|fatal)\b[^:]{0,60}:\s|^An error occurred \(|^Unable to connect to the server/i.test(line);
+  return /^(error|fatal)\b[^:]{0,60}:\s|^An error occurred \(|^Unable to connect to the server|Some requests did not succeed/i.test(
+    line,
+  );
+}
+
+/** The resource type that an error of kubectl's is about. */
+export function refusedTypeIn(error: string): string | undefined {
+  return /cannot list resource "([\w-]+)"/.exec(error)?.[1];
 }

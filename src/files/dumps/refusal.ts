@@ -26,7 +26,7 @@ export class Refusal extends UserError {
 
 /** For saved files and open documents alike. */
 export function refusalOf(name: string, text: string, dump: Dump): Refusal | undefined {
-  const { damage, prose, listings, absentTypes, toolError } = dump;
+  const { damage, prose, listings, absentTypes, toolErrors } = dump;
   const own = ownFileOf(dump);
   if (own) return new Refusal('own-file', `${name} is ${own.title}, not the state of a cluster.`, own.instead);
   if (prose && !listings.some(({ isList, objects }) => isList || objects[0]?.value.kind)) {
@@ -39,6 +39,7 @@ export function refusalOf(name: string, text: string, dump: Dump): Refusal | und
     return new Refusal('damaged', message, 'Export it again, straight to a file.', damage.offset);
   }
   if (listings.length > 0 || absentTypes.length > 0) return undefined;
+  const [toolError] = toolErrors;
   if (toolError) {
     const message = `${name} holds an error instead of data: ${toolError}`;
     return new Refusal('no-data', message, 'Fix that, and export it again.');
