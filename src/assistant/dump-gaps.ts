@@ -18,7 +18,8 @@ import { ownProblem, spanNear, type DocumentProblem } from './problem.ts';
 const UNREADABLE = 'dump-unreadable';
 const INCOMPLETE = 'dump-incomplete';
 const UNMARKED = 'Until then, an object without a mark may not be healthy.';
-const SEE_MORE = 'A document is judged alone: open the folder with all its lists as a snapshot, or scan the cluster.';
+const SEE_MORE =
+  'A document is judged alone. If it lacks a list, open the folder with all of them as a snapshot, or scan the cluster.';
 const UNDATED = 'The file does not say when it was created, so its grace never ends.';
 
 interface Unjudged {

@@ -42,7 +42,9 @@ export function policyProblems(text: string, kinds: readonly KindInfo[], notInFo
     const exact = trimmed(text, at);
     const span = exact.start < exact.end ? exact : lineSpan(text, at.start);
     const effect = notInForce === undefined ? '\nNothing is deleted until it is fixed.' : '';
-    const fixes = meant ? [{ title: `Change to ${meant}`, edits: [{ span, text: meant }], isCertain: false }] : [];
+    const quote = /^["']?/.exec(text.slice(span.start, span.end))?.[0] ?? '';
+    const edits = [{ span, text: `${quote}${meant ?? ''}${quote}` }];
+    const fixes = meant ? [{ title: `Change to ${meant}`, edits, isCertain: false }] : [];
     return { ...ownProblem(INVALID, 'error', span, `${message}.${effect}`), fixes };
   });
   if (notInForce === undefined) return invalid;

@@ -180,7 +180,10 @@ export function parsePolicy(text: string, kinds: readonly string[]): ParsedPolic
     const { issues } = parsed.error;
     const unknownKeys = issues.flatMap((issue) =>
       issue.code === 'unrecognized_keys'
-        ? issue.keys.map((key) => ({ ...span(...keyRange(document, issue.path, key)), ...unknownKey(key, issue.path) }))
+        ? issue.keys.map((key) => ({
+            ...span(...keyRange(document, issue.path, key)),
+            ...unknownKey(document, issue.path, key),
+          }))
         : [],
     );
     // An entry whose only field is misspelt has one fault, not two.
@@ -205,10 +208,17 @@ export function parsePolicy(text: string, kinds: readonly string[]): ParsedPolic
   return { entries, prices: parsed.data.prices ?? {}, hasList: isSeq(document.get('protect')), problems };
 }
 
-function unknownKey(key: string, path: readonly PropertyKey[]): Omit<PolicyProblem, keyof TextSpan> {
-  return path.length === 0
-    ? describeUnknownKey(key, TOP_KEYS, { keys: ENTRY_KEYS, place: 'in an entry, indented under "protect:"' })
-    : describeUnknownKey(key, ENTRY_KEYS, { keys: TOP_KEYS, place: 'at the start of its line, outside any entry' });
+function unknownKey(
+  document: Document,
+  path: readonly PropertyKey[],
+  key: string,
+): Omit<PolicyProblem, keyof TextSpan> {
+  const { message, meant } =
+    path.length === 0
+      ? describeUnknownKey(key, TOP_KEYS, { keys: ENTRY_KEYS, place: 'in an entry, indented under "protect:"' })
+      : describeUnknownKey(key, ENTRY_KEYS, { keys: TOP_KEYS, place: 'at the start of its line, outside any entry' });
+  if (meant === undefined || !document.hasIn([...path, meant])) return { message, meant };
+  return { message: `There is no key "${key}". Add its value to the "${meant}" that is there` };
 }
 
 function describeUnknownKind(typed: string, kinds: readonly string[]): string {

@@ -16,9 +16,9 @@ export function observe(world: World): Observation[] {
   return [...observations, ...deletionOverdue(world, observations)];
 }
 
-/** What cluster objects alone show, such as those of one dump. A source that the facts lack raises nothing. */
-export function findingsInFacts(facts: Facts, now: number): Finding[] {
-  const observations = observe(new World({ facts, now })).filter(({ isRoutine }) => !isRoutine);
+/** What a dump shows, of which nothing can be repaired. A source that it lacks raises nothing. */
+export function findingsInDump(world: World): Finding[] {
+  const observations = observe(world).filter(({ isRoutine }) => !isRoutine);
   return observations.map((observation) => findingOf({ ...observation, repair: undefined })).sort(byGravity);
 }
 

@@ -27,6 +27,7 @@ describe('a misspelt NEG annotation', () => {
   it.each([
     ['a key that the controller would ignore', `'{"exposed_ports":{"80":{nmae:"a"}}}'`],
     ['a word that may not be a name', `'{"exposed_ports":{"80":{name:None}}}'`],
+    ['a word that is yet to be filled in', `'{"exposed_ports":{"80":{"name":NEG_NAME}}}'`],
     ['a word that may not be true', `'{ingress: yes}'`],
     ['a comment inside it', '{\n      # ours\n      "ingress": true\n      }'],
     ['a block that would be flattened', '\n      ingress: true\n      exposed_ports:\n        "80": {}'],
@@ -83,7 +84,23 @@ describe('an exposed port that the file does not list', () => {
   });
 
   it.each(['/prod/service-patch.yaml', '/prod/patches/web.yaml'])('is no fault in %s', async (path) => {
-    expect([...(await marksOf(whole, { path })), ...(await marksOf(nodePoolWith(), { path }))]).toEqual([]);
+    expect([...(await marksOf(patch, { path })), ...(await marksOf(nodePoolWith(), { path }))]).toEqual([]);
+  });
+
+  it('is a doubt where only the name says patch, and an error in what a cluster wrote', async () => {
+    const path = '/prod/before-patch.yaml';
+    expect(await marksOf(whole, { path })).toMatchObject([{ severity: 'info', fixes: [] }]);
+    const applied = patch.replace('metadata:\n', 'metadata:\n  uid: 7d1476c6\n');
+    expect(await marksOf(applied, { path })).toMatchObject([{ severity: 'error' }]);
+  });
+
+  it.each(['web-${ENV}', '{{ .Release.Name }}'])('is an error beside a NEG named %s', async (name) => {
+    const named = serviceWith(`'{"exposed_ports":{"80":{"name":"${name}"}}}'`, '    - port: 443\n');
+    expect(await marksOf(named)).toMatchObject([{ severity: 'error' }]);
+  });
+
+  it.each(['{"${PORT}":{}}', '{"80":{"name":"{{ include "name" . }}"}}'])('cannot be told from %s', async (ports) => {
+    expect(await marksOf(serviceWith(`'{"exposed_ports":${ports}}'`, '    - port: 443\n'))).toEqual([]);
   });
 
   it.each(['/prod/dispatcher.yaml', '/patches/prod/web.yaml'])('is one in %s', async (path) => {
@@ -117,6 +134,20 @@ it.each([
   expect(parse(await fixed(text)).spec.template.spec).toEqual({
     ...parse(text).spec.template.spec,
     terminationGracePeriod: '24h',
+  });
+});
+
+describe('a misspelt key of a policy', () => {
+  const marks = (entry: string) => marksOf(`protect:\n  - ${entry}\n`, { path: '/repo/.flotsam.yaml' }, ['/repo']);
+
+  it('is changed inside its quotes', async () => {
+    expect(await marks('"namespaces": a')).toMatchObject([{ fixes: [{ edits: [{ text: '"namespace"' }] }] }]);
+  });
+
+  it('is not changed to a key that the entry has', async () => {
+    expect(await marks('name: a\n    names: b')).toMatchObject([
+      { message: expect.stringContaining('Add its value to the "name"'), fixes: [] },
+    ]);
   });
 });
 

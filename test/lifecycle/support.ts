@@ -3,7 +3,8 @@ import type { Source } from '../../src/engine/model/source.ts';
 import { auditLog } from '../../src/files/logs/audit-log.ts';
 import { karpenterLog } from '../../src/files/logs/karpenter-log.ts';
 import { readLogText } from '../../src/files/logs/read.ts';
-import { findingsInFacts } from '../../src/lifecycle/findings.ts';
+import { World } from '../../src/lifecycle/cluster/world.ts';
+import { findingsInDump } from '../../src/lifecycle/findings.ts';
 import { LIFECYCLE_SOURCES } from '../../src/lifecycle/cluster/sources.ts';
 import { LogIndex } from '../../src/lifecycle/logs/log-index.ts';
 import { ago, type KubeObject, type Machine } from '../../src/sandbox/index.ts';
@@ -22,7 +23,7 @@ function factsOf(objects: KubeObject[], unreadable: string[] = []) {
 }
 
 export const findingsOf = (objects: KubeObject[], unreadable?: string[]) =>
-  findingsInFacts(factsOf(objects, unreadable), Date.now());
+  findingsInDump(new World({ facts: factsOf(objects, unreadable), now: Date.now() }));
 
 export const codesOf = (findings: { code: string }[]) => findings.map(({ code }) => code);
 

@@ -67,6 +67,15 @@ describe('of the demo', () => {
       expect(found.filter((each) => !ofGone.includes(each))).toEqual(await codes(session));
     }
   });
+
+  it('has a mark, once it is opened, for every finding of its diagnosis', async () => {
+    const { path } = await snapshotOf(demo.env);
+    const { findings } = await (await openSession({}, { from: [path] })).diagnose();
+    const codes: string[] = findings.map(({ code }) => code);
+    expect(codes).toContain('instance-gone');
+    const marked = (await squigglesOf(readFileSync(path, 'utf8'))).map(([code]) => code);
+    expect(marked.filter((code) => codes.includes(code)).sort()).toEqual(codes.sort());
+  });
 });
 
 it('keeps a source unreadable, and one that was absent', async () => {

@@ -103,7 +103,7 @@ it('finds a resource by its verdict and type, and a NodePool with no diagnosis',
 
 it('counts what a policy entry protects', async () => {
   await workbench.openFile('.flotsam.yaml');
-  await lens(/Protects\s4\sresources:\s1\sNIC,\s1\sVM,\s1\snode\sand\s1\snode\slease/).waitFor();
+  await lens(/Protects\s4\sresources:\s1\sNIC,\s1\sVM,\s1\sNode\sand\s1\snode\slease/).waitFor();
   await workbench.screenshot('assistant-policy');
 });
 

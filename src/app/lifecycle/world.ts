@@ -27,6 +27,12 @@ export function worldOf(
   return new World({ facts, now, judgements, isRetired: target.retiredCluster !== undefined, ...more });
 }
 
+/** With the machines as the scan listed them. */
+export function listedWorld({ cloud }: Pick<Connection, 'cloud'>, scan: Scan, logIndex?: LogIndex): World {
+  const [catalog, scope] = [cloud?.machines, scan.target.cloud];
+  return worldOf(scan, { logIndex, cloud: catalog && scope && { catalog, scope } });
+}
+
 /** Reads directly each machine whose state a finding would rest on, since an index can lag either way. */
 export async function confirmedWorld(
   connection: Connection,
@@ -34,9 +40,9 @@ export async function confirmedWorld(
   logIndex?: LogIndex,
   signal?: AbortSignal,
 ): Promise<World> {
-  const [catalog, scope] = [connection.cloud?.machines, scan.target.cloud];
-  if (!catalog || !scope) return worldOf(scan, { logIndex });
-  const world = worldOf(scan, { logIndex, cloud: { catalog, scope } });
+  const world = listedWorld(connection, scan, logIndex);
+  if (!world.cloud) return world;
+  const { catalog, scope } = world.cloud;
   const gateway = connection.live && connection.gateways.get(catalog.source.side);
   const ids = [...new Set(doubtfulMachines(world).flatMap((providerId) => world.machineId(providerId) ?? []))];
   // In a scope that is not the cluster's, a direct read would prove every machine gone.

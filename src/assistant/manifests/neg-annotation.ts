@@ -11,6 +11,8 @@ import { WrittenString } from './scalar.ts';
 const CODE = 'neg-annotation-invalid';
 const HEADING = { code: CODE, severity: 'error', docs: { page: 'findings.md', heading: CODE } } as const;
 const PATH = ['metadata', 'annotations', NEG_ANNOTATION];
+/** A placeholder inside its quotes leaves the rest of the annotation as it is written. */
+const NAME_OF_NEG = /"name"\s*:\s*"(?:[^"{]|\{\w+\}|\{\{[^"}]*\}\})*"/g;
 const CONSEQUENCE =
   'The NEG controller ignores every change to such a Service, and may delete its NEGs after a restart.';
 const REMEDIES: Readonly<Record<AnnotationProblem['cause'], string>> = {
@@ -23,7 +25,10 @@ const REMEDIES: Readonly<Record<AnnotationProblem['cause'], string>> = {
 export function checkNegAnnotation(object: Placed<Json>, { locator, isPatch }: ManifestFile): DocumentProblem[] {
   const { value: service, place } = object;
   const annotation = service.kind === 'Service' && service.apiVersion === 'v1' ? valueAt(service, ...PATH) : undefined;
-  if (annotation === undefined || annotation === null || hasPlaceholder(JSON.stringify(annotation))) return [];
+  if (annotation === undefined || annotation === null) return [];
+  const isLive = wasApplied(object);
+  const source = typeof annotation === 'string' ? annotation : JSON.stringify(annotation);
+  if (!isLive && hasPlaceholder(source.replace(NAME_OF_NEG, ''))) return [];
   const title = titleOf(service);
   const whole = (): Span | undefined => locator.field(place, PATH)?.value;
   const spanOfWhole = (): Span => whole() ?? locator.span(place, ['metadata', 'name']);
@@ -37,12 +42,13 @@ export function checkNegAnnotation(object: Placed<Json>, { locator, isPatch }: M
   const numbers = ports.map(({ port }) => Number(port));
   const read = readNegAnnotation(annotation, numbers);
   // A patch adds its ports to those of its base, and a template does not show their numbers.
-  const showsPorts = !isPatch && ports.length > 0 && numbers.every(Number.isInteger);
+  const hasSelector = Boolean(valueAt(service, 'spec', 'selector'));
+  const showsPorts = (isLive || hasSelector || !isPatch) && ports.length > 0 && numbers.every(Number.isInteger);
   const faults = read.valid ? [] : read.problems.filter(({ cause }) => showsPorts || cause !== 'missing-port');
   if (faults.length === 0) return [];
 
   const written = WrittenString.at(locator.text, spanOfWhole(), annotation);
-  const mayBePatch = !valueAt(service, 'spec', 'selector') && !wasApplied(object);
+  const mayBePatch = !isLive && (isPatch || !hasSelector);
   return faults.map((fault, index) => {
     const key = { start: fault.offset, end: fault.offset + fault.length };
     const span = (fault.path.length > 0 ? written?.spanOf(key) : undefined) ?? spanOfWhole();
@@ -51,7 +57,7 @@ export function checkNegAnnotation(object: Placed<Json>, { locator, isPatch }: M
       return { ...HEADING, span, message, fixes: index === 0 ? spellingFixes(annotation, written) : [] };
     const fixes = portFixes(fault, mayBePatch ? ports.filter(targets(fault)) : ports, annotation, written);
     if (!mayBePatch) return { ...HEADING, span, message, fixes };
-    const doubt = `${title} exposes port ${fault.path.at(-1) ?? ''}, which this file does not list. With no selector, it may be a patch.`;
+    const doubt = `${title} exposes port ${fault.path.at(-1) ?? ''}, which this file does not list. ${isPatch ? 'By its name' : 'With no selector'}, it may be a patch.`;
     const advice = 'If it is one, check that its base has the port. If not, expose one of its own.';
     return { ...HEADING, severity: 'info', span, message: `${doubt}\n${advice}`, fixes };
   });

@@ -34,8 +34,8 @@ function meant(token: string, key: string | undefined, next: string | undefined)
   if (word === undefined) return token;
   if (next === ':') return `"${word}"`;
   if (key?.toLowerCase() === 'ingress' && /^(true|false)$/i.test(word)) return word.toLowerCase();
-  // As a name, a bare `null` or `None` could mean that there is none.
-  return /^(null|none|nil|true|false)$/i.test(token) ? token : `"${word}"`;
+  // As a name, a bare `null` could mean that there is none, and `NEG_NAME` is yet to be filled in.
+  return /^(null|none|nil|undefined|true|false|\w*[A-Z_]\w*)$/.test(token) ? token : `"${word}"`;
 }
 
 function wordOf(token = ''): string | undefined {
