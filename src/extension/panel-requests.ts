@@ -16,9 +16,11 @@ export type PanelLocation =
 /** How commands open the panel without knowing it. */
 export class PanelRequests implements vscode.Disposable {
   private readonly requested = new vscode.EventEmitter<PanelLocation>();
+  private readonly answered = new vscode.EventEmitter<void>();
   private moves = 0;
 
   readonly onDidRequest = this.requested.event;
+  readonly onDidAnswer = this.answered.event;
 
   open(location: PanelLocation): void {
     this.noteMove();
@@ -42,7 +44,15 @@ export class PanelRequests implements vscode.Disposable {
     };
   }
 
+  /** For questions in a modal dialog, which gives the focus back to the panel's frame and not to the page in it. */
+  async asking<T>(ask: () => PromiseLike<T>): Promise<T> {
+    const answer = await ask();
+    this.answered.fire();
+    return answer;
+  }
+
   dispose(): void {
+    this.answered.dispose();
     this.requested.dispose();
   }
 }

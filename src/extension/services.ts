@@ -27,8 +27,8 @@ export function createServices(context: vscode.ExtensionContext): Services {
   const connections = new ConnectionList(targets, context.workspaceState);
   const ticked = new vscode.EventEmitter<void>();
   const unticked = new UntickedByCluster(context.globalState, () => ticked.fire());
-  const sweeps = new Sweeps(server, targets, unticked);
   const panel = new PanelRequests();
+  const sweeps = new Sweeps(server, targets, unticked, panel);
   context.subscriptions.push(log, server, targets, connections, ticked, sweeps, panel);
   return { context, log, server, targets, connections, unticked, onDidTick: ticked.event, sweeps, panel };
 }

@@ -9,6 +9,7 @@ import { onlyItems } from '../report/documents.ts';
 import type { CallOptions } from './call-options.ts';
 import { confirmPlan } from './confirm.ts';
 import { OneAtATime } from './one-at-a-time.ts';
+import type { PanelRequests } from './panel-requests.ts';
 import { describeUnticked, refusalOf } from './refusals.ts';
 import type { Server } from './server.ts';
 import type { Targets } from './targets.ts';
@@ -54,6 +55,7 @@ export class Sweeps implements vscode.Disposable {
     private readonly server: Server,
     private readonly targets: Targets,
     private readonly unticked: UntickedByCluster,
+    private readonly panel: PanelRequests,
   ) {}
 
   of(targetId: string): SweepState | undefined {
@@ -99,7 +101,9 @@ export class Sweeps implements vscode.Disposable {
 
     const confirmation = await this.server.request('flotsam/confirmation', reference(prepared, idsOf(shown)));
     const notes = [prepared.narrowedBy, describeUnticked(spared)].flatMap((note) => note ?? []);
-    const approval = await confirmPlan(target, { ...prepared, plan: shown }, confirmation, notes);
+    const approval = await this.panel.asking(() =>
+      confirmPlan(target, { ...prepared, plan: shown }, confirmation, notes),
+    );
     if (!approval) return;
     // The panel stays usable while a name is being typed.
     const plan = ticked(shown);

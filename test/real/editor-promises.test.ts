@@ -103,6 +103,8 @@ describe('a connection that fails', () => {
       .first()
       .waitFor();
     await workbench.screenshot('doctor-failed-dark');
+    await onCluster('Open Policy', EKS);
+    await workbench.page.locator('.monaco-editor').getByText('Flotsam never deletes').waitFor();
     await workbench.command('View: Close All Editors');
   });
 

@@ -236,6 +236,9 @@ test('a repair is tried as a dry run, confirmed and made', async () => {
   await workbench.screenshot('panel-repair');
 
   await panel.button('Repair 1…').click();
+  // VS Code polls a webview's focus, and only loses it in a dialog that is open for long enough to read.
+  await workbench.dialog.waitFor();
+  await workbench.page.waitForTimeout(600);
   await workbench.answer('Cancel');
   await hasFocus(panel.button('Repair 1…'));
 

@@ -8,7 +8,7 @@ import { OneAtATime } from '../one-at-a-time.ts';
 import { rescanUsersOf } from '../refresh.ts';
 import type { TargetState } from '../targets.ts';
 import { resourcesOf } from './resource-choice.ts';
-import { answered, targetOf, type CommandContext, type Subject } from './subjects.ts';
+import { answered, connectionOf, type CommandContext, type Subject } from './subjects.ts';
 
 const UNDO = 'Undo';
 const OPEN_POLICY = 'Open Policy';
@@ -22,7 +22,7 @@ export async function protect(context: CommandContext, subject: Subject): Promis
     if (resources.length > 1) {
       const where = target.demo ? "the demo's policy" : 'your own policy, which applies to every cluster';
       const detail = `This writes ${counted(resources.length, 'entry', 'entries')} to ${where}. Flotsam never deletes what they match.`;
-      await confirm('Protect', `${what} in ${titleOf(target)}`, detail);
+      await confirm(context, 'Protect', `${what} in ${titleOf(target)}`, detail);
     }
     const ids = resources.map(({ id }) => id);
     const { policyPath, added } = await context.server.request('flotsam/protect', { targetId: target.id, ids });
@@ -38,7 +38,7 @@ export async function unprotect(context: CommandContext, subject: Subject): Prom
   const { target, resources } = await resourcesOf(context, subject);
   await edits.run(target.id, async () => {
     const detail = 'This removes the entries that Protect wrote. A later sweep may delete whatever is then an orphan.';
-    await confirm('Unprotect', `${describe(resources, target)} in ${titleOf(target)}`, detail);
+    await confirm(context, 'Unprotect', `${describe(resources, target)} in ${titleOf(target)}`, detail);
     const ids = resources.map(({ id }) => id);
     await removeEntries(context, target, ids);
   });
@@ -46,7 +46,8 @@ export async function unprotect(context: CommandContext, subject: Subject): Prom
 
 /** Opens the policy that Protect writes to, or another that is in force. */
 export async function openPolicy(context: CommandContext, subject: Subject): Promise<void> {
-  const target = context.targets.all().length > 0 ? await targetOf(context, subject) : undefined;
+  // A broken policy may be just why the connection has failed.
+  const target = context.targets.all().length > 0 ? (await connectionOf(context, subject)).target : undefined;
   const { own, others } = await context.server.request('flotsam/policyFiles', { targetId: target?.id });
   const items = [own, ...others].map((path) => ({
     path,
@@ -75,8 +76,9 @@ function describe(resources: readonly [ResourceReport, ...ResourceReport[]], { s
   return resources.length === 1 ? resources[0].name : countByKind(resources, scan?.kinds ?? []);
 }
 
-async function confirm(verb: string, what: string, detail: string): Promise<void> {
-  answered(await vscode.window.showWarningMessage(plainText(`${verb} ${what}?`), { modal: true, detail }, verb));
+async function confirm({ panel }: CommandContext, verb: string, what: string, detail: string): Promise<void> {
+  const question = plainText(`${verb} ${what}?`);
+  answered(await panel.asking(() => vscode.window.showWarningMessage(question, { modal: true, detail }, verb)));
 }
 
 function announce(context: CommandContext, message: string, policyPath: string, undo?: () => Promise<void>): void {

@@ -35,6 +35,8 @@ export class Panel {
   /** Where to take the page once there is one. */
   private destination: Destination | undefined;
   private exploration: Exploration | undefined;
+  /** How many of the page's requests are under way. With none, a dialog was not opened from the page. */
+  private beingServed = 0;
 
   constructor(
     private readonly services: Services,
@@ -42,7 +44,10 @@ export class Panel {
   ) {
     const { context, server, targets, connections, sweeps } = services;
     this.tab = new Tab(services, (message) => {
-      this.serve(message).catch((error: unknown) => showFailure(error, services));
+      this.beingServed++;
+      this.serve(message)
+        .catch((error: unknown) => showFailure(error, services))
+        .finally(() => this.beingServed--);
     });
     this.pastSweeps = new PastSweeps(server, this.tab);
     this.stateStore = new PanelStateStore(services);
@@ -55,6 +60,7 @@ export class Panel {
       targets.onDidChange((id) => this.plans.keepUp(id)),
       sweeps.onDidChange((change) => this.plans.follow(change)),
       connections.onDidChange(() => this.show(this.current)),
+      services.panel.onDidAnswer(() => this.beingServed > 0 && this.tab.refocus()),
     );
   }
 

@@ -33,6 +33,11 @@ export class Tab {
       );
   }
 
+  /** Leaves alone a tab that the user has left. */
+  refocus(): void {
+    if (this.panel?.active) this.panel.reveal();
+  }
+
   adopt(panel: vscode.WebviewPanel): void {
     if (this.panel) {
       panel.dispose();
