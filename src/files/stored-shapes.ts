@@ -23,4 +23,5 @@ export const resultSchema = refSchema.extend({
   refused: z.boolean().optional(),
   retryAt: text,
   sent: z.boolean().optional(),
+  partlyDone: z.boolean().optional(),
 });

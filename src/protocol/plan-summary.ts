@@ -37,7 +37,7 @@ export function isDue({ isTicked, state }: PlanRow): boolean {
 
 /** Unticked, so that it was neither sent nor will be. */
 export function isLeftOut({ isTicked, state }: PlanRow): boolean {
-  return !isTicked && !state.sent && (state.isOpen || state.status === 'skipped');
+  return !isTicked && !state.sent && !state.partlyDone && (state.isOpen || state.status === 'skipped');
 }
 
 export function planGroups(rows: readonly PlanRow[]): Record<PlanGroup, PlanRow[]> {
@@ -63,14 +63,18 @@ export function groupTitles({ isRepair }: PlanHeader, groups: Record<PlanGroup, 
 export function summarizePlan(plan: PlanHeader, rows: readonly PlanRow[]): PlanSummary {
   if (plan.phase === 'ready' || plan.phase === 'confirming') return forecast(plan, rows);
   const isDryRun = plan.phase === 'dry-run';
-  const begun = rows.filter(({ isTicked, state }) => isDryRun || (isTicked && !state.status.startsWith('would-')));
+  const begun = rows.filter((row) => isDryRun || !(isLeftOut(row) || row.state.status.startsWith('would-')));
   const ended = begun.filter(({ state }) => !UNDER_WAY.includes(state.status));
   const done = begun.filter(({ state }) => state.status === 'deleted' || state.status === 'repaired');
   const sent = rows.filter(({ state }) => state.sent ?? (state.status === 'writing' && plan.phase === 'stopping'));
+  const outcomes = begun.map(({ state }) => ({
+    outcome: describeStatus(state.status, plan),
+    partlyDone: state.partlyDone,
+  }));
   return {
     heading: HEADINGS[plan.phase],
     sentences: [
-      `${describeOutcomes(begun.map(({ state }) => ({ outcome: describeStatus(state.status, plan) })))}.`,
+      `${describeOutcomes(outcomes)}.`,
       ...(isDryRun
         ? ['A dry run deletes nothing.']
         : [describeSent(sent) ?? [], effectsOf(doneView(done, plan.kinds))]),

@@ -26,6 +26,7 @@ interface Counted {
   outcome: string;
   takes?: readonly unknown[];
   sent?: boolean;
+  partlyDone?: boolean;
 }
 
 /** A target's name wherever one is shown: `prod`, `demo-aks (demo)`. A demo must never pass for a live cluster. */
@@ -84,8 +85,11 @@ export function describeOutcomes(results: readonly Counted[]): string {
 function asideOn(outcome: string, alike: readonly Counted[]): string {
   const taken = outcome === 'deleted' ? alike.flatMap(({ takes = [] }) => takes).length : 0;
   if (taken > 0) return ` (and ${formatNumber(taken)} with ${alike.length === 1 ? 'it' : 'them'})`;
-  const sent = alike.filter((result) => result.sent).length;
-  return sent > 0 ? ` (${formatNumber(sent)} already sent)` : '';
+  const asides = [
+    { count: alike.filter(({ sent }) => sent).length, what: 'already sent' },
+    { count: alike.filter(({ partlyDone }) => partlyDone).length, what: 'partly done' },
+  ].flatMap(({ count, what }) => (count > 0 ? `${formatNumber(count)} ${what}` : []));
+  return asides.length > 0 ? ` (${asides.join(', ')})` : '';
 }
 
 /** `90 addresses in subnet nodes-a`. */

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { readHistory } from '../../src/app/index.ts';
 import { l7Name } from '../../src/providers/gcp/neg/names.ts';
+import { describeOutcomes } from '../../src/report/wording.ts';
 import {
   backendService,
   computeError,
@@ -172,9 +173,21 @@ describe('when the world changes', () => {
     const world = await gke();
     const { name, service } = world.plant();
     world.afterWrite(step, () => world.cluster.put(service));
-    expect(await world.sweep()).toMatchObject([{ outcome: 'skipped', verdict: 'in-use' }]);
+    const results = await world.sweep();
+    expect(results).toMatchObject([{ outcome: 'skipped', verdict: 'in-use', partlyDone: true }]);
+    expect(results[0].reason.split('Done so far: ')[1].split('; ')).toHaveLength(step);
+    expect(describeOutcomes(results)).toBe('1 skipped (1 partly done)');
     expect(world.writes).toHaveLength(step);
     expect(world.cluster.names(SVCNEGS)).toEqual([name]);
+  });
+
+  it('says which NEGs went before one failed', async () => {
+    const world = await gke();
+    world.plant();
+    world.gcp.traffic.fail({ method: 'DELETE', path: /europe-west1-d/ }, 403);
+    expect(await world.sweep()).toMatchObject([
+      { outcome: 'failed', partlyDone: true, reason: expect.stringMatching(/Done so far: .*west1-b; .*west1-c\.$/) },
+    ]);
   });
 
   it('spares a NEG that was created again, though its id differs only in the last digit', async () => {

@@ -18,7 +18,7 @@ export function ItemStatus({ row }: { row: PlanRow }): VNode {
   const text = isRepair && state.status === 'writing' ? 'repairing' : look.text;
   return (
     <>
-      <Status look={look} text={text} />
+      <Status look={look} text={state.partlyDone ? `${text}, partly done` : text} />
       {state.until !== undefined && (
         <span class="quiet">
           , retry <Countdown until={state.until} />

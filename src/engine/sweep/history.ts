@@ -28,6 +28,7 @@ export interface PastItem extends JournalItem {
   wasListed?: boolean;
   /** Its request had left and was not seen to end. */
   sent?: boolean;
+  partlyDone?: boolean;
   /** Set once a request may have been sent. */
   evidence?: Check[];
   /** The resource as it was just before the first write. */
@@ -66,8 +67,8 @@ export class Replay {
     if (entry.type === 'intent') {
       this.update(entry.id, { at: entry.at, outcome: 'unconfirmed', reason: UNCONFIRMED, evidence: [] });
     } else if (entry.type === 'result') {
-      const { id, outcome, reason, fix, sent } = entry.result;
-      this.update(id, { at: entry.at, outcome, reason, fix, sent, wasListed: entry.wasListed });
+      const { id, outcome, reason, fix, sent, partlyDone } = entry.result;
+      this.update(id, { at: entry.at, outcome, reason, fix, sent, partlyDone, wasListed: entry.wasListed });
     } else if (entry.type === 'end') {
       this.end ??= entry;
     }

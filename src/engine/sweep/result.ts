@@ -29,6 +29,8 @@ export interface ItemOutcome {
   retryAt?: string;
   /** Its request has left and was not seen to end, so it may go yet. */
   sent?: boolean;
+  /** Some steps of its removal were made, which the reason names. */
+  partlyDone?: boolean;
 }
 
 export interface Result extends ResourceRef, ItemOutcome {}

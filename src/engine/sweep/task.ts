@@ -74,11 +74,16 @@ export function isLastTry(task: Task): boolean {
   return task.retries + 1 >= MAX_RETRIES;
 }
 
-/** Marks an outcome that a request of this sweep may still overtake. */
-export function withSent(task: Task, itemOutcome: ItemOutcome): ItemOutcome {
-  const { outcome, verdict } = itemOutcome;
+/** An item that did not go may still have lost parts, or have a request on its way. */
+export function withWhatWasSent(task: Task, itemOutcome: ItemOutcome): ItemOutcome {
+  const { outcome, verdict, reason } = itemOutcome;
+  if (outcome !== 'skipped' && outcome !== 'deferred' && outcome !== 'failed') return itemOutcome;
   const isUnsettled = outcome === 'deferred' || (outcome === 'skipped' && verdict === undefined);
-  return task.isUnconfirmed && isUnsettled ? { ...itemOutcome, sent: true } : itemOutcome;
+  return {
+    ...itemOutcome,
+    ...(task.isUnconfirmed && isUnsettled && { sent: true }),
+    ...(task.done.length > 0 && { partlyDone: true, reason: `${reason} Done so far: ${stepsOf(task)}.` }),
+  };
 }
 
 /** How a task ends when the sweep stops before it does. */
@@ -86,8 +91,7 @@ export function unfinished(task: Task): ItemOutcome {
   const fix = 'Run it again to finish.';
   if (task.isUnconfirmed && task.done.length === 0)
     return { outcome: 'deferred', reason: 'Stopped after its request was sent, and before that was seen to end.', fix };
-  if (task.done.length > 0)
-    return { outcome: 'deferred', reason: `Stopped partway. Done so far: ${stepsOf(task)}.`, fix };
+  if (task.done.length > 0) return { outcome: 'deferred', reason: 'Stopped partway.', fix };
   if (task.retries + task.waits > 0)
     return { outcome: 'deferred', reason: 'Stopped while waiting to try it again.', fix };
   return { outcome: 'skipped', reason: 'Stopped before anything was sent for it.', fix };

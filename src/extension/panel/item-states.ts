@@ -9,13 +9,15 @@ function isCleared({ outcome }: Pick<Result, 'outcome'>): boolean {
   return outcome === 'would-delete' || outcome === 'would-repair';
 }
 
-export function stateAfter({ id, outcome, reason, fix, retryAt, verdict, sent }: Result, dryRun: boolean): ItemState {
+export function stateAfter(result: Result, dryRun: boolean): ItemState {
+  const { id, outcome, reason, fix, retryAt, verdict, sent, partlyDone } = result;
   // A skip with a verdict is a resource that turned out to be wanted. One with only a fix was stopped or refused.
   const isUndone =
     outcome === 'failed' ||
     outcome === 'deferred' ||
     (outcome === 'skipped' && verdict === undefined && fix !== undefined);
-  return { id, status: outcome, reason, fix, sent, until: retryAt, isOpen: dryRun ? isCleared({ outcome }) : isUndone };
+  const isOpen = dryRun ? isCleared({ outcome }) : isUndone;
+  return { id, status: outcome, reason, fix, sent, partlyDone, until: retryAt, isOpen };
 }
 
 /** Nothing if the scan still agrees with the plan, or cannot tell. */

@@ -96,7 +96,7 @@ export function describeSent(items: readonly Named[]): string | undefined {
 export function worstResult({ results, stopped }: Pick<SweepReport, 'results' | 'stopped'>): Result | undefined {
   const needsTelling = (result: Result): boolean =>
     stopped ? result.outcome === 'deferred' && !result.sent : isLeftOver(result);
-  return results.find(wentWrong) ?? results.find(needsTelling);
+  return results.find(({ partlyDone }) => partlyDone) ?? results.find(wentWrong) ?? results.find(needsTelling);
 }
 
 export function isLeftOver({ outcome }: Result): boolean {

@@ -97,10 +97,10 @@ function columnsOf(isDryRun: boolean, pins: SheetColumn<unknown>[], write: StepW
 
 function resultOf(row: PlanRow, kinds: readonly KindInfo[]): RowResult {
   const { id, kind, name, verdict, order, takes, holds, cost } = row;
-  const { status, reason = '', fix, sent, until: retryAt } = row.state;
+  const { status, reason = '', fix, sent, partlyDone, until: retryAt } = row.state;
   const notes = status === 'deleted' ? notesOnceGone(row, kinds) : row.notes;
   const item = { id, kind, name, verdict, order, takes, holds, notes, cost };
   if (order === undefined) return { ...item, outcome: 'left-alone', reason, fix };
   if (isLeftOut(row)) return { ...item, outcome: 'left-out', reason: 'It was unticked.' };
-  return { ...item, outcome: status, reason, fix, retryAt, sent };
+  return { ...item, outcome: status, reason, fix, retryAt, sent, partlyDone };
 }
