@@ -13,3 +13,9 @@ export const UNTRUSTED = [
   'Flotsam uses no credentials in an untrusted workspace.',
   'Trust the workspace to connect. Snapshots and the demo work without that.',
 ] as const;
+
+export const UNPINNED = [
+  'refused',
+  'The kube-system namespace could not be read on connecting, so nothing can be deleted.',
+  'Once you may get that namespace, connect again.',
+] as const;

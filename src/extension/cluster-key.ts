@@ -5,3 +5,8 @@ export function clusterKey({ mode, cluster, cloud, retiredCluster }: Target): st
   const identity = cluster?.uid ?? [cluster?.server, retiredCluster, cloud?.account, cloud?.group];
   return JSON.stringify([mode === 'demo', identity]);
 }
+
+/** Whether it was connected to while its UID could not be read. Only connecting again reads that. */
+export function isUnpinned({ mode, cluster, retiredCluster }: Target): boolean {
+  return mode !== 'files' && retiredCluster === undefined && cluster?.uid === undefined;
+}

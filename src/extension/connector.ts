@@ -5,6 +5,7 @@ import { UNTRUSTED } from '../common/refusals.ts';
 import { shellWord } from '../common/text.ts';
 import { errorDataOf, errorFrom, TargetError, type ErrorData } from '../protocol/errors.ts';
 import { describeGaps, titleOf } from '../report/wording.ts';
+import { isUnpinned } from './cluster-key.ts';
 import { isSameContext, type Connection } from './connections.ts';
 import { showFailure } from './failures.ts';
 import { withProgress } from './progress.ts';
@@ -62,9 +63,10 @@ export class Connector implements vscode.Disposable {
     }
   }
 
-  /** One that is not open is connected first. It reports its own failure. */
+  /** One that is not open, or does not know its cluster, is connected first. It reports its own failure. */
   async scan(connection: Connection): Promise<void> {
-    await (connection.target ? this.scanTarget(connection.target) : this.reconnect(connection));
+    const { target } = connection;
+    await (target && !isUnpinned(target.target) ? this.scanTarget(target) : this.reconnect(connection));
   }
 
   async disconnect({ id, target }: Connection): Promise<void> {
@@ -75,7 +77,9 @@ export class Connector implements vscode.Disposable {
   }
 
   async restartServer(): Promise<void> {
-    const { server, connections } = this.services;
+    const { server, connections, targets, sweeps } = this.services;
+    // One that has been told to stop may be just what hangs.
+    for (const { id } of targets.all()) if (sweeps.of(id)?.status === 'running') sweeps.assertIdle(id);
     await server.stop();
     await server.start();
     await Promise.all(connections.wanted().map((connection) => this.reconnect(connection)));

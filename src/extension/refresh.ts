@@ -22,7 +22,7 @@ export async function rescanUsersOf(path: string, services: Services): Promise<v
   }
 }
 
-function refresh(id: string, { targets, log }: Services): void {
+export function refresh(id: string, { targets, log }: Services): void {
   const target = targets.find(id);
   if (!target) return;
   targets.scanSoon(id).catch((error: unknown) => log.warn(`${target.label}: ${explainError(error)}`));

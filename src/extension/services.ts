@@ -14,7 +14,8 @@ export interface Services {
   targets: Targets;
   connections: ConnectionList;
   unticked: UntickedByCluster;
-  onDidTick: vscode.Event<void>;
+  /** `isElsewhere`: it was done in another window. */
+  onDidTick: vscode.Event<{ isElsewhere: boolean }>;
   sweeps: Sweeps;
   panel: PanelRequests;
 }
@@ -25,10 +26,14 @@ export function createServices(context: vscode.ExtensionContext): Services {
   const server = new Server(context, log);
   const targets = new Targets(server, log);
   const connections = new ConnectionList(targets, context.workspaceState);
-  const ticked = new vscode.EventEmitter<void>();
-  const unticked = new UntickedByCluster(context.globalState, () => ticked.fire());
+  const ticked = new vscode.EventEmitter<{ isElsewhere: boolean }>();
+  const unticked = new UntickedByCluster(context.globalState, () => ticked.fire({ isElsewhere: false }));
+  // VS Code does not say when another window writes to the store.
+  const onReturn = vscode.window.onDidChangeWindowState(() => {
+    if (unticked.hasChangedElsewhere()) ticked.fire({ isElsewhere: true });
+  });
   const panel = new PanelRequests();
   const sweeps = new Sweeps(server, targets, unticked, panel);
-  context.subscriptions.push(log, server, targets, connections, ticked, sweeps, panel);
+  context.subscriptions.push(log, server, targets, connections, ticked, onReturn, sweeps, panel);
   return { context, log, server, targets, connections, unticked, onDidTick: ticked.event, sweeps, panel };
 }

@@ -4,11 +4,14 @@ import { sentenceOf } from '../common/next-step.ts';
 import { formatNumber } from '../common/text.ts';
 import type { SweepReport } from '../engine/sweep/result.ts';
 import { resultsOf } from '../report/documents.ts';
+import { canWrite } from '../report/verdicts.ts';
 import { planView } from '../report/views/plan.ts';
 import { describeSent, isLeftOver, isWithService, worstResult } from '../report/views/results.ts';
 import { describeOutcomes, titleOf } from '../report/wording.ts';
+import { clusterKey } from './cluster-key.ts';
 import { showFailure, withoutLinks } from './failures.ts';
 import { withProgress } from './progress.ts';
+import { refresh } from './refresh.ts';
 import type { Services } from './services.ts';
 import type { Sweeps, SweepState } from './sweeps.ts';
 
@@ -46,6 +49,10 @@ async function follow(services: Services, sweep: SweepState): Promise<void> {
   if (sweep.report) void announce(services, sweep, sweep.report, label);
   const target = targets.find(targetId);
   if (!target) return;
+  for (const other of targets.all()) {
+    const isTwin = other !== target && canWrite(other.target) && clusterKey(other.target) === clusterKey(target.target);
+    if (isTwin) refresh(other.id, services);
+  }
   await targets.scan(targetId, { background: true });
   const { diagnosed } = target;
   // A subject that has just been removed could no longer be diagnosed.

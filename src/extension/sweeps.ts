@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
 import { UserError } from '../common/errors.ts';
-import { SWEEP_RUNNING } from '../common/refusals.ts';
+import { SWEEP_RUNNING, UNPINNED } from '../common/refusals.ts';
 import type { Plan } from '../engine/sweep/plan.ts';
 import type { SweepEvent, SweepReport } from '../engine/sweep/result.ts';
 import { errorDataOf, type ErrorData } from '../protocol/errors.ts';
 import type { OfPlan, PlanSubject, PreparedPlan } from '../protocol/messages.ts';
 import { onlyItems } from '../report/documents.ts';
 import type { CallOptions } from './call-options.ts';
+import { isUnpinned } from './cluster-key.ts';
 import { confirmPlan } from './confirm.ts';
 import { OneAtATime } from './one-at-a-time.ts';
 import type { PanelRequests } from './panel-requests.ts';
@@ -26,6 +27,8 @@ export interface SweepState {
   /** What is being carried out: `prepared.plan` without the items that the user unticked. */
   readonly plan: Plan;
   readonly dryRun: boolean;
+  /** The ids that asking for a snapshot spared. Resuming must not reach them. */
+  readonly kept?: readonly string[];
   status: 'running' | 'stopping' | 'ended';
   /** The latest event of each item, by id. */
   readonly events: Map<string, SweepEvent>;
@@ -92,6 +95,8 @@ export class Sweeps implements vscode.Disposable {
   /** Asks the user, then applies the plan or the items in `only`, less what is unticked. */
   async confirmAndApply(prepared: EditorPlan, only?: readonly string[]): Promise<void> {
     const target = this.targets.get(prepared.targetId);
+    // Ticks are kept by the cluster's UID too.
+    if (isUnpinned(target.target)) throw new UserError(...UNPINNED);
     const unticked = this.unticked.of(target.target);
     const ticked = (plan: Plan): Plan => ({ ...plan, items: plan.items.filter((item) => !unticked.has(item)) });
     const asked = onlyItems(prepared.plan, only);
@@ -107,7 +112,8 @@ export class Sweeps implements vscode.Disposable {
     if (!approval) return;
     // The panel stays usable while a name is being typed.
     const plan = ticked(shown);
-    await this.run({ prepared, plan, dryRun: false }, (options) =>
+    const kept = approval.snapshotFirst ? confirmation.cannotSnapshot.map(({ id }) => id) : undefined;
+    await this.run({ prepared, plan, dryRun: false, kept }, (options) =>
       this.server.request('flotsam/apply', { ...reference(prepared, idsOf(plan)), approval }, options),
     );
   }
@@ -126,7 +132,7 @@ export class Sweeps implements vscode.Disposable {
   }
 
   private async run(
-    what: Pick<SweepState, 'prepared' | 'plan' | 'dryRun'>,
+    what: Pick<SweepState, 'prepared' | 'plan' | 'dryRun' | 'kept'>,
     send: (options: CallOptions) => Promise<SweepReport>,
   ): Promise<SweepReport> {
     const { targetId } = what.prepared;

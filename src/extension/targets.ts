@@ -124,7 +124,10 @@ export class Targets implements vscode.Disposable {
       return diagnosis;
     } catch (error) {
       this.update(targetId, { diagnosing: false });
-      throw error;
+      const { logs = [], auditLogs = [] } = this.find(targetId)?.diagnosed ?? {};
+      const { message } = errorDataOf(error);
+      if (![...logs, ...auditLogs].some((path) => message.includes(path))) throw error;
+      throw new UserError('input', message, 'Put it back, or run Flotsam: Reconnect to drop the added log files.');
     }
   }
 

@@ -17,12 +17,16 @@ export class Unticked {
   /** This window's own. VS Code echoes each write back late, which can briefly undo the next. */
   private readonly own = new Set<string>();
   private stored: { list: readonly string[] | undefined; ids: ReadonlySet<string> } = { list: [], ids: new Set() };
+  /** What the screen was last told. */
+  private known: ReadonlySet<string>;
 
   constructor(
     private readonly store: IdStore,
     private readonly key: string,
     private readonly onChange: () => void,
-  ) {}
+  ) {
+    this.known = this.read();
+  }
 
   /** Also when deleting the item would take something unticked with it. */
   has(item: Tickable): boolean {
@@ -30,8 +34,9 @@ export class Unticked {
     return keysOf(item).some((key) => this.own.has(key) || stored.has(key));
   }
 
-  untick(ids: readonly string[]): void {
-    for (const id of ids) this.own.add(idKey(id));
+  /** With what they would take along, which has no tick of its own and may outlive them. */
+  untick(items: readonly Tickable[]): void {
+    for (const key of items.flatMap(keysOf)) this.own.add(key);
     this.write(new Set([...this.read(), ...this.own]));
   }
 
@@ -44,7 +49,15 @@ export class Unticked {
     this.write(all);
   }
 
+  /** Whether another window has changed them since this was last asked. */
+  hasChangedElsewhere(): boolean {
+    const { known } = this;
+    const now = (this.known = new Set([...this.read(), ...this.own]));
+    return now.size !== known.size || [...now].some((key) => !known.has(key));
+  }
+
   private write(ids: ReadonlySet<string>): void {
+    this.known = ids;
     this.store.update(this.key, [...ids]);
     this.onChange();
   }
@@ -70,6 +83,10 @@ export class UntickedByCluster {
     const unticked = this.clusters.get(key) ?? new Unticked(this.store, key, this.onChange);
     this.clusters.set(key, unticked);
     return unticked;
+  }
+
+  hasChangedElsewhere(): boolean {
+    return [...this.clusters.values()].map((unticked) => unticked.hasChangedElsewhere()).includes(true);
   }
 }
 

@@ -4,13 +4,14 @@ import { MINUTE } from '../../src/common/time.ts';
 import type { ScanReport } from '../../src/engine/scan/report.ts';
 import { isSameChoice, isSameContext, type Connection } from '../../src/extension/connections.ts';
 import { describeContext } from '../../src/extension/explorer/context-row.ts';
-import { passingFilter } from '../../src/extension/explorer/filter.ts';
+import { passingFilter, withinFilter } from '../../src/extension/explorer/filter.ts';
 import { emptyStateOf, headline, orphanCount } from '../../src/extension/explorer/status.ts';
 import { faultOf } from '../../src/extension/fault.ts';
 import { savedConnections } from '../../src/extension/saved-connections.ts';
 import type { TargetState } from '../../src/extension/targets.ts';
 import { errorDataOf } from '../../src/protocol/errors.ts';
-import { addLeakedNic, addMachine } from '../../src/sandbox/index.ts';
+import { addLeakedNic, addMachine, azureId } from '../../src/sandbox/index.ts';
+import { gke } from '../gcp/world.ts';
 import { emptySandbox, openSession } from '../support/session.ts';
 
 function open(title: string, scan: ScanReport, more: Partial<TargetState> = {}): Connection {
@@ -108,6 +109,26 @@ describe('what the tree says', () => {
     expect([all, [...all, snapshot], [...all, demo]].map(orphanCount)).toEqual([3, 3, 5]);
     expect(headline(all, '')).toMatch(/^In prod and prod-admin: 3 orphans/);
     expect(rowOf(all[1], all)).toBe('prod-admin · 3 orphans · same cluster as prod');
+  });
+
+  test('what the newer scan of a cluster no longer lists is not counted, unless that scan has a gap', async () => {
+    const { sandbox, scan } = await cluster(2);
+    const before = open('prod', await scan());
+    sandbox.azure.remove(azureId('nic', 'aks-leak-0'));
+    const after = await scan();
+    expect(orphanCount([before, open('prod-admin', after)])).toBe(1);
+    expect(orphanCount([before, open('prod-admin', { ...after, complete: false })])).toBe(2);
+  });
+
+  test('a filtered sweep leaves out a NEG whose fellows the filter hides', async () => {
+    const world = await gke();
+    const { name } = world.plant();
+    const target = { label: 'prod', scan: await world.scan() };
+    expect(withinFilter(target, 'europe-west1-b')).toEqual({
+      ids: [],
+      narrowedBy: expect.stringContaining('Left out: 1 orphan'),
+    });
+    expect(['gce-neg', name].map((filter) => withinFilter(target, filter).ids.length)).toEqual([3, 4]);
   });
 
   test("a filter matches a context's name, and the row says how much of it is shown", async () => {

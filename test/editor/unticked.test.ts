@@ -8,7 +8,9 @@ const item = (id: string, ...takes: string[]) => ({ id, takes: takes.map((id) =>
 
 test('an untick holds in another window, under another name and in another case, and in no other cluster', () => {
   const stored = {};
-  ticksOver(stored).of(PROD).untick(['/NICs/A']);
+  ticksOver(stored)
+    .of(PROD)
+    .untick([item('/NICs/A')]);
   const later = ticksOver(stored);
   const has = (target: Target) => later.of(target).has(item('/nics/a'));
   expect(has({ mode: 'live', cluster: { name: 'prod-admin', server: 'https://proxy', uid: 'uid-1' } })).toBe(true);
@@ -18,21 +20,36 @@ test('an untick holds in another window, under another name and in another case,
 
 test('what would take an unticked resource with it stays out too, until it is ticked', () => {
   const unticked = ticksOver().of(PROD);
-  unticked.untick(['nic', 'other']);
+  unticked.untick([item('nic'), item('other')]);
   expect(unticked.has(item('vm', 'nic'))).toBe(true);
   unticked.tick([item('vm', 'nic')]);
   expect([item('vm', 'nic'), item('other')].map((each) => unticked.has(each))).toEqual([false, true]);
 });
 
+test('what an unticked resource would take along stays out once that resource is gone', () => {
+  const unticked = ticksOver().of(PROD);
+  unticked.untick([item('record', 'neg')]);
+  expect(unticked.has(item('neg'))).toBe(true);
+});
+
+test("a window notices another's ticks once, and never its own", () => {
+  const stored = {};
+  const [here, there] = [ticksOver(stored), ticksOver(stored)];
+  here.of(PROD).untick([item('a')]);
+  expect(here.hasChangedElsewhere()).toBe(false);
+  there.of(PROD).untick([item('b')]);
+  expect([here.hasChangedElsewhere(), here.hasChangedElsewhere()]).toEqual([true, false]);
+});
+
 test('a late echo of an earlier write loses no untick', () => {
   const stored = {};
   const unticked = ticksOver(stored).of(PROD);
-  unticked.untick(['a']);
+  unticked.untick([item('a')]);
   const echo = { ...stored };
-  unticked.untick(['b']);
+  unticked.untick([item('b')]);
   Object.assign(stored, echo);
   expect(unticked.has(item('b'))).toBe(true);
-  unticked.untick(['c']);
+  unticked.untick([item('c')]);
   expect(Object.values(stored)).toEqual([['a', 'b', 'c']]);
 });
 

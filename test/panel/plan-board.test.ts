@@ -99,6 +99,20 @@ test('a tick also reaches the item that would take it along', async () => {
   expect(board.tick([ids.a], true)).toEqual([ids.a, ids.b]);
 });
 
+test('what asking for a snapshot spared is not resumed', async () => {
+  const { prepared, board, follow, ids } = await threeLeaks();
+  const sweep = { ...running(prepared, prepared.plan, false), kept: [ids.b] };
+  follow(sweep);
+  const results = prepared.plan.items.map((item) => ({
+    ...item,
+    verdict: undefined,
+    outcome: 'skipped',
+    fix: 'Later.',
+  }));
+  follow(Object.assign(sweep, { status: 'ended', report: { results } }));
+  expect(names(board.due())).toEqual(['a', 'c']);
+});
+
 test('a stopped sweep can be resumed, and a stopped dry run clears nothing', async () => {
   const { prepared, board, run, shown } = await threeLeaks();
   await run('dryRun', prepared.plan, AbortSignal.abort());

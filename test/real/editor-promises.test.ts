@@ -130,6 +130,23 @@ describe('a connection that fails', () => {
     await workbench.row(`${EKS}, no orphans`).waitFor();
   });
 
+  test('deletes nothing while it does not know its cluster, and learns that on the next Scan', async () => {
+    const eni = cniEni('early');
+    sandbox.aws.put(eni);
+    const ban = staging.traffic.fail({ path: /namespaces\/kube-system$/ }, 403);
+    await workbench.command('Flotsam: Reconnect');
+    await workbench.row(/kube-system namespace cannot be read/).waitFor();
+    ban.remove();
+    await onCluster('Sweep Orphans', EKS);
+    await workbench.notification('could not be read on connecting, so nothing can be deleted').waitFor();
+    await workbench.command('Flotsam: Scan');
+    await workbench.row(/kube-system namespace cannot be read/).waitFor({ state: 'detached' });
+    await workbench.contextMenu(workbench.row(`${EKS}, 1 orphan`), 'Sweep Orphans');
+    await workbench.answer('Delete');
+    await workbench.row(`${EKS}, no orphans`).waitFor();
+    expect(sandbox.aws.has(eni.NetworkInterfaceId)).toBe(false);
+  });
+
   test('says unreachable when its server hangs, and holds up no other', async () => {
     const hang = staging.traffic.hang({});
     for (let index = 0; index < LEAKS; index++) addLeakedNic(sandbox, `leak-${String(index).padStart(3, '0')}`);
@@ -263,6 +280,8 @@ describe('what is shown is what is acted on', () => {
     await panel.button(/^Delete \d+…$/).click();
     await workbench.answer('Delete');
     await waitUntil('a delete has left', () => hold.hits > 0);
+    await workbench.command('Flotsam: Restart Server');
+    await workbench.notification(/sweep .*running/).waitFor();
     await panel.button('Stop').click();
     await panel.heading('Stopping…').waitFor();
     open();

@@ -1,4 +1,5 @@
 import { UserError } from '../../common/errors.ts';
+import { UNPINNED } from '../../common/refusals.ts';
 import { idKey } from '../../common/ids.ts';
 import { isoTime, SECOND } from '../../common/time.ts';
 import { valueOf, type Facts, type Question } from '../model/facts.ts';
@@ -123,7 +124,8 @@ async function assertSameCluster(context: RecheckContext, signal?: AbortSignal):
   if (context.scan.isUnconfirmed) {
     throw new UserError('refused', 'The scan could not confirm which cluster answered it.', 'Scan again.');
   }
-  if ((await context.readClusterUid(signal)) !== cluster?.uid) throw anotherClusterAnswers();
+  if ((await context.readClusterUid(signal)) === cluster?.uid) return;
+  throw cluster?.uid === undefined ? new UserError(...UNPINNED) : anotherClusterAnswers();
 }
 
 interface Gathered {

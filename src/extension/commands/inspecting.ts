@@ -28,16 +28,7 @@ export async function runDiagnosis(
   change: DiagnoseParams = {},
 ): ReturnType<typeof targets.diagnose> {
   const params = { ...targets.get(target.id).diagnosed, subject: undefined, ...change };
-  const { logs = [], auditLogs = [] } = targets.get(target.id).diagnosed ?? {};
-  try {
-    return await withProgress(`Diagnosing ${titleOf(target)}`, (options) =>
-      targets.diagnose(target.id, params, options),
-    );
-  } catch (error) {
-    if (!(error instanceof UserError) || ![...logs, ...auditLogs].some((path) => error.message.includes(path)))
-      throw error;
-    throw new UserError('input', error.message, 'Put it back, or run Flotsam: Reconnect to drop the added log files.');
-  }
+  return withProgress(`Diagnosing ${titleOf(target)}`, (options) => targets.diagnose(target.id, params, options));
 }
 
 export async function diagnose(context: CommandContext, subject: Subject): Promise<void> {

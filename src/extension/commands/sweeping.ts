@@ -1,13 +1,12 @@
 import * as vscode from 'vscode';
 import { UserError } from '../../common/errors.ts';
-import { counted } from '../../common/text.ts';
 import type { ObjectRef } from '../../engine/model/finding.ts';
 import type { PlanSubject } from '../../protocol/messages.ts';
 import { plainText } from '../../report/escape.ts';
 import { describeEmptyPlan } from '../../report/views/no-orphans.ts';
 import { titleOf } from '../../report/wording.ts';
 import { assertWritable } from '../confirm.ts';
-import { passingFilter } from '../explorer/filter.ts';
+import { withinFilter } from '../explorer/filter.ts';
 import type { Row } from '../explorer/rows.ts';
 import { withoutLinks } from '../failures.ts';
 import { withProgress } from '../progress.ts';
@@ -81,12 +80,10 @@ async function planSweep(context: CommandContext, { id }: TargetState, subject: 
   const filter = rows || !isNamed(subject) ? context.explorer.filter : '';
   if (!rows) await rescan(context, context.targets.get(id));
   const target = context.targets.get(id);
-  const shown = filter ? passingFilter(target, filter).map((resource) => resource.id) : undefined;
-  const ids = rows?.flatMap(idsUnder) ?? (among ? idsAmong(target, among) : shown);
-  const prepared = await plan(context, target, { type: 'sweep', ids });
-  if (!filter) return prepared;
-  const orphans = counted(target.scan?.summary.verdicts.orphan ?? 0, 'orphan');
-  return { ...prepared, narrowedBy: `Only what the filter "${filter}" shows is included, of ${orphans} in all.` };
+  const picked = rows?.flatMap(idsUnder) ?? (among && idsAmong(target, among));
+  if (!filter) return plan(context, target, { type: 'sweep', ids: picked });
+  const { ids, narrowedBy } = withinFilter(target, filter, picked);
+  return { ...(await plan(context, target, { type: 'sweep', ids })), narrowedBy };
 }
 
 function idsAmong({ scan }: TargetState, { kind, namespace }: NonNullable<Subject['among']>): string[] {

@@ -1,3 +1,5 @@
+import { idKey } from '../../common/ids.ts';
+import { counted } from '../../common/text.ts';
 import type { ResourceReport } from '../../engine/scan/report.ts';
 import { resourceSearch } from '../../report/search.ts';
 import type { TargetState } from '../targets.ts';
@@ -15,4 +17,31 @@ export function passingFilter(target: Named & Pick<TargetState, 'scan'>, filter:
   const resources = target.scan?.resources ?? [];
   const words = filterWithin(target, filter);
   return words ? resources.filter(resourceSearch(words)) : resources;
+}
+
+/** What a sweep may take under a filter, of `picked` or else of everything, and how to say so. */
+export function withinFilter(
+  target: Named & Pick<TargetState, 'scan'>,
+  filter: string,
+  picked?: readonly string[],
+): { ids: string[]; narrowedBy: string } {
+  const shown = picked ?? passingFilter(target, filter).map(({ id }) => id);
+  const tied = new Set(tiedToHidden(target, filter).map(({ id }) => id));
+  const ids = shown.filter((id) => !tied.has(id));
+  const orphans = counted(target.scan?.summary.verdicts.orphan ?? 0, 'orphan');
+  const left = shown.length - ids.length;
+  const sentences = [
+    `Only what the filter "${filter}" shows is included, with what must go along, of ${orphans} in all.`,
+    ...(left > 0 ? [`Left out: ${counted(left, 'orphan')} that would take along others which it hides.`] : []),
+  ];
+  return { ids, narrowedBy: sentences.join(' ') };
+}
+
+/** A part goes only with its whole, and so with every other part. These would take along what the filter hides. */
+function tiedToHidden(target: Named & Pick<TargetState, 'scan'>, filter: string): ResourceReport[] {
+  const shown = passingFilter(target, filter);
+  const ids = new Set(shown.map(({ id }) => idKey(id)));
+  const hidden = (target.scan?.resources ?? []).filter(({ id }) => !ids.has(idKey(id)));
+  const torn = new Set(hidden.flatMap(({ partOf }) => (partOf && !ids.has(idKey(partOf.id)) ? idKey(partOf.id) : [])));
+  return shown.filter(({ partOf, verdict }) => verdict === 'orphan' && partOf && torn.has(idKey(partOf.id)));
 }

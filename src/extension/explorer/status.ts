@@ -2,7 +2,7 @@
 import { idKey } from '../../common/ids.ts';
 import { joined } from '../../common/text.ts';
 import { formatDuration, parseTime, SECOND } from '../../common/time.ts';
-import type { ScanReport } from '../../engine/scan/report.ts';
+import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
 import { withResources } from '../../report/documents.ts';
 import { plainText } from '../../report/escape.ts';
 import { describeScans, isFlagged } from '../../report/views/scan.ts';
@@ -85,9 +85,21 @@ function countedOnce(scans: readonly ScanReport[]): ScanReport[] {
         other.scan.resources.flatMap(({ id, verdict }) => (verdict === 'unknown' ? [] : idKey(id))),
       ),
     );
+    const isGone = (resource: ResourceReport): boolean => newer.some((other) => wouldList(other.scan, scan, resource));
     return withResources(
       scan,
-      scan.resources.filter(({ id }) => !seen.has(idKey(id))),
+      scan.resources.filter((resource) => !seen.has(idKey(resource.id)) && !isGone(resource)),
     );
   });
+}
+
+/** Whether `newer` would have listed this orphan of `older`, had it still been there. */
+function wouldList(newer: ScanReport, older: ScanReport, { kind, verdict }: ResourceReport): boolean {
+  const scopeOf = ({ target: { cloud } }: ScanReport): string => idKey(`${cloud?.account ?? ''} ${cloud?.group ?? ''}`);
+  return (
+    verdict === 'orphan' &&
+    newer.complete &&
+    newer.coverage.examined.includes(kind) &&
+    scopeOf(newer) === scopeOf(older)
+  );
 }

@@ -60,6 +60,7 @@ export class Panel {
       targets.onDidChange((id) => this.plans.keepUp(id)),
       sweeps.onDidChange((change) => this.plans.follow(change)),
       connections.onDidChange(() => this.show(this.current)),
+      services.onDidTick(({ isElsewhere }) => isElsewhere && this.plans.showAgain()),
       services.panel.onDidAnswer(() => this.beingServed > 0 && this.tab.refocus()),
     );
   }
@@ -176,7 +177,7 @@ export class Panel {
     const target = this.shown?.target;
     if (!target?.scan || !lost) return;
     this.lost = undefined;
-    this.services.unticked.of(target.target).untick(lost.plan?.unticked ?? []);
+    this.services.unticked.of(target.target).untick((lost.plan?.unticked ?? []).map((id) => ({ id, takes: [] })));
     if (!lost.plan || this.plans.of(target.id)) return;
     this.plans
       .restore(target.id, this.stateStore.planPath)

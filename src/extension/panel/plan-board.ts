@@ -121,7 +121,7 @@ export class PlanBoard {
     const isSo = (item: PlanItem): boolean => this.unticked.has(item) !== isTicked;
     const others = this.itemsWhere((item) => !named.has(item.id) && !isSo(item)).items;
     if (isTicked) this.unticked.tick(items);
-    else this.unticked.untick(items.map(({ id }) => id));
+    else this.unticked.untick(items);
     return [...items, ...others.filter(isSo)].map(({ id }) => id);
   }
 
@@ -164,7 +164,8 @@ export class PlanBoard {
     if (!newer) return state;
     // How an attempt ended is worth more than that the resource is now on its way out, or gone.
     const wasTried = state?.status === 'failed' || state?.status === 'deferred';
-    return wasTried && newer.verdict !== 'protected' && newer.verdict !== 'in-use' ? state : stateAfter(newer, true);
+    if (wasTried && newer.verdict !== 'protected' && newer.verdict !== 'in-use') return state;
+    return state?.partlyDone ? { ...state, isOpen: false } : stateAfter(newer, true);
   }
 
   private get phase(): PlanHeader['phase'] {
@@ -218,6 +219,7 @@ export class PlanBoard {
 
   private finish(result: Result): ItemState {
     const state = stateAfter(result, this.sweep.dryRun);
+    if (this.sweep.kept?.includes(result.id)) state.isOpen = false;
     this.results.set(result.id, result);
     this.states.set(result.id, state);
     return this.stateOf(result.id) ?? state;

@@ -53,6 +53,10 @@ export class Plans {
     else if (target.scan && board?.reconsider(target.scan)) this.onChange(board, 'all');
   }
 
+  showAgain(): void {
+    for (const board of this.boards.values()) this.onChange(board, 'all');
+  }
+
   tick(board: PlanBoard, ids: readonly string[], isTicked: boolean): void {
     this.onChange(board, { ids: board.tick(ids, isTicked), isTicked });
   }

@@ -50,7 +50,7 @@ export function describeOutOfDate(
 }
 
 export function describeSubject(subject: string): string {
-  return `Only ${subject} was diagnosed.`;
+  return `Only ${subject} was diagnosed. The causes are those of all orphans.`;
 }
 
 function describeNoFindings({ complete, coverage }: Diagnosis): string {
