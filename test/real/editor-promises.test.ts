@@ -157,7 +157,8 @@ describe('a connection that fails', () => {
   });
 
   test('one context by two routes is one row, and is counted once', async () => {
-    copyFileSync(sandbox.kubeconfigPath, join(workbench.folder, 'copy.yaml'));
+    // The file dialog starts beside the policy, which was opened last.
+    copyFileSync(sandbox.kubeconfigPath, join(workbench.env.XDG_CONFIG_HOME, 'flotsam', 'copy.yaml'));
     const connects = async () => (await workbench.log()).split(`Connected to ${AKS}`).length;
     const before = await connects();
     await workbench.command('Flotsam: Connect to Cluster');
