@@ -8,6 +8,7 @@ import { titleOf } from '../../report/wording.ts';
 import { stepOf } from '../explorer/rows.ts';
 import { pressButton, withoutLinks } from '../failures.ts';
 import { withProgress } from '../progress.ts';
+import { chooseFileToSave } from '../save-dialog.ts';
 import type { TargetState } from '../targets.ts';
 import { resourcesOf } from './resource-choice.ts';
 import { answered, connectionOf, connectionsOf, targetOf, type CommandContext, type Subject } from './subjects.ts';
@@ -118,7 +119,7 @@ export async function copyId(context: CommandContext, subject: Subject): Promise
 export async function saveSnapshot(context: CommandContext, subject: Subject): Promise<void> {
   const { id: targetId, label, wide } = await targetOf(context, subject);
   const filters = { Snapshot: ['json', 'gz'] };
-  const { fsPath: path } = answered(await vscode.window.showSaveDialog({ title: 'Save a snapshot', filters }));
+  const { fsPath: path } = answered(await chooseFileToSave('Save a snapshot', 'flotsam-snapshot.json', filters));
   const { complete } = await withProgress(`Reading ${label}`, (options) =>
     context.server.request('flotsam/saveSnapshot', { targetId, path, wide }, options),
   );

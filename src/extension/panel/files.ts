@@ -1,22 +1,13 @@
-import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { messageOf, UserError } from '../../common/errors.ts';
 import { exportViewSheet, type ViewSheet } from '../../report/export/view-sheet.ts';
+import { chooseFileToSave } from '../save-dialog.ts';
 
 const FORMATS = [
   { label: 'Markdown', description: 'For a ticket or a review', format: 'markdown', extension: 'md' },
   { label: 'CSV', description: 'For a spreadsheet', format: 'csv', extension: 'csv' },
   { label: 'JSON', description: 'For a script, with all the evidence', format: 'json', extension: 'json' },
 ] as const;
-
-export async function chooseFileToSave(
-  title: string,
-  name: string,
-  filters: Record<string, string[]>,
-): Promise<vscode.Uri | undefined> {
-  const folder = vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(homedir());
-  return vscode.window.showSaveDialog({ title, filters, defaultUri: vscode.Uri.joinPath(folder, name) });
-}
 
 export async function exportToFile(sheet: ViewSheet): Promise<void> {
   const choice = await vscode.window.showQuickPick(FORMATS, { title: 'Export', placeHolder: 'Choose a format' });

@@ -3,9 +3,9 @@ import { UserError } from '../../common/errors.ts';
 import { counted } from '../../common/text.ts';
 import type { ItemState } from '../../protocol/panel-plan.ts';
 import { withoutLinks } from '../failures.ts';
+import { chooseFileToSave } from '../save-dialog.ts';
 import type { Services } from '../services.ts';
 import { idsOf, type SweepChange } from '../sweeps.ts';
-import { chooseFileToSave } from './files.ts';
 import { PlanBoard } from './plan-board.ts';
 
 /** A new plan, every row, these rows' states, or their ticks. */
