@@ -39,7 +39,7 @@ async function doctorHasRun() {
 
 test("a gap's row runs its action", async () => {
   await workbench.connect('demo-aks');
-  const row = workbench.row(/^Could not read nodeclaims/);
+  const row = workbench.row(/^Forbidden. Could not read nodeclaims/);
   await row.hover();
   await row.getByRole('button', { name: 'Take the Next Step' }).click();
   await doctorHasRun();
