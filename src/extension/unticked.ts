@@ -37,11 +37,11 @@ export class Unticked {
   /** With what they would take along, which has no tick of its own and may outlive them. */
   untick(items: readonly Tickable[]): void {
     for (const key of items.flatMap(keysOf)) this.own.add(key);
-    this.write(new Set([...this.read(), ...this.own]));
+    this.write(this.all());
   }
 
   tick(items: readonly Tickable[]): void {
-    const all = new Set([...this.read(), ...this.own]);
+    const all = this.all();
     for (const key of items.flatMap(keysOf)) {
       all.delete(key);
       this.own.delete(key);
@@ -52,8 +52,13 @@ export class Unticked {
   /** Whether another window has changed them since this was last asked. */
   hasChangedElsewhere(): boolean {
     const { known } = this;
-    const now = (this.known = new Set([...this.read(), ...this.own]));
+    const now = this.all();
+    this.known = now;
     return now.size !== known.size || [...now].some((key) => !known.has(key));
+  }
+
+  private all(): Set<string> {
+    return new Set([...this.read(), ...this.own]);
   }
 
   private write(ids: ReadonlySet<string>): void {

@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { explainError, UserError } from '../../common/errors.ts';
 import { idKey } from '../../common/ids.ts';
-import { isJson } from '../../common/json.ts';
+import { isJson, type Json } from '../../common/json.ts';
 import { counted, listed } from '../../common/text.ts';
 import { isoTime } from '../../common/time.ts';
 import { sourcesOf } from '../../engine/model/kind.ts';
@@ -73,8 +73,12 @@ function savedLists(inventory: Inventory, files: readonly DumpFile[]): SavedList
     read: (source) => inventory.read(source),
     doubt: (source, error) => inventory.doubt(source, error),
     assumeWhole: (source) => inventory.assumeWhole(source),
-    objects: files.flatMap(({ listings }) => listings.flatMap(({ objects }) => objects.map(({ value }) => value))),
+    objects: objectsIn(files),
   };
+}
+
+function objectsIn(files: readonly DumpFile[]): Json[] {
+  return files.flatMap(({ listings }) => listings.flatMap(({ objects }) => objects.map(({ value }) => value)));
 }
 
 function describeLeftOut({ leftOut }: DumpFiles): string[] {
@@ -88,8 +92,7 @@ function nothingUsable({ files, leftOut }: DumpFiles, inventory: Inventory, { fr
   const [rejected] = inventory.rejected;
   if (rejected) return new UserError('input', rejected.error, 'Export it again, with every field as it was.');
   const holdsNothing = `${listed(from)} holds nothing that Flotsam reads`;
-  const listings = files.flatMap((file) => file.listings);
-  const values = listings.flatMap(({ objects }) => objects.map(({ value }) => value));
+  const values = objectsIn(files);
   const headless = values.find(({ apiVersion, kind, metadata }) => !apiVersion && kind && isJson(metadata));
   if (headless) {
     const message = `${listed(from)} has a ${String(headless.kind)} without its apiVersion.`;
@@ -98,7 +101,7 @@ function nothingUsable({ files, leftOut }: DumpFiles, inventory: Inventory, { fr
   const kinds = new Set(values.map(({ kind, type }) => kind ?? type));
   const names = [...kinds].filter((kind) => typeof kind === 'string');
   if (names.length > 0) return new OnlyOtherTypes('input', `${holdsNothing}, only ${listed(names)}.`, WHAT_IS_READ);
-  const isEmptyList = listings.length > 0 && kinds.size === 0;
+  const isEmptyList = files.some(({ listings }) => listings.length > 0) && kinds.size === 0;
   return new UserError('input', `${holdsNothing}${isEmptyList ? ', only an empty list' : ''}.`, WHAT_IS_READ);
 }
 

@@ -64,3 +64,7 @@ export type SweepEvent =
 export function wentWrong({ outcome, refused }: ItemOutcome): boolean {
   return outcome === 'failed' || refused === true;
 }
+
+export function isLeftOver({ outcome }: ItemOutcome): boolean {
+  return outcome === 'failed' || outcome === 'skipped' || outcome === 'deferred';
+}

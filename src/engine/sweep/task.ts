@@ -3,7 +3,7 @@ import { formatDuration, isoTime, MINUTE } from '../../common/time.ts';
 import type { Kind, Write } from '../model/kind.ts';
 import type { SendResult } from './gateway.ts';
 import { MAX_EVIDENCE_AGE_MS, type Recheck, type RecheckItem } from './recheck.ts';
-import type { ItemOutcome } from './result.ts';
+import { isLeftOver, type ItemOutcome } from './result.ts';
 
 const MAX_EXPIRIES = 3;
 const MAX_RETRIES = 5;
@@ -76,8 +76,8 @@ export function isLastTry(task: Task): boolean {
 
 /** An item that did not go may still have lost parts, or have a request on its way. */
 export function withWhatWasSent(task: Task, itemOutcome: ItemOutcome): ItemOutcome {
+  if (!isLeftOver(itemOutcome)) return itemOutcome;
   const { outcome, verdict, reason } = itemOutcome;
-  if (outcome !== 'skipped' && outcome !== 'deferred' && outcome !== 'failed') return itemOutcome;
   const isUnsettled = outcome === 'deferred' || (outcome === 'skipped' && verdict === undefined);
   return {
     ...itemOutcome,

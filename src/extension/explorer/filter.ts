@@ -25,11 +25,12 @@ export function withinFilter(
   filter: string,
   picked?: readonly string[],
 ): { ids: string[]; narrowedBy: string } {
-  const shown = picked ?? passingFilter(target, filter).map(({ id }) => id);
-  const tied = new Set(tiedToHidden(target, filter).map(({ id }) => id));
-  const ids = shown.filter((id) => !tied.has(id));
+  const shown = passingFilter(target, filter);
+  const asked = picked ?? shown.map(({ id }) => id);
+  const tied = new Set(tiedToHidden(shown, target.scan?.resources ?? []).map(({ id }) => id));
+  const ids = asked.filter((id) => !tied.has(id));
   const orphans = counted(target.scan?.summary.verdicts.orphan ?? 0, 'orphan');
-  const left = shown.length - ids.length;
+  const left = asked.length - ids.length;
   const sentences = [
     `Only what the filter "${filter}" shows is included, with what must go along, of ${orphans} in all.`,
     ...(left > 0 ? [`Left out: ${counted(left, 'orphan')} that would take along others which it hides.`] : []),
@@ -38,10 +39,9 @@ export function withinFilter(
 }
 
 /** A part goes only with its whole, and so with every other part. These would take along what the filter hides. */
-function tiedToHidden(target: Named & Pick<TargetState, 'scan'>, filter: string): ResourceReport[] {
-  const shown = passingFilter(target, filter);
+function tiedToHidden(shown: readonly ResourceReport[], all: readonly ResourceReport[]): ResourceReport[] {
   const ids = new Set(shown.map(({ id }) => idKey(id)));
-  const hidden = (target.scan?.resources ?? []).filter(({ id }) => !ids.has(idKey(id)));
+  const hidden = all.filter(({ id }) => !ids.has(idKey(id)));
   const torn = new Set(hidden.flatMap(({ partOf }) => (partOf && !ids.has(idKey(partOf.id)) ? idKey(partOf.id) : [])));
   return shown.filter(({ partOf, verdict }) => verdict === 'orphan' && partOf && torn.has(idKey(partOf.id)));
 }

@@ -85,7 +85,11 @@ function countedOnce(scans: readonly ScanReport[]): ScanReport[] {
         other.scan.resources.flatMap(({ id, verdict }) => (verdict === 'unknown' ? [] : idKey(id))),
       ),
     );
-    const isGone = (resource: ResourceReport): boolean => newer.some((other) => wouldList(other.scan, scan, resource));
+    // An orphan that a whole scan of its kind and scope lacks is gone.
+    const listedAgain = newer.flatMap((other) =>
+      other.scan.complete && scopeOf(other.scan) === scopeOf(scan) ? other.scan.coverage.examined : [],
+    );
+    const isGone = ({ kind, verdict }: ResourceReport): boolean => verdict === 'orphan' && listedAgain.includes(kind);
     return withResources(
       scan,
       scan.resources.filter((resource) => !seen.has(idKey(resource.id)) && !isGone(resource)),
@@ -93,13 +97,6 @@ function countedOnce(scans: readonly ScanReport[]): ScanReport[] {
   });
 }
 
-/** Whether `newer` would have listed this orphan of `older`, had it still been there. */
-function wouldList(newer: ScanReport, older: ScanReport, { kind, verdict }: ResourceReport): boolean {
-  const scopeOf = ({ target: { cloud } }: ScanReport): string => idKey(`${cloud?.account ?? ''} ${cloud?.group ?? ''}`);
-  return (
-    verdict === 'orphan' &&
-    newer.complete &&
-    newer.coverage.examined.includes(kind) &&
-    scopeOf(newer) === scopeOf(older)
-  );
+function scopeOf({ target: { cloud } }: ScanReport): string {
+  return idKey(`${cloud?.account ?? ''} ${cloud?.group ?? ''}`);
 }

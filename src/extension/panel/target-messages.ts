@@ -44,10 +44,13 @@ export function sendReports(outbox: Outbox, now: Reports, before?: Reports): voi
 }
 
 export function sendPlan(outbox: Outbox, board: PlanBoard, change: PlanChange): void {
+  if (typeof change === 'object' && 'isTicked' in change) {
+    outbox.send({ type: 'ticks', ...change });
+    return;
+  }
   if (change === 'new') outbox.sendValues({ plan: board.header });
   if (typeof change === 'string')
     outbox.sendList('planRows', board.entries, (entry, index) => board.rowOf(entry, index));
-  else if ('isTicked' in change) outbox.send({ type: 'ticks', ...change });
   else if (change.length > 0) outbox.send({ type: 'progress', states: change });
   // After the rows, so that the page never says that a sweep is over while they still show it running.
   outbox.sendValues({ plan: board.header });

@@ -3,11 +3,20 @@ import { counted, listed } from '../../common/text.ts';
 import type { AccessCheck } from '../../engine/model/access.ts';
 import type { KindInfo } from '../../engine/model/kind.ts';
 import { summarize } from '../../engine/scan/summary.ts';
-import { wentWrong, type Outcome, type Result, type SweepEvent, type SweepReport } from '../../engine/sweep/result.ts';
+import {
+  isLeftOver,
+  wentWrong,
+  type Outcome,
+  type Result,
+  type SweepEvent,
+  type SweepReport,
+} from '../../engine/sweep/result.ts';
 import type { PlannedResult, PlanResults, ScanBasis } from '../documents.ts';
 import { describeOutcomes, describeVerdicts, type Problem } from '../wording.ts';
 import { describeEmptyPlan, describeUnsettled } from './no-orphans.ts';
 import { doneView, planView, type PlanView } from './plan.ts';
+
+export { isLeftOver };
 
 const DONE: Partial<Record<Outcome, string>> = {
   deleted: 'Deleted',
@@ -97,10 +106,6 @@ export function worstResult({ results, stopped }: Pick<SweepReport, 'results' | 
   const needsTelling = (result: Result): boolean =>
     stopped ? result.outcome === 'deferred' && !result.sent : isLeftOver(result);
   return results.find(({ partlyDone }) => partlyDone) ?? results.find(wentWrong) ?? results.find(needsTelling);
-}
-
-export function isLeftOver({ outcome }: Result): boolean {
-  return outcome === 'failed' || outcome === 'skipped' || outcome === 'deferred';
 }
 
 function describeIdle(basis: ScanBasis): string {
