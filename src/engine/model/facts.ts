@@ -124,8 +124,8 @@ export interface Answers<T> {
 export function ask<T>(check: string, lookup: Lookup<T>, answers: Answers<T>): Check {
   if (lookup.state === 'unreadable') return unreadable(check, lookup.source, lookup.gap);
   const ifAbsent = lookup.state === 'absent' ? answers.absent?.() : undefined;
-  const { found, verdict } = lookup.state === 'found' ? answers.found(lookup.value) : (ifAbsent ?? answers.missing());
-  return { check, source: lookup.source, found, verdict };
+  const answer = lookup.state === 'found' ? answers.found(lookup.value) : (ifAbsent ?? answers.missing());
+  return { check, source: lookup.source, found: answer.found, verdict: answer.verdict, heldBy: answer.heldBy };
 }
 
 export function unreadable(check: string, source: string, gap: Gap): Check {

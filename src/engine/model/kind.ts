@@ -18,6 +18,10 @@ export interface Grace {
 export const GRACE = {
   /** NICs, addresses and endpoint groups. Azure reserves a NIC for 3 minutes, and GKE collects every 2. */
   network: { ms: 5 * MINUTE, guarded: false },
+  /** Parts of a load balancer. Outlasts the controllers' longest wait and backoff together. */
+  loadBalancerPart: { ms: 30 * MINUTE, guarded: false },
+  /** What cannot be had back, such as a load balancer's DNS name. */
+  loadBalancer: { ms: HOUR, guarded: false },
   /** Sixty missed renewals. */
   lease: { ms: 10 * MINUTE, guarded: true },
   /** Karpenter gives a machine this long to register. */
@@ -65,6 +69,8 @@ export interface Assessment {
   protectedWith?: Resource[];
   /** Set when it is removed only as a step of removing that resource. */
   partOf?: ResourceRef;
+  /** It was made for the same owner as what holds it. Deleting those by name takes it too, on their confirmation. */
+  isHoldersOwn?: boolean;
   chain?: Link[];
   /** How to free it from what holds it, in order. Given only for what ends up `blocked` or retained. */
   release?: NextStep[];
@@ -101,6 +107,12 @@ export interface Witness<T> {
   isAskedByName?: boolean;
 }
 
+/** A holder as its own re-check read it, just before this sweep deleted it. */
+export interface Predecessor {
+  kind: string;
+  item: Item;
+}
+
 export interface RuleContext<B = unknown> {
   facts: Facts;
   binding: B;
@@ -110,6 +122,11 @@ export interface RuleContext<B = unknown> {
   endedOwner?: string;
   /** When the resource was created, which a direct read may not say. The engine supplies it. */
   createdAt?: number;
+  /**
+   * In a re-check: what held it, however indirectly, and this sweep has deleted. It may prove whose the resource is and
+   * what it was part of, never that nothing uses it. In a dry run these are still among the facts.
+   */
+  predecessors?: readonly Predecessor[];
   /** What earlier scans remember under a key. The engine supplies it. */
   lastUsedAt?: (key: string) => number | undefined;
 }
@@ -158,6 +175,10 @@ export interface KindInfo {
 export interface Kind<T extends Item = Item, B = unknown> extends KindInfo {
   /** The kind that its resources can be `partOf`. */
   partOfKind?: string;
+  /** The kinds that can be `isHoldersOwn` below it, however far. A delete of this kind judges those too. */
+  ownKinds?: readonly string[];
+  /** Its `isHoldersOwn` resources are judged as one with their holders: a scan gives their verdict, not `blocked`. */
+  sharesHoldersVerdict?: boolean;
   grace: Grace;
   candidates: Source<T>;
   witnesses: readonly Witness<T>[];

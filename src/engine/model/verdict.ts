@@ -19,6 +19,8 @@ export type Objection = Exclude<Verdict, 'orphan'>;
 export interface Answer {
   found: string;
   verdict?: Objection;
+  /** With `blocked`: the id of the resource whose deletion ends this objection. A plan may put that one first. */
+  heldBy?: string;
 }
 
 /** One line of evidence. */
@@ -47,6 +49,11 @@ export function clear(found: string): Answer {
 
 export function objection(verdict: Objection, found: string): Answer {
   return { found, verdict };
+}
+
+/** One answer for each holder. */
+export function heldBy(id: string, found: string): Answer {
+  return { found, verdict: 'blocked', heldBy: id };
 }
 
 /** The check whose objection takes precedence; among equals, the earliest. */
