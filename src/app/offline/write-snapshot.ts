@@ -14,6 +14,7 @@ import { observe } from '../../lifecycle/findings.ts';
 import { BALANCER_ATTRIBUTES } from '../../lifecycle/holders/load-balancers.ts';
 import { warningEvents } from '../../lifecycle/holders/sources.ts';
 import { otherObjects } from '../../providers/kubernetes/contents.ts';
+import { LOAD_BALANCER_ANNOTATIONS } from '../../providers/kubernetes/load-balancers.ts';
 import type { KubeObject } from '../../providers/kubernetes/object.ts';
 import { followStuck } from '../lifecycle/stuck.ts';
 import { diagnosisSources, listedWorld } from '../lifecycle/world.ts';
@@ -22,7 +23,7 @@ import { protectedIn } from './snapshot-policy.ts';
 
 /** Those that rules read. Any other annotation may hold a password or a whole manifest. */
 const READ_ANNOTATION = new RegExp(
-  `^(karpenter\\.sh/|pv\\.kubernetes\\.io/provisioned-by|cloud\\.google\\.com/neg|service\\.beta\\.kubernetes\\.io/azure-(pip-name|dns-label-name|load-balancer-ipv|additional-public-ips)|${KEEP_MARK}$)`,
+  `^(karpenter\\.sh/|pv\\.kubernetes\\.io/provisioned-by|cloud\\.google\\.com/neg|${KEEP_MARK}$)`,
   'i',
 );
 
@@ -91,7 +92,9 @@ function withoutSecrets(source: Source, items: readonly Item[], { kinds }: Scan)
   if (!kubeTypeOf(source) || kinds.some((kind) => kind.candidates === source)) return items;
   return (items as KubeObject[]).map((object) => {
     const annotations = Object.entries(object.metadata.annotations).filter(
-      ([key]) => READ_ANNOTATION.test(key) || BALANCER_ATTRIBUTES.includes(key),
+      ([key]) =>
+        [READ_ANNOTATION, ...LOAD_BALANCER_ANNOTATIONS].some((read) => read.test(key)) ||
+        BALANCER_ATTRIBUTES.includes(key),
     );
     return { ...object, metadata: { ...object.metadata, annotations: Object.fromEntries(annotations) } };
   });

@@ -1,6 +1,15 @@
 import * as z from 'zod';
 import { READ_STAGE } from '../../engine/model/source.ts';
-import { conditionSchema, kubeSource, listOf, optional, optionalText, section, type ItemOf } from './object.ts';
+import {
+  conditionSchema,
+  kubeSource,
+  listOf,
+  optional,
+  optionalNumber,
+  optionalText,
+  section,
+  type ItemOf,
+} from './object.ts';
 
 export const NAMESPACE_NAME = /^[a-z0-9][a-z0-9-]*$/;
 export const NODE_LEASE_NAMESPACE = 'kube-node-lease';
@@ -88,6 +97,10 @@ export const nodeLeases = kubeSource(
   { spec: section({ holderIdentity: optionalText, renewTime: optionalText }) },
 );
 
+const loadBalancerStatus = section({
+  loadBalancer: section({ ingress: listOf(z.object({ ip: optionalText, hostname: optionalText })) }),
+});
+
 export const services = kubeSource(
   { ...core, kind: 'Service', plural: 'services' },
   {
@@ -97,9 +110,12 @@ export const services = kubeSource(
       loadBalancerIP: optionalText,
       loadBalancerClass: optionalText,
       externalIPs: optional(z.string().array()),
-      ports: listOf(z.object({ name: optionalText, port: z.number() })),
+      externalTrafficPolicy: optionalText,
+      ports: listOf(
+        z.object({ name: optionalText, port: z.number(), nodePort: optionalNumber, protocol: optionalText }),
+      ),
     }),
-    status: section({ loadBalancer: section({ ingress: listOf(z.object({ ip: optionalText })) }) }),
+    status: loadBalancerStatus,
   },
 );
 
@@ -113,9 +129,30 @@ export const ingresses = kubeSource(
   { ...core, group: 'networking.k8s.io', kind: 'Ingress', plural: 'ingresses' },
   {
     spec: section({
+      ingressClassName: optionalText,
+      tls: listOf(z.object({ secretName: optionalText })),
       defaultBackend: ingressBackend,
       rules: listOf(z.object({ http: section({ paths: listOf(z.object({ backend: ingressBackend })) }) })),
     }),
+    status: loadBalancerStatus,
+  },
+);
+
+/** `type` is `IPAddress` if left out, or else `Hostname` or `NamedAddress`. */
+const gatewayAddresses = listOf(z.object({ type: optionalText, value: optionalText }));
+
+export const gateways = kubeSource(
+  {
+    kind: 'Gateway',
+    group: 'gateway.networking.k8s.io',
+    versions: ['v1', 'v1beta1'],
+    plural: 'gateways',
+    stage: READ_STAGE.clusterOwner,
+    isCustom: true,
+  },
+  {
+    spec: section({ gatewayClassName: optionalText, addresses: gatewayAddresses }),
+    status: section({ addresses: gatewayAddresses }),
   },
 );
 
@@ -142,6 +179,7 @@ export const persistentVolumes = kubeSource(
 
 export type Namespace = ItemOf<typeof namespaces>;
 export type Ingress = ItemOf<typeof ingresses>;
+export type Gateway = ItemOf<typeof gateways>;
 export type KubeNode = ItemOf<typeof nodes>;
 export type NodeClaim = ItemOf<typeof nodeClaims>;
 export type NodeLease = ItemOf<typeof nodeLeases>;

@@ -125,19 +125,56 @@ export function persistentVolume(name: string, options: VolumeOptions): KubeObje
   return kubeObject('v1', 'PersistentVolume', name, body, options);
 }
 
-export interface ServiceOptions extends ObjectOptions {
-  /** Default: LoadBalancer. */
-  type?: 'ClusterIP' | 'NodePort' | 'LoadBalancer';
+export interface ExposedOptions extends ObjectOptions {
   /** The address that its load balancer was given. */
   address?: string;
+  /** On AWS, a load balancer has a name in place of an address. */
+  hostname?: string;
+}
+
+function loadBalancerStatus({ address, hostname }: ExposedOptions): JsonObject {
+  return { loadBalancer: { ingress: (address ?? hostname) && [{ ip: address, hostname }] } };
+}
+
+export interface ServiceOptions extends ExposedOptions {
+  /** Default: LoadBalancer. */
+  type?: 'ClusterIP' | 'NodePort' | 'LoadBalancer';
 }
 
 export function service(name: string, options: ServiceOptions = {}): KubeObject {
-  const { type = 'LoadBalancer', address } = options;
+  const { type = 'LoadBalancer' } = options;
   const body = {
     metadata: { namespace: 'default' },
     spec: { type, selector: { app: name }, ports: [{ name: 'http', port: 80, protocol: 'TCP', targetPort: 8080 }] },
-    status: { loadBalancer: { ingress: address && [{ ip: address }] } },
+    status: loadBalancerStatus(options),
   };
   return kubeObject('v1', 'Service', name, body, options);
+}
+
+export interface IngressOptions extends ExposedOptions {
+  className?: string;
+  /** The Service whose port 80 it routes to. Default: its own name. */
+  backend?: string;
+}
+
+export function ingress(name: string, options: IngressOptions = {}): KubeObject {
+  const { className, backend = name } = options;
+  const body = {
+    metadata: { namespace: 'default' },
+    spec: { ingressClassName: className, defaultBackend: { service: { name: backend, port: { number: 80 } } } },
+    status: loadBalancerStatus(options),
+  };
+  return kubeObject('networking.k8s.io/v1', 'Ingress', name, body, options);
+}
+
+/** Its cluster must serve `GATEWAY_TYPE`. */
+export function gateway(name: string, options: ExposedOptions & { className: string }): KubeObject {
+  const { className, address, hostname } = options;
+  const value = address ?? hostname;
+  const body = {
+    metadata: { namespace: 'default' },
+    spec: { gatewayClassName: className, listeners: [{ name: 'http', port: 80, protocol: 'HTTP' }] },
+    status: { addresses: value && [{ type: address ? 'IPAddress' : 'Hostname', value }] },
+  };
+  return kubeObject('gateway.networking.k8s.io/v1', 'Gateway', name, body, options);
 }

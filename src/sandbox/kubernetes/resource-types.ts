@@ -74,6 +74,16 @@ export function karpenterTypes(versions: KarpenterVersion[]): CustomResourceType
   ];
 }
 
+/** Not served until it is installed, as in a real cluster. */
+export const GATEWAY_TYPE: CustomResourceType = {
+  group: 'gateway.networking.k8s.io',
+  versions: ['v1', 'v1beta1'],
+  plural: 'gateways',
+  kind: 'Gateway',
+  namespaced: true,
+  statusSubresource: true,
+};
+
 export const apiVersionOf = (group: string, version: string): string => (group ? `${group}/${version}` : version);
 
 export const groupOf = (apiVersion: string): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
