@@ -5,6 +5,7 @@ import { seenItems, type Item, type Source } from '../../src/engine/model/source
 import { systemClock } from '../../src/net/clock.ts';
 import { backendServices } from '../../src/providers/gcp/backend-service/descriptor.ts';
 import { gcp as cloud } from '../../src/providers/gcp/cloud.ts';
+import { permissionsTo } from '../../src/providers/gcp/collection.ts';
 import { negs } from '../../src/providers/gcp/neg/descriptor.ts';
 import { backendService, computeError, GKE, neg } from '../../src/sandbox/index.ts';
 import { gke, type World } from './world.ts';
@@ -192,7 +193,8 @@ describe('access', () => {
       ['svcneg', 'denied'],
       ['gce-neg', 'denied'],
     ]);
-    expect(scanner).toEqual([...negs.permissions.read, ...backendServices.permissions.read].sort());
+    const listed = permissionsTo('list', [...negs.collections, ...backendServices.collections]);
+    expect(scanner).toEqual([...listed, ...permissionsTo('get', negs.collections)].sort());
     expect(traffic.writes()).toEqual([]);
   });
 

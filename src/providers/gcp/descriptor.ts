@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { ExportCommand, Item, Source } from '../../engine/model/source.ts';
 import { parseAddress, type Address } from './address.ts';
+import type { Collection } from './collection.ts';
 
 export const GCP_SIDE = 'gcp';
 
@@ -9,42 +10,51 @@ export interface ComputeResource extends Item {
   address: Address;
 }
 
-/** Everything about one type of Compute Engine resource but its rule. Its paths follow from `collection`. */
+/** Everything about one type of Compute Engine resource but its rule. Its paths and permissions follow from `collections`. */
 export interface ComputeDescriptor<T extends ComputeResource = ComputeResource> extends Source<T> {
-  collection: string;
+  /** Several where one type comes in variants, as proxies do. They are read as one list. */
+  collections: readonly Collection[];
   /** As in a sentence. */
   plural: string;
-  /** As IAM names them. `remove` is left out for a type that Flotsam only reads. */
-  permissions: { read: readonly string[]; remove?: string };
   exported: ExportCommand;
 }
 
 /** The one write that Flotsam makes to Compute Engine. */
 export type ComputeDeletion = Pick<ComputeResource, 'address' | 'uid'>;
 
-export function gcloudCommand(group: string): ExportCommand {
-  return { command: ({ account = 'PROJECT' }) => `gcloud compute ${group} list --project ${account} --format=json` };
+function gcloudCommand(collections: readonly Collection[]): ExportCommand {
+  return {
+    command({ account = 'PROJECT' }) {
+      const commands = collections.map(
+        ({ gcloud }) => `gcloud compute ${gcloud} list --project ${account} --format=json`,
+      );
+      return commands.length > 1 ? `(${commands.join(' && ')})` : commands.join();
+    },
+  };
 }
 
 export function computeDescriptor<Shape extends z.ZodRawShape>(
-  definition: Omit<ComputeDescriptor, 'side' | 'parse' | 'recognises'>,
+  definition: Omit<ComputeDescriptor, 'side' | 'parse' | 'recognises' | 'exported'>,
   shape: Shape,
 ): ComputeDescriptor<z.output<z.ZodObject<Shape>> & ComputeResource> {
-  const { collection } = definition;
+  const { collections, plural } = definition;
+  const isListed = (address: Address | undefined): address is Address =>
+    collections.some(({ name }) => name === address?.collection);
   // As a JSON number, a 64-bit id would already have lost digits.
   const identity = z.object({ uid: z.string().regex(/^\d+$/), selfLink: z.string() });
   const fields = z.object(shape);
   return {
     ...definition,
     side: GCP_SIDE,
+    exported: gcloudCommand(collections),
     parse(raw) {
       // The wire's `id` is the unique id. An item keeps that as `uid`, because its own `id` is its address.
       const { id, uid = id, selfLink } = z.record(z.string(), z.unknown()).parse(raw);
       const known = identity.parse({ uid, selfLink });
       const address = parseAddress(known.selfLink);
-      if (address?.collection !== collection) throw new Error(`selfLink: not a link to one of the ${collection}`);
+      if (!isListed(address)) throw new Error(`selfLink: not a link to one of the ${plural}`);
       return { ...fields.parse(raw), ...known, id: address.id, address };
     },
-    recognises: ({ selfLink }) => typeof selfLink === 'string' && parseAddress(selfLink)?.collection === collection,
+    recognises: ({ selfLink }) => typeof selfLink === 'string' && isListed(parseAddress(selfLink)),
   };
 }

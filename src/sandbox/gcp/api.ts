@@ -1,13 +1,14 @@
 import { bearerToken, type Reply, type Request } from '../http/messages.ts';
 import { listAt, parseJson } from '../json.ts';
+import { collectionNamed, permissionFor } from './collections.ts';
 import { computeError, notFoundText } from './errors.ts';
-import { aggregatedList } from './lists.ts';
+import { aggregatedList, globalList } from './lists.ts';
 import { operationReply, settle, startDelete } from './operations.ts';
 import type { ComputeState } from './state.ts';
 
 const PROJECT_PATH = /^\/compute\/v1\/(projects\/([^/]+)\/(.+))$/;
 
-export const TEST_PERMISSIONS = '/testIamPermissions';
+export const READ_BY_POST = /\/(testIamPermissions|listInstances)$/;
 
 interface Call {
   request: Request;
@@ -15,55 +16,57 @@ interface Call {
   project: string;
   /** From `projects/` on. */
   path: string;
+  /** `aggregated`, `global`, `regions/R` or `zones/Z`. */
+  scope: string;
+  collection: string;
 }
 
 interface Route {
   method: string;
   /** Matches what follows the project. */
   pattern: RegExp;
-  permission?: string;
+  /** The last word of the permission that it takes. */
+  verb?: string;
   reply: (call: Call) => Reply;
 }
 
-const ZONAL_NEG = /^zones\/[^/]+\/networkEndpointGroups\/[^/]+$/;
+const SCOPE = '(?<scope>global|(?:regions|zones)/[^/]+)';
+const COLLECTION = '(?<collection>\\w+)';
+const RESOURCE = `^${SCOPE}/${COLLECTION}/[^/]+`;
 
 const ROUTES: readonly Route[] = [
-  aggregated('networkEndpointGroups'),
-  aggregated('backendServices'),
-  { method: 'GET', pattern: ZONAL_NEG, permission: 'compute.networkEndpointGroups.get', reply: getResource },
-  { method: 'DELETE', pattern: ZONAL_NEG, permission: 'compute.networkEndpointGroups.delete', reply: deleteResource },
-  {
-    method: 'GET',
-    pattern: /^zones\/[^/]+\/operations\/[^/]+$/,
-    permission: 'compute.zoneOperations.get',
-    reply: getOperation,
-  },
-  { method: 'POST', pattern: new RegExp(`${TEST_PERMISSIONS}$`), reply: testPermissions },
+  { method: 'GET', pattern: new RegExp(`^(?<scope>aggregated|global)/${COLLECTION}$`), verb: 'list', reply: list },
+  { method: 'GET', pattern: new RegExp(`^${SCOPE}/operations/[^/]+$`), verb: 'get', reply: getOperation },
+  { method: 'GET', pattern: new RegExp(`${RESOURCE}$`), verb: 'get', reply: getResource },
+  { method: 'DELETE', pattern: new RegExp(`${RESOURCE}$`), verb: 'delete', reply: deleteResource },
+  { method: 'POST', pattern: new RegExp(`${RESOURCE}/testIamPermissions$`), reply: testPermissions },
 ];
+
+const NO_ROUTE: Reply = { status: 404, body: 'Not Found' };
 
 export function answer(request: Request, state: ComputeState): Reply {
   const [, path, project, rest] = PROJECT_PATH.exec(request.path) ?? [];
-  if (!path || !project || !rest) return { status: 404, body: 'Not Found' };
+  if (!path || !project || !rest) return NO_ROUTE;
   if (bearerToken(request) !== state.token) return computeError('authError');
   if (!state.quota.take()) return computeError('rateLimitExceeded');
   if (!state.projects.has(project)) return computeError('notFound', notFoundText(`projects/${project}`));
   settle(state);
 
   const route = ROUTES.find(({ method, pattern }) => method === request.method && pattern.test(rest));
-  if (!route) return { status: 404, body: 'Not Found' };
-  const { permission, reply } = route;
+  const { scope = '', collection } = route?.pattern.exec(rest)?.groups ?? {};
+  if (!route || (collection !== undefined && !collectionNamed(collection))) return NO_ROUTE;
+  const type = collection ?? `${scope.replace(/s\/.*/, '')}Operations`;
+  const permission = route.verb && permissionFor(route.verb, type, scope);
   if (permission && state.deniedPermissions.has(permission))
     return computeError('forbidden', `Required '${permission}' permission for '${path}'`);
-  return reply({ request, state, project, path });
+  return route.reply({ request, state, project, path, scope, collection: type });
 }
 
-function aggregated(collection: Parameters<typeof aggregatedList>[2]): Route {
-  return {
-    method: 'GET',
-    pattern: new RegExp(`^aggregated/${collection}$`),
-    permission: `compute.${collection}.list`,
-    reply: ({ state, project, request }) => aggregatedList(state, project, collection, request.query),
-  };
+function list({ state, project, scope, collection, request }: Call): Reply {
+  if (scope === 'global') return globalList(state, project, collection, request.query);
+  return collectionNamed(collection)?.isGlobalOnly
+    ? NO_ROUTE
+    : aggregatedList(state, project, collection, request.query);
 }
 
 function getResource({ state, path }: Call): Reply {

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { merge, type JsonObject } from '../json.ts';
 import { DEFAULT_AGE_MS, hours } from '../time.ts';
+import { COLLECTIONS, type CollectionName } from './collections.ts';
 import { GKE, LINK_BASE, type ComputeResource } from './resources.ts';
 
 export interface NegOptions {
@@ -19,11 +20,10 @@ export function neg(name: string, options: NegOptions = {}): ComputeResource {
   const { description = '', project = GKE.project, zone = GKE.zones[0], subnet = GKE.subnet, size = 0 } = options;
   const base = `${LINK_BASE}projects/${project}`;
   const resource = {
-    ...common('networkEndpointGroup', `${base}/zones/${zone}`, name, options.ageMs),
+    ...computeResource('networkEndpointGroups', name, { ...options, scope: `zones/${zone}` }),
     description: typeof description === 'string' ? description || undefined : JSON.stringify(description),
     networkEndpointType: name.startsWith('k8s2-') ? 'GCE_VM_IP' : 'GCE_VM_IP_PORT',
     size,
-    zone: `${base}/zones/${zone}`,
     network: `${base}/global/networks/${GKE.network}`,
     subnetwork: `${base}/regions/${GKE.region}/subnetworks/${subnet}`,
   };
@@ -31,20 +31,31 @@ export function neg(name: string, options: NegOptions = {}): ComputeResource {
 }
 
 export function backendService(name: string, groups: ComputeResource[], region?: string): ComputeResource {
-  const location = region === undefined ? 'global' : `regions/${region}`;
+  const scope = region === undefined ? 'global' : `regions/${region}`;
   return {
-    ...common('backendService', `${LINK_BASE}projects/${GKE.project}/${location}`, name),
+    ...computeResource('backendServices', name, { scope }),
     protocol: 'HTTP',
     loadBalancingScheme: region === undefined ? 'EXTERNAL_MANAGED' : 'INTERNAL_MANAGED',
     backends: groups.map(({ selfLink }) => ({ group: selfLink, balancingMode: 'RATE', maxRatePerEndpoint: 100 })),
   };
 }
 
-function common(kind: string, parent: string, name: string, ageMs = DEFAULT_AGE_MS): ComputeResource {
-  const selfLink = `${parent}/${kind}s/${name}`;
+export interface Placement {
+  project?: string;
+  /** `global`, which is the default, `regions/R` or `zones/Z`. */
+  scope?: string;
+  ageMs?: number;
+}
+
+/** The fields that every resource has. */
+export function computeResource(collection: CollectionName, name: string, placement: Placement = {}): ComputeResource {
+  const { project = GKE.project, scope = 'global', ageMs = DEFAULT_AGE_MS } = placement;
+  const parent = `${LINK_BASE}projects/${project}/${scope}`;
+  const selfLink = `${parent}/${collection}/${name}`;
   // Too large for a JavaScript number, as the real ones are.
   const id = String(createHash('sha256').update(selfLink).digest().readBigUInt64BE() | (1n << 62n));
   // Compute Engine writes Pacific time.
   const creationTimestamp = new Date(Date.now() - ageMs - hours(8)).toISOString().replace('Z', '-08:00');
-  return { kind: `compute#${kind}`, id, creationTimestamp, name, selfLink };
+  const place = scope === 'global' ? {} : { [scope.startsWith('zones/') ? 'zone' : 'region']: parent };
+  return { kind: `compute#${COLLECTIONS[collection].kind}`, id, creationTimestamp, name, selfLink, ...place };
 }

@@ -1,7 +1,7 @@
 import type { Cloud, SandboxOptions } from '../cloud.ts';
 import { listen, type Listener } from '../http/server.ts';
 import { Traffic } from '../http/traffic.ts';
-import { answer, TEST_PERMISSIONS } from './api.ts';
+import { answer, READ_BY_POST } from './api.ts';
 import { settle } from './operations.ts';
 import { pathOf, type ComputeResource } from './resources.ts';
 import { ComputeState } from './state.ts';
@@ -14,7 +14,7 @@ export class ComputeEngine implements Cloud {
   readonly #state = new ComputeState();
   #listener?: Listener;
 
-  readonly traffic = new Traffic(({ method, path }) => method !== 'GET' && !path.endsWith(TEST_PERMISSIONS));
+  readonly traffic = new Traffic(({ method, path }) => method !== 'GET' && !READ_BY_POST.test(path));
   readonly token = this.#state.token;
   readonly quota = this.#state.quota;
 
@@ -33,7 +33,7 @@ export class ComputeEngine implements Cloud {
     return { FLOTSAM_GCP_ENDPOINT: this.url, FLOTSAM_GCP_TOKEN: this.token };
   }
 
-  /** Adds or replaces NEGs and backend services. Missing projects are created. */
+  /** Adds or replaces resources. Missing projects are created. */
   put(...resources: ComputeResource[]): void {
     for (const resource of resources) {
       this.addProject(pathOf(resource).split('/')[1] ?? '');
@@ -58,7 +58,7 @@ export class ComputeEngine implements Cloud {
   }
 
   remove(resource: ComputeResource | string): void {
-    this.#state.resources.delete(pathOf(resource));
+    this.#state.remove(pathOf(resource));
   }
 
   /** Takes away an IAM permission, such as `compute.backendServices.list`. Returns the undo. */
@@ -81,9 +81,9 @@ export class ComputeEngine implements Cloud {
     this.#state.operationMs = ms;
   }
 
-  /** Makes the next delete of a NEG end DONE with an error code such as `INTERNAL_ERROR`, or `never` end. */
-  endDeleteWith(neg: ComputeResource, code: string): void {
-    this.#state.endings.set(pathOf(neg), code);
+  /** Makes the next delete of a resource end DONE with an error code such as `INTERNAL_ERROR`, or `never` end. */
+  endDeleteWith(resource: ComputeResource, code: string): void {
+    this.#state.endings.set(pathOf(resource), code);
   }
 
   async close(): Promise<void> {

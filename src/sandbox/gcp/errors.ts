@@ -1,4 +1,6 @@
 import type { Reply } from '../http/messages.ts';
+import { collectionNamed } from './collections.ts';
+import { collectionOf } from './resources.ts';
 
 const ERRORS = {
   invalid: { code: 400, message: 'Invalid value for a field.' },
@@ -27,5 +29,7 @@ export function computeError(reason: keyof typeof ERRORS, text?: string): Reply 
 
 export const notFoundText = (path: string): string => `The resource '${path}' was not found`;
 
-export const inUseText = (path: string, user: string): string =>
-  `The network_endpoint_group resource '${path}' is already being used by '${user}'`;
+export function inUseText(path: string, user: string): string {
+  const type = collectionNamed(collectionOf(path))?.kind.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+  return `The ${type ?? ''} resource '${path}' is already being used by '${user}'`;
+}

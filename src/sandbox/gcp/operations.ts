@@ -53,7 +53,7 @@ export function settle(state: ComputeState): void {
     if (state.resources.get(path)?.id !== operation.target.id) {
       operation.failure ??= failureOf('RESOURCE_NOT_FOUND', notFoundText(path));
     }
-    if (!operation.failure) state.resources.delete(path);
+    if (!operation.failure) state.remove(path);
   }
 }
 
@@ -63,6 +63,7 @@ export function operationReply({ name, path, target, requestId, startedAtMs, isD
     kind: 'compute#operation',
     name,
     zone: target.zone,
+    region: target.region,
     operationType: 'delete',
     clientOperationId: requestId,
     targetLink: target.selfLink,

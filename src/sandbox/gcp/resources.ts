@@ -11,8 +11,6 @@ export const GKE = {
 /** Links name this host, whichever one was asked. */
 export const LINK_BASE = 'https://www.googleapis.com/compute/v1/';
 
-export type Collection = 'networkEndpointGroups' | 'backendServices';
-
 export interface ComputeResource {
   kind: string;
   /** A 64-bit number, as a string. */
@@ -20,7 +18,8 @@ export interface ComputeResource {
   name: string;
   selfLink: string;
   subnetwork?: string;
-  backends?: { group: string }[];
+  /** Links to what uses an address or a disk. */
+  users?: string[];
   [field: string]: unknown;
 }
 
@@ -29,3 +28,8 @@ export function pathOf(link: string | ComputeResource): string {
   const text = typeof link === 'string' ? link : link.selfLink;
   return text.slice(text.indexOf('projects/'));
 }
+
+/** `global`, `regions/R` or `zones/Z`. */
+export const scopeOf = (path: string): string => path.split('/').slice(2, -2).join('/');
+
+export const collectionOf = (path: string): string => path.split('/').at(-2) ?? '';

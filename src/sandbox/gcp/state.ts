@@ -1,5 +1,6 @@
 import { newToken } from '../cloud.ts';
 import { TokenBucket } from '../http/token-bucket.ts';
+import { heldPaths } from './collections.ts';
 import { GKE, pathOf, type ComputeResource } from './resources.ts';
 
 export interface Operation {
@@ -28,11 +29,23 @@ export class ComputeState {
   maxPageSize = 500;
   operationMs = 0;
 
-  /** The path of a backend service that has this NEG as a backend. */
+  /** The path of something that keeps this resource from being deleted. */
   userOf(path: string): string | undefined {
-    const user = [...this.resources.values()].find(({ backends }) =>
-      backends?.some(({ group }) => pathOf(group) === path),
-    );
+    const user =
+      this.resources.get(path)?.users?.[0] ??
+      [...this.resources.values()].find((resource) => heldPaths(resource).includes(path));
     return user && pathOf(user);
+  }
+
+  /** What it used no longer lists it. */
+  remove(path: string): void {
+    this.resources.delete(path);
+    for (const used of this.resources.values()) {
+      if (!used.users?.some((user) => pathOf(user) === path)) continue;
+      used.users = used.users.filter((user) => pathOf(user) !== path);
+      if (used.users.length > 0) continue;
+      delete used.users;
+      if (used.status === 'IN_USE') used.status = 'RESERVED';
+    }
   }
 }

@@ -3,7 +3,10 @@ import type { AccessCheck } from '../../../engine/model/access.ts';
 import { sourcesOf, type Kind } from '../../../engine/model/kind.ts';
 import { gapOf, seenItems, type Reading } from '../../../engine/model/source.ts';
 import type { Gateway } from '../../../engine/sweep/gateway.ts';
+import { permissionAt, permissionsTo } from '../collection.ts';
 import { GCP_SIDE, type ComputeDescriptor, type ComputeResource } from '../descriptor.ts';
+import { negs } from '../neg/descriptor.ts';
+import { svcneg } from '../neg/rules/svcneg.ts';
 import type { GcpConnection } from './connection.ts';
 
 const grantedSchema = z.object({ permissions: z.string().array().default([]) });
@@ -21,14 +24,12 @@ export async function checkAccess(
       .toSorted((left, right) => left.stage - right.stage)
       .map(async (source) => {
         const reading = await gateway.list(source, { signal });
-        const { plural, permissions } = source;
-        const deletion =
-          permissions.remove && (await askAboutDelete(connection, permissions.remove, seenItems(reading), signal));
-        const deletes = judging.flatMap((kind) => {
-          const check = kind.candidates === source ? `Delete ${plural}` : `Delete the ${plural} of ${kind.plural}`;
-          return deletion && sourcesOf([kind]).includes(source)
-            ? { side: GCP_SIDE, check, deletes: kind.name, ...deletion }
-            : [];
+        const deleters = judging.filter((kind) => deletesFrom(kind, source));
+        const deletion = deleters.length > 0 && (await askAboutDelete(connection, source, seenItems(reading), signal));
+        const deletes = deleters.flatMap((kind) => {
+          const check =
+            kind.candidates === source ? `Delete ${source.plural}` : `Delete the ${source.plural} of ${kind.plural}`;
+          return deletion ? { side: GCP_SIDE, check, deletes: kind.name, ...deletion } : [];
         });
         return { read: checkRead(source, reading), deletes };
       }),
@@ -36,26 +37,34 @@ export async function checkAccess(
   return [...checks.map(({ read }) => read), ...checks.flatMap(({ deletes }) => deletes)];
 }
 
-function checkRead({ plural, permissions }: ComputeDescriptor, reading: Reading): AccessCheck {
+/** A record in the cluster is deleted together with what it records. */
+function deletesFrom(kind: Kind, source: ComputeDescriptor): boolean {
+  return kind.candidates === source || (kind === svcneg && source === negs);
+}
+
+function checkRead({ plural, collections }: ComputeDescriptor, reading: Reading): AccessCheck {
   const heading = { side: GCP_SIDE, check: `List ${plural}` };
   const gap = gapOf(reading);
   if (!gap) return { ...heading, status: 'ok', found: 'Every zone and region could be listed.' };
   if (reading.status !== 'forbidden') return { ...heading, status: 'unknown', found: gap.error, fix: gap.fix };
-  const fix = `Enable the Compute Engine API and grant ${permissions.read.join(' and ')}, as in deploy/gcp/scanner.yaml.`;
+  const fix = `Enable the Compute Engine API and grant ${permissionsTo('list', collections).join(' and ')}, as in deploy/gcp/scanner.yaml.`;
   return { ...heading, status: 'denied', found: gap.error, fix };
 }
 
 async function askAboutDelete(
   connection: GcpConnection,
-  permission: string,
+  { collections }: ComputeDescriptor,
   resources: readonly ComputeResource[],
   signal?: AbortSignal,
 ): Promise<Pick<AccessCheck, 'status' | 'found' | 'fix'>> {
-  const sample = resources.find(({ address }) => address.zone);
-  if (!sample)
+  const sample = resources.find(({ address }) => permissionAt('delete', collections, address));
+  const permission = sample && permissionAt('delete', collections, sample.address);
+  if (!permission)
     return { status: 'unknown', found: 'Compute Engine answers this only for one that exists, and none was listed.' };
   const path = `${sample.id}/testIamPermissions`;
   const reply = await connection.read({ method: 'POST', path, body: { permissions: [permission] }, signal });
+  if (!reply.ok && reply.status === 404)
+    return { status: 'unknown', found: `Compute Engine cannot be asked about ${permission}.` };
   if (!reply.ok) return { status: 'unknown', found: reply.error, fix: reply.fix };
   const granted = grantedSchema.safeParse(reply.body).data?.permissions;
   if (!granted) return { status: 'unknown', found: 'The reply held no list of permissions.' };

@@ -37,7 +37,7 @@ export class ComputeGateway implements Gateway {
 
   async get<T extends Item>(source: Source<T>, id: string, signal?: AbortSignal): Promise<Fetched<T>> {
     const address = parseAddress(id);
-    if (address?.project !== this.project || address.collection !== asCompute(source).collection) {
+    if (address?.project !== this.project || !source.recognises({ selfLink: id })) {
       return { status: 'failed', error: `${id} is not in project ${this.project}.`, fix: 'Make a new plan.' };
     }
     const reply = await this.connection.read({ path: address.id, signal });

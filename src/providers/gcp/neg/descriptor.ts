@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { LeakExplanation } from '../../../engine/model/leak.ts';
 import { READ_STAGE } from '../../../engine/model/source.ts';
 import { optional, optionalText, textMap, type ItemOf } from '../../kubernetes/object.ts';
-import { computeDescriptor, gcloudCommand } from '../descriptor.ts';
+import { computeDescriptor } from '../descriptor.ts';
 
 // https://github.com/kubernetes/ingress-gce/pull/1197
 export const LOST_NEG: LeakExplanation = {
@@ -18,13 +18,14 @@ export const negs = computeDescriptor(
   {
     name: 'network-endpoint-groups',
     stage: READ_STAGE.cloudPart,
-    collection: 'networkEndpointGroups',
-    permissions: {
-      read: ['compute.networkEndpointGroups.list', 'compute.networkEndpointGroups.get'],
-      remove: 'compute.networkEndpointGroups.delete',
-    },
+    collections: [
+      {
+        name: 'networkEndpointGroups',
+        gcloud: 'network-endpoint-groups',
+        iamTypes: { zones: 'networkEndpointGroups' },
+      },
+    ],
     plural: 'NEGs',
-    exported: gcloudCommand('network-endpoint-groups'),
     explainLeak: () => LOST_NEG,
   },
   {
