@@ -1,6 +1,6 @@
 import { withOptions } from '../../common/next-step.ts';
 import { listed } from '../../common/text.ts';
-import { checkGaps } from '../../engine/model/facts.ts';
+import { checkGaps, type Facts } from '../../engine/model/facts.ts';
 import type { Binding } from '../../engine/model/kind.ts';
 import { seenItems, type Gap, type Source } from '../../engine/model/source.ts';
 import { clear, objection, type Answer, type Check, type Objection } from '../../engine/model/verdict.ts';
@@ -11,7 +11,7 @@ import type { Ec2Resource } from './descriptors/descriptor.ts';
 import type { Eni } from './descriptors/eni.ts';
 import { instances, type Instance } from './descriptors/instance.ts';
 import type { Volume } from './descriptors/volume.ts';
-import { clusterNamesOf } from './marks.ts';
+import { clusterNamesOf, NODE_POOL_TAG } from './marks.ts';
 import { instanceIdOf, regionsOfNodes } from './scope.ts';
 
 /** What the instances of the cluster's live Nodes prove: its account, its VPCs and the name that its controllers tag with. */
@@ -19,6 +19,8 @@ export interface AwsBinding {
   region: string;
   /** Set for a cluster that the user declared gone. Its name is then all there is to go by. */
   retired?: string;
+  /** The instances that Karpenter launched for that cluster, terminated ones included. They hold, and use nothing. */
+  retiredNodeIds: ReadonlySet<string>;
   /** Set when no live Node runs on a listed instance. */
   unbound?: Gap & { verdict: Objection };
   /** The listed instances that any Node or NodeClaim names. That saves what is attached to them, and proves nothing. */
@@ -58,6 +60,7 @@ export const awsBinding: Binding<AwsBinding> = {
     return {
       region,
       retired: retiredCluster,
+      retiredNodeIds: new Set(retiredCluster === undefined ? [] : nodeIdsOf(retiredCluster, facts)),
       unbound:
         own.length > 0
           ? undefined
@@ -88,6 +91,16 @@ export const awsBinding: Binding<AwsBinding> = {
     ];
   },
 };
+
+function nodeIdsOf(cluster: string, facts: Facts): string[] {
+  return seenItems(facts.read(instances))
+    .filter((each) => isKarpenters(each) && clusterNamesOf(each).includes(cluster))
+    .map(({ id }) => id);
+}
+
+function isKarpenters({ tags, managedBy }: Instance): boolean {
+  return NODE_POOL_TAG in tags && !('aws:autoscaling:groupName' in tags) && managedBy === undefined;
+}
 
 /** Ownership of what lives in a VPC needs both: this cluster's tag, and a VPC that its Nodes use. */
 export function checkOwnership(resource: Instance | Eni, binding: AwsBinding): Check[] {

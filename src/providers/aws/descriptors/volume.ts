@@ -6,7 +6,7 @@ import { listOf, optionalText, type ItemOf } from '../../kubernetes/object.ts';
 import { isPersistent } from '../marks.ts';
 import { regionOfZone } from '../regions.ts';
 import { describeCommand, ec2Descriptor } from './descriptor.ts';
-import { managerFrom, operator, tagList, tagsFrom, time } from './fields.ts';
+import { flag, managerFrom, operator, tagList, tagsFrom, time } from './fields.ts';
 
 const schema = z.object({
   VolumeId: z.string().min(1),
@@ -15,7 +15,7 @@ const schema = z.object({
   Size: z.number(),
   CreateTime: time,
   AvailabilityZone: optionalText,
-  Attachments: listOf(z.object({ InstanceId: optionalText, AttachTime: time })),
+  Attachments: listOf(z.object({ InstanceId: optionalText, AttachTime: time, DeleteOnTermination: flag })),
   Operator: operator,
   Tags: tagList,
 });

@@ -2,7 +2,7 @@ import { parseTime } from '../../../common/time.ts';
 import { ask, checkGaps, valueOf } from '../../../engine/model/facts.ts';
 import { GRACE, linkTo, type Assessment, type Kind, type RuleContext } from '../../../engine/model/kind.ts';
 import type { Resource } from '../../../engine/model/resource.ts';
-import { clear, objection, type Answer, type Check } from '../../../engine/model/verdict.ts';
+import { clear, heldBy, objection, type Answer, type Check } from '../../../engine/model/verdict.ts';
 import { claimsOfMachine, isRenewing, nodeNamed } from '../../kubernetes/lookups.ts';
 import { signsOfLife } from '../../kubernetes/signs-of-life.ts';
 import { nodeClaims, nodeLeases, nodes } from '../../kubernetes/sources.ts';
@@ -41,7 +41,7 @@ export const awsEni: Kind<Eni, AwsBinding> = {
     const { facts, binding, now } = context;
     const creator = creatorOf(eni);
     const reason = `The VPC CNI made it for instance ${creator ?? ''}, which is gone, and nothing is attached to it.`;
-    const attachment = { check: 'Attachment', source: enis.name, ...answerAttachment(eni) };
+    const attachment = { check: 'Attachment', source: enis.name, ...answerAttachment(eni, binding) };
     const holder = eni.Attachment?.InstanceId ?? '';
     if (binding.namedInstanceIds.has(holder)) {
       return { checks: [attachment], reason, chain: [linkTo('Instance', holder, facts.byId(instances, holder))] };
@@ -91,21 +91,25 @@ function answerMarks(eni: Eni): Answer {
   return clear(`The VPC CNI made it for instance ${creator}.`);
 }
 
-function answerAttachment({ Status: status, Attachment, Association }: Eni): Answer {
+function answerAttachment({ Status: status, Attachment, Association }: Eni, { retiredNodeIds }: AwsBinding): Answer {
   if (status === 'attaching' || status === 'detaching') {
     return objection('in-flight', `EC2 shows it as ${status}: look again in a few minutes.`);
   }
-  if (Attachment?.InstanceId) return objection('in-use', `It is attached to instance ${Attachment.InstanceId}.`);
-  if (Attachment || status !== 'available') return objection('in-use', `EC2 shows it as ${status}.`);
+  const holder = Attachment?.InstanceId;
+  if (holder && (Attachment.DeleteOnTermination || !retiredNodeIds.has(holder)))
+    return objection('in-use', `It is attached to instance ${holder}.`);
+  if (!holder && (Attachment || status !== 'available')) return objection('in-use', `EC2 shows it as ${status}.`);
   if (Association?.PublicIp) {
     return objection('blocked', `The Elastic IP ${Association.PublicIp} points at it. Disassociate that first.`);
   }
-  return clear('EC2 shows it as available.');
+  return holder ? heldBy(holder, `It is attached to instance ${holder}.`) : clear('EC2 shows it as available.');
 }
 
-function checkCreator(id: string, isNew: boolean, context: RuleContext): Omit<Assessment, 'reason'> {
+function checkCreator(id: string, isNew: boolean, context: RuleContext<AwsBinding>): Omit<Assessment, 'reason'> {
   const machine = awsMachines.find(context.facts, id);
   const listed = context.facts.byId(instances, id);
+  // The grace is for a CNI that may yet attach it, and this sweep has seen that instance end.
+  const wasDeleted = context.predecessors?.some(({ item }) => item.id === id);
   return {
     checks: [
       ask('Instance', machine, {
@@ -114,13 +118,14 @@ function checkCreator(id: string, isNew: boolean, context: RuleContext): Omit<As
             return objection('in-flight', `Its instance ${id} is shutting down: look again soon.`);
           if (isNew)
             return objection('in-flight', `It is being attached to instance ${id}: look again in a few minutes.`);
+          if (context.binding.retiredNodeIds.has(id)) return heldBy(id, `Its instance ${id} still exists.`);
           return objection('in-use', `Its instance ${id} still exists, and the VPC CNI there may attach it.`);
         },
         missing: () => clear(`Its instance ${id} is gone.`),
       }),
       ...(machine.state === 'found' ? [] : checkKubelet(id, context)),
     ],
-    lastActiveAt: listed.state === 'found' ? stoppedAt(listed.value) : undefined,
+    lastActiveAt: listed.state === 'found' && !wasDeleted ? stoppedAt(listed.value) : undefined,
     chain: [linkTo('Instance', id, machine)],
   };
 }

@@ -4,7 +4,7 @@ import { latest, parseTime } from '../../../common/time.ts';
 import { valueOf } from '../../../engine/model/facts.ts';
 import { GRACE, linkTo, type Kind, type Link, type RuleContext } from '../../../engine/model/kind.ts';
 import type { Resource } from '../../../engine/model/resource.ts';
-import { clear, decidingCheck, objection, type Answer } from '../../../engine/model/verdict.ts';
+import { clear, decidingCheck, heldBy, objection, type Answer } from '../../../engine/model/verdict.ts';
 import { volumesByHandle } from '../../kubernetes/machine-data.ts';
 import { checkVolumeUse, VOLUME_WITNESS, type DiskState } from '../../kubernetes/volume-use.ts';
 import { awsBinding, checkOwnership, checkVolumeOwnership, type AwsBinding } from '../binding.ts';
@@ -44,7 +44,7 @@ export const awsVolume: Kind<Volume, AwsBinding> = {
     const state = {
       id: volume.id,
       madeFor: userName,
-      attachment: { check: 'Attachment', source: volumes.name, ...answerState(volume) },
+      attachment: { check: 'Attachment', source: volumes.name, ...answerState(volume, binding) },
       ownAttachment: ownAttachmentOf(volume, context),
       lastAttachedAt: latest(...volume.Attachments.map(({ AttachTime }) => parseTime(AttachTime))),
     };
@@ -92,7 +92,10 @@ function answerMarks(volume: Volume): Answer {
   return objection('foreign', 'Kubernetes did not make it.');
 }
 
-function answerState({ State: state, Attachments: [attachment] }: Volume): Answer {
+function answerState({ State: state, Attachments: [attachment, another] }: Volume, binding: AwsBinding): Answer {
+  const holder = attachment?.InstanceId ?? '';
+  if (binding.retiredNodeIds.has(holder) && !attachment?.DeleteOnTermination && !another)
+    return heldBy(holder, `It is attached to ${holder}.`);
   if (attachment) return objection('in-use', `It is attached to ${attachment.InstanceId ?? 'an AWS service'}.`);
   if (state === 'available') return clear('EC2 shows it as available.');
   if (state === 'creating' || state === 'deleting') {
