@@ -15,3 +15,8 @@ export function groupBy<T>(
   }
   return groups;
 }
+
+/** In order, in groups of at most `size`. */
+export function chunked<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
+}

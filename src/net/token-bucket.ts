@@ -29,6 +29,13 @@ export class TokenBucket {
     if (signal?.aborted) this.tokens += count;
   }
 
+  /** Waits until this many tokens are free, and takes none. */
+  async waitFor(count: number, signal?: AbortSignal): Promise<void> {
+    this.refill();
+    const lacking = Math.min(count, this.limits.capacity) - this.tokens;
+    if (lacking > 0) await this.clock.sleep((lacking / this.limits.refillPerSecond) * SECOND, signal);
+  }
+
   /** Heeds the service's own count when it is lower, because others draw on the same bucket. */
   lowerTo(remaining: number): void {
     this.refill();

@@ -22,6 +22,9 @@ export * from './gcp/gke.ts';
 export { GKE } from './gcp/resources.ts';
 
 export * from './aws/builders.ts';
+export * from './aws/elb/builders.ts';
+export * from './aws/elb/stacks.ts';
+export { elbError } from './aws/elb/xml.ts';
 export * from './aws/machines.ts';
 export { ec2Id, EKS, type Ec2Resource } from './aws/resources.ts';
 export { ec2Error, type Ec2ErrorCode } from './aws/xml.ts';

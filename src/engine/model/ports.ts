@@ -13,6 +13,13 @@ export interface ListOptions {
   wide?: boolean;
 }
 
+export interface Slots {
+  reads: number;
+  writes: number;
+  /** The list that they are for, where a side has several services with limits of their own. */
+  source?: Source;
+}
+
 /** Reads one side of a target: the cluster, or a cloud. Only `prepare` throws; the rest report failure as a value. */
 export interface Reader {
   /** For scans. May use an index. */
@@ -28,7 +35,7 @@ export interface Reader {
   /** Reads one object, never from an index or a cache. */
   get<T extends Item>(source: Source<T>, id: string, signal?: AbortSignal): Promise<Fetched<T>>;
   /** Gets a token and waits for rate slots, so that the next reads and writes leave at once. */
-  prepare(slots: { reads: number; writes: number }, signal?: AbortSignal): Promise<void>;
+  prepare(slots: Slots, signal?: AbortSignal): Promise<void>;
 }
 
 /** By side. */

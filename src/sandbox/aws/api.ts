@@ -1,6 +1,8 @@
 import type { Reply, Request } from '../http/messages.ts';
-import { idOf, isHidden, isOfType, type Ec2Instance, type Ec2Resource, type Ec2Type } from './resources.ts';
+import { answerElb } from './elb/api.ts';
+import { EKS, idOf, isHidden, isOfType, type Ec2Instance, type Ec2Resource, type Ec2Type } from './resources.ts';
 import { listOfType, refusal, ROUTES } from './routes.ts';
+import { describeReferences, describeRules } from './security-groups.ts';
 import type { Ec2State } from './state.ts';
 import { ec2Error, ec2Reply } from './xml.ts';
 
@@ -10,12 +12,17 @@ interface Call {
   state: Ec2State;
 }
 
-const ACTIONS = new Map(
-  (Object.keys(ROUTES) as Ec2Type[]).flatMap((type): [string, (call: Call) => object][] => [
+const CREDENTIAL = /Credential=([^/]+)\/\d+\/([^/]+)\/([^/]+)\//;
+
+const ACTIONS = new Map([
+  ...(Object.keys(ROUTES) as Ec2Type[]).flatMap((type): [string, (call: Call) => object][] => [
     [ROUTES[type].describe.action, (call) => describe(type, call)],
     [ROUTES[type].remove.action, (call) => remove(type, call)],
   ]),
-);
+  ['DescribeSecurityGroupRules', ({ params, state }) => describeRules(listParam(params, 'Filter.1.Value'), state)],
+  ['DescribeSecurityGroupReferences', ({ params, state }) => describeReferences(listParam(params, 'GroupId'), state)],
+  ['DescribeVpcEndpointServiceConfigurations', ({ state }) => state.elb.listEndpointServices()],
+]);
 
 export function isEc2Write({ body }: Request): boolean {
   const params = new URLSearchParams(body);
@@ -24,10 +31,11 @@ export function isEc2Write({ body }: Request): boolean {
 
 /** Answers in EC2's Query protocol. Of a signature, only the key and the region are looked at. */
 export function answer({ headers, body }: Request, state: Ec2State): Reply {
-  const [, keyId = '', region = ''] = /Credential=([^/]+)\/\d+\/([^/]+)\/ec2\//.exec(headers.authorization ?? '') ?? [];
-  if (keyId !== state.accessKeyId) return ec2Error('AuthFailure');
-
+  const [, keyId = '', region = '', service] = CREDENTIAL.exec(headers.authorization ?? '') ?? [];
   const params = new URLSearchParams(body);
+  if (service === 'elasticloadbalancing') return answerElb({ params, keyId, region }, state);
+  if (service !== 'ec2' || keyId !== state.accessKeyId) return ec2Error('AuthFailure');
+
   const action = params.get('Action') ?? '';
   const carryOut = ACTIONS.get(action);
   if (!carryOut) return ec2Error('InvalidAction');
@@ -35,6 +43,7 @@ export function answer({ headers, body }: Request, state: Ec2State): Reply {
   if (state.deniedActions.has(action)) return ec2Error('UnauthorizedOperation');
   if (params.get('DryRun') === 'true') return ec2Error('DryRunOperation');
   state.store.settle();
+  state.elb.settle();
   return ec2Reply(action, carryOut({ params, region, state }));
 }
 
@@ -76,13 +85,15 @@ function remove(type: Ec2Type, call: Call): object {
 }
 
 function filtersOf(type: Ec2Type, params: URLSearchParams): ((resource: Ec2Resource) => boolean)[] {
-  const { idFilter, stateFilter } = ROUTES[type];
+  const { idFilter, stateFilter, filters } = ROUTES[type];
   return [...params]
     .filter(([key]) => /^Filter\.\d+\.Name$/.test(key))
     .map(([key, name]) => {
-      if (name !== idFilter && name !== stateFilter)
+      const valuesOf = filters?.[name];
+      if (name !== idFilter && name !== stateFilter && !valuesOf)
         throw refusal('InvalidParameterValue', `The filter '${name}' is invalid`);
-      const values = new Set(listParam(params, key.replace(/Name$/, 'Value')));
+      const values = new Set<unknown>(listParam(params, key.replace(/Name$/, 'Value')));
+      if (valuesOf) return (resource) => valuesOf(resource).some((value) => values.has(value));
       return (resource) => values.has(name === idFilter ? idOf(resource) : stateOf(resource));
     });
 }
@@ -98,7 +109,7 @@ function find(type: Ec2Type, id: string, { state, region }: Call): Ec2Resource {
 }
 
 function isIn(region: string, { Placement, AvailabilityZone }: Ec2Resource): boolean {
-  const zone = (Placement as Ec2Instance['Placement'] | undefined)?.AvailabilityZone ?? AvailabilityZone;
+  const zone = (Placement as Ec2Instance['Placement'] | undefined)?.AvailabilityZone ?? AvailabilityZone ?? EKS.zone;
   return (zone as string).startsWith(region);
 }
 

@@ -5,6 +5,7 @@ import { Traffic } from '../http/traffic.ts';
 import { merge, type JsonObject } from '../json.ts';
 import { answer, isEc2Write } from './api.ts';
 import { tagList } from './builders.ts';
+import { Elb } from './elb/elb.ts';
 import {
   idOf,
   isHidden,
@@ -27,8 +28,13 @@ export class Ec2 implements Cloud {
   readonly accessKeyId = newToken('aws');
   readonly limits = { reads: new TokenBucket(100, 20), writes: new TokenBucket(50, 5) };
 
+  readonly #store = new Ec2Store();
+  /** Elastic Load Balancing, which answers at the same address. */
+  readonly elb = new Elb(this.#store);
+
   readonly #state: Ec2State = {
-    store: new Ec2Store(),
+    store: this.#store,
+    elb: this.elb,
     accessKeyId: this.accessKeyId,
     deniedActions: new Set(),
     protectedIds: new Set(),
@@ -39,7 +45,8 @@ export class Ec2 implements Cloud {
 
   static async start({ throttle = true }: SandboxOptions): Promise<Ec2> {
     const ec2 = new Ec2();
-    if (!throttle) ec2.limits.reads.capacity = ec2.limits.writes.capacity = Infinity;
+    const buckets = [ec2.limits, ...Object.values(ec2.elb.limits)].flatMap(({ reads, writes }) => [reads, writes]);
+    if (!throttle) for (const bucket of buckets) bucket.capacity = Infinity;
     ec2.#listener = await listen((request) => answer(request, ec2.#state), ec2.traffic);
     return ec2;
   }
@@ -52,13 +59,14 @@ export class Ec2 implements Cloud {
     return { AWS_ENDPOINT_URL: this.url, AWS_ACCESS_KEY_ID: this.accessKeyId, AWS_SECRET_ACCESS_KEY: 'sandbox' };
   }
 
-  /** Adds or replaces instances, interfaces and volumes. */
+  /** Adds or replaces instances, interfaces, volumes and security groups. */
   put(...resources: Ec2Resource[]): void {
     for (const resource of resources) this.#state.store.resources.set(idOf(resource), structuredClone(resource));
   }
 
-  /** Takes a resource or its id. A terminated instance is still listed, but counts as gone. */
+  /** Takes a resource, or the id of anything in the account. A terminated instance is still listed, but counts as gone. */
   has(resource: Ec2Resource | string): boolean {
+    if (typeof resource === 'string' && this.elb.has(resource)) return true;
     const stored = this.#find(resource);
     return stored !== undefined && (stored as Partial<Ec2Instance>).State?.Name !== 'terminated';
   }

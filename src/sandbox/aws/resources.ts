@@ -37,6 +37,7 @@ export interface Ec2Eni {
   Status: string;
   AvailabilityZone: string;
   Attachment?: Attachment;
+  Groups?: { GroupId: string }[];
   TagSet: Tag[];
 }
 
@@ -49,16 +50,33 @@ export interface Ec2Volume {
   Tags: Tag[];
 }
 
+export interface GroupRule {
+  IpProtocol: string;
+  FromPort?: number;
+  ToPort?: number;
+  UserIdGroupPairs: { GroupId: string; UserId: string; Description?: string }[];
+}
+
+export interface Ec2SecurityGroup {
+  [field: string]: unknown;
+  GroupId: string;
+  GroupName: string;
+  IpPermissions: GroupRule[];
+  IpPermissionsEgress: GroupRule[];
+  Tags: Tag[];
+}
+
 export interface Ec2Types {
   instance: Ec2Instance;
   eni: Ec2Eni;
   volume: Ec2Volume;
+  securityGroup: Ec2SecurityGroup;
 }
 
 export type Ec2Type = keyof Ec2Types;
 export type Ec2Resource = Ec2Types[Ec2Type];
 
-const ID_PREFIXES: Record<Ec2Type, string> = { instance: 'i', eni: 'eni', volume: 'vol' };
+const ID_PREFIXES: Record<Ec2Type, string> = { instance: 'i', eni: 'eni', volume: 'vol', securityGroup: 'sg' };
 const ID_DIGITS = 16;
 const STATE_CODES = { pending: 0, running: 16, 'shutting-down': 32, terminated: 48, stopping: 64, stopped: 80 };
 
@@ -70,7 +88,7 @@ export function ec2Id(type: Ec2Type, key: string): string {
 }
 
 export function idOf(resource: Ec2Resource): string {
-  return (resource.InstanceId ?? resource.NetworkInterfaceId ?? resource.VolumeId) as string;
+  return (resource.InstanceId ?? resource.NetworkInterfaceId ?? resource.VolumeId ?? resource.GroupId) as string;
 }
 
 export function isOfType(id: string, type: Ec2Type): boolean {

@@ -1,5 +1,14 @@
 import { Refusal } from '../http/messages.ts';
-import { EKS, idOf, type Ec2Instance, type Ec2Resource, type Ec2Type, type Ec2Volume } from './resources.ts';
+import {
+  EKS,
+  idOf,
+  type Ec2Eni,
+  type Ec2Instance,
+  type Ec2Resource,
+  type Ec2Type,
+  type Ec2Volume,
+} from './resources.ts';
+import { isGroupHeld } from './security-groups.ts';
 import type { Ec2State } from './state.ts';
 import { ec2Error, type Ec2ErrorCode } from './xml.ts';
 
@@ -9,7 +18,9 @@ export interface Ec2Routes {
   remove: { action: string; carryOut: (found: Ec2Resource[], state: Ec2State) => object };
   idParam: string;
   idFilter: string;
-  stateFilter: string;
+  stateFilter?: string;
+  /** Further filters, each with the values that a resource has for it. */
+  filters?: Record<string, ((resource: Ec2Resource) => unknown[]) | undefined>;
   notFound: Ec2ErrorCode;
 }
 
@@ -31,6 +42,7 @@ export const ROUTES: Record<Ec2Type, Ec2Routes> = {
     idParam: 'NetworkInterfaceId',
     idFilter: 'network-interface-id',
     stateFilter: 'status',
+    filters: { 'group-id': (eni) => ((eni as Ec2Eni).Groups ?? []).map(({ GroupId }) => GroupId) },
     notFound: 'InvalidNetworkInterfaceID.NotFound',
   },
   volume: {
@@ -43,6 +55,14 @@ export const ROUTES: Record<Ec2Type, Ec2Routes> = {
     idFilter: 'volume-id',
     stateFilter: 'status',
     notFound: 'InvalidVolume.NotFound',
+  },
+  securityGroup: {
+    describe: { action: 'DescribeSecurityGroups', listKey: 'SecurityGroups' },
+    remove: { action: 'DeleteSecurityGroup', carryOut: deleteUnless(isGroupHeld, 'DependencyViolation') },
+    idParam: 'GroupId',
+    idFilter: 'group-id',
+    filters: { 'group-name': ({ GroupName }) => [GroupName] },
+    notFound: 'InvalidGroup.NotFound',
   },
 };
 
@@ -72,9 +92,12 @@ function terminate(found: Ec2Resource[], { store, protectedIds }: Ec2State): obj
   };
 }
 
-function deleteUnless(isHeld: (resource: Ec2Resource) => boolean, code: Ec2ErrorCode): Ec2Routes['remove']['carryOut'] {
-  return (found, { store }) => {
-    if (found.some(isHeld)) throw refusal(code);
-    return { Return: found.every((resource) => store.resources.delete(idOf(resource))) };
+function deleteUnless(
+  isHeld: (resource: Ec2Resource, state: Ec2State) => boolean,
+  code: Ec2ErrorCode,
+): Ec2Routes['remove']['carryOut'] {
+  return (found, state) => {
+    if (found.some((resource) => isHeld(resource, state))) throw refusal(code);
+    return { Return: found.every((resource) => state.store.resources.delete(idOf(resource))) };
   };
 }

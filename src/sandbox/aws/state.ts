@@ -1,8 +1,10 @@
 import type { TokenBucket } from '../http/token-bucket.ts';
+import type { Elb } from './elb/elb.ts';
 import type { Ec2Store } from './store.ts';
 
 export interface Ec2State {
   store: Ec2Store;
+  elb: Elb;
   accessKeyId: string;
   deniedActions: Set<string>;
   /** Instances with termination protection. */

@@ -1,26 +1,34 @@
 import type { Reply } from '../http/messages.ts';
 
-const REQUEST_ID = '7a62c49f-347e-4fc4-9331-6e8eexample';
+export const REQUEST_ID = '7a62c49f-347e-4fc4-9331-6e8eexample';
 
 /** An element is named like its field with a small first letter, except for these. */
 const ELEMENTS: Record<string, string | undefined> = {
   Attachments: 'attachmentSet',
   BlockDeviceMappings: 'blockDeviceMapping',
+  Groups: 'groupSet',
   Instances: 'instancesSet',
   Ipv4Prefixes: 'ipv4PrefixSet',
   NetworkInterfaces: 'networkInterfaceSet',
+  NetworkLoadBalancerArns: 'networkLoadBalancerArnSet',
   PrivateIpAddresses: 'privateIpAddressesSet',
   Reservations: 'reservationSet',
+  SecurityGroupRules: 'securityGroupRuleSet',
+  SecurityGroups: 'securityGroupInfo',
+  ServiceConfigurations: 'serviceConfigurationSet',
   StateTransitionReason: 'reason',
   Tags: 'tagSet',
+  UserIdGroupPairs: 'groups',
   Volumes: 'volumeSet',
 };
 
 const ERRORS = {
   AuthFailure: [401, 'AWS was not able to validate the provided access credentials'],
+  DependencyViolation: [400, 'The security group has a dependent object'],
   DryRunOperation: [412, 'Request would have succeeded, but DryRun flag is set.'],
   InternalError: [500, 'An internal error has occurred'],
   InvalidAction: [400, 'The action is not valid for this web service.'],
+  'InvalidGroup.NotFound': [400, 'The security group does not exist'],
   'InvalidInstanceID.NotFound': [400, 'The instance ID does not exist'],
   'InvalidNetworkInterface.InUse': [400, 'The network interface is currently in use.'],
   'InvalidNetworkInterfaceID.NotFound': [400, 'The networkInterface ID does not exist'],
@@ -49,7 +57,7 @@ export function ec2Reply(action: string, fields: object): Reply {
   return xml(200, `<${action}Response xmlns="http://ec2.amazonaws.com/doc/2016-11-15/">${content}</${action}Response>`);
 }
 
-function xml(status: number, root: string): Reply {
+export function xml(status: number, root: string): Reply {
   const headers = { 'content-type': 'text/xml;charset=UTF-8' };
   return { status, headers, body: `<?xml version="1.0" encoding="UTF-8"?>\n${root}` };
 }
@@ -59,15 +67,16 @@ function contentOf(value: unknown): string {
   if (!(value instanceof Object)) return escape(String(value));
   return Object.entries(value)
     .filter(([, inner]) => inner !== undefined)
-    .map(([field, inner]) => `<${elementOf(field, inner)}>${contentOf(inner)}</${elementOf(field, inner)}>`)
+    .map(([field, inner]) => `<${elementOf(field, value)}>${contentOf(inner)}</${elementOf(field, value)}>`)
     .join('');
 }
 
-function elementOf(field: string, value: unknown): string {
-  if (field === 'State') return typeof value === 'string' ? 'status' : 'instanceState';
+function elementOf(field: string, parent: { State?: unknown; GroupName?: unknown }): string {
+  if (field === 'Description' && parent.GroupName) return 'groupDescription';
+  if (field === 'State') return typeof parent.State === 'string' ? 'status' : 'instanceState';
   return ELEMENTS[field] ?? field.charAt(0).toLowerCase() + field.slice(1);
 }
 
-function escape(text: string): string {
+export function escape(text: string): string {
   return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }

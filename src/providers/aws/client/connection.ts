@@ -1,7 +1,7 @@
 import { UserError } from '../../../common/errors.ts';
 import type { CloudRequest } from '../../cloud.ts';
 import { AwsCredentials } from './credentials.ts';
-import { failureOf } from './failures.ts';
+import { failureOf, type Call } from './failures.ts';
 import { clientSettings, loadSettings, type AwsService, type ClientSettings, type Settings } from './settings.ts';
 import type { Keys } from './sign-in.ts';
 import { AwsTransport } from './transport.ts';
@@ -10,6 +10,11 @@ import { AwsTransport } from './transport.ts';
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 
 export type ServiceConfig = ClientSettings & { region: string; credentials: () => Promise<Keys> };
+
+/** For messages: where the requests to an API go. */
+export function describeService(api: string, { endpoint, region }: ServiceConfig): string {
+  return endpoint === undefined ? `${api} in ${region}` : new URL(endpoint).origin;
+}
 
 /** One signed-in region of AWS, which its services share. */
 export class AwsConnection {
@@ -43,7 +48,7 @@ export class AwsConnection {
   }
 
   /** Throws only an `AwsError`. */
-  async attempt<T>(call: { action: string; service: string }, send: () => Promise<T>): Promise<T> {
+  async attempt<T>(call: Call, send: () => Promise<T>): Promise<T> {
     try {
       return await send();
     } catch (error) {

@@ -1,9 +1,14 @@
 import {
   DeleteNetworkInterfaceCommand,
+  DeleteSecurityGroupCommand,
   DeleteVolumeCommand,
   DescribeInstancesCommand,
   DescribeNetworkInterfacesCommand,
+  DescribeSecurityGroupReferencesCommand,
+  DescribeSecurityGroupRulesCommand,
+  DescribeSecurityGroupsCommand,
   DescribeVolumesCommand,
+  DescribeVpcEndpointServiceConfigurationsCommand,
   TerminateInstancesCommand,
 } from '@aws-sdk/client-ec2';
 
@@ -15,6 +20,11 @@ export const EC2_COMMANDS = {
   DeleteNetworkInterface: DeleteNetworkInterfaceCommand,
   DescribeVolumes: DescribeVolumesCommand,
   DeleteVolume: DeleteVolumeCommand,
+  DescribeSecurityGroups: DescribeSecurityGroupsCommand,
+  DeleteSecurityGroup: DeleteSecurityGroupCommand,
+  DescribeSecurityGroupRules: DescribeSecurityGroupRulesCommand,
+  DescribeSecurityGroupReferences: DescribeSecurityGroupReferencesCommand,
+  DescribeVpcEndpointServiceConfigurations: DescribeVpcEndpointServiceConfigurationsCommand,
 };
 
 export type Ec2Action = keyof typeof EC2_COMMANDS;

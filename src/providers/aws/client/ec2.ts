@@ -1,12 +1,11 @@
 import { EC2Client, type Filter } from '@aws-sdk/client-ec2';
 import { widelyShared } from '../../../net/signals.ts';
-import type { Ec2Descriptor } from '../descriptors/descriptor.ts';
-import type { AwsConnection } from './connection.ts';
+import type { Ec2Descriptor, Ec2List } from '../descriptors/descriptor.ts';
+import { describeService, type AwsConnection } from './connection.ts';
 import { EC2_COMMANDS, type Ec2Action, type Ec2Output } from './ec2-commands.ts';
-import { notEc2 } from './failures.ts';
+import { malformedReply, type Call } from './failures.ts';
 
-const READ_ATTEMPTS = 4;
-const HTTP_OK = 200;
+export const READ_ATTEMPTS = 4;
 
 export interface Query {
   Filters?: Filter[];
@@ -31,23 +30,20 @@ export class Ec2 {
     const config = connection.configFor('ec2');
     this.reader = new EC2Client({ ...config, maxAttempts: READ_ATTEMPTS });
     this.writer = new EC2Client({ ...config, maxAttempts: 1 });
-    this.service = config.endpoint === undefined ? `EC2 in ${config.region}` : new URL(config.endpoint).origin;
+    this.service = describeService('EC2', config);
   }
 
-  async describe(
-    { list }: Ec2Descriptor,
-    query: Query,
-    signal?: AbortSignal,
-  ): Promise<{ items: unknown[]; next?: string }> {
-    const { connection, service } = this;
-    const reply = await connection.attempt({ action: permissionOf(list), service }, async () => {
+  async describe({ list }: Ec2List, query: Query, signal?: AbortSignal): Promise<{ items: unknown[]; next?: string }> {
+    const { connection } = this;
+    const call = this.callOf(list);
+    const reply = await connection.attempt(call, async () => {
       await connection.credentials.fresh();
       // Otherwise EC2 hides what EKS Auto Mode manages, and a running instance would look gone.
       return send(this.reader, list.action, { ...query, IncludeManagedResources: true }, signal);
     });
     const items = list.itemsOf(reply);
     // The SDK reads any page that comes with a 200 as an empty reply, which must not pass for an empty region.
-    if (!items) throw notEc2(service, HTTP_OK);
+    if (!items) throw malformedReply(call);
     return { items, next: reply.NextToken || undefined };
   }
 
@@ -57,9 +53,13 @@ export class Ec2 {
     { id, DryRun }: { id: string; DryRun?: boolean },
     signal?: AbortSignal,
   ): Promise<void> {
-    await this.connection.attempt({ action: permissionOf(remove), service: this.service }, () =>
+    await this.connection.attempt(this.callOf(remove), () =>
       send(this.writer, remove.action, { ...remove.inputFor(id), DryRun }, signal),
     );
+  }
+
+  private callOf(operation: { action: Ec2Action }): Call {
+    return { action: permissionOf(operation), api: 'EC2', service: this.service };
   }
 }
 

@@ -50,7 +50,7 @@ export async function loadSettings(env: Environment): Promise<Settings> {
 }
 
 /** As in `AWS_ENDPOINT_URL_EC2` and a profile's `[services]` section. */
-export type AwsService = 'ec2' | 'sts';
+export type AwsService = 'ec2' | 'sts' | 'elastic_load_balancing' | 'elastic_load_balancing_v2';
 
 /** Without a `service`, only an endpoint that is set for all of them applies. */
 export function clientSettings(settings: Settings, transport: AwsTransport, service?: AwsService): ClientSettings {

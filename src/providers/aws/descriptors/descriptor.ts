@@ -18,20 +18,32 @@ export interface Ec2Resource extends Item {
   managedBy?: string;
 }
 
-/** Everything about one type of EC2 resource but its rule. Objects have the shape that the SDK returns and `aws ec2` prints. */
-export interface Ec2Descriptor<
-  T extends Ec2Resource = Ec2Resource,
-  List extends Ec2Action = Ec2Action,
-  Remove extends Ec2Action = Ec2Action,
-> extends Source<T> {
+export interface ErrorCodes {
+  notFound: string;
+  inUse: readonly string[];
+}
+
+/** A list that rules read from EC2. Objects have the shape that the SDK returns and `aws ec2` prints. */
+export interface Ec2List<T extends Item = Item, List extends Ec2Action = Ec2Action> extends Source<T> {
   /** An action is also its IAM permission, after `ec2:`. */
   list: {
     action: List;
     pageSize: number;
-    idFilter: string;
+    /** Without it, a read of some ids lists all. */
+    idFilter?: string;
+    /** Asks for the objects under one value of the source's own key. */
+    queryForKey?(key: string): Ec2Input<List>;
     /** Nothing when the reply has no such list at all, so that it is not EC2's. */
     itemsOf(reply: Ec2Output<List>): unknown[] | undefined;
   };
+}
+
+/** Everything about one type of EC2 resource that can be deleted, but its rule. */
+export interface Ec2Descriptor<
+  T extends Ec2Resource = Ec2Resource,
+  List extends Ec2Action = Ec2Action,
+  Remove extends Ec2Action = Ec2Action,
+> extends Ec2List<T, List> {
   remove: {
     action: Remove;
     /** Such as `Delete volume`. */
@@ -39,7 +51,7 @@ export interface Ec2Descriptor<
     /** Always one id: in a batch, one bad id fails the rest. */
     inputFor(id: string): Ec2Input<Remove>;
   };
-  errorCodes: { notFound: string; inUse: readonly string[] };
+  errorCodes: ErrorCodes;
   /** For `doctor`, which tries the delete with `DryRun`. */
   probe: {
     /** Selects resources that even a real delete could not harm. */
@@ -59,6 +71,11 @@ export function ec2Descriptor<T extends Ec2Resource, List extends Ec2Action, Rem
   descriptor: Omit<Ec2Descriptor<T, List, Remove>, 'side'>,
 ): Ec2Descriptor<T> {
   return { ...descriptor, side: AWS_SIDE };
+}
+
+/** The same for a list of which nothing is deleted. */
+export function ec2List<T extends Item, List extends Ec2Action>(list: Omit<Ec2List<T, List>, 'side'>): Ec2List<T> {
+  return { ...list, side: AWS_SIDE };
 }
 
 /** Without the option, EC2 hides what EKS Auto Mode manages. */

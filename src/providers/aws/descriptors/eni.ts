@@ -20,6 +20,7 @@ const schema = z.object({
   Association: optional(z.object({ PublicIp: optionalText })),
   PrivateIpAddresses: listOf(z.object({ PrivateIpAddress: optionalText })),
   Ipv4Prefixes: listOf(z.object({ Ipv4Prefix: optionalText })),
+  Groups: optional(z.object({ GroupId: z.string() }).array()),
   Operator: operator,
   TagSet: tagList,
 });
@@ -55,6 +56,7 @@ export const enis = ec2Descriptor({
     action: 'DescribeNetworkInterfaces',
     pageSize: 1000,
     idFilter: 'network-interface-id',
+    queryForKey: (group) => ({ Filters: [{ Name: 'group-id', Values: [group] }] }),
     itemsOf: (reply) => reply.NetworkInterfaces,
   },
   remove: { action: 'DeleteNetworkInterface', summary: 'Delete ENI', inputFor: (id) => ({ NetworkInterfaceId: id }) },
