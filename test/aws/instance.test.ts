@@ -24,7 +24,7 @@ test('an instance with no claim and no Node is an orphan, and goes with its inte
   expect(await world.judged(id)).toMatchObject({
     verdict: 'orphan',
     // $0.192 an hour.
-    cost: { sku: 'm6i.xlarge', monthlyUsd: 140.16, source: expect.stringContaining('2026-01-19') },
+    cost: { sku: 'm6i.xlarge', monthlyUsd: 140.16, source: expect.stringContaining('2026-07-20') },
     takes: [{ id: eni.NetworkInterfaceId }, { id: rootVolume.VolumeId }],
     chain: [{ type: 'NodePool' }, { type: 'NodeClaim', state: 'missing' }, { type: 'Node', state: 'missing' }],
     portalUrl: `https://console.aws.amazon.com/ec2/home?region=us-east-1#InstanceDetails:instanceId=${id}`,

@@ -17,6 +17,30 @@ test.each([
   expect(diskBilling(disks.parse(plainDisk('disk', { sku, sizeGB })))).toEqual({ ...billing, region: 'eastus' });
 });
 
+test.each([
+  ['Premium_LRS', 1024, undefined, 'P30_LRS', 135.17],
+  ['Premium_LRS', 513, 'P30', 'P30_LRS', 135.17],
+  ['Premium_LRS', 128, 'P30', 'P30_LRS', 135.17],
+  ['Premium_LRS', 1025, 'P30', 'P40_LRS', 259.05],
+  ['premium_zrs', 1024, undefined, 'P30_ZRS', 202.73],
+  ['PremiumV2_LRS', 100, undefined, 'PremiumV2_LRS', 8.03],
+])('a %s disk of %i GiB with performance tier %s costs as %s', (sku, sizeGB, tier, billed, monthlyUsd) => {
+  const disk = disks.parse(plainDisk('disk', { sku, sizeGB, overrides: { properties: { tier } } }));
+  expect(estimateCost(diskBilling(disk), AZURE_PRICES)).toMatchObject({ sku: billed, monthlyUsd });
+});
+
+test.each(['Premium_LRS', 'Premium_ZRS', 'StandardSSD_LRS', 'StandardSSD_ZRS', 'Standard_LRS'])(
+  'every size of %s disk has a price, which never falls as it grows',
+  (sku) => {
+    const sizes = Array.from({ length: 15 }, (_, power) => [2 ** power, 2 ** power + 1]).flat();
+    const costs = sizes.map(
+      (sizeGB) => estimateCost(diskBilling(disks.parse(plainDisk('disk', { sku, sizeGB }))), AZURE_PRICES).monthlyUsd,
+    );
+    expect(costs).not.toContain(null);
+    expect(costs).toEqual(costs.toSorted((left, right) => left! - right!));
+  },
+);
+
 test('a spot VM is not given the price on demand', () => {
   const spot = vms.parse(karpenterVm('aks-a-1', { overrides: { properties: { priority: 'Spot' } } }));
   expect(estimateCost(vmBilling(spot), AZURE_PRICES)).toEqual({ sku: 'Standard_D4s_v5 Spot', monthlyUsd: null });

@@ -17,9 +17,19 @@ export interface CostEstimate {
   source?: string;
 }
 
-export function priceTable(source: string, prices: Iterable<readonly [string, number]>): PriceTable {
+export function priceTable(source: string, prices: Iterable<readonly [string, number | undefined]>): PriceTable {
   const bySku = new Map([...prices].map(([sku, price]) => [sku.toLowerCase(), price]));
   return { source, monthlyUsd: ({ sku }) => bySku.get(sku.toLowerCase()) };
+}
+
+/** A bundled table, as `npm run prices` writes it. */
+export interface ListPrices {
+  source: string;
+  monthlyUsd: Partial<Record<string, number>>;
+}
+
+export function bundledTables(lists: readonly ListPrices[]): PriceTable[] {
+  return lists.map(({ source, monthlyUsd }) => priceTable(source, Object.entries(monthlyUsd)));
 }
 
 /** Takes the price from the first table that has one. */

@@ -43,6 +43,7 @@ export const disks = armDescriptor(
         timeCreated: text,
         diskState: text,
         diskSizeGB: z.number().nullish(),
+        tier: text,
         osType: text,
         networkAccessPolicy: text,
         publicNetworkAccess: text,
@@ -67,19 +68,22 @@ const DISK_TIERS = [1, 2, 3, 4, 6, 10, 15, 20, 30, 40, 50, 60, 70, 80];
 const SMALLEST_DISK_GIB = 4;
 
 const DISK_SERIES: Record<string, { letter: string; smallestGib: number } | undefined> = {
-  Premium: { letter: 'P', smallestGib: SMALLEST_DISK_GIB },
-  StandardSSD: { letter: 'E', smallestGib: SMALLEST_DISK_GIB },
-  Standard: { letter: 'S', smallestGib: 32 },
+  premium: { letter: 'P', smallestGib: SMALLEST_DISK_GIB },
+  standardssd: { letter: 'E', smallestGib: SMALLEST_DISK_GIB },
+  standard: { letter: 'S', smallestGib: 32 },
 };
 
-export function diskBilling({ location, sku, properties: { diskSizeGB } }: Disk): Billing {
+export function diskBilling({ location, sku, properties: { diskSizeGB, tier: performanceTier } }: Disk): Billing {
   const region = location ?? undefined;
   const type = sku?.name ?? 'unknown-disk-type';
   const [seriesName = '', redundancy = ''] = type.split('_');
-  const series = DISK_SERIES[seriesName];
+  const series = DISK_SERIES[seriesName.toLowerCase()];
   // Ultra and Premium v2 disks have no tiers: they are billed by the GiB.
   if (!series || !diskSizeGB) return { sku: type, quantity: diskSizeGB ?? undefined, region };
   const billedGib = Math.max(diskSizeGB, series.smallestGib);
   const tier = DISK_TIERS.find((_, index) => billedGib <= SMALLEST_DISK_GIB * 2 ** index);
-  return { sku: tier ? `${series.letter}${tier}_${redundancy}` : type, region };
+  if (!tier) return { sku: type, region };
+  // A Premium SSD can be given a higher performance tier than its size has, and is then billed as that.
+  const raised = performanceTier?.startsWith(series.letter) ? Number(performanceTier.slice(1)) || 0 : 0;
+  return { sku: `${series.letter}${Math.max(tier, raised)}_${redundancy.toUpperCase()}`, region };
 }
