@@ -33,6 +33,18 @@ export function shell(parts: TemplateStringsArray, ...values: string[]): string 
   return String.raw({ raw: parts }, ...values.map(shellWord));
 }
 
+/** A flag that is `true` stands alone, and one without a value is left out. */
+export function commandLine(
+  command: string,
+  flags: Record<string, string | number | boolean | null | undefined>,
+  rest: readonly string[] = [],
+): string {
+  const words = Object.entries(flags).flatMap(([flag, value]) =>
+    value ? [`--${flag}`, ...(value === true ? [] : [String(value)])] : [],
+  );
+  return [command, ...[...words, ...rest].map(shellWord)].join(' ');
+}
+
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

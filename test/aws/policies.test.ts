@@ -60,7 +60,10 @@ test('the policies allow the calls that are made, and no others', () => {
     remove: permissionOf(remove),
   }));
   expect(allowedBy('scanner')).toEqual(actions.map(({ describe }) => describe).sort());
-  expect(allowedBy('sweeper')).toEqual(actions.flatMap(({ describe, remove }) => [describe, remove]).sort());
+  const snapshots = ['ec2:CreateSnapshot', 'ec2:DescribeSnapshots'];
+  expect(allowedBy('sweeper')).toEqual(
+    [...actions.flatMap(({ describe, remove }) => [describe, remove]), ...snapshots].sort(),
+  );
 });
 
 test('the sweeper may delete what Flotsam offers to, and nothing else, in every partition', async () => {

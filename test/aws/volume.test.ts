@@ -25,7 +25,6 @@ test('one with no PersistentVolume is for review, and goes only when its name is
     verdict: 'review',
     reason: expect.stringContaining('claim shop/data'),
     cost: { monthlyUsd: 8 },
-    notes: [expect.stringContaining(`create-snapshot --region us-east-1 --volume-id ${id}`)],
   });
   await world.sweep();
   expect(world.aws.traffic.writes()).toEqual([]);

@@ -1,4 +1,4 @@
-import { shellWord } from '../../common/text.ts';
+import { commandLine } from '../../common/text.ts';
 import type { Backup } from '../../engine/model/backup.ts';
 import { disks, type Disk } from './descriptors/disk.ts';
 import { groupId, parseArmId, sameName } from './id.ts';
@@ -22,8 +22,8 @@ export function backupOf(disk: Disk, name: string): Backup {
   return {
     id,
     name,
-    restoreCommand: az(
-      'disk create',
+    restoreCommand: commandLine(
+      'az disk create',
       { ...place, name: disk.name, source: id, ...settingsOf(disk) },
       passed.length > 0 ? ['--tags', ...passed] : [],
     ),
@@ -36,7 +36,7 @@ export function backupOf(disk: Disk, name: string): Backup {
         ? [`Set these tags in the portal, since az would misread them: ${misread.map(([key]) => key).join(', ')}.`]
         : []),
     ],
-    deleteCommand: az('snapshot delete', { ...place, name }),
+    deleteCommand: commandLine('az snapshot delete', { ...place, name }),
   };
 }
 
@@ -75,9 +75,4 @@ function settingsOf({ location, zones, sku, properties }: Disk): Flags {
     'public-network-access': sameName(publicNetworkAccess, 'Enabled') ? undefined : publicNetworkAccess,
     'disk-access': properties.diskAccessId,
   };
-}
-
-function az(command: string, flags: Flags, rest: readonly string[] = []): string {
-  const words = Object.entries(flags).flatMap(([flag, value]) => (value ? [`--${flag}`, String(value)] : []));
-  return `az ${command} ${[...words, ...rest].map(shellWord).join(' ')}`;
 }

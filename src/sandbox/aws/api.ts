@@ -1,6 +1,15 @@
 import type { Reply, Request } from '../http/messages.ts';
 import { answerElb } from './elb/api.ts';
-import { EKS, idOf, isHidden, isOfType, type Ec2Instance, type Ec2Resource, type Ec2Type } from './resources.ts';
+import {
+  EKS,
+  idOf,
+  isHidden,
+  isOfType,
+  type Ec2Instance,
+  type Ec2Resource,
+  type Ec2Type,
+  type Ec2Volume,
+} from './resources.ts';
 import { listOfType, refusal, ROUTES } from './routes.ts';
 import { describeReferences, describeRules } from './security-groups.ts';
 import type { Ec2State } from './state.ts';
@@ -19,6 +28,8 @@ const ACTIONS = new Map([
     [ROUTES[type].describe.action, (call) => describe(type, call)],
     [ROUTES[type].remove.action, (call) => remove(type, call)],
   ]),
+  ['CreateSnapshot', createSnapshot],
+  ['DescribeSnapshots', ({ params, state }) => state.snapshots.describe(listParam(params, 'Filter.1.Value'))],
   ['DescribeSecurityGroupRules', ({ params, state }) => describeRules(listParam(params, 'Filter.1.Value'), state)],
   ['DescribeSecurityGroupReferences', ({ params, state }) => describeReferences(listParam(params, 'GroupId'), state)],
   ['DescribeVpcEndpointServiceConfigurations', ({ state }) => state.elb.listEndpointServices()],
@@ -82,6 +93,11 @@ function remove(type: Ec2Type, call: Call): object {
     ids.map((id) => find(type, id, call)),
     call.state,
   );
+}
+
+function createSnapshot(call: Call): object {
+  const volume = find('volume', call.params.get('VolumeId') ?? '', call) as Ec2Volume;
+  return call.state.snapshots.create(volume, call.params.get('Description') ?? '');
 }
 
 function filtersOf(type: Ec2Type, params: URLSearchParams): ((resource: Ec2Resource) => boolean)[] {

@@ -16,6 +16,7 @@ import {
   type Tag,
 } from './resources.ts';
 import { listOfType } from './routes.ts';
+import { Snapshots } from './snapshots.ts';
 import type { Ec2State } from './state.ts';
 import { Ec2Store } from './store.ts';
 
@@ -31,10 +32,12 @@ export class Ec2 implements Cloud {
   readonly #store = new Ec2Store();
   /** Elastic Load Balancing, which answers at the same address. */
   readonly elb = new Elb(this.#store);
+  readonly snapshots = new Snapshots();
 
   readonly #state: Ec2State = {
     store: this.#store,
     elb: this.elb,
+    snapshots: this.snapshots,
     accessKeyId: this.accessKeyId,
     deniedActions: new Set(),
     protectedIds: new Set(),

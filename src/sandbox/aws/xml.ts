@@ -16,6 +16,7 @@ const ELEMENTS: Record<string, string | undefined> = {
   SecurityGroupRules: 'securityGroupRuleSet',
   SecurityGroups: 'securityGroupInfo',
   ServiceConfigurations: 'serviceConfigurationSet',
+  Snapshots: 'snapshotSet',
   StateTransitionReason: 'reason',
   Tags: 'tagSet',
   UserIdGroupPairs: 'groups',
@@ -38,6 +39,7 @@ const ERRORS = {
   OperationNotPermitted: [400, "The instance may not be terminated. Modify its 'disableApiTermination' attribute."],
   RequestExpired: [400, 'Request has expired.'],
   RequestLimitExceeded: [503, 'Request limit exceeded.'],
+  SnapshotCreationPerVolumeRateExceeded: [400, 'The maximum per volume CreateSnapshot request rate has been exceeded.'],
   UnauthorizedOperation: [
     403,
     'You are not authorized to perform this operation. Encoded authorization failure message: c2FuZGJveA',

@@ -1,5 +1,6 @@
 import { aws } from '../../../src/providers/aws/cloud.ts';
 import type { Ec2Delete } from '../../../src/providers/aws/resource.ts';
+import type { SnapshotRequest } from '../../../src/providers/aws/snapshot.ts';
 import { UNKNOWN_ACCOUNT } from '../../../src/providers/aws/scope.ts';
 import type { Thing } from '../world/thing.ts';
 import { MINUTE, SECOND, stamp } from '../world/timeline.ts';
@@ -26,8 +27,9 @@ export const awsModel: CloudModel = {
   }),
 
   decode(untyped) {
-    const { source, id } = untyped as Ec2Delete;
-    return { verb: 'delete', list: source.name, id };
+    const request = untyped as Ec2Delete | SnapshotRequest;
+    if ('snapshotOf' in request) return { verb: 'snapshot', list: 'aws-volumes', id: request.snapshotOf.id };
+    return { verb: 'delete', list: request.source.name, id: request.id };
   },
 
   createSystemMachine(world, cluster) {

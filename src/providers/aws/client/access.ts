@@ -5,6 +5,7 @@ import { AWS_SIDE, type Ec2Descriptor } from '../descriptors/descriptor.ts';
 import { clusterNamesOf } from '../marks.ts';
 import { permissionOf, type Ec2 } from './ec2.ts';
 import { AwsError } from './failures.ts';
+import { checkSnapshotAccess } from './snapshots.ts';
 
 /** Asks EC2 with `DryRun`, which checks the permission and does nothing else. */
 export async function checkAccess(
@@ -15,7 +16,7 @@ export async function checkAccess(
 ): Promise<AccessCheck[]> {
   const checks = kinds
     .filter((kind) => kind.candidates.side === AWS_SIDE)
-    .map(async ({ name, plural, candidates }) => {
+    .map(async ({ name, plural, candidates, canBackUp }) => {
       const source = candidates as Ec2Descriptor;
 
       const read = await tryDryRun(permissionOf(source.list), ec2.describe(source, { DryRun: true }, signal));
@@ -26,6 +27,7 @@ export async function checkAccess(
       return [
         { side: AWS_SIDE, check: `Read ${plural}`, ...read },
         { side: AWS_SIDE, check: `Delete ${plural}`, deletes: name, ...deletion },
+        ...(canBackUp && read.status === 'ok' ? [await checkSnapshotAccess(ec2, signal)] : []),
       ];
     });
   return (await Promise.all(checks)).flat();

@@ -1,4 +1,5 @@
 import {
+  CreateSnapshotCommand,
   DeleteNetworkInterfaceCommand,
   DeleteSecurityGroupCommand,
   DeleteVolumeCommand,
@@ -7,6 +8,7 @@ import {
   DescribeSecurityGroupReferencesCommand,
   DescribeSecurityGroupRulesCommand,
   DescribeSecurityGroupsCommand,
+  DescribeSnapshotsCommand,
   DescribeVolumesCommand,
   DescribeVpcEndpointServiceConfigurationsCommand,
   TerminateInstancesCommand,
@@ -20,6 +22,8 @@ export const EC2_COMMANDS = {
   DeleteNetworkInterface: DeleteNetworkInterfaceCommand,
   DescribeVolumes: DescribeVolumesCommand,
   DeleteVolume: DeleteVolumeCommand,
+  DescribeSnapshots: DescribeSnapshotsCommand,
+  CreateSnapshot: CreateSnapshotCommand,
   DescribeSecurityGroups: DescribeSecurityGroupsCommand,
   DeleteSecurityGroup: DeleteSecurityGroupCommand,
   DescribeSecurityGroupRules: DescribeSecurityGroupRulesCommand,

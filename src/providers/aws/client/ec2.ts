@@ -2,7 +2,7 @@ import { EC2Client, type Filter } from '@aws-sdk/client-ec2';
 import { widelyShared } from '../../../net/signals.ts';
 import type { Ec2Descriptor, Ec2List } from '../descriptors/descriptor.ts';
 import { describeService, type AwsConnection } from './connection.ts';
-import { EC2_COMMANDS, type Ec2Action, type Ec2Output } from './ec2-commands.ts';
+import { EC2_COMMANDS, type Ec2Action, type Ec2Input, type Ec2Output } from './ec2-commands.ts';
 import { malformedReply, type Call } from './failures.ts';
 
 export const READ_ATTEMPTS = 4;
@@ -33,7 +33,11 @@ export class Ec2 {
     this.service = describeService('EC2', config);
   }
 
-  async describe({ list }: Ec2List, query: Query, signal?: AbortSignal): Promise<{ items: unknown[]; next?: string }> {
+  async describe(
+    { list }: Pick<Ec2List, 'list'>,
+    query: Query,
+    signal?: AbortSignal,
+  ): Promise<{ items: unknown[]; next?: string }> {
     const { connection } = this;
     const call = this.callOf(list);
     const reply = await connection.attempt(call, async () => {
@@ -56,6 +60,16 @@ export class Ec2 {
     await this.connection.attempt(this.callOf(remove), () =>
       send(this.writer, remove.action, { ...remove.inputFor(id), DryRun }, signal),
     );
+  }
+
+  /** Likewise. Gives the snapshot's id. */
+  async createSnapshot(input: Ec2Input<'CreateSnapshot'>, signal?: AbortSignal): Promise<string> {
+    const call = this.callOf({ action: 'CreateSnapshot' });
+    const { SnapshotId } = await this.connection.attempt(call, () =>
+      this.writer.send(new EC2_COMMANDS.CreateSnapshot(input), { abortSignal: widelyShared(signal) }),
+    );
+    if (!SnapshotId) throw malformedReply(call);
+    return SnapshotId;
   }
 
   private callOf(operation: { action: Ec2Action }): Call {

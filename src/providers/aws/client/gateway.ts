@@ -6,9 +6,11 @@ import type { Clearance } from '../../../engine/sweep/recheck.ts';
 import { TokenBucket } from '../../../net/token-bucket.ts';
 import type { Ec2List } from '../descriptors/descriptor.ts';
 import type { Ec2Delete } from '../resource.ts';
+import type { SnapshotRequest } from '../snapshot.ts';
 import { deleteAndConfirm } from './deletes.ts';
 import type { Ec2 } from './ec2.ts';
 import { getOne, listAll, listByIds, listByKey } from './reader.ts';
+import { VolumeSnapshot } from './snapshots.ts';
 
 /** Half of a typical Describe bucket, because Karpenter and the VPC CNI draw on the same one. */
 const READ_LIMITS = { capacity: 50, refillPerSecond: 10 };
@@ -52,7 +54,9 @@ export class Ec2Gateway implements Gateway {
   }
 
   sendWrite({ write }: Clearance, stopWaiting: AbortSignal): Promise<WriteResult> {
-    const { source, id } = write.request as Ec2Delete;
+    const request = write.request as Ec2Delete | SnapshotRequest;
+    if ('snapshotOf' in request) return new VolumeSnapshot(request, this.ec2, this.clock, stopWaiting).take();
+    const { source, id } = request;
     const deletion = {
       api: 'EC2',
       errorCodes: source.errorCodes,

@@ -2,8 +2,9 @@ import * as z from 'zod';
 import type { Billing } from '../../../engine/model/resource.ts';
 import { READ_STAGE } from '../../../engine/model/source.ts';
 import { LOST_VOLUME } from '../../kubernetes/leaks.ts';
-import { listOf, optionalText, type ItemOf } from '../../kubernetes/object.ts';
+import { listOf, optional, optionalText, type ItemOf } from '../../kubernetes/object.ts';
 import { isPersistent } from '../marks.ts';
+import { SNAPSHOT_SKU } from '../prices.ts';
 import { regionOfZone } from '../regions.ts';
 import { describeCommand, ec2Descriptor } from './descriptor.ts';
 import { flag, managerFrom, operator, tagList, tagsFrom, time } from './fields.ts';
@@ -13,6 +14,9 @@ const schema = z.object({
   State: z.string(),
   VolumeType: z.string(),
   Size: z.number(),
+  Iops: optional(z.number()),
+  Throughput: optional(z.number()),
+  MultiAttachEnabled: flag,
   CreateTime: time,
   AvailabilityZone: optionalText,
   Attachments: listOf(z.object({ InstanceId: optionalText, AttachTime: time, DeleteOnTermination: flag })),
@@ -47,6 +51,7 @@ export const volumes = ec2Descriptor({
   consolePage: 'VolumeDetails:volumeId',
   exported: { command: describeCommand('volumes'), listKey: 'Volumes' },
   explainLeak: () => LOST_VOLUME,
+  backupBilling: ({ Size }) => ({ sku: SNAPSHOT_SKU, quantity: Size }),
 });
 
 export type Volume = ItemOf<typeof volumes>;

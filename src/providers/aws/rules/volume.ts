@@ -13,6 +13,7 @@ import { instances } from '../descriptors/instance.ts';
 import { volumeBilling, volumes, type Volume } from '../descriptors/volume.ts';
 import { answerOperator, isLaunchedAsNode, isPersistent, NODE_POOL_TAG } from '../marks.ts';
 import { deleteResource, resourceOf } from '../resource.ts';
+import { snapshotVolume } from '../snapshot.ts';
 
 const CREATED_FOR = 'kubernetes.io/created-for';
 
@@ -23,7 +24,6 @@ export const awsVolume: Kind<Volume, AwsBinding> = {
   plural: 'volumes',
   side: AWS_SIDE,
   holdsData: true,
-  notesEndWithIt: true,
   grace: GRACE.disk,
   candidates: volumes,
   witnesses: [VOLUME_WITNESS],
@@ -50,18 +50,18 @@ export const awsVolume: Kind<Volume, AwsBinding> = {
     };
     const use = checkVolumeUse(users, state, context);
     const checks = [...(isUsedHere ? [] : ownership), ...use.checks];
-    const isReviewed = checks.every(({ verdict = 'review' }) => verdict === 'review');
-    const snapshot = shell`aws ec2 create-snapshot --region ${binding.region} --volume-id ${volume.id}`;
     return {
       ...use,
       checks,
       reason: marks.found,
       chain: [...claimLink(tags), ...(userName ? [linkTo('PersistentVolume', userName, users)] : [])],
-      notes: isReviewed ? [`To keep a copy of its data, first run: ${snapshot}`] : [],
     };
   },
 
-  nextWrite: (volume) => deleteResource(volumes, volume),
+  nextWrite(volume, { binding, lastUsedAt }, { snapshotFirst, done }) {
+    if (!snapshotFirst || done.length > 0) return deleteResource(volumes, volume);
+    return snapshotVolume({ snapshotOf: volume, region: binding.region, lastUsedAt: lastUsedAt?.(volume.id) });
+  },
 };
 
 export function describeVolume(volume: Volume): Resource {

@@ -1,0 +1,161 @@
+// A volume's snapshot: done only once EC2 shows it `completed`, and it holds what the volume does.
+import * as z from 'zod';
+import { MINUTE, parseTime, SECOND } from '../../../common/time.ts';
+import type { AccessCheck } from '../../../engine/model/access.ts';
+import type { Clock } from '../../../engine/model/ports.ts';
+import type { WriteResult } from '../../../engine/sweep/gateway.ts';
+import { pollUntilDone, type PollSchedule } from '../../../net/poll.ts';
+import { optionalText } from '../../kubernetes/object.ts';
+import { AWS_SIDE, type Ec2List } from '../descriptors/descriptor.ts';
+import { time } from '../descriptors/fields.ts';
+import { volumes } from '../descriptors/volume.ts';
+import { backupOf, descriptionOf, type SnapshotRequest } from '../snapshot.ts';
+import { resultOf } from './deletes.ts';
+import type { Ec2 } from './ec2.ts';
+import { AwsError } from './failures.ts';
+import { followPages } from './pages.ts';
+import { getOne } from './reader.ts';
+
+/**
+ * EC2 does not say when a volume was last attached, so a snapshot that this run did not watch from its start is
+ * trusted only while it is this new. Another of an unchanged volume stores no data again.
+ */
+const TRUSTED_FOR_MS = 10 * MINUTE;
+const UNTIL_COMPLETED: PollSchedule = { firstWaitMs: SECOND / 20, maxWaitMs: 10 * SECOND, limitMs: 30 * MINUTE };
+/** EC2 starts at most one snapshot of a volume in this time. By then it also lists one whose reply was lost. */
+const RETRY_AFTER_MS = 15 * SECOND;
+const TOO_SOON_CODES = ['SnapshotCreationPerVolumeRateExceeded', 'ConcurrentSnapshotLimitExceeded'];
+
+const SNAPSHOTS: Pick<Ec2List<never, 'DescribeSnapshots'>, 'list'> = {
+  list: { action: 'DescribeSnapshots', pageSize: 1000, itemsOf: (reply) => reply.Snapshots },
+};
+
+const snapshotSchema = z.object({
+  SnapshotId: z.string().min(1),
+  VolumeId: optionalText,
+  State: z.string(),
+  StateMessage: optionalText,
+  StartTime: time,
+  Description: optionalText,
+});
+
+type Snapshot = z.output<typeof snapshotSchema>;
+
+/** One try at one volume's snapshot. It sends at most one write. */
+export class VolumeSnapshot {
+  constructor(
+    private readonly request: SnapshotRequest,
+    private readonly ec2: Ec2,
+    private readonly clock: Clock,
+    private readonly stop: AbortSignal,
+  ) {}
+
+  async take(): Promise<WriteResult> {
+    const result = await this.findOrStart().catch((error: unknown) => {
+      if (!(error instanceof AwsError)) throw error;
+      return this.stop.aborted ? deferred('The request was not waited for.') : resultOfFailure(error);
+    });
+    return 'reason' in result
+      ? { ...result, reason: `The volume was kept, because it has no snapshot yet. ${result.reason}` }
+      : result;
+  }
+
+  private async findOrStart(): Promise<WriteResult> {
+    const earlier = (await this.listOwn()).filter(({ State }) => State === 'pending' || State === 'completed');
+    const done = (id: string): WriteResult => {
+      const others = earlier.map(({ SnapshotId }) => SnapshotId).filter((other) => other !== id);
+      const made = { status: 'done', backup: backupOf(this.request, id, others) } as const;
+      return made;
+    };
+
+    const trusted = earlier.find((snapshot) => this.isTrusted(snapshot));
+    if (trusted) return this.follow(trusted.SnapshotId, done);
+
+    // A second one would end no sooner, and every run that is repeated meanwhile would add one more.
+    const unfinished = earlier.find(({ State }) => State === 'pending');
+    if (unfinished) {
+      const reason = `Snapshot ${unfinished.SnapshotId} has completed, but is too old to be trusted.`;
+      return this.follow(unfinished.SnapshotId, () => ({ status: 'retry', afterMs: 0, reason, declined: true }));
+    }
+
+    const { id } = this.request.snapshotOf;
+    return this.follow(
+      await this.ec2.createSnapshot({ VolumeId: id, Description: descriptionOf(id) }, this.stop),
+      done,
+    );
+  }
+
+  private isTrusted({ StartTime }: Snapshot): boolean {
+    const now = this.ec2.connection.serverTime ?? this.clock.now();
+    const startedAt = parseTime(StartTime) ?? -Infinity;
+    return startedAt > Math.max(now - TRUSTED_FOR_MS, this.request.lastUsedAt ?? -Infinity);
+  }
+
+  /** Watches the volume too, since a snapshot holds only what was there at its start. */
+  private async follow(id: string, whenCompleted: (id: string) => WriteResult): Promise<WriteResult> {
+    const fix = `Delete that snapshot and try again: ${backupOf(this.request, id).deleteCommand}`;
+    const check = async (): Promise<WriteResult | undefined> => {
+      const snapshots = await this.listOwn().catch(ignorePassingFault);
+      const snapshot = snapshots.find(({ SnapshotId }) => SnapshotId === id);
+      if (snapshot?.State === 'error') {
+        return { status: 'failed', reason: `Snapshot ${id} failed. ${snapshot.StateMessage ?? ''}`.trim(), fix };
+      }
+      const volume = await getOne(this.ec2, volumes, this.request.snapshotOf.id, this.stop);
+      if (volume.status === 'found' && volume.item.Attachments.length > 0) {
+        return { status: 'failed', reason: `It was attached while snapshot ${id} was being made.`, fix };
+      }
+      return snapshot?.State === 'completed' ? whenCompleted(id) : undefined;
+    };
+    const result = await pollUntilDone({ check }, UNTIL_COMPLETED, this.clock, this.stop);
+    return result ?? deferred(`Snapshot ${id} has not been seen to complete.`);
+  }
+
+  private async listOwn(): Promise<Snapshot[]> {
+    const { id } = this.request.snapshotOf;
+    const query = {
+      OwnerIds: ['self'],
+      Filters: [{ Name: 'volume-id', Values: [id] }],
+      MaxResults: SNAPSHOTS.list.pageSize,
+    };
+    const found: Snapshot[] = [];
+    const pages = followPages('EC2', (NextToken) => this.ec2.describe(SNAPSHOTS, { ...query, NextToken }, this.stop));
+    for await (const page of pages) found.push(...page.flatMap((raw) => snapshotSchema.safeParse(raw).data ?? []));
+    return found.filter(({ VolumeId, Description }) => VolumeId === id && Description === descriptionOf(id));
+  }
+}
+
+/** Never `denied`: a role without these still does all that it did before, and `doctor` must not fail it. */
+export async function checkSnapshotAccess(ec2: Ec2, signal?: AbortSignal): Promise<AccessCheck> {
+  const heading = { side: AWS_SIDE, check: 'Snapshot volumes' };
+  const outcomes = await Promise.allSettled([
+    ec2.describe(SNAPSHOTS, { DryRun: true }, signal),
+    ec2.createSnapshot({ VolumeId: volumes.probe.madeUpId, DryRun: true }, signal),
+  ]);
+  const errors = outcomes.map((outcome): unknown => outcome.status === 'rejected' && outcome.reason);
+  if (errors.every((error) => error instanceof AwsError && error.code === 'DryRunOperation')) {
+    return { ...heading, status: 'ok', found: 'ec2:CreateSnapshot and ec2:DescribeSnapshots are allowed.' };
+  }
+  const refusal = errors.find((error) => error instanceof AwsError && error.type === 'forbidden');
+  const found = refusal instanceof AwsError ? refusal.gap.error : 'A dry run on a made-up volume did not pass.';
+  const fix =
+    'A snapshot first needs ec2:CreateSnapshot and ec2:DescribeSnapshots, as in deploy/aws/sweeper-policy.json.';
+  return { ...heading, status: 'unknown', found, fix };
+}
+
+function ignorePassingFault(error: unknown): Snapshot[] {
+  if (error instanceof AwsError && error.type === 'transient') return [];
+  throw error;
+}
+
+function resultOfFailure(error: AwsError): WriteResult {
+  const result = resultOf(error, volumes.errorCodes);
+  const again = { status: 'retry', afterMs: RETRY_AFTER_MS, reason: error.gap.error, declined: true } as const;
+  // `gone` would count as a step that is done. The next re-check finds the volume gone by itself.
+  if (result.status === 'gone') return { ...again, afterMs: 0 };
+  if (result.status === 'retry') return { ...result, afterMs: RETRY_AFTER_MS };
+  return TOO_SOON_CODES.includes(error.code ?? '') ? again : result;
+}
+
+function deferred(reason: string): WriteResult {
+  return { status: 'deferred', afterMs: MINUTE, reason };
+}
