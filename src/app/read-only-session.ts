@@ -2,7 +2,7 @@ import type { ConnectOptions } from '../common/connect-options.ts';
 import type { AccessCheck } from '../engine/model/access.ts';
 import type { Fetched } from '../engine/model/source.ts';
 import { assertSameTarget, type CloudInfo, type Target } from '../engine/model/target.ts';
-import { confirmationOf, unapproved, type Approval, type Confirmation } from '../engine/sweep/approval.ts';
+import { confirmationFor, unapproved, type Approval, type Confirmation } from '../engine/sweep/approval.ts';
 import { dryRun } from '../engine/sweep/dry-run.ts';
 import type { MachineLimitFacts } from '../engine/sweep/machine-limit.ts';
 import type { Plan, PlanItem } from '../engine/sweep/plan.ts';
@@ -112,7 +112,7 @@ export class ReadOnlySession {
   ): Promise<Confirmation & { refusals: Map<PlanItem, ItemOutcome> }> {
     const facts = await this.machineLimit(proposal, signal);
     const { plan } = proposal;
-    const asked = confirmationOf(plan.items, facts, approval.maxMachines);
+    const asked = confirmationFor(plan, facts, approval);
     const costs = asked.canSnapshot.length > 0 ? await snapshotCosts(proposal, signal) : undefined;
     return { ...asked, snapshotCosts: costs, refusals: unapproved(plan, facts, approval) };
   }

@@ -51,8 +51,13 @@ export async function withSession(
 }
 
 /** A scan, narrowed to what the options ask about. */
-export async function scanTarget(context: Context, session: Session, options: TargetOptions): Promise<Scanned> {
-  const scanned = await session.scan({ wide: options.wholeSubscription, ...watchReading(context) });
+export async function scanTarget(
+  context: Context,
+  session: Session,
+  options: TargetOptions,
+  { withParts = false } = {},
+): Promise<Scanned> {
+  const scanned = await session.scan({ wide: options.wholeSubscription, withParts, ...watchReading(context) });
   return session.narrow(scanned, options, context.signal);
 }
 

@@ -37,6 +37,8 @@ const planSchema = z.strictObject({
       verdict: z.enum(['orphan', 'review', 'in-flight']),
       reason: z.string(),
       notBefore: z.string().optional(),
+      after: z.array(z.string()).optional(),
+      isHoldersOwn: z.boolean().optional(),
       takes: z.array(refSchema.strict()),
       holds: z.array(z.strictObject({ subnet: z.string(), addresses: z.number() })),
       notes: z.array(z.string()),

@@ -5,6 +5,7 @@ import type { Coverage } from '../engine/scan/coverage.ts';
 import type { ResourceReport, ScanReport } from '../engine/scan/report.ts';
 import { summarize, type Ripening } from '../engine/scan/summary.ts';
 import type { PastRecord } from '../engine/sweep/history.ts';
+import { withDependents } from '../engine/sweep/order.ts';
 import { shrinkPlan, type Plan, type PlanItem } from '../engine/sweep/plan.ts';
 import type { Result, SweepReport } from '../engine/sweep/result.ts';
 import type { Cause } from '../lifecycle/diagnosis.ts';
@@ -64,7 +65,7 @@ export type ScanBasis = Pick<ScanReport, Caveat | 'summary' | 'target' | 'kinds'
 type Caveat = 'complete' | 'sources' | 'coverage' | 'notices';
 
 /** `takes` and `holds` are set for what the plan would touch. */
-export type PlannedResult = Result & Partial<Pick<PlanItem, 'takes' | 'holds' | 'notes' | 'cost'>>;
+export type PlannedResult = Result & Partial<Pick<PlanItem, 'takes' | 'holds' | 'notes' | 'cost' | 'after'>>;
 
 /** A sweep or dry run as it is exported. The sources and coverage are those of the scan behind its plan. */
 export interface PlanResults extends SweepReport, Pick<Plan, 'target'>, Partial<Pick<ScanBasis, Caveat>> {
@@ -81,8 +82,8 @@ export function resultsOf(report: SweepReport, plan: Plan, digest: string, basis
   const results = report.results.map((result): PlannedResult => {
     const item = items.get(result.id);
     if (!item) return result;
-    const { takes, holds, notes, cost } = item;
-    return { ...result, notes: notes.length > 0 ? notes : undefined, takes, holds, cost };
+    const { takes, holds, notes, cost, after } = item;
+    return { ...result, notes: notes.length > 0 ? notes : undefined, takes, holds, cost, after };
   });
   const { complete, sources, coverage, notices } = basis ?? {};
   const hasWaited = !report.dryRun && plan.items.some(({ notBefore }) => notBefore !== undefined);
@@ -106,4 +107,10 @@ export function withResources(report: ScanReport, resources: ResourceReport[]): 
 export function onlyItems(plan: Plan, ids: readonly string[] | undefined): Plan {
   const kept = new Set(ids);
   return ids ? shrinkPlan(plan, ({ id }) => kept.has(id)) : plan;
+}
+
+/** The plan without these items, and without whatever goes only after one of them. */
+export function withoutChains(plan: Plan, isDropped: (item: PlanItem) => boolean): Plan {
+  const dropped = withDependents(plan.items, isDropped);
+  return shrinkPlan(plan, (item) => !dropped.has(item));
 }

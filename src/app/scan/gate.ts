@@ -13,9 +13,14 @@ export interface Gate {
 
 /** A retired cluster has no orphans, since all that it left is held for review. */
 export function failsGate(report: ScanReport, gate: Gate): boolean {
-  const { verdicts } = report.summary;
-  if (gate.verdicts.some((verdict) => verdicts[verdict] > 0)) return true;
-  return gate.onLeaks && (verdicts.orphan > 0 || leftovers(report).length > 0);
+  // A kind whose lists an older role lacks is all `unknown`, which must not fail a script that never asked for it.
+  const leftOut = new Set(
+    report.coverage.notExamined.flatMap(({ type, kinds = [] }) => (type === 'left-out' ? kinds : [])),
+  );
+  const resources = report.resources.filter(({ kind }) => !leftOut.has(kind));
+  if (resources.some(({ verdict }) => gate.verdicts.includes(verdict))) return true;
+  if (!gate.onLeaks) return false;
+  return resources.some(({ verdict }) => verdict === 'orphan') || leftovers({ ...report, resources }).length > 0;
 }
 
 /**

@@ -22,6 +22,8 @@ import { SeenTimes } from './seen-times.ts';
 export interface ScanOptions {
   /** Also list the subscription's other resource groups. */
   wide?: boolean;
+  /** Also judge the kinds that a delete of the chosen ones would take as their own parts. */
+  withParts?: boolean;
   signal?: AbortSignal;
   onProgress?: (progress: ScanProgress) => void;
 }
@@ -71,9 +73,15 @@ export class Scanner {
     return kinds.filter((kind) => families.includes(kind.partOfKind ?? kind.name));
   }
 
+  get kindsWithParts(): Kind[] {
+    const { kinds } = this;
+    const parts = kinds.flatMap(({ ownKinds = [] }) => ownKinds);
+    return this.connection.kinds.filter((kind) => kinds.includes(kind) || parts.includes(kind.name));
+  }
+
   /** Every kind that a plan for this target can hold, repairs included. */
   get plannableKinds(): Kind[] {
-    return [...this.kinds, ...repairsFor(this.connection.cloud, this.target)];
+    return [...this.kindsWithParts, ...repairsFor(this.connection.cloud, this.target)];
   }
 
   /** `kinds` are judged in place of the target's own, and `extraSources` are read as well. */
@@ -89,7 +97,7 @@ export class Scanner {
     ]);
     const result = await scan({
       ...options,
-      kinds: options.kinds ?? this.kinds,
+      kinds: options.kinds ?? (options.withParts ? this.kindsWithParts : this.kinds),
       target,
       gateways,
       clock,

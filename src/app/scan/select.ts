@@ -4,6 +4,7 @@ import { nextStep, withOptions } from '../../common/next-step.ts';
 import { listed } from '../../common/text.ts';
 import { alsoNotExamined } from '../../engine/scan/coverage.ts';
 import { isUnread, type ResourceReport, type ScanReport } from '../../engine/scan/report.ts';
+import { isReleasedKind } from '../../engine/sweep/released-kinds.ts';
 import { withResources } from '../../report/documents.ts';
 import type { Connection } from '../connect/connection.ts';
 import { unknownNamespace, unknownSubnet } from './names.ts';
@@ -61,9 +62,9 @@ export function matchToProtect({ report, scan: { judgements } }: Scanned, nameOr
   return [...new Set([...matchResources(report, nameOrId), ...report.resources.filter(isKnownAs)])];
 }
 
-/** The one resource that a name or id means. */
-export function findResource(report: ScanReport, nameOrId: string): ResourceReport {
-  const matches = matchResources(report, nameOrId);
+/** The one resource that a name or id means. `kinds` are those that the user named. */
+export function findResource(report: ScanReport, nameOrId: string, kinds: readonly string[] = []): ResourceReport {
+  const matches = meantOf(matchResources(report, nameOrId), kinds);
   const [only, another] = matches;
   if (!only) throw notFound(report, nameOrId);
   if (!another) return only;
@@ -73,6 +74,14 @@ export function findResource(report: ScanReport, nameOrId: string): ResourceRepo
     `"${nameOrId}" names ${matches.length} resources:${lines}`,
     withOptions('Give the id, or the kind.', 'kind'),
   );
+}
+
+/** A name goes on meaning what it meant before a later kind came to share it, and a chain's name means its head. */
+function meantOf(matches: readonly ResourceReport[], kinds: readonly string[]): ResourceReport[] {
+  const asked = matches.filter(({ kind }) => isReleasedKind(kind) || kinds.includes(kind));
+  const meant = asked.length > 0 || kinds.length > 0 ? asked : matches;
+  const keys = new Set(meant.map(({ id }) => idKey(id)));
+  return meant.filter(({ pending }) => !(pending?.isHoldersOwn && pending.heldBy.some((id) => keys.has(idKey(id)))));
 }
 
 export function notFound(report: ScanReport, nameOrId: string): UserError {

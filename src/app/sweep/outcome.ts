@@ -10,8 +10,9 @@ export function isTargeted({ purpose }: Proposal): boolean {
 
 /** Whether a run did all that was asked, on a scan that saw everything. */
 export function succeeded(proposal: Proposal, { stopped, journalError, results }: SweepReport): boolean {
+  const named = new Set(isTargeted(proposal) ? proposal.plan.items.map(({ id }) => id) : []);
   const isFailure = (result: Result): boolean =>
-    wentWrong(result) || (isTargeted(proposal) && result.outcome === 'skipped');
+    wentWrong(result) || (named.has(result.id) && result.outcome === 'skipped');
   return proposal.basis?.complete === true && !stopped && !journalError && !results.some(isFailure);
 }
 

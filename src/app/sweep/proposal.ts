@@ -4,10 +4,10 @@ import { infoOf, type KindInfo } from '../../engine/model/kind.ts';
 import { assertSameTarget } from '../../engine/model/target.ts';
 import type { ScanReport } from '../../engine/scan/report.ts';
 import { assertDigest, planDigest } from '../../engine/sweep/plan-digest.ts';
-import { planSweep, planTargeted, shrinkPlan, type Plan } from '../../engine/sweep/plan.ts';
+import { planSweep, planTargeted, type Plan } from '../../engine/sweep/plan.ts';
 import { withoutLaterKinds } from '../../engine/sweep/released-kinds.ts';
 import { readPlan } from '../../files/plan-file.ts';
-import { basisOf, onlyItems, type ScanBasis } from '../../report/documents.ts';
+import { basisOf, onlyItems, withoutChains, type ScanBasis } from '../../report/documents.ts';
 import { planRepair } from '../lifecycle/repair.ts';
 import type { Scanned, Scanner } from '../scan/scanner.ts';
 import { among, resourcesWithIds } from '../scan/select.ts';
@@ -104,7 +104,7 @@ function narrowSaved(plan: Plan, { options, kinds }: Scanner, scanned: Scanned |
   const ids = scanned?.narrowed && new Set(scanned.report.resources.map(({ id }) => idKey(id)));
   const keep = (item: ResourceRef): boolean =>
     (!options.kinds?.length || kinds.some(({ name }) => name === item.kind)) && (ids?.has(idKey(item.id)) ?? true);
-  return { ...shrinkPlan(plan, keep), skipped: plan.skipped.filter(keep) };
+  return { ...withoutChains(plan, (item) => !keep(item)), skipped: plan.skipped.filter(keep) };
 }
 
 /** Whoever approves the digest approves the whole file. */

@@ -18,8 +18,8 @@ interface DeleteOptions extends WriteOptions {
 export default function deleteNamed(context: Context, options: DeleteOptions, names: string[]): Promise<ExitCode> {
   assertCanWrite(context, options);
   return withSession(context, options, async (session) => {
-    const scanned = await scanTarget(context, session, options);
-    const ids = names.map((name) => findResource(scanned.report, name).id);
+    const scanned = await scanTarget(context, session, options, { withParts: true });
+    const ids = names.map((name) => findResource(scanned.report, name, options.kind).id);
     const proposal = await session.plan({ type: 'delete', scanned, ids });
     const { confirm: confirmedNames, maxMachines, snapshotFirst } = options;
     const approval = { confirmedNames, maxMachines, snapshotFirst };

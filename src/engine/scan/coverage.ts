@@ -50,9 +50,11 @@ export function excusedSources({ kinds, facts, target }: Scan, optional: readonl
 
 export function coverageOf(scan: Scan, excused: ReadonlySet<Source>): Coverage {
   const kinds = scan.kinds.filter((kind) => !kind.isRepair);
-  const unjudged = scan.unjudged.map(({ error, fix, kinds: names }): Unexamined => {
-    const blind = scan.kinds.filter(({ name }) => names.includes(name));
-    return { type: 'unjudged', ...aboutKinds(blind), why: error, fix };
+  // A kind whose lists are excused is reported for those, and is no gap for any other reason.
+  const expected = scan.kinds.filter((kind) => !sourcesOf([kind]).some((source) => excused.has(source)));
+  const unjudged = scan.unjudged.flatMap(({ error, fix, kinds: names }): Unexamined[] => {
+    const blind = expected.filter(({ name }) => names.includes(name));
+    return blind.length > 0 ? [{ type: 'unjudged', ...aboutKinds(blind), why: error, fix }] : [];
   });
   const notExamined = [...unjudged, ...unreadKinds(scan, kinds, excused)];
   const missed = new Set(notExamined.flatMap((entry) => entry.kinds ?? []));

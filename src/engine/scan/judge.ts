@@ -6,6 +6,7 @@ import { checkProtection, type Policy } from '../model/policy.ts';
 import { isPartOfCreation, type Resource } from '../model/resource.ts';
 import type { Gap, Item } from '../model/source.ts';
 import { clear, decidingCheck, objection, type Check, type Verdict } from '../model/verdict.ts';
+import { pendingOf, withHoldersGone, type Pending } from './pending.ts';
 import { checkAbsences } from './questions.ts';
 import { sightingTime } from './read.ts';
 
@@ -26,7 +27,15 @@ export interface JudgeSettings {
   lastUsedGap?: Gap;
 }
 
-export interface Judgement extends Omit<Assessment, 'isUndated' | 'namespace'> {
+/** How a re-check stands to the items that came before its own. */
+export interface Succession {
+  /** It was its holders' own part, and this sweep has deleted them. */
+  wasHoldersOwn?: boolean;
+  /** In a dry run, the holders that would have gone by now, by `idKey`. */
+  assumedGone?: ReadonlySet<string>;
+}
+
+export interface Judgement extends Omit<Assessment, 'isUndated' | 'namespace' | 'isHoldersOwn'> {
   kind: Kind;
   resource: Resource;
   verdict: Verdict;
@@ -34,6 +43,9 @@ export interface Judgement extends Omit<Assessment, 'isUndated' | 'namespace'> {
   ripensAt?: number;
   /** With `ripensAt`: the last sign of life, which that grace runs from. Left out where nothing dates it. */
   quietSince?: number;
+  pending?: Pending;
+  /** How it was judged before it took its holders' verdict. */
+  alone?: Judgement;
 }
 
 /** The one rule: scans and re-checks both get their verdicts here. */
@@ -43,20 +55,29 @@ export function judge(
   described: Resource,
   context: RuleContext,
   settings: JudgeSettings,
+  { wasHoldersOwn = false, assumedGone }: Succession = {},
 ): Judgement {
-  const { facts, binding, target, now } = context;
+  const { facts, binding, target, now, predecessors } = context;
   let forgotten = described.isIrreplaceable ? settings.lastUsedGap : undefined;
   const lastUsedAt = (key: string): number | undefined => {
     forgotten = settings.lastUsedGap;
     return settings.lastUsedAt?.(key);
   };
-  const assessment = kind.judge(item, { facts, binding, target, now, createdAt: described.createdAt, lastUsedAt });
+  const assessment = kind.judge(item, {
+    facts,
+    binding,
+    target,
+    now,
+    predecessors,
+    createdAt: described.createdAt,
+    lastUsedAt,
+  });
   const resource = withNamespace(described, assessment.namespace);
   const asked = checkAbsences(assessment.absences ?? [], facts);
   const checks = [
     checkProtection(withTakenHolds(resource, assessment.takes), settings.policy),
     ...checkExtendedProtection(assessment.protectedWith ?? [], settings.policy),
-    ...assessment.checks,
+    ...(assumedGone ? withHoldersGone(assessment.checks, assumedGone) : assessment.checks),
     ...asked.checks,
     ...checkForgotten(forgotten),
     ...checkTaken(kind, assessment.takes ?? [], settings.policy),
@@ -64,9 +85,19 @@ export function judge(
   ];
 
   let ripening: GraceCheck | undefined;
+  let pending: Pending | undefined;
   const before = decidingCheck(checks)?.verdict;
   if (before === undefined || (before === 'blocked' && !assessment.isStuck) || before === 'review') {
-    const grace = checkGrace(graceMs(kind, settings.grace), resource, assessment, context, settings);
+    const { lastActiveAt, isUndated } = assessment;
+    const isPart = wasHoldersOwn || (assessment.isHoldersOwn === true && checks.some(({ heldBy }) => heldBy));
+    const grace = checkGrace(
+      graceMs(kind, settings.grace),
+      resource,
+      { lastActiveAt, isUndated, isPart },
+      context,
+      settings,
+    );
+    pending = pendingOf(checks, assessment, grace.endsAt);
     checks.push(grace.check);
     if (before === undefined) ripening = grace;
   }
@@ -87,6 +118,7 @@ export function judge(
     lastActiveAt,
     ripensAt: ripening?.endsAt,
     quietSince: ripening?.quietSince,
+    pending,
     release: verdict === 'blocked' || retained ? assessment.release : undefined,
     isStuck,
     retained,
@@ -173,7 +205,7 @@ interface GraceCheck {
 function checkGrace(
   grace: number,
   resource: Resource,
-  { lastActiveAt, isUndated }: Assessment,
+  { lastActiveAt, isUndated, isPart }: Pick<Assessment, 'lastActiveAt' | 'isUndated'> & { isPart: boolean },
   { now, facts }: RuleContext,
   settings: JudgeSettings,
 ): GraceCheck {
@@ -181,7 +213,17 @@ function checkGrace(
   const given = latest(resource.createdAt, resource.changedAt, lastActiveAt);
   const seenAt = given === undefined || isUndated ? settings.firstSeenAt(uid, sightingTime(now, facts)) : undefined;
   const usedAt = resource.isIrreplaceable ? settings.lastUsedAt?.(uid) : undefined;
-  const since = latest(given, seenAt, usedAt) ?? now;
+  // The sighting is kept all the same, for a sweep that ends between its holders and it.
+  const since = latest(given, isPart && given === undefined ? undefined : seenAt, usedAt);
+  if (since === undefined) {
+    return {
+      check: {
+        check: 'Grace',
+        source: 'clock',
+        ...clear('It has no time of its own, and goes by that of its holder.'),
+      },
+    };
+  }
   const told = since === lastActiveAt && isPartOfCreation(since, resource.createdAt) ? resource.createdAt : since;
   const [event, source] = originOf(told, { usedAt, seenAt }, resource);
   const age = `${event} ${formatDuration(now - told)} ago`;
@@ -189,7 +231,11 @@ function checkGrace(
 
   const endsAt = since + grace;
   if (now >= endsAt) return { check: { ...heading, ...clear(`${age}, past the grace of ${formatDuration(grace)}.`) } };
-  const tooNew = `${age}, too new to judge: look again in ${formatDuration(endsAt - now)}.`;
+  const left = formatDuration(endsAt - now);
+  const tooNew =
+    since === seenAt && given === undefined
+      ? `${age}, too new to judge: it has no creation time, so scan again in ${left}.`
+      : `${age}, too new to judge: look again in ${left}.`;
   return {
     check: { ...heading, ...objection('in-flight', tooNew) },
     endsAt,

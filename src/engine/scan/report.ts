@@ -11,6 +11,7 @@ import type { Target } from '../model/target.ts';
 import { VERDICTS, type Check, type Verdict } from '../model/verdict.ts';
 import { coverageOf, excusedSources, isGap, type Coverage } from './coverage.ts';
 import type { Judgement } from './judge.ts';
+import type { Pending } from './pending.ts';
 import type { Scan } from './scan.ts';
 import { sumHolds, summarize, type Summary } from './summary.ts';
 
@@ -57,6 +58,8 @@ export interface ResourceReport extends ResourceRef {
   ripensAt?: string;
   /** With `ripensAt`: the last sign of life, which its grace runs from. Left out where nothing dates it. */
   quietSince?: string;
+  /** What it is once the resources that hold it have gone and its grace has run out, where nothing else keeps it. */
+  pending?: Pending<string>;
   /** Set for an `in-use` resource that nothing uses, but that is kept on purpose. */
   retained?: { since?: string };
   /** How to free a blocked or retained resource, in order. */
@@ -126,7 +129,7 @@ export function urgency(verdict: Verdict): number {
 }
 
 function reportResource(judgement: Judgement, prices: readonly PriceTable[]): ResourceReport {
-  const { resource, takes = [] } = judgement;
+  const { resource, pending, takes = [] } = judgement;
   return {
     id: resource.id,
     kind: resource.kind,
@@ -144,6 +147,7 @@ function reportResource(judgement: Judgement, prices: readonly PriceTable[]): Re
     createdAt: optionalIsoTime(resource.createdAt),
     ripensAt: optionalIsoTime(judgement.ripensAt),
     quietSince: optionalIsoTime(judgement.quietSince),
+    pending: pending && { ...pending, notBefore: optionalIsoTime(pending.notBefore) },
     retained: judgement.retained && { since: optionalIsoTime(judgement.retained.since) },
     release: judgement.release,
     holds: takes.length > 0 ? sumHolds([resource, ...takes]) : (resource.holds ?? []),

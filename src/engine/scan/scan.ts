@@ -7,6 +7,7 @@ import { anotherClusterAnswers, type Target } from '../model/target.ts';
 import { isInQuestion, judge, type Judgement, type JudgeSettings } from './judge.ts';
 import { putQuestions } from './questions.ts';
 import { judgingTime, readInOrder } from './read.ts';
+import { shareVerdicts } from './shared-verdicts.ts';
 import { unjudgedKindsOf, type UnjudgedKinds } from './unjudged.ts';
 
 /** A scan asks by name about every machine, and about this many of each other kind. The re-check asks about all. */
@@ -133,6 +134,7 @@ function judgeWith(scan: Omit<Scan, 'unjudged'>, { settings, deletedUids }: Judg
       judgements.set(idKey(resource.id), judge(kind, item, resource, context, settings));
     }
   }
+  shareVerdicts(judgements);
   for (const [key, judgement] of judgements) {
     const whole = judgement.partOf && judgements.get(idKey(judgement.partOf.id));
     if (whole && judgement.checks.at(-1)?.check !== PART_OF) judgements.set(key, heldWith(whole, judgement));

@@ -10,11 +10,14 @@ import { isReleasedKind } from './released-kinds.ts';
 /** What is wrong with a plan by itself, to follow a colon. */
 export function contradictionIn({ items, skipped }: Plan): string | undefined {
   const skippedIds = new Set(skipped.map(({ id }) => idKey(id)));
+  const plannedIds = new Set(items.map(({ id }) => idKey(id)));
   const seen = new Set<string>();
   for (const item of items) {
     const key = idKey(item.id);
     if (seen.has(key)) return `it lists ${item.id} twice`;
     if (skippedIds.has(key)) return `it lists ${item.id} both to delete and as skipped`;
+    const later = item.after?.find((id) => plannedIds.has(idKey(id)) && !seen.has(idKey(id)));
+    if (later !== undefined) return `it has ${item.id} wait for ${later}, which does not come before it`;
     seen.add(key);
     // The ids of these kinds end in their names, which can be checked even of a resource that no scan lists.
     const misnamed = [item, ...item.takes].find(

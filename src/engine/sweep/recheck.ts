@@ -4,7 +4,7 @@ import { idKey } from '../../common/ids.ts';
 import { isoTime, SECOND } from '../../common/time.ts';
 import type { PriceTable } from '../model/cost.ts';
 import { valueOf, type Facts, type Question } from '../model/facts.ts';
-import type { Kind, Progress, Write } from '../model/kind.ts';
+import type { Kind, Predecessor, Progress, Write } from '../model/kind.ts';
 import { gatewayFor, type Clock, type Readers } from '../model/ports.ts';
 import type { Fetched, Item } from '../model/source.ts';
 import { anotherClusterAnswers } from '../model/target.ts';
@@ -59,17 +59,23 @@ export interface RecheckContext {
   readClusterUid(signal?: AbortSignal): Promise<string>;
   /** For the snapshots that a sweep makes. */
   prices?: readonly PriceTable[];
+  /** Only then are an item's predecessors taken to be gone without being seen to be. */
+  isDryRun?: boolean;
 }
 
 export interface RecheckItem extends Progress {
   item: PlanItem;
+  /** What has gone before it in this sweep. `ids` are by `idKey`, and `at` is when the last went. */
+  gone?: { ids: ReadonlySet<string>; predecessors: readonly Predecessor[]; at: number };
 }
 
 export type Recheck =
-  | { status: 'cleared'; clearance: Clearance; reason: string }
+  | { status: 'cleared'; clearance: Clearance; reason: string; read: Predecessor }
+  /** It would be cleared if its predecessors had gone. That gives no clearance. */
+  | { status: 'foreseen'; write: Write; reason: string; read: Predecessor }
   | { status: 'gone' }
-  /** `ripensAt` is set when only its grace stands in the way. */
-  | { status: 'held'; itemOutcome: ItemOutcome; ripensAt?: number };
+  /** `ripensAt` is set when only its grace stands in the way, and `heldBy` when only those resources do. */
+  | { status: 'held'; itemOutcome: ItemOutcome; ripensAt?: number; heldBy?: readonly string[] };
 
 /** Reads a batch of one kind afresh, then its owners, and judges it by the rule that the scan used. */
 export async function recheck<S extends RecheckItem>(
@@ -88,23 +94,32 @@ export async function recheck<S extends RecheckItem>(
   ]);
   const items = candidates.flatMap(({ fetched }) => (fetched.status === 'found' ? [fetched.item] : []));
   const listed = await readWitnesses(kind, items, context, signal);
-  const facts = await putQuestions(listed, questionsOf(kind, items, listed, context), context.gateways, signal);
+  const facts = await putQuestions(listed, questionsOf(kind, candidates, listed, context), context.gateways, signal);
   const [settings] = await Promise.all([context.loadSettings(), assertSameCluster(context, signal)]);
   return candidates.map(({ subject, fetched }) => [
     subject,
-    decide(kind, subject, fetched, { scan: context.scan, prices: context.prices, facts, settings, gatheredAt }),
+    decide(kind, subject, fetched, { ...context, facts, settings, gatheredAt }),
   ]);
 }
 
-function questionsOf(kind: Kind, items: readonly Item[], facts: Facts, { scan, clock }: RecheckContext): Question[] {
+function questionsOf(
+  kind: Kind,
+  candidates: readonly { subject: RecheckItem; fetched: Fetched }[],
+  facts: Facts,
+  { scan, clock }: RecheckContext,
+): Question[] {
   const context = {
     facts,
     binding: scan.bindings.get(kind),
     target: scan.target,
     now: judgingTime(clock.now(), facts),
   };
-  return items.flatMap((item) => {
-    const { absences = [], questions = [] } = kind.judge(item, context);
+  return candidates.flatMap(({ subject, fetched }) => {
+    if (fetched.status !== 'found') return [];
+    const { absences = [], questions = [] } = kind.judge(fetched.item, {
+      ...context,
+      predecessors: subject.gone?.predecessors,
+    });
     return [...absences, ...questions];
   });
 }
@@ -132,7 +147,7 @@ async function assertSameCluster(context: RecheckContext, signal?: AbortSignal):
   throw cluster?.uid === undefined ? new UserError(...UNPINNED) : anotherClusterAnswers();
 }
 
-interface Gathered extends Pick<RecheckContext, 'scan' | 'prices'> {
+interface Gathered extends Pick<RecheckContext, 'scan' | 'prices' | 'isDryRun'> {
   facts: Facts;
   settings: JudgeSettings;
   gatheredAt: number;
@@ -142,7 +157,7 @@ function decide(
   kind: Kind,
   subject: RecheckItem,
   fetched: Fetched,
-  { scan, prices = [], facts, settings, gatheredAt }: Gathered,
+  { scan, prices = [], isDryRun, facts, settings, gatheredAt }: Gathered,
 ): Recheck {
   if (fetched.status === 'missing') return { status: 'gone' };
   if (fetched.status !== 'found') {
@@ -153,7 +168,7 @@ function decide(
     };
   }
 
-  const { item } = subject;
+  const { item, gone } = subject;
   const resource = kind.describe(fetched.item, scan.target);
   if (resource?.uid !== item.uid) return changed('It was created again under the same name after the plan was made.');
   if (idKey(resource.name) !== idKey(item.name)) {
@@ -166,8 +181,16 @@ function decide(
   const listed = scanned?.uid === resource.uid ? scanned : undefined;
   const times = { createdAt: resource.createdAt ?? listed?.createdAt, changedAt: listed?.changedAt };
   const now = judgingTime(gatheredAt, facts, fetched.serverTime);
-  const context = { facts, binding: scan.bindings.get(kind), target: scan.target, now };
-  const judgement = judge(kind, fetched.item, { ...resource, ...times }, context, settings);
+  const context = {
+    facts,
+    binding: scan.bindings.get(kind),
+    target: scan.target,
+    now,
+    predecessors: gone?.predecessors,
+  };
+  const assumedGone = isDryRun ? gone?.ids : undefined;
+  const succession = { wasHoldersOwn: gone !== undefined && item.isHoldersOwn, assumedGone };
+  const judgement = judge(kind, fetched.item, { ...resource, ...times }, context, settings, succession);
 
   const held = holdBack(judgement, item, gatheredAt - now);
   if (held) return held;
@@ -177,9 +200,11 @@ function decide(
   const write = next.backup
     ? { ...next, backup: { ...next.backup, cost: backupCost(kind, fetched.item, prices) } }
     : next;
+  const cleared = { reason: judgement.reason, read: { kind: kind.name, item: fetched.item } };
+  if (assumedGone) return { status: 'foreseen', write, ...cleared };
   const states = { state: fetched.raw, takenStates: takenItems(kind, judgement, facts) };
   const clearance = new Clearance(item, write, judgement.checks, states, gatheredAt);
-  return { status: 'cleared', clearance, reason: judgement.reason };
+  return { status: 'cleared', clearance, ...cleared };
 }
 
 function takenItems({ witnesses }: Kind, { takes }: Judgement, facts: Facts): Item[] | undefined {
@@ -188,9 +213,11 @@ function takenItems({ witnesses }: Kind, { takes }: Judgement, facts: Facts): It
 }
 
 function holdBack(judgement: Judgement, item: PlanItem, clockLeadMs: number): Recheck | undefined {
-  const { verdict, reason, resource, partOf, takes = [] } = judgement;
-  if (judgement.ripensAt !== undefined && resource.revision === item.revision) {
-    const ripensAt = judgement.ripensAt + clockLeadMs;
+  const { verdict, reason, resource, partOf, pending, takes = [] } = judgement;
+  const isAwaitedReview = item.verdict === 'review' && item.notBefore !== undefined && pending?.heldBy.length === 0;
+  const graceEndsAt = isAwaitedReview ? pending.notBefore : judgement.ripensAt;
+  if (graceEndsAt !== undefined && resource.revision === item.revision) {
+    const ripensAt = graceEndsAt + clockLeadMs;
     return {
       status: 'held',
       ripensAt,
@@ -200,6 +227,7 @@ function holdBack(judgement: Judgement, item: PlanItem, clockLeadMs: number): Re
   if (verdict !== 'orphan' && !(verdict === 'review' && item.verdict === 'review')) {
     return {
       status: 'held',
+      heldBy: pending?.heldBy,
       itemOutcome: { outcome: 'skipped', verdict, reason, refused: verdict === 'unknown' || undefined },
     };
   }

@@ -1,5 +1,6 @@
 import { refOf } from '../../common/ids.ts';
 import { nextStep, type Notice } from '../../common/next-step.ts';
+import { withDependents } from './order.ts';
 import type { Plan } from './plan.ts';
 import type { StoredResult } from './result.ts';
 
@@ -31,15 +32,16 @@ export function withoutLaterKinds(plan: Plan, namedKinds: readonly string[]): { 
   const isAllowed = ({ kind }: { kind: string }): boolean => isReleasedKind(kind) || namedKinds.includes(kind);
   const fix = 'Name the kind, or ask for all kinds.';
   const later = plan.items.filter((item) => !isAllowed(item));
-  const skipped = later.map((item): StoredResult => ({
+  const dropped = withDependents(plan.items, (item) => !isAllowed(item));
+  const skipped = [...dropped].map((item): StoredResult => ({
     ...refOf(item),
     outcome: 'skipped',
-    verdict: item.verdict,
-    reason: 'A later release added its kind, so an unattended sweep leaves it alone.',
+    verdict: isAllowed(item) ? 'blocked' : item.verdict,
+    reason: `A later release added ${isAllowed(item) ? 'the kind of what holds it' : 'its kind'}, so an unattended sweep leaves it alone.`,
     fix,
   }));
   return {
-    plan: { ...plan, items: plan.items.filter(isAllowed), skipped: [...skipped, ...plan.skipped] },
+    plan: { ...plan, items: plan.items.filter((item) => !dropped.has(item)), skipped: [...skipped, ...plan.skipped] },
     notices: [...new Set(later.map(({ kind }) => kind))].map((kind) =>
       nextStep(`A later release added ${kind}, so an unattended sweep leaves it alone. ${fix}`, {
         type: 'set-options',

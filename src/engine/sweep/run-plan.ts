@@ -1,16 +1,18 @@
 // What a dry run and a real sweep share.
-import { CLUSTER_SIDE, refOf } from '../../common/ids.ts';
+import { CLUSTER_SIDE, idKey, refOf } from '../../common/ids.ts';
 import { isoTime, parseTime } from '../../common/time.ts';
 import { sourcesOf } from '../model/kind.ts';
 import { assertSameTarget } from '../model/target.ts';
+import type { Scan } from '../scan/scan.ts';
 import { unapproved, type Approval } from './approval.ts';
+import { behind, Dependencies, isGone } from './dependencies.ts';
 import type { MachineLimitFacts } from './machine-limit.ts';
 import { assertTruthful } from './plan-checks.ts';
 import type { Plan, PlanItem } from './plan.ts';
 import type { RecheckContext } from './recheck.ts';
 import type { ItemOutcome, Result, SweepEvent } from './result.ts';
 import { Run, type RunContext } from './run.ts';
-import { withBackup, withWhatWasSent, type Task } from './task.ts';
+import { unfinished, withBackup, withWhatWasSent, type Task } from './task.ts';
 
 export interface SweepOptions {
   approval: Approval;
@@ -31,41 +33,62 @@ export function assertApplicable(plan: Plan, { scan }: Pick<RecheckContext, 'sca
 }
 
 export async function runPlan(
-  plan: Plan,
+  given: Plan,
   context: SweepContext & Omit<RunContext, 'finish'>,
   options: SweepOptions & { wait?: boolean },
 ): Promise<Result[]> {
   const { approval, onEvent, wait = false } = options;
+  const { scan, clock, stop } = context;
+  const { kinds, liveNodes } = scan;
+  const plan = { ...given, items: given.items.map((item) => asScanned(item, scan)) };
+
+  const refusals = unapproved(plan, { kinds, machinesEnded: 0, ...context.machineLimit, liveNodes }, approval);
+  const tasks: Task[] = [];
+  for (const item of plan.items.filter((each) => !refusals.has(each))) {
+    const kind = kinds.find(({ name }) => name === item.kind);
+    if (!kind) {
+      refusals.set(item, { outcome: 'skipped', refused: true, reason: `This target has no kind ${item.kind}.` });
+      continue;
+    }
+    const dueAt = (wait ? parseTime(item.notBefore) : undefined) ?? 0;
+    if (dueAt > clock.now()) onEvent?.({ type: 'waiting', id: item.id, until: isoTime(dueAt), reason: item.reason });
+    const snapshotFirst = approval.snapshotFirst === true && kind.canBackUp === true;
+    tasks.push({ item, kind, done: [], snapshotFirst, wait, dueAt, expiries: 0, retries: 0, waits: 0 });
+  }
+
+  const dependencies = new Dependencies(plan.items, tasks);
   const results = new Map<PlanItem, Result>();
   const finish = (item: PlanItem, itemOutcome: ItemOutcome): void => {
     const result = { ...refOf(item), ...itemOutcome };
     results.set(item, result);
     onEvent?.({ type: 'finished', id: item.id, result });
+    if (isGone(itemOutcome)) return;
+    for (const task of dependencies.strandedBy(item))
+      finish(task.item, stop.signal.aborted ? unfinished(task) : behind(item));
   };
-
-  const { kinds, liveNodes } = context.scan;
-  const refusals = unapproved(plan, { kinds, machinesEnded: 0, ...context.machineLimit, liveNodes }, approval);
-  const tasks: Task[] = [];
   for (const item of plan.items) {
-    const kind = kinds.find(({ name }) => name === item.kind);
     const refusal = refusals.get(item);
-    if (refusal || !kind) {
-      finish(item, refusal ?? { outcome: 'skipped', refused: true, reason: `This target has no kind ${item.kind}.` });
-      continue;
-    }
-    const dueAt = (wait ? parseTime(item.notBefore) : undefined) ?? 0;
-    if (dueAt > context.clock.now())
-      onEvent?.({ type: 'waiting', id: item.id, until: isoTime(dueAt), reason: item.reason });
-    const snapshotFirst = approval.snapshotFirst === true && kind.canBackUp === true;
-    tasks.push({ item, kind, done: [], snapshotFirst, wait, dueAt, expiries: 0, retries: 0, waits: 0 });
+    if (refusal) finish(item, refusal);
   }
 
-  await new Run(tasks, {
+  const run: Run = new Run(dependencies.first, {
     ...context,
     onEvent,
-    finish: (task, itemOutcome) => finish(task.item, withBackup(task, withWhatWasSent(task, itemOutcome))),
-  }).complete();
+    finish(task, itemOutcome) {
+      finish(task.item, withBackup(task, withWhatWasSent(task, itemOutcome)));
+      if (isGone(itemOutcome)) run.add(dependencies.releasedBy(task, clock.now()));
+    },
+  });
+  await run.complete();
   return [...plan.items.flatMap((item) => results.get(item) ?? []), ...plan.skipped];
+}
+
+/** Being its holders' own spares an item a typed name and a wait, so a plan's word for that is not enough. */
+function asScanned(item: PlanItem, { judgements }: Scan): PlanItem {
+  if (!item.isHoldersOwn) return item;
+  const { pending, resource } = judgements.get(idKey(item.id)) ?? {};
+  const holders = new Set(pending?.isHoldersOwn && resource?.uid === item.uid ? pending.heldBy.map(idKey) : []);
+  return item.after?.some((id) => holders.has(idKey(id))) ? item : { ...item, isHoldersOwn: undefined };
 }
 
 /** Gives `work` a controller that it can fire itself, and that also fires with the user's signal. */

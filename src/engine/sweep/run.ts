@@ -1,12 +1,12 @@
 import { messageOf, UserError } from '../../common/errors.ts';
 import { isoTime, MINUTE } from '../../common/time.ts';
-import type { Kind } from '../model/kind.ts';
+import type { Kind, Write } from '../model/kind.ts';
 import { gatewayFor } from '../model/ports.ts';
 import type { Scan } from '../scan/scan.ts';
 import type { SendResult } from './gateway.ts';
 import { recheck, type Clearance, type RecheckContext } from './recheck.ts';
 import type { ItemOutcome, SweepEvent } from './result.ts';
-import { afterRecheck, afterWrite, isLastTry, unfinished, type Next, type Task } from './task.ts';
+import { afterRecheck, afterWrite, awaitPredecessors, isLastTry, unfinished, type Next, type Task } from './task.ts';
 
 const MAX_IN_FLIGHT = 100;
 /** Every batch lists the owners again, so batches are large; their evidence ages together, so not too large. */
@@ -15,7 +15,7 @@ const MIN_BATCH = 25;
 /** Timers stand still while a laptop sleeps, so a long wait looks at the clock this often. */
 const MAX_NAP_MS = MINUTE;
 
-export interface RunContext extends RecheckContext {
+export interface RunContext extends Omit<RecheckContext, 'isDryRun'> {
   /** Asked before each batch, so that a sweep that waits for hours does not go by the binding of its start. */
   recentScan?: (signal: AbortSignal) => Promise<Scan>;
   /** Fires when the user stops the sweep or it halts itself. */
@@ -40,6 +40,11 @@ export class Run {
   ) {
     this.queue = [...tasks];
     context.stop.signal.addEventListener('abort', () => this.wakeUp.abort());
+  }
+
+  /** Adds tasks whose turn has come. */
+  add(tasks: readonly Task[]): void {
+    this.queue.push(...tasks);
   }
 
   async complete(): Promise<void> {
@@ -88,7 +93,7 @@ export class Run {
   }
 
   private async recheckAndWrite(kind: Kind, batch: Task[], scan: Scan): Promise<void> {
-    const { stop, onEvent } = this.context;
+    const { stop, onEvent, pass } = this.context;
     const closed = await this.prepare(kind, batch.length);
     if (closed && !stop.signal.aborted) {
       for (const task of batch) this.context.finish(task, closed);
@@ -96,10 +101,12 @@ export class Run {
     }
 
     for (const { item } of batch) onEvent?.({ type: 're-checking', id: item.id });
-    const rechecks = await recheck(kind, batch, { ...this.context, scan }, stop.signal).catch((error: unknown) => {
-      stop.abort(new SweepAbort(error));
-      return [];
-    });
+    const rechecks = await recheck(kind, batch, { ...this.context, scan, isDryRun: !pass }, stop.signal).catch(
+      (error: unknown) => {
+        stop.abort(new SweepAbort(error));
+        return [];
+      },
+    );
     if (stop.signal.aborted) {
       this.queue.unshift(...batch);
       return;
@@ -111,8 +118,13 @@ export class Run {
     this.batchLimit = expired ? Math.ceil(batch.length / 5) : Math.min(MAX_BATCH, this.batchLimit * 2);
 
     for (const [task, result] of rechecks) {
-      if (result.status === 'cleared') void this.write(task, result.clearance, result.reason);
-      else this.advance(task, afterRecheck(task, result, now));
+      if (result.status === 'held' || result.status === 'gone') {
+        this.advance(task, (pass && awaitPredecessors(task, result, now)) ?? afterRecheck(task, result, now));
+        continue;
+      }
+      task.lastRead = result.read;
+      if (result.status === 'foreseen') this.foresee(task, result.write, result.reason);
+      else void this.write(task, result.clearance, result.reason);
     }
   }
 
@@ -135,15 +147,15 @@ export class Run {
     return undefined;
   }
 
+  private foresee(task: Task, { backup }: Write, reason: string): void {
+    const outcome = task.kind.isRepair ? 'would-repair' : 'would-delete';
+    this.context.finish(task, { outcome, reason, ...(backup && { backup }) });
+  }
+
   private async write(task: Task, clearance: Clearance, reason: string): Promise<void> {
     const { pass, stop, clock } = this.context;
     if (!pass) {
-      const { backup } = clearance.write;
-      this.context.finish(task, {
-        outcome: task.kind.isRepair ? 'would-repair' : 'would-delete',
-        reason,
-        ...(backup && { backup }),
-      });
+      this.foresee(task, clearance.write, reason);
       return;
     }
     this.inFlight++;

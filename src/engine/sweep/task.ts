@@ -1,6 +1,7 @@
+import { idKey } from '../../common/ids.ts';
 import { nextStep, type NextStep } from '../../common/next-step.ts';
-import { formatDuration, isoTime, MINUTE } from '../../common/time.ts';
-import type { Kind, Write } from '../model/kind.ts';
+import { formatDuration, isoTime, MINUTE, SECOND } from '../../common/time.ts';
+import type { Kind, Predecessor, Write } from '../model/kind.ts';
 import type { SendResult } from './gateway.ts';
 import { MAX_EVIDENCE_AGE_MS, type Recheck, type RecheckItem } from './recheck.ts';
 import { isLeftOver, type ItemOutcome } from './result.ts';
@@ -13,6 +14,11 @@ const MAX_STEPS = 200;
 /** A service that asks for a longer pause than this gets it only if the user chose to wait. */
 const MAX_RETRY_DELAY_MS = MINUTE;
 const LOOK_AGAIN_MS = MINUTE;
+/** How long a service may go on naming a holder that is gone. */
+const STALE_HOLD_MS = 30 * SECOND;
+/** How long a holder's remains, such as a load balancer's interfaces, are waited for unasked. */
+const REMAINS_MS = 5 * MINUTE;
+const MAX_PAUSE_MS = 15 * SECOND;
 
 /** One plan item on its way through a sweep. */
 export interface Task extends RecheckItem {
@@ -26,12 +32,14 @@ export interface Task extends RecheckItem {
   waits: number;
   /** A write left and may have taken effect: its reply was lost, or it was accepted and not seen to finish. */
   isUnconfirmed?: boolean;
+  /** As the last re-check that cleared it read it. */
+  lastRead?: Predecessor;
 }
 
 /** Either the task has ended, or it goes back to the queue for another re-check. */
 export type Next = { itemOutcome: ItemOutcome } | { againAt: number; reason?: string };
 
-export function afterRecheck(task: Task, recheck: Exclude<Recheck, { status: 'cleared' }>, now: number): Next {
+export function afterRecheck(task: Task, recheck: Extract<Recheck, { status: 'held' | 'gone' }>, now: number): Next {
   if (recheck.status === 'held') {
     const { itemOutcome, ripensAt } = recheck;
     if (ripensAt !== undefined) return waitOrDefer(task, ripensAt, itemOutcome.reason);
@@ -43,6 +51,19 @@ export function afterRecheck(task: Task, recheck: Exclude<Recheck, { status: 'cl
   if (task.isUnconfirmed) return goneUnconfirmed(task);
   const reason = task.retries + task.waits > 0 ? 'It was gone when it was read again.' : 'It was already gone.';
   return { itemOutcome: { outcome: 'already-gone', reason } };
+}
+
+/** Set while what keeps a task in a real sweep may be no more than the wake of its predecessors. */
+export function awaitPredecessors(task: Task, recheck: Recheck, now: number): Next | undefined {
+  const { gone } = task;
+  if (!gone || recheck.status !== 'held' || recheck.ripensAt !== undefined) return undefined;
+  const { verdict, reason } = recheck.itemOutcome;
+  const isStale = verdict === 'blocked' && recheck.heldBy?.every((id) => gone.ids.has(idKey(id))) === true;
+  // With `heldBy`, it is in its grace.
+  if (!isStale && (verdict !== 'in-flight' || recheck.heldBy)) return undefined;
+  return (
+    pause(task, isStale ? STALE_HOLD_MS : REMAINS_MS, reason, now) ?? waitOrDefer(task, now + LOOK_AGAIN_MS, reason)
+  );
 }
 
 export function afterWrite(task: Task, write: Write, sent: SendResult, cleared: { reason: string; now: number }): Next {
@@ -64,7 +85,11 @@ export function afterWrite(task: Task, write: Write, sent: SendResult, cleared: 
     case 'deferred':
       return waitOrDefer(task, now + sent.afterMs, sent.reason);
     case 'kept':
-      return { itemOutcome: { outcome: 'skipped', reason: sent.reason, refused: true } };
+      return (
+        pause(task, STALE_HOLD_MS, sent.reason, now) ?? {
+          itemOutcome: { outcome: 'skipped', reason: sent.reason, refused: true },
+        }
+      );
     case 'failed':
       return failed(sent.reason, sent.fix);
   }
@@ -110,6 +135,13 @@ function afterStep(task: Task, write: Write, { reason, now }: { reason: string; 
   if (write.last) return succeeded(task, task.done.length > 1 ? `${reason} Steps: ${stepsOf(task)}.` : reason);
   if (task.done.length < MAX_STEPS) return { againAt: now };
   return failed(`It was still there after ${MAX_STEPS} steps.`, 'Check whether a controller keeps restoring it.');
+}
+
+/** Looks again, less and less often, until `limitMs` after its last predecessor went. */
+function pause({ gone }: Task, limitMs: number, reason: string, now: number): Next | undefined {
+  const waitedMs = gone ? now - gone.at : Infinity;
+  if (waitedMs < 0 || waitedMs >= limitMs) return undefined;
+  return { againAt: now + Math.min(MAX_PAUSE_MS, Math.max(SECOND, waitedMs)), reason };
 }
 
 function waitOrDefer(task: Task, until: number, reason: string): Next {

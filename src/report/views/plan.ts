@@ -15,7 +15,7 @@ export const ALSO_DELETES = 'Also deletes';
 export const ALSO_DELETED = 'Also deleted';
 
 export type ShownItem = ResourceRef &
-  Pick<PlanItem, 'takes' | 'holds' | 'notes' | 'cost'> & {
+  Pick<PlanItem, 'takes' | 'holds' | 'notes' | 'cost' | 'after' | 'isHoldersOwn'> & {
     verdict?: Verdict;
     /** Set where a snapshot of it stays. */
     backup?: Pick<Backup, 'cost'>;
