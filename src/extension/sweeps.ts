@@ -5,7 +5,7 @@ import type { Plan } from '../engine/sweep/plan.ts';
 import type { SweepEvent, SweepReport } from '../engine/sweep/result.ts';
 import { errorDataOf, type ErrorData } from '../protocol/errors.ts';
 import type { OfPlan, PlanSubject, PreparedPlan } from '../protocol/messages.ts';
-import { onlyItems } from '../report/documents.ts';
+import { onlyItems, withoutChains } from '../report/documents.ts';
 import type { CallOptions } from './call-options.ts';
 import { isUnpinned } from './cluster-key.ts';
 import { confirmPlan } from './confirm.ts';
@@ -98,7 +98,8 @@ export class Sweeps implements vscode.Disposable {
     // Ticks are kept by the cluster's UID too.
     if (isUnpinned(target.target)) throw new UserError(...UNPINNED);
     const unticked = this.unticked.of(target.target);
-    const ticked = (plan: Plan): Plan => ({ ...plan, items: plan.items.filter((item) => !unticked.has(item)) });
+    const ticked = (plan: Plan): Plan =>
+      onlyItems(plan, idsOf(withoutChains(prepared.plan, (item) => unticked.has(item))));
     const asked = onlyItems(prepared.plan, only);
     const spared = asked.items.filter((item) => unticked.has(item));
     const shown = ticked(asked);

@@ -28,6 +28,9 @@ export interface PlanHeader extends Pick<PreparedPlan, 'digest' | 'kinds' | 'mac
 export interface PlanRow extends ShownItem {
   /** Its place in the order of deletion, from 1. Left out for what the plan does not touch. */
   order?: number;
+  /** Its place in the tree of its chain, as in `TreeRow`. */
+  branches?: boolean[];
+  /** False as well while a row that it follows is unticked. */
   isTicked: boolean;
   state: ItemState;
 }

@@ -31,7 +31,7 @@ const source = (name: string, stage: Source['stage']): Source<Thing> => ({
   parse: (raw) => raw as Thing,
   recognises: () => false,
 });
-const things = source('things', READ_STAGE.cloudPart);
+export const things = source('things', READ_STAGE.cloudPart);
 const owners = source('owners', READ_STAGE.clusterOwner);
 const describe = (thing: Thing) => ({ ...thing, kind: 'thing', name: thing.id, marks: thing.marks ?? {} });
 
@@ -146,6 +146,7 @@ export function toyWorld(kindChanges: Partial<Kind<Thing>> = {}) {
       },
     };
     return {
+      report,
       verdicts: Object.fromEntries(report.resources.map(({ id, verdict }) => [id, verdict])),
       targeted: planTargeted(report, report.resources),
       plan: planSweep(report, report.resources),
@@ -157,5 +158,5 @@ export function toyWorld(kindChanges: Partial<Kind<Thing>> = {}) {
     };
   }
 
-  return { world, look };
+  return { world, look, kind, target };
 }

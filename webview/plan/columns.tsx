@@ -11,8 +11,10 @@ import { COST_COLUMN, kindColumn, NAME_COLUMN } from '../table/shared-columns.ts
 import { ItemStatus } from './item-status.tsx';
 import { TickAll } from './tick-all.tsx';
 import { Tick } from './tick.tsx';
+import { TreeName } from './tree-name.tsx';
 
-export function plannedColumns(kinds: readonly KindInfo[]): Column<PlanRow>[] {
+/** `isTree` only where the rows are all there and in their order. */
+export function plannedColumns(kinds: readonly KindInfo[], isTree = false): Column<PlanRow>[] {
   return [
     { title: 'Include', width: '36px', header: <TickAll />, cell: (row) => <Tick row={row} /> },
     {
@@ -23,7 +25,7 @@ export function plannedColumns(kinds: readonly KindInfo[]): Column<PlanRow>[] {
       cell: ({ order }) => formatNumber(order ?? 0),
       sortKey: (row) => row.order,
     },
-    NAME_COLUMN,
+    isTree ? { ...NAME_COLUMN, width: 'minmax(200px, 5fr)', cell: (row) => <TreeName row={row} /> } : NAME_COLUMN,
     { ...kindColumn(kinds), needs: 480 },
     { title: 'State', width: '188px', cell: (row) => <ItemStatus row={row} />, sortKey: (row) => row.state.status },
     {

@@ -9,7 +9,9 @@ import { Section } from '../controls/section.tsx';
 import { Step } from '../controls/step.tsx';
 import { kindTitle } from '../format.ts';
 import { ResourceLinks } from '../resources/resource-links.tsx';
+import { useStore } from '../state/use-store.ts';
 import { ItemStatus } from './item-status.tsx';
+import { holdersOf } from './ticks.ts';
 
 interface Props {
   row: PlanRow;
@@ -19,6 +21,7 @@ interface Props {
 
 export function ItemPane({ row, plan, onClose }: Props): VNode {
   const { status, reason, fix, backup } = row.state;
+  const holders = holdersOf(row, useStore().data.planRows);
   const isGone = status === 'deleted';
   const notes = isGone ? notesOnceGone(row, plan.kinds) : row.notes;
   const { gains, prices } = planView([{ ...row, backup }], plan.kinds);
@@ -45,6 +48,7 @@ export function ItemPane({ row, plan, onClose }: Props): VNode {
         </Section>
       )}
       <Instructions title="Snapshot" lines={backupInstructions({ ...row.state, name: row.name, outcome: status })} />
+      <ResourceLinks title="Goes after" resources={holders} />
       <ResourceLinks title={isGone ? ALSO_DELETED : ALSO_DELETES} resources={row.takes} />
       {!plan.isRepair && <ResourceLinks title="Evidence" resources={[row]} />}
     </DetailPane>

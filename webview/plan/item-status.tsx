@@ -5,12 +5,17 @@ import { Status } from '../controls/status.tsx';
 import { STATUS_LOOKS, VERDICT_LOOKS } from '../looks.ts';
 import { useStore } from '../state/use-store.ts';
 import { Countdown } from './countdown.tsx';
+import { isBehindUnticked } from './ticks.ts';
 
 export function ItemStatus({ row }: { row: PlanRow }): VNode {
   const { state, verdict } = row;
-  const isRepair = useStore().data.plan?.isRepair;
-  if (isLeftOut(row)) return <Status look={{ icon: 'dash', tone: 'quiet' }} text="left out" />;
-  if (state.status === 'would-delete' && verdict === 'review') {
+  const { plan, planRows } = useStore().data;
+  const isRepair = plan?.isRepair;
+  if (isLeftOut(row)) {
+    const text = isBehindUnticked(row, planRows) ? 'left out with its holder' : 'left out';
+    return <Status look={{ icon: 'dash', tone: 'quiet' }} text={text} />;
+  }
+  if (state.status === 'would-delete' && verdict === 'review' && !row.isHoldersOwn) {
     return <Status look={VERDICT_LOOKS.review} text="needs its name" />;
   }
   if (state.sent) return <Status look={STATUS_LOOKS.deferred} text="sent, not yet gone" />;

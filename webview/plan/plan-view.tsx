@@ -31,7 +31,12 @@ export function PlanView({ scan }: { scan: ScanHeader }): VNode {
   const isSkipped = group === 'skipped';
   // A scan's kinds leave out the repairs.
   const kinds = plan?.kinds;
-  const columns = useMemo(() => (isSkipped ? skippedColumns : plannedColumns)(kinds ?? []), [isSkipped, kinds]);
+  const isInOrder = !choices.sort || (choices.sort.column === 'Order' && !choices.sort.descending);
+  const isTree = group === 'planned' && isInOrder && groups.planned.some(({ branches }) => branches);
+  const columns = useMemo(
+    () => (isSkipped ? skippedColumns(kinds ?? []) : plannedColumns(kinds ?? [], isTree)),
+    [isSkipped, kinds, isTree],
+  );
 
   if (!canWrite(scan.target)) {
     return (

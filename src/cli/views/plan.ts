@@ -1,14 +1,14 @@
-import { placedName } from '../../common/ids.ts';
 import { formatNumber } from '../../common/text.ts';
 import type { PlanItem } from '../../engine/sweep/plan.ts';
 import type { PlanView } from '../../report/views/plan.ts';
 import { formatCost } from '../../report/wording.ts';
 import type { Page } from '../terminal/page.ts';
-import { drawFoldHint, foldAlike, formatHolds, toned } from './common.ts';
+import { drawFoldHint, formatHolds, toned } from './common.ts';
+import { planRows } from './plan-rows.ts';
 
 export function drawPlanItems(page: Page, items: readonly PlanItem[]): void {
-  const rows = foldAlike(items, page.format.alikeRows, ({ verdict, kind, id, name, holds, cost, reason }) => ({
-    cells: [toned(verdict), kind, placedName({ id, name }), formatHolds(holds), formatCost(cost)],
+  const rows = planRows(items, page.format.alikeRows, ({ verdict, kind, holds, cost, reason }, name) => ({
+    cells: [toned(verdict), kind, name, formatHolds(holds), formatCost(cost)],
     remark: reason,
   }));
   page.table({

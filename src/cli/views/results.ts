@@ -1,4 +1,3 @@
-import { placedName } from '../../common/ids.ts';
 import { after } from '../../common/next-step.ts';
 import type { CloudInfo } from '../../engine/model/target.ts';
 import type { PastItem } from '../../engine/sweep/history.ts';
@@ -6,9 +5,10 @@ import type { Result } from '../../engine/sweep/result.ts';
 import type { PlanResults } from '../../report/documents.ts';
 import type { ResultsView } from '../../report/views/results.ts';
 import type { Page } from '../terminal/page.ts';
-import { drawFoldHint, drawGaps, drawHeading, foldAlike, toned } from './common.ts';
+import { drawFoldHint, drawGaps, drawHeading, toned } from './common.ts';
 import { drawRipening } from './held.ts';
 import { drawInstructions } from './past.ts';
+import { planRows } from './plan-rows.ts';
 import { drawEffects } from './plan.ts';
 
 /** What needs attention comes last, where the eye is when the output ends. */
@@ -39,13 +39,15 @@ export function drawCaveats(page: Page, { warnings, errors }: ResultsView): void
 }
 
 export function drawOutcomes(page: Page, results: readonly (PastItem | Result)[]): void {
-  const ordered = results.toSorted(
+  const rows = planRows(
+    results,
+    page.format.alikeRows,
+    ({ outcome, kind, reason, fix }, name) => ({
+      cells: [toned(outcome), kind, name],
+      remark: page.write(after(reason, fix)),
+    }),
     (left, right) => OUTCOME_ORDER.indexOf(left.outcome) - OUTCOME_ORDER.indexOf(right.outcome),
   );
-  const rows = foldAlike(ordered, page.format.alikeRows, ({ outcome, kind, id, name, reason, fix }) => ({
-    cells: [toned(outcome), kind, placedName({ id, name })],
-    remark: page.write(after(reason, fix)),
-  }));
   page.table({ headings: ['OUTCOME', 'KIND', 'NAME'], remarkHeading: 'REASON', rows });
   drawFoldHint(page, rows, results);
 }

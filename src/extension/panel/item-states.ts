@@ -24,6 +24,9 @@ export function stateAfter(result: Result, dryRun: boolean): ItemState {
 export function overrule(item: PlanItem, now: ResourceReport | undefined, isComplete: boolean): Result | undefined {
   const skipped = { ...refOf(item), outcome: 'skipped' } as const;
   if (!now) return isComplete ? { ...skipped, reason: 'The last scan does not list it.' } : undefined;
-  const { verdict, reason } = now;
+  const { verdict, reason, pending } = now;
+  // What the plan deletes first may still hold it.
+  if (item.after && verdict === 'blocked' && (pending?.verdict === 'orphan' || pending?.verdict === item.verdict))
+    return undefined;
   return verdict === 'orphan' || verdict === item.verdict ? undefined : { ...skipped, verdict, reason };
 }

@@ -2,10 +2,13 @@ import { idKey, refOf } from '../../common/ids.ts';
 import { after } from '../../common/next-step.ts';
 import { isoTime } from '../../common/time.ts';
 import type { ScanReport } from '../../engine/scan/report.ts';
+import { behind } from '../../engine/sweep/dependencies.ts';
+import { predecessorsOf } from '../../engine/sweep/order.ts';
 import type { Plan, PlanItem } from '../../engine/sweep/plan.ts';
 import type { Result, SweepEvent } from '../../engine/sweep/result.ts';
 import type { ItemState, PlanHeader, PlanRow } from '../../protocol/panel-plan.ts';
 import { describeEmptyPlan } from '../../report/views/no-orphans.ts';
+import { planTrees } from '../../report/views/plan-tree.ts';
 import { planView } from '../../report/views/plan.ts';
 import { describeMissingAccess } from '../../report/views/results.ts';
 import type { EditorPlan, SweepState } from '../sweeps.ts';
@@ -23,6 +26,8 @@ export class PlanBoard {
   private readonly results = new Map<string, Result>();
   /** What a scan since the sweep began has found to be wanted after all. */
   private readonly overruled = new Map<string, Result>();
+  private readonly predecessors: ReadonlyMap<string, readonly PlanItem[]>;
+  private readonly branches: ReadonlyMap<string, boolean[]>;
   private hasEnded = false;
   /** A scan from before this knows nothing that the rows do not. */
   private knownUntil = '';
@@ -31,6 +36,10 @@ export class PlanBoard {
     private sweep: SweepState,
     private readonly unticked: Unticked,
   ) {
+    const { items } = sweep.prepared.plan;
+    this.predecessors = predecessorsOf(items);
+    const chained = planTrees(items).filter(({ length }) => length > 1);
+    this.branches = new Map(chained.flat().map(({ item, branches }) => [item.id, branches]));
     this.begin(sweep);
   }
 
@@ -83,9 +92,9 @@ export class PlanBoard {
         state: stateAfter(entry, true),
       };
     }
-    const { takes, holds, notes, cost, reason } = entry;
-    const isTicked = !this.unticked.has(entry);
-    const whyNot = isTicked ? 'It was not checked.' : 'You unticked it.';
+    const { takes, holds, notes, cost, reason, after: holders, isHoldersOwn } = entry;
+    const isTicked = this.isTicked(entry);
+    const whyNot = this.unticked.has(entry) ? 'You unticked it.' : 'It was not checked.';
     const state = this.stateOf(id) ?? { id, status: 'skipped', reason: whyNot, isOpen: false };
     return {
       id,
@@ -93,6 +102,9 @@ export class PlanBoard {
       name,
       verdict,
       order: index + 1,
+      after: holders,
+      isHoldersOwn,
+      branches: this.branches.get(id),
       takes,
       holds,
       notes,
@@ -114,15 +126,15 @@ export class PlanBoard {
     return 'all';
   }
 
-  /** Returns the ids that it reached: those named, and any that go in one delete with them. */
+  /** Returns the ids that are now so: of those named, of any that go in one delete with them, and of their dependents. */
   tick(ids: readonly string[], isTicked: boolean): string[] {
     const named = new Set(ids);
     const { items } = this.itemsWhere(({ id }) => named.has(id));
-    const isSo = (item: PlanItem): boolean => this.unticked.has(item) !== isTicked;
+    const isSo = (item: PlanItem): boolean => this.isTicked(item) === isTicked;
     const others = this.itemsWhere((item) => !named.has(item.id) && !isSo(item)).items;
     if (isTicked) this.unticked.tick(items);
     else this.unticked.untick(items);
-    return [...items, ...others.filter(isSo)].map(({ id }) => id);
+    return [...items, ...others].filter(isSo).map(({ id }) => id);
   }
 
   /** Takes out what this newer scan would not delete, such as what has just been protected. Returns whether that changed a row. */
@@ -135,7 +147,9 @@ export class PlanBoard {
     for (const item of this.prepared.plan.items) {
       const isScanned = scan.kinds.some(({ name }) => name === item.kind);
       const result = isScanned && overrule(item, found.get(idKey(item.id)), scan.complete);
+      const kept = this.predecessors.get(item.id)?.find(({ id }) => this.overruled.get(id)?.verdict !== undefined);
       if (result) this.overruled.set(item.id, result);
+      else if (kept) this.overruled.set(item.id, { ...refOf(item), ...behind(kept), verdict: 'blocked' });
     }
     return before !== JSON.stringify([...this.overruled]);
   }
@@ -144,13 +158,17 @@ export class PlanBoard {
   due(among?: readonly string[]): Plan {
     const named = among && new Set(among);
     return this.itemsWhere(
-      (item) => this.stateOf(item.id)?.isOpen === true && !this.unticked.has(item) && (named?.has(item.id) ?? true),
+      (item) => this.stateOf(item.id)?.isOpen === true && this.isTicked(item) && (named?.has(item.id) ?? true),
     );
   }
 
   /** What a new dry run of the plan has to look at. */
   notDeleted(): Plan {
     return this.itemsWhere(({ id }) => !DONE.includes(this.states.get(id)?.status));
+  }
+
+  private isTicked(item: PlanItem): boolean {
+    return ![item, ...(this.predecessors.get(item.id) ?? [])].some((each) => this.unticked.has(each));
   }
 
   private itemsWhere(keep: (item: PlanItem) => boolean): Plan {

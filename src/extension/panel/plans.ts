@@ -58,7 +58,10 @@ export class Plans {
   }
 
   tick(board: PlanBoard, ids: readonly string[], isTicked: boolean): void {
-    this.onChange(board, { ids: board.tick(ids, isTicked), isTicked });
+    const reached = board.tick(ids, isTicked);
+    // The page has ticked them all, and one behind an unticked row is not.
+    const isSo = new Set(reached);
+    this.onChange(board, ids.every((id) => isSo.has(id)) ? { ids: reached, isTicked } : 'all');
   }
 
   async restore(id: string, path: string): Promise<void> {
