@@ -23,6 +23,10 @@ function saved(name: string, content: string | Buffer) {
 describe('a plan', () => {
   const text = textOf('plan-v1.json');
 
+  test('of version 1 with an order opens whole', async () => {
+    expect(await readPlan(fixture('plan-v1-order.json'))).toEqual(JSON.parse(textOf('plan-v1-order.json')));
+  });
+
   test('of version 1 opens whole, also after PowerShell has saved it', async () => {
     expect(await readPlan(fixture('plan-v1.json'))).toEqual(JSON.parse(text));
     expect(await readPlan(saved('plan', Buffer.from(`\uFEFF${text}`, 'utf16le')).path)).toEqual(JSON.parse(text));
