@@ -3,7 +3,7 @@ import { UserError } from '../common/errors.ts';
 import { CLUSTER_SIDE } from '../common/ids.ts';
 import type { AccessCheck } from '../engine/model/access.ts';
 import { gapOf } from '../engine/model/source.ts';
-import type { Unexamined } from '../engine/scan/coverage.ts';
+import { kindsLeftOut, type Unexamined } from '../engine/scan/coverage.ts';
 import { isUnread, type ScanReport } from '../engine/scan/report.ts';
 import type { Scan } from '../engine/scan/scan.ts';
 import { stateFolder } from '../files/locations.ts';
@@ -12,20 +12,21 @@ import type { DoctorReport } from '../report/documents.ts';
 import { kindsWith } from './catalog.ts';
 import { openScanner } from './connect/connect.ts';
 import type { Host } from './connect/connection.ts';
+import { isOptional } from './scan/coverage.ts';
 import type { Scanner } from './scan/scanner.ts';
 
 /** Who the user is, whether cluster and cloud belong together, and what they may do. Changes nothing. */
 export async function doctor(scanner: Scanner, signal?: AbortSignal): Promise<DoctorReport> {
   const [identities, access, { report, scan }, state] = await Promise.all([
     scanner.identities(),
-    scanner.checkAccess(scanner.kinds, signal),
+    checkAccess(scanner, signal),
     scanner.scan({ signal }),
     checkStateFolder(stateFolder(scanner.host.env)),
   ]);
-  const binding = checkBinding(scan);
+  const binding = checkBinding(scan, kindsLeftOut(report.coverage));
   const judging = checkJudging(report).filter(({ found }) => found !== binding[0]?.found);
   const checks = [...binding, ...checkSources(report), ...judging, ...access, state];
-  const healthy = checks.every((check) => check.status !== 'denied');
+  const healthy = checks.every((check) => check.status !== 'denied' || check.optional);
   return { version: 1, healthy, target: scanner.target, identities, checks, coverage: report.coverage };
 }
 
@@ -60,15 +61,31 @@ async function doctorOfNothing({ demo, from, retiredCluster }: ConnectOptions, {
   };
 }
 
+/** What only a kind that came with an upgrade needs is shown, and fails no script whose role is older. */
+async function checkAccess(scanner: Scanner, signal?: AbortSignal): Promise<AccessCheck[]> {
+  const { kinds, options } = scanner;
+  const checks = await scanner.checkAccess(kinds, signal);
+  const expected = kinds.filter((kind) => !isOptional(kind, options));
+  const isDenied = ({ status }: AccessCheck): boolean => status === 'denied';
+  if (expected.length === kinds.length || !checks.some(isDenied)) return checks;
+  const failing = (await scanner.checkAccess(expected, signal)).filter(({ status }) => status !== 'ok');
+  const isFailing = ({ side, check }: AccessCheck): boolean =>
+    failing.some((each) => each.side === side && each.check === check);
+  return checks.map((check) => (isDenied(check) && !isFailing(check) ? { ...check, optional: true } : check));
+}
+
 /** The scan's own proof, so that the two cannot disagree. */
-function checkBinding({ target: { cloud: scope, mode, retiredCluster }, bindings, facts }: Scan): AccessCheck[] {
+function checkBinding(
+  { target: { cloud: scope, mode, retiredCluster }, bindings, facts }: Scan,
+  leftOut: ReadonlySet<string>,
+): AccessCheck[] {
   if (!scope || mode === 'files' || retiredCluster !== undefined) return [];
 
   const heading = { side: scope.side, check: 'Cluster and cloud belong together' };
   const where = [scope.account, scope.group].filter(Boolean).join('/');
-  for (const [{ binding }, proof] of bindings) {
+  for (const [{ name, binding }, proof] of bindings) {
     const gap = binding?.gap?.(proof);
-    if (!binding || !gap) continue;
+    if (!binding || !gap || leftOut.has(name)) continue;
     const unread = binding.sources.find((source) => gapOf(facts.read(source)));
     return unread
       ? [{ ...heading, status: 'unknown', found: `That cannot be told without ${unread.name}.` }]

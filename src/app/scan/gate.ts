@@ -1,4 +1,5 @@
 import type { Verdict } from '../../engine/model/verdict.ts';
+import { kindsLeftOut } from '../../engine/scan/coverage.ts';
 import { leftovers, type ScanReport } from '../../engine/scan/report.ts';
 import type { Connection } from '../connect/connection.ts';
 import { unknownRetiredCluster } from './names.ts';
@@ -14,9 +15,7 @@ export interface Gate {
 /** A retired cluster has no orphans, since all that it left is held for review. */
 export function failsGate(report: ScanReport, gate: Gate): boolean {
   // A kind whose lists an older role lacks is all `unknown`, which must not fail a script that never asked for it.
-  const leftOut = new Set(
-    report.coverage.notExamined.flatMap(({ type, kinds = [] }) => (type === 'left-out' ? kinds : [])),
-  );
+  const leftOut = kindsLeftOut(report.coverage);
   const resources = report.resources.filter(({ kind }) => !leftOut.has(kind));
   if (resources.some(({ verdict }) => gate.verdicts.includes(verdict))) return true;
   if (!gate.onLeaks) return false;

@@ -17,8 +17,8 @@ export function drawDoctor(page: Page, report: DoctorReport, nouns?: CloudInfo):
     const identity = identities[side];
     page.gap();
     page.text(identity ? `${side}, as ${identity}` : side, { tone: 'bold' });
-    for (const { status, check, found, fix } of ofSide) {
-      const label = { text: status.padEnd('unknown'.length), tone: TONES[status] };
+    for (const { status, check, found, fix, optional } of ofSide) {
+      const label = { text: status.padEnd('unknown'.length), tone: TONES[optional ? 'unknown' : status] };
       page.text(`${check}: ${found}`, { indent: 2, label });
       if (fix && status !== 'ok') page.text(fix, { indent: label.text.length + 3, tone: 'cyan' });
     }

@@ -30,6 +30,11 @@ export function isGap({ type }: Unexamined): boolean {
   return type === 'unreadable' || type === 'unjudged';
 }
 
+/** The kinds that the run does not answer for, such as later ones whose lists an older role lacks. */
+export function kindsLeftOut({ notExamined }: Coverage): Set<string> {
+  return new Set(notExamined.flatMap(({ type, kinds = [] }) => (type === 'left-out' ? kinds : [])));
+}
+
 /** The `what`, `kinds` and `side` of an entry about these kinds. */
 export function aboutKinds(kinds: readonly Kind[]): Pick<Unexamined, 'what' | 'kinds' | 'side'> {
   return {
