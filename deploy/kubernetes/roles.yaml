@@ -32,13 +32,17 @@ rules:
     resources: [configmaps]
     resourceNames: [ingress-uid]
     verbs: [get]
-  # Whether anything is still bound to a machine that has lost its claim.
+  # Whether anything is still bound to a machine that has lost its claim, or names a Compute Engine disk.
   - apiGroups: ['']
     resources: [pods]
     verbs: [list]
+  # Whether the claim that a Compute Engine disk was made for still exists.
+  - apiGroups: ['']
+    resources: [persistentvolumeclaims]
+    verbs: [list]
   # Only diagnose, repair and snapshot need these.
   - apiGroups: ['']
-    resources: [events, persistentvolumeclaims]
+    resources: [events]
     verbs: [list]
   - apiGroups: [apps]
     resources: [deployments, statefulsets, daemonsets]
@@ -96,13 +100,17 @@ rules:
     resources: [configmaps]
     resourceNames: [ingress-uid]
     verbs: [get]
-  # Whether anything is still bound to a machine that has lost its claim.
+  # Whether anything is still bound to a machine that has lost its claim, or names a Compute Engine disk.
   - apiGroups: ['']
     resources: [pods]
     verbs: [list]
+  # Whether the claim that a Compute Engine disk was made for still exists.
+  - apiGroups: ['']
+    resources: [persistentvolumeclaims]
+    verbs: [list]
   # Only diagnose, repair and snapshot need these.
   - apiGroups: ['']
-    resources: [events, persistentvolumeclaims]
+    resources: [events]
     verbs: [list]
   - apiGroups: [apps]
     resources: [deployments, statefulsets, daemonsets]

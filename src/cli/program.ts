@@ -87,7 +87,7 @@ const DEFINITIONS: Definition[] = [
     own: (command) =>
       addWriteOptions(command)
         .option('--confirm <name>', 'allow a resource that needs review; repeatable', repeated)
-        .option('--snapshot-first', 'delete a disk only once a snapshot of it has succeeded')
+        .option('--snapshot-first', 'delete a disk or volume only once a snapshot of it has succeeded')
         .option('--wait', 'wait out reservations'),
     shared: SCANNING,
     examples: [

@@ -131,6 +131,19 @@ it('a volume is kept by its PersistentVolume, and without one goes only by name'
   expect((await ec2.describeVolumes({ VolumeIds: [claimed] })).Volumes).toHaveLength(1);
 });
 
+it('a volume that goes with a snapshot first can be made again from it', async () => {
+  const id = await createVolume();
+  const session = await open();
+  const { report } = await session.scan();
+  const approval = { confirmedNames: [id], snapshotFirst: true };
+  const { results } = await session.apply(planTargeted(report, matchResources(report, id)), { approval });
+  const { Snapshots } = await ec2.describeSnapshots({ Filters: [{ Name: 'volume-id', Values: [id] }] });
+  const SnapshotId = results[0].backup?.id;
+  expect([results[0].outcome, Snapshots]).toMatchObject(['deleted', [{ SnapshotId, State: 'completed' }]]);
+  await expect(ec2.describeVolumes({ VolumeIds: [id] })).rejects.toMatchObject({ name: 'InvalidVolume.NotFound' });
+  expect(await ec2.createVolume({ SnapshotId, AvailabilityZone: ZONE })).toMatchObject({ Size: 50 });
+});
+
 it('a volume is blocked by a stuck reclaim unless it was attached since, and reported when it is retained', async () => {
   const [stuck, attached, retained] = [await createVolume(), await createVolume(), await createVolume()];
   await ec2.attachVolume({ VolumeId: attached, InstanceId: live, Device: '/dev/sdf' });

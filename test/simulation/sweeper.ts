@@ -108,10 +108,10 @@ async function runRound(process: Process, setting: Setting, command: Command, re
     ? planTargeted(report, report.resources)
     : planSweep(report, report.resources, { wait });
   const confirmed = confirm(plan, process);
-  // Once things are calm, the user has learnt that Flotsam cannot snapshot an EBS volume or a machine.
+  // Once things are calm, the user has learnt that Flotsam cannot snapshot a machine.
   const wouldStay = plan.items
     .flatMap((item) => [item, ...item.takes])
-    .some(({ kind }) => ['aws-volume', 'aws-instance', 'azure-vm'].includes(kind));
+    .some(({ kind }) => ['aws-instance', 'azure-vm'].includes(kind));
   const snapshotFirst = random.chance(0.5) && (world.isStormy || !wouldStay);
   process.consent = {
     planned: new Set(

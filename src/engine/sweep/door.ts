@@ -1,7 +1,7 @@
 import { messageOf } from '../../common/errors.ts';
 import { isoTime } from '../../common/time.ts';
 import { gatewayFor, type Clock } from '../model/ports.ts';
-import type { Gateways, SendResult } from './gateway.ts';
+import { backupMade, type Gateways, type SendResult } from './gateway.ts';
 import type { Journal } from './journal.ts';
 import type { Clearance } from './recheck.ts';
 
@@ -42,7 +42,7 @@ export class Door {
     const sent = await this.send(clearance);
     const reason = 'reason' in sent ? sent.reason : undefined;
     // Not left to the result, which a crash during the delete would lose.
-    const backup = sent.status === 'done' ? write.backup : undefined;
+    const backup = backupMade(write, sent);
     try {
       await journal.append({
         type: 'reply',

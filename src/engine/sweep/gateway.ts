@@ -1,4 +1,6 @@
 import type { NextStep } from '../../common/next-step.ts';
+import type { Backup } from '../model/backup.ts';
+import type { Write } from '../model/kind.ts';
 import type { Reader } from '../model/ports.ts';
 import type { Clearance } from './recheck.ts';
 
@@ -10,8 +12,8 @@ interface Unfinished {
 }
 
 export type WriteResult =
-  /** The write has completed, not merely been accepted. */
-  | { status: 'done' }
+  /** The write has completed, not merely been accepted. `backup` replaces the write's, where only the service names a copy. */
+  | { status: 'done'; backup?: Backup }
   /** There was nothing there to write to. */
   | { status: 'gone' }
   /** Worth a new re-check soon: throttled, challenged, in conflict, or the reply was lost. */
@@ -36,3 +38,8 @@ export type Gateways = ReadonlyMap<string, Gateway>;
 
 /** `not-sent`: the evidence had grown too old, or the sweep was stopped. */
 export type SendResult = WriteResult | { status: 'not-sent' };
+
+/** The copy that a write has made. Nothing unless it is complete. */
+export function backupMade({ backup }: Write, sent: SendResult): Backup | undefined {
+  return backup && sent.status === 'done' ? { ...backup, ...sent.backup } : undefined;
+}

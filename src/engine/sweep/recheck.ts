@@ -196,7 +196,7 @@ function decide(
   if (held) return held;
   if (judgement.absences?.some((absence) => !facts.answerTo(absence)))
     return changed('Its owners were not all asked for by name.');
-  const next = kind.nextWrite(fetched.item, context, subject);
+  const next = kind.nextWrite(fetched.item, { ...context, lastUsedAt: settings.lastUsedAt }, subject);
   const write = next.backup
     ? { ...next, backup: { ...next.backup, cost: backupCost(kind, fetched.item, prices) } }
     : next;

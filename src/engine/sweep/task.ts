@@ -2,7 +2,7 @@ import { idKey } from '../../common/ids.ts';
 import { nextStep, type NextStep } from '../../common/next-step.ts';
 import { formatDuration, isoTime, MINUTE, SECOND } from '../../common/time.ts';
 import type { Kind, Predecessor, Write } from '../model/kind.ts';
-import type { SendResult } from './gateway.ts';
+import { backupMade, type SendResult } from './gateway.ts';
 import { MAX_EVIDENCE_AGE_MS, type Recheck, type RecheckItem } from './recheck.ts';
 import { isLeftOver, type ItemOutcome } from './result.ts';
 
@@ -19,6 +19,13 @@ const STALE_HOLD_MS = 30 * SECOND;
 /** How long a holder's remains, such as a load balancer's interfaces, are waited for unasked. */
 const REMAINS_MS = 5 * MINUTE;
 const MAX_PAUSE_MS = 15 * SECOND;
+
+const NOT_COPIED: SendResult = {
+  status: 'retry',
+  afterMs: 0,
+  reason: 'It was not found when its snapshot was asked for.',
+  declined: true,
+};
 
 /** One plan item on its way through a sweep. */
 export interface Task extends RecheckItem {
@@ -73,11 +80,13 @@ export function afterWrite(task: Task, write: Write, sent: SendResult, cleared: 
     case 'not-sent':
       return ++task.expiries < MAX_EXPIRIES ? { againAt: now } : { itemOutcome: tooSlow() };
     case 'gone':
+      // A snapshot of nothing is no step towards a delete. The next re-check tells whether it is really gone.
+      if (write.backup) return afterWrite(task, write, NOT_COPIED, cleared);
       if (!write.last || task.done.length > 0) return afterStep(task, write, cleared);
       if (task.isUnconfirmed) return goneUnconfirmed(task);
       return { itemOutcome: { outcome: 'already-gone', reason: 'Something else deleted it first.' } };
     case 'done':
-      return afterStep(task, write, cleared);
+      return afterStep(task, { ...write, backup: backupMade(write, sent) }, cleared);
     case 'retry':
       if (sent.afterMs > MAX_RETRY_DELAY_MS) return waitOrDefer(task, now + sent.afterMs, sent.reason);
       if (++task.retries < MAX_RETRIES) return { againAt: now + sent.afterMs, reason: sent.reason };

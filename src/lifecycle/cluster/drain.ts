@@ -74,7 +74,7 @@ function toleratesDisruption(pod: Pod, node: KubeNode): boolean {
 /** Each as `namespace/name`. */
 export function volumeClaimsOf(pod: Pod): string[] {
   const { namespace = 'default', name } = pod.metadata;
-  return pod.spec.volumes.map(
-    (volume) => `${namespace}/${volume.persistentVolumeClaim?.claimName ?? `${name}-${volume.name ?? ''}`}`,
-  );
+  return pod.spec.volumes
+    .filter((volume) => !volume.gcePersistentDisk)
+    .map((volume) => `${namespace}/${volume.persistentVolumeClaim?.claimName ?? `${name}-${volume.name ?? ''}`}`);
 }

@@ -20,7 +20,11 @@ const volumesByDisk: Index<PersistentVolume> = { source: persistentVolumes, keys
 const claimsByVolume: Index<VolumeClaim> = { source: volumeClaims, keysOf: ({ spec }) => spec.volumeName };
 
 function diskOf({ spec }: PersistentVolume): string | undefined {
-  const id = spec.csi?.volumeHandle ?? spec.azureDisk?.diskURI ?? spec.awsElasticBlockStore?.volumeID;
+  const id =
+    spec.csi?.volumeHandle ??
+    spec.azureDisk?.diskURI ??
+    spec.awsElasticBlockStore?.volumeID ??
+    spec.gcePersistentDisk?.pdName;
   return id && idKey(id.replace(/^aws:\/\/[^/]*\//, ''));
 }
 

@@ -19,6 +19,9 @@ import {
 } from '../../providers/kubernetes/object.ts';
 import { selectorSchema } from '../../providers/kubernetes/selector.ts';
 import { ingresses, namespaces, NODE_LEASE_NAMESPACE, services } from '../../providers/kubernetes/sources.ts';
+import { volumeClaims } from '../../providers/kubernetes/volume-claims.ts';
+
+export { volumeClaims, type VolumeClaim } from '../../providers/kubernetes/volume-claims.ts';
 
 /** A version 1 type, of whose annotations none is kept. */
 function source<Shape extends z.ZodRawShape>(
@@ -30,11 +33,6 @@ function source<Shape extends z.ZodRawShape>(
 
 const serviceRef = optional(z.object({ namespace: z.string(), name: z.string() }));
 const texts = listOf(z.string());
-
-export const volumeClaims = source(
-  { group: '', kind: 'PersistentVolumeClaim', plural: 'persistentvolumeclaims' },
-  { spec: section({ volumeName: optionalText }) },
-);
 
 export const volumeSnapshots = source(
   { group: 'snapshot.storage.k8s.io', kind: 'VolumeSnapshot', plural: 'volumesnapshots', isCustom: true },
@@ -148,7 +146,6 @@ export const HOLDER_SOURCES: readonly Source[] = [
   ...BACKGROUND_SOURCES,
 ];
 
-export type VolumeClaim = ItemOf<typeof volumeClaims>;
 export type VolumeSnapshot = ItemOf<typeof volumeSnapshots>;
 export type ApiService = ItemOf<typeof apiServices>;
 export type WebhookConfiguration = ItemOf<(typeof webhookConfigurations)[number]>;

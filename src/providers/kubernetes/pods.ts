@@ -27,8 +27,11 @@ export const pods = keepingAnnotations(
             name: optionalText,
             persistentVolumeClaim: optional(z.object({ claimName: z.string() })),
             ephemeral: optional(z.object({})),
+            gcePersistentDisk: optional(z.object({ pdName: optionalText })),
           }),
-        ).transform((volumes) => volumes.filter((volume) => volume.persistentVolumeClaim ?? volume.ephemeral)),
+        ).transform((volumes) =>
+          volumes.filter((volume) => volume.persistentVolumeClaim ?? volume.ephemeral ?? volume.gcePersistentDisk),
+        ),
       }),
       status: section({
         phase: optionalText,

@@ -163,6 +163,7 @@ export const persistentVolumes = kubeSource(
       csi: optional(z.object({ driver: optionalText, volumeHandle: optionalText })),
       azureDisk: optional(z.object({ diskURI: optionalText })),
       awsElasticBlockStore: optional(z.object({ volumeID: optionalText })),
+      gcePersistentDisk: optional(z.object({ pdName: optionalText })),
       claimRef: optional(z.object({ namespace: optionalText, name: optionalText, uid: optionalText })),
       persistentVolumeReclaimPolicy: optionalText,
       nodeAffinity: optional(

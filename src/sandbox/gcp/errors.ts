@@ -17,6 +17,7 @@ const ERRORS = {
   // Only its reason tells it from a denial.
   rateLimitExceeded: { code: 403, domain: 'usageLimits', status: 'PERMISSION_DENIED', message: 'Rate Limit Exceeded' },
   notFound: { code: 404, message: 'The resource was not found' },
+  alreadyExists: { code: 409, message: 'The resource already exists' },
   backendError: { code: 503, message: 'Internal error. Please try again or contact Google Support.' },
 };
 

@@ -64,7 +64,7 @@ export function operationReply({ name, path, target, requestId, startedAtMs, isD
     name,
     zone: target.zone,
     region: target.region,
-    operationType: 'delete',
+    operationType: target.kind === 'compute#snapshot' ? 'insert' : 'delete',
     clientOperationId: requestId,
     targetLink: target.selfLink,
     targetId: target.id,

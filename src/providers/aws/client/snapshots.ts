@@ -64,8 +64,7 @@ export class VolumeSnapshot {
     const earlier = (await this.listOwn()).filter(({ State }) => State === 'pending' || State === 'completed');
     const done = (id: string): WriteResult => {
       const others = earlier.map(({ SnapshotId }) => SnapshotId).filter((other) => other !== id);
-      const made = { status: 'done', backup: backupOf(this.request, id, others) } as const;
-      return made;
+      return { status: 'done', backup: backupOf(this.request, id, others) };
     };
 
     const trusted = earlier.find((snapshot) => this.isTrusted(snapshot));
@@ -149,11 +148,9 @@ function ignorePassingFault(error: unknown): Snapshot[] {
 
 function resultOfFailure(error: AwsError): WriteResult {
   const result = resultOf(error, volumes.errorCodes);
-  const again = { status: 'retry', afterMs: RETRY_AFTER_MS, reason: error.gap.error, declined: true } as const;
-  // `gone` would count as a step that is done. The next re-check finds the volume gone by itself.
-  if (result.status === 'gone') return { ...again, afterMs: 0 };
-  if (result.status === 'retry') return { ...result, afterMs: RETRY_AFTER_MS };
-  return TOO_SOON_CODES.includes(error.code ?? '') ? again : result;
+  if (TOO_SOON_CODES.includes(error.code ?? ''))
+    return { status: 'retry', afterMs: RETRY_AFTER_MS, reason: error.gap.error, declined: true };
+  return result.status === 'retry' ? { ...result, afterMs: RETRY_AFTER_MS } : result;
 }
 
 function deferred(reason: string): WriteResult {

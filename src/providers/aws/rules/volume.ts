@@ -24,6 +24,7 @@ export const awsVolume: Kind<Volume, AwsBinding> = {
   plural: 'volumes',
   side: AWS_SIDE,
   holdsData: true,
+  canBackUp: true,
   grace: GRACE.disk,
   candidates: volumes,
   witnesses: [VOLUME_WITNESS],

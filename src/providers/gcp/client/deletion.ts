@@ -46,7 +46,7 @@ export class Deleter {
   }
 }
 
-function resultOfRefusal({
+export function resultOfRefusal({
   status,
   reason,
   error,
