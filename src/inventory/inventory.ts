@@ -75,6 +75,14 @@ export class Inventory {
     if (stock) stock.status = 'ok';
   }
 
+  /** Adds to a source's objects the fields that files hold apart from them. */
+  amend(source: Source, fieldsFor: (item: Item) => Json | undefined): void {
+    for (const entry of this.entries(source)) {
+      const fields = fieldsFor(entry.item);
+      if (fields) entry.item = source.parse({ ...entry.value, ...fields });
+    }
+  }
+
   /** For a list that turns out to prove less than it seemed to. */
   doubt(source: Source, error: string): void {
     const stock = this.stocks.get(source);

@@ -34,6 +34,8 @@ export interface Reader {
   listBy?<T extends Item>(source: Source<T>, key: string, signal?: AbortSignal): Promise<Reading<T>>;
   /** Reads one object, never from an index or a cache. */
   get<T extends Item>(source: Source<T>, id: string, signal?: AbortSignal): Promise<Fetched<T>>;
+  /** The most resources of a source to re-check at once, where its rate limit is low. */
+  batchLimit?(source: Source): number | undefined;
   /** Gets a token and waits for rate slots, so that the next reads and writes leave at once. */
   prepare(slots: Slots, signal?: AbortSignal): Promise<void>;
 }

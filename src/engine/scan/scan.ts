@@ -86,7 +86,10 @@ async function followUp(first: Scan, request: ScanRequest): Promise<Scan> {
     const ofKind = [...first.judgements.values()].filter(
       (each) => each.kind === kind && questionsOf(each, first.target).length > 0 && isInQuestion(each),
     );
-    return kind.isMachine || kind.isRepair ? ofKind : ofKind.slice(0, MOST_ASKED_OF_A_KIND);
+    // A rule cannot judge without the answers to its own questions.
+    return ofKind.filter(
+      ({ questions }, index) => kind.isMachine || kind.isRepair || index < MOST_ASKED_OF_A_KIND || questions?.length,
+    );
   });
   const questions = asking.flatMap((each) => questionsOf(each, first.target));
   const facts = await putQuestions(first.facts, questions, request.gateways, request.signal);

@@ -67,7 +67,9 @@ export class Run {
 
   private takeBatch(now: number): Task[] {
     const kind = this.queue.find((task) => task.dueAt <= now)?.kind;
-    const due = this.queue.filter((task) => task.kind === kind && task.dueAt <= now).slice(0, this.batchLimit);
+    const gateway = kind && this.context.gateways.get(kind.candidates.side);
+    const limit = Math.min(this.batchLimit, (kind && gateway?.batchLimit?.(kind.candidates)) ?? Infinity);
+    const due = this.queue.filter((task) => task.kind === kind && task.dueAt <= now).slice(0, limit);
     const room = MAX_IN_FLIGHT - this.inFlight;
     if (room < Math.min(MIN_BATCH, due.length)) return [];
     const batch = new Set(due.slice(0, room));
@@ -137,7 +139,10 @@ export class Run {
       if (closed) return closed;
       const reads = side === kind.candidates.side ? count : 0;
       try {
-        await gatewayFor(side, gateways).prepare({ reads, writes: pass ? count : 0 }, stop.signal);
+        await gatewayFor(side, gateways).prepare(
+          { reads, writes: pass ? count : 0, source: kind.candidates },
+          stop.signal,
+        );
       } catch (error) {
         const itemOutcome: ItemOutcome = { ...new SweepAbort(error).itemOutcome, outcome: 'failed' };
         this.closedSides.set(side, itemOutcome);

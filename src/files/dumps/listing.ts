@@ -83,8 +83,9 @@ function listKeyOf(value: Json): string | undefined {
   const { kind, items } = value;
   if (typeof kind === 'string' && kind.endsWith('AggregatedList') && isJson(items)) return 'items';
   if (typeof kind === 'string' && kind.endsWith('List')) return 'items';
-  // An EC2 instance has NetworkInterfaces of its own.
-  if (kind !== undefined || 'InstanceId' in value || 'InstanceType' in value) return undefined;
+  // An EC2 instance has NetworkInterfaces of its own, and a load balancer has SecurityGroups.
+  if (kind !== undefined || ['InstanceId', 'InstanceType', 'LoadBalancerName'].some((field) => field in value))
+    return undefined;
   return LIST_KEYS.find((key) => Array.isArray(value[key]));
 }
 
