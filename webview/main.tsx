@@ -6,6 +6,7 @@ import './styles/detail.css';
 import './styles/overview.css';
 import './styles/release.css';
 import './styles/lifecycle.css';
+import './styles/network.css';
 import { render } from 'preact';
 import { registerToolkit } from './controls/toolkit.ts';
 import { App } from './shell/app.tsx';

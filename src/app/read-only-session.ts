@@ -1,4 +1,4 @@
-import type { ConnectOptions } from '../common/connect-options.ts';
+import type { ConnectOptions, DemoInfo } from '../common/connect-options.ts';
 import type { AccessCheck } from '../engine/model/access.ts';
 import type { Fetched } from '../engine/model/source.ts';
 import { assertSameTarget, type CloudInfo, type Target } from '../engine/model/target.ts';
@@ -22,6 +22,7 @@ import type { Narrowing, Scanned, Scanner, ScanOptions } from './scan/scanner.ts
 import { narrow } from './scan/select.ts';
 import { endsMachines, estimateMs, missingAccess, recentMachines, snapshotCosts } from './sweep/forecast.ts';
 import { propose, type PlanRequest, type Proposal } from './sweep/proposal.ts';
+import { runProposal } from './sweep/run.ts';
 
 /** One connected target, with no way to change it or the user's policy. Its scans and plans are the caller's to keep. */
 export class ReadOnlySession {
@@ -41,9 +42,9 @@ export class ReadOnlySession {
   }
 
   /** Set when the target is a sandbox that this session started. */
-  get demo(): { contexts: readonly string[]; env: Record<string, string> } | undefined {
+  get demo(): DemoInfo | undefined {
     const { demo } = this.scanner.connection;
-    return demo && { contexts: demo.contexts, env: demo.env };
+    return demo && { contexts: demo.contexts, retired: demo.retired, env: demo.env };
   }
 
   scan(options: ScanOptions = {}): Promise<Scanned> {
@@ -130,9 +131,11 @@ export class ReadOnlySession {
   }
 
   /** Re-checks every item and sends nothing. */
-  async dryRun({ plan, recentScan }: Proposal, options: SweepOptions): Promise<SweepReport> {
-    const context = await recentScan.contextFor(plan, options.signal);
-    return dryRun(plan, { ...context, machineLimit: await recentMachines(this.scanner, plan) }, options);
+  dryRun(proposal: Proposal, options: SweepOptions): Promise<SweepReport> {
+    const { plan } = proposal;
+    return runProposal(proposal, options, async (context) =>
+      dryRun(plan, { ...context, machineLimit: await recentMachines(this.scanner, plan) }, options),
+    );
   }
 
   close(): Promise<void> {

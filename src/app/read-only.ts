@@ -16,4 +16,5 @@ export { streamHistoryOfName } from './sweep/find-past.ts';
 export { readHistory, readHistoryOf, streamHistory, sweepIds } from './sweep/history.ts';
 export { openPlan, type Proposal } from './sweep/proposal.ts';
 
+export { assertClusterConfirmed, assertRetired } from './teardown/teardown.ts';
 export { declined, isTargeted, succeeded } from './sweep/outcome.ts';

@@ -1,4 +1,4 @@
-// What `sweep`, `delete` and `repair` share: confirm a plan, run it, report it.
+// What `sweep`, `delete`, `teardown` and `repair` share: confirm a plan, run it, report it.
 import { declined, succeeded, type Proposal, type Session } from '../app/index.ts';
 import type { Approval } from '../engine/sweep/approval.ts';
 import type { Result, SweepEvent, SweepReport } from '../engine/sweep/result.ts';
@@ -18,6 +18,7 @@ import type { Page } from './terminal/page.ts';
 import { suggestWaiting } from './views/held.ts';
 import { drawInstructions } from './views/past.ts';
 import { drawCaveats, drawResults } from './views/results.ts';
+import { drawAftermath } from './views/teardown.ts';
 
 export interface Job {
   proposal: Proposal;
@@ -31,7 +32,7 @@ type JobOptions = WriteOptions & { wait?: boolean; every?: string };
 
 export async function carryOut(context: Context, session: Session, options: JobOptions, job: Job): Promise<ExitCode> {
   const { terminal } = context;
-  const { plan, digest, kinds, hiddenItems } = job.proposal;
+  const { plan, digest, kinds, hiddenItems, teardown } = job.proposal;
   const missingAccess = options.dryRun ? await session.missingAccess(job.proposal, context.signal) : [];
   const answered = await (options.dryRun ? dryRun(context, session, job) : apply(context, session, options, job));
   if (!answered && options.output === 'table') {
@@ -45,7 +46,7 @@ export async function carryOut(context: Context, session: Session, options: JobO
   const view = resultsView(report, kinds, basis);
   const draw = (page: Page): void => {
     if (!options.dryRun && plan.items.length > 0) page.topMargin();
-    drawResults(page, report, view, session.cloud);
+    drawResults(page, report, view, session.cloud, () => teardown && drawAftermath(page, report, plan));
     if (options.every === undefined) drawNextStep(page, report, job, options);
   };
   // One document to a line, so that a reader can take each round as it comes.
@@ -54,8 +55,10 @@ export async function carryOut(context: Context, session: Session, options: JobO
   else printReport(context, options, { type: 'results', data: report, kinds, basis, nouns: session.cloud }, draw);
   if (options.output !== 'table') terminal.tell((page) => drawCaveats(page, view));
   // CSV has no place for these.
-  if (options.output === 'csv')
+  if (options.output === 'csv') {
     for (const lines of view.instructions) terminal.tell((page) => drawInstructions(page, lines));
+    if (teardown) terminal.tell((page) => drawAftermath(page, report, plan));
+  }
   return succeeded(job.proposal, report) ? EXIT.done : EXIT.failed;
 }
 
@@ -105,11 +108,13 @@ async function apply(
 function drawNextStep(
   page: Page,
   { results, ripening = [] }: PlanResults,
-  { proposal: { plan }, realCommand }: Job,
+  { proposal: { plan, teardown }, realCommand }: Job,
   options: JobOptions,
 ): void {
   const has = (...outcomes: Result['outcome'][]): boolean => results.some(({ outcome }) => outcomes.includes(outcome));
-  if (plan.items.length === 0 && plan.skipped.some(({ refused }) => !refused))
+  if (teardown && plan.skipped.some(({ retryAt }) => retryAt))
+    page.suggestion('Wait that out, then go on', `${realCommand} --wait`);
+  if (!teardown && plan.items.length === 0 && plan.skipped.some(({ refused }) => !refused))
     page.suggestion('See why', narrowedCommandFor(options, 'scan'));
   if (plan.items.length === 0 && ripening.length > 0) suggestWaiting(page, options);
   if (has('would-delete', 'would-repair')) page.suggestion('Do it', realCommand);

@@ -10,7 +10,9 @@ import { describeKeptBySnapshot, planView, type PlanView } from '../report/views
 import { countByKind, describeTarget } from '../report/wording.ts';
 import type { Context } from './context.ts';
 import type { WriteOptions } from './options.ts';
+import { drawProblems } from './views/common.ts';
 import { drawEffects, drawPlanItems } from './views/plan.ts';
+import { drawStaying } from './views/teardown.ts';
 
 /** A shorter run is not worth a forecast. */
 const MIN_FORECAST_MS = 10 * SECOND;
@@ -39,13 +41,16 @@ export async function confirm(
   given: Approval,
 ): Promise<Approval | undefined> {
   const { terminal, signal } = context;
-  const { plan, kinds } = proposal;
+  const { plan, kinds, teardown, basis = {} } = proposal;
   const { review } = await session.confirmation(proposal, given, signal);
   terminal.tell((page) => {
     if (proposal.purpose === 'repair') for (const item of plan.items) page.text(item.reason);
     else drawPlanItems(page, plan.items);
+    if (!teardown) return;
+    drawStaying(page, plan.skipped);
+    drawProblems(page, basis);
   });
-  const named = isTargeted(proposal) ? await askForNames(context, review, given) : given;
+  const named = isTargeted(proposal) ? await askForNames(context, review, given, proposal) : given;
   const approval = named && (isTargeted(proposal) ? await offerSnapshot(context, session, proposal, named) : named);
   if (!approval) return undefined;
 
@@ -70,7 +75,12 @@ export async function confirm(
     const undoing = copied.length > 0 ? 'Only what has a snapshot can be brought back.' : 'This cannot be undone.';
     page.text(`Each is checked again just before its request is sent. ${undoing}`);
   });
-  const answer = await terminal.ask(`${view.verb} ${counted(items.length, 'resource')}? [y/N]`, signal);
+  const work = `${view.verb} ${counted(items.length, 'resource')}?`;
+  if (teardown) {
+    const typed = await terminal.ask(`${work} Type the cluster's name, ${teardown.cluster}, to go on:`, signal);
+    return typed === teardown.cluster ? { ...approval, confirmedCluster: typed } : undefined;
+  }
+  const answer = await terminal.ask(`${work} [y/N]`, signal);
   return /^y(es)?$/i.test(answer ?? '') ? approval : undefined;
 }
 
@@ -94,6 +104,7 @@ async function askForNames(
   { terminal, signal }: Context,
   review: readonly PlanItem[],
   approval: Approval,
+  { teardown }: Proposal,
 ): Promise<Approval | undefined> {
   const confirmedNames = [...(approval.confirmedNames ?? [])];
   // One name confirms everything that bears it, as a Service's NEG in each zone does.
@@ -103,7 +114,8 @@ async function askForNames(
       length === 1
         ? `${name} needs review. Type its name to go on:`
         : `${length} resources named ${name} need review. Type that name to go on with all ${length}:`;
-    const typed = await terminal.ask(question, signal);
+    const ofDisk = `${name} may hold data. Type its name to delete it, or nothing to keep it:`;
+    const typed = await terminal.ask(teardown && length === 1 ? ofDisk : question, signal);
     if (typed === undefined) return undefined;
     if (typed === name) confirmedNames.push(name);
   }

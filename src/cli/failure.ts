@@ -11,6 +11,7 @@ const EMPTY_DOCUMENTS: Record<string, (dryRun: boolean) => object> = {
   explain: () => ({ resources: [] }),
   sweep: (dryRun) => ({ dryRun, results: [] }),
   delete: (dryRun) => ({ dryRun, results: [] }),
+  teardown: (dryRun) => ({ dryRun, results: [] }),
   repair: (dryRun) => ({ dryRun, results: [] }),
   protect: () => ({ results: [] }),
   unprotect: () => ({ results: [] }),

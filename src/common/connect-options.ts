@@ -54,6 +54,15 @@ export interface TokenRequest {
   challenge?: string;
 }
 
+/** The sandbox behind a demo. */
+export interface DemoInfo {
+  contexts: readonly string[];
+  /** What reaches each cluster that was deleted there. */
+  retired: readonly Pick<ConnectOptions, 'retiredCluster' | 'region' | 'project'>[];
+  /** The environment that reaches it. */
+  env: Record<string, string>;
+}
+
 export interface ContextInfo {
   name: string;
   server?: string;

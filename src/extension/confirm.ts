@@ -7,7 +7,7 @@ import { plainText } from '../report/escape.ts';
 import { canWrite } from '../report/verdicts.ts';
 import { titleOf } from '../report/wording.ts';
 import { withoutLinks } from './failures.ts';
-import { describePlan } from './plan-wording.ts';
+import { clusterTornDown, describePlan } from './plan-wording.ts';
 
 const SNAPSHOT_FIRST = 'Snapshot, Then Delete';
 const WITHOUT_SNAPSHOT = 'Delete Without a Snapshot';
@@ -28,19 +28,30 @@ export async function confirmPlan(
   const answer = await vscode.window.showWarningMessage(question, { modal: true, detail: said }, ...buttons);
   if (answer === undefined) return undefined;
 
+  const cluster = clusterTornDown(prepared);
+  const confirmedNames = [];
   for (const [index, { name, reason }] of review.entries()) {
-    const step = review.length > 1 ? ` (${index + 1} of ${review.length})` : '';
-    if (!(await isTyped(name, `${verb} ${name}${step}`, `It needs review. ${reason} Type its name.`))) return undefined;
+    const title = `${verb} ${name}${review.length > 1 ? ` (${index + 1} of ${review.length})` : ''}`;
+    const typed = await (cluster === undefined
+      ? askFor([name], title, `It needs review. ${reason} Type its name.`)
+      : askFor([name, ''], title, `${reason} Type its name to delete it, or nothing to keep it.`));
+    if (typed === undefined) return undefined;
+    if (typed) confirmedNames.push(typed);
   }
 
   if (machines) {
     const title = `Delete ${counted(machines.machines, 'machine')} from ${titleOf(target)}`;
     const prompt = `${machines.reason} Type the number of machines in this plan.`;
-    if (!(await isTyped(String(machines.machines), title, prompt))) return undefined;
+    if (!(await askFor([String(machines.machines)], title, prompt))) return undefined;
   }
 
+  const prompt = "Type the cluster's name. It confirms everything in the plan that holds no data.";
+  const confirmedCluster = cluster && (await askFor([cluster], `Tear down ${titleOf(target)}`, prompt));
+  if (confirmedCluster !== cluster) return undefined;
+
   return {
-    confirmedNames: review.map((item) => item.name),
+    confirmedNames,
+    confirmedCluster,
     maxMachines: machines?.allowance,
     snapshotFirst: answer === SNAPSHOT_FIRST,
   };
@@ -51,12 +62,17 @@ export function assertWritable({ target }: TargetInfo): void {
   throw new UserError('input', 'Nothing can be deleted from files.', 'Connect to the cluster, and do it there.');
 }
 
-async function isTyped(expected: string, title: string, prompt: string): Promise<boolean> {
+/** Nothing unless the user typed one of these answers. */
+async function askFor(
+  answers: readonly [string, ...string[]],
+  title: string,
+  prompt: string,
+): Promise<string | undefined> {
   const typed = await vscode.window.showInputBox({
     title,
     prompt: withoutLinks(prompt),
     ignoreFocusOut: true,
-    validateInput: (text) => (text.trim() === expected ? undefined : withoutLinks(`Type ${expected} to go on.`)),
+    validateInput: (text) => (answers.includes(text.trim()) ? undefined : withoutLinks(`Type ${answers[0]} to go on.`)),
   });
-  return typed?.trim() === expected;
+  return answers.find((answer) => answer === typed?.trim());
 }

@@ -23,7 +23,8 @@ export interface Connection {
 /** Its name until it has connected. */
 export function titleOfChoice({ demo, from, context, retiredCluster }: ConnectOptions): string {
   if (from) return titleOf({ label: listed(from.map((path) => basename(path))), target: { mode: 'files' } });
-  if (retiredCluster !== undefined) return `${retiredCluster} (retired)`;
+  if (retiredCluster !== undefined)
+    return titleOf({ label: `${retiredCluster} (retired)`, target: { mode: demo ? 'demo' : 'live' } });
   if (context === undefined) return demo ? 'The demo' : 'The current context';
   return titleOf({ label: context, target: { mode: demo ? 'demo' : 'live' } });
 }
@@ -41,6 +42,6 @@ export function isSameContext(left: TargetState, right: TargetState): boolean {
 
 function routeOf({ demo = false, from, kubeconfig, context, retiredCluster, project, region }: ConnectOptions): string {
   return JSON.stringify(
-    retiredCluster === undefined ? [demo, from, kubeconfig, context] : [retiredCluster, project, region],
+    retiredCluster === undefined ? [demo, from, kubeconfig, context] : [demo, retiredCluster, project, region],
   );
 }

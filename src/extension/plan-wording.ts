@@ -1,11 +1,14 @@
 import { placedName, type Named } from '../common/ids.ts';
+import { sentenceOf } from '../common/next-step.ts';
 import { listed } from '../common/text.ts';
 import type { Confirmation } from '../engine/sweep/approval.ts';
+import type { StoredResult } from '../engine/sweep/result.ts';
 import type { PreparedPlan, TargetInfo } from '../protocol/messages.ts';
 import { plainText } from '../report/escape.ts';
 import { withSnapshots } from '../report/views/backups.ts';
 import { describeKeptBySnapshot, describeTyping, planView } from '../report/views/plan.ts';
 import { describeMissingAccess } from '../report/views/results.ts';
+import { describeGraces } from '../report/views/teardown.ts';
 import { targetFacts, titleOf } from '../report/wording.ts';
 import { describeRefused } from './refusals.ts';
 
@@ -19,11 +22,9 @@ export interface PlanWording {
 }
 
 /** What the confirmation says: how many of what, where, and everything that goes with them. */
-export function describePlan(
-  target: TargetInfo,
-  { plan, digest, kinds, missingAccess }: PreparedPlan,
-  confirmation: Confirmation,
-): PlanWording {
+export function describePlan(target: TargetInfo, prepared: PreparedPlan, confirmation: Confirmation): PlanWording {
+  const { plan, digest, kinds, missingAccess, basis } = prepared;
+  const cluster = clusterTornDown(prepared);
   const { items } = plan;
   const { verb, what, alsoDeletes, gains } = planView(items, kinds);
   const only = items.length === 1 ? items[0] : undefined;
@@ -41,7 +42,10 @@ export function describePlan(
     describeKeptBySnapshot(confirmation),
     describeRefused(refused),
     describeMissingAccess(missingAccess).map(({ problem }) => problem),
-    describeTyping(confirmation),
+    cluster === undefined
+      ? []
+      : [...describeStaying(plan.skipped), ...(basis?.notices ?? []).map((each) => sentenceOf(each))],
+    describeTyping(confirmation, cluster),
     // The dialog cannot break so long a word, and the panel shows all of it.
     [`Plan digest: ${digest.slice(0, DIGEST_SHOWN)}…`],
     [
@@ -58,6 +62,16 @@ export function describePlan(
       .map((lines) => lines.map(plainText).join('\n'))
       .join('\n\n'),
   };
+}
+
+/** The name that confirms the plan, if it is a teardown. */
+export function clusterTornDown({ purpose, plan }: PreparedPlan): string | undefined {
+  return purpose === 'teardown' ? plan.target.retiredCluster : undefined;
+}
+
+function describeStaying(skipped: readonly StoredResult[]): string[] {
+  if (skipped.length === 0) return [];
+  return [`The cluster also left these, which stay: ${namesOf(skipped)}.`, describeGraces(skipped) ?? []].flat();
 }
 
 function describeChoice(without: readonly string[], withSnapshot: readonly string[]): string[] {

@@ -1,6 +1,6 @@
 // What the extension and the server say to each other, beyond standard LSP.
 
-import type { ConnectOptions, ContextInfo, PolicyPlaces, TokenRequest } from '../common/connect-options.ts';
+import type { ConnectOptions, ContextInfo, DemoInfo, PolicyPlaces, TokenRequest } from '../common/connect-options.ts';
 import type { LoggedRequest } from '../common/request-log.ts';
 import type { AccessCheck } from '../engine/model/access.ts';
 import type { ObjectRef } from '../engine/model/finding.ts';
@@ -127,8 +127,7 @@ export interface TargetInfo {
   cloud?: CloudInfo;
   /** What commands about it are aimed at. */
   aim: Aim;
-  /** The sandbox behind a demo: its clusters, and the environment that reaches it. */
-  demo?: { contexts: readonly string[]; env: Record<string, string> };
+  demo?: DemoInfo;
 }
 
 export interface ScanResult {
@@ -145,6 +144,8 @@ export type PlanSubject =
   /** Resources picked one by one, `review` ones included. */
   | { type: 'delete'; ids: readonly string[] }
   | { type: 'repair'; object: ObjectRef }
+  /** All that a retired cluster left. */
+  | { type: 'teardown' }
   /** A saved plan. */
   | { type: 'file'; path: string };
 

@@ -1,5 +1,6 @@
 // What the panel's page is told of a plan.
 import type { NextStep, Notice } from '../common/next-step.ts';
+import type { NetworkReport } from '../engine/model/network.ts';
 import type { ItemOutcome, Outcome, SweepEvent } from '../engine/sweep/result.ts';
 import type { ShownItem } from '../report/views/plan.ts';
 import type { PreparedPlan } from './messages.ts';
@@ -19,6 +20,10 @@ export interface PlanHeader extends Pick<PreparedPlan, 'digest' | 'kinds' | 'mac
   /** Set when it holds nothing. */
   whyEmpty?: string;
   isRepair: boolean;
+  /** Set for a teardown. */
+  cluster?: string;
+  /** What held that cluster's networks when the last run ended. */
+  network?: NetworkReport;
   phase: 'dry-run' | 'ready' | 'confirming' | 'applying' | 'stopping' | 'stopped' | 'finished';
   /** Such as a permission that the deletes need and the user lacks. */
   warnings: Notice[];

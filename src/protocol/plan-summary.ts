@@ -1,8 +1,10 @@
 // What the panel says of a plan. The page and its exports both count here, so that they cannot disagree.
 import { counted, formatNumber } from '../common/text.ts';
 import { formatDuration, SECOND } from '../common/time.ts';
+import type { NetworkReport } from '../engine/model/network.ts';
 import { doneView, effectsOf, forecastTyping, planView } from '../report/views/plan.ts';
 import { describeSent } from '../report/views/results.ts';
+import { withoutHolders } from '../report/views/teardown.ts';
 import { describeOutcomes } from '../report/wording.ts';
 import type { ItemState, PlanHeader, PlanRow } from './panel-plan.ts';
 
@@ -61,7 +63,7 @@ export function groupTitles({ isRepair }: PlanHeader, groups: Record<PlanGroup, 
 
 /** `rows` are the planned ones. */
 export function summarizePlan(plan: PlanHeader, rows: readonly PlanRow[]): PlanSummary {
-  if (plan.phase === 'ready' || plan.phase === 'confirming') return forecast(plan, rows);
+  if (isForecast(plan.phase)) return forecast(plan, rows);
   const isDryRun = plan.phase === 'dry-run';
   const begun = rows.filter((row) => isDryRun || !(isLeftOut(row) || row.state.status.startsWith('would-')));
   const ended = begun.filter(({ state }) => !UNDER_WAY.includes(state.status));
@@ -85,6 +87,19 @@ export function summarizePlan(plan: PlanHeader, rows: readonly PlanRow[]): PlanS
   };
 }
 
+/** Before a teardown, less what its ticked rows would delete. */
+export function remainingHolders(network: NetworkReport, plan: PlanHeader, rows: readonly PlanRow[]): NetworkReport {
+  const isGoing = (row: PlanRow): boolean => (isForecast(plan.phase) ? isDue(row) : row.state.status === 'deleted');
+  return withoutHolders(
+    network,
+    rows.filter(isGoing).flatMap((row) => [row, ...row.takes]),
+  );
+}
+
+export function isForecast(phase: PlanHeader['phase']): phase is 'ready' | 'confirming' {
+  return phase === 'ready' || phase === 'confirming';
+}
+
 function forecast(plan: PlanHeader, rows: readonly PlanRow[]): PlanSummary {
   const due = rows.filter(isDue);
   const view = planView(due, plan.kinds);
@@ -92,7 +107,10 @@ function forecast(plan: PlanHeader, rows: readonly PlanRow[]): PlanSummary {
   if (due.length === 0) return { heading, sentences: [] };
   const estimateMs = Math.max(SECOND, (plan.estimateMs * due.length) / rows.length);
   const duration = `Should take about ${formatDuration(estimateMs)}.`;
-  return { heading, sentences: [...effectsOf(view), duration, ...forecastTyping(due, plan.machineLimit)] };
+  return {
+    heading,
+    sentences: [...effectsOf(view), duration, ...forecastTyping(due, plan.machineLimit, plan.cluster)],
+  };
 }
 
 function describeStatus(status: ItemState['status'], { isRepair }: PlanHeader): string {

@@ -4,11 +4,13 @@ import type { Target } from '../engine/model/target.ts';
 import type { Coverage } from '../engine/scan/coverage.ts';
 import type { ResourceReport, ScanReport } from '../engine/scan/report.ts';
 import { summarize, type Ripening } from '../engine/scan/summary.ts';
+import { isGone } from '../engine/sweep/dependencies.ts';
 import type { PastRecord } from '../engine/sweep/history.ts';
 import { withDependents } from '../engine/sweep/order.ts';
 import { shrinkPlan, type Plan, type PlanItem } from '../engine/sweep/plan.ts';
 import type { Result, SweepReport } from '../engine/sweep/result.ts';
 import type { Cause } from '../lifecycle/diagnosis.ts';
+import { withoutHolders } from './views/teardown.ts';
 
 /** What `doctor -o json` prints. */
 export interface DoctorReport {
@@ -89,7 +91,9 @@ export function resultsOf(report: SweepReport, plan: Plan, digest: string, basis
   const hasWaited = !report.dryRun && plan.items.some(({ notBefore }) => notBefore !== undefined);
   const left = hasWaited ? [] : results.filter(({ verdict }) => verdict === 'in-flight');
   const ripening = basis?.summary.ripening.filter(({ kind }) => left.some((result) => result.kind === kind));
-  return { ...report, results, ripening, complete, sources, coverage, notices, target: plan.target, digest };
+  const gone = results.filter(isGone).flatMap((result) => [result, ...(result.takes ?? [])]);
+  const network = report.network && withoutHolders(report.network, gone);
+  return { ...report, results, network, ripening, complete, sources, coverage, notices, target: plan.target, digest };
 }
 
 /** What is needed of a scan once its plan has been made. */

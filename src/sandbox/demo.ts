@@ -1,3 +1,4 @@
+import { plantRetiredEks } from './aws/retired.ts';
 import { plantEks } from './aws/scenario.ts';
 import type { SandboxOptions } from './cloud.ts';
 import { plantGke } from './gcp/scenario.ts';
@@ -17,6 +18,7 @@ const SCENARIOS = {
   stuck: plantStuck,
   gke: plantGke,
   eks: plantEks,
+  retiredEks: plantRetiredEks,
 } satisfies Record<string, (sandbox: Sandbox) => unknown>;
 
 type Planted = { readonly [Name in keyof typeof SCENARIOS]: Awaited<ReturnType<(typeof SCENARIOS)[Name]>> };

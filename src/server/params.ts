@@ -25,10 +25,13 @@ const planSubject = z.discriminatedUnion('type', [
     type: z.literal('repair'),
     object: z.object({ kind: text, name: text, namespace: text.optional(), id: text.optional() }),
   }),
+  z.object({ type: z.literal('teardown') }),
   z.object({ type: z.literal('file'), path: text }),
 ]);
 
-const approval = z.object({ confirmedNames: texts, maxMachines: z.int().nonnegative(), snapshotFirst: flag }).partial();
+const approval = z
+  .object({ confirmedNames: texts, confirmedCluster: text, maxMachines: z.int().nonnegative(), snapshotFirst: flag })
+  .partial();
 
 /** What each request's params must look like. */
 export const PARAMS: { [M in Method]: z.ZodType<Params<M>> } = {

@@ -16,9 +16,10 @@ export function servePlans(connection: Connection, registry: TargetRegistry): vo
 
   serve(connection, 'flotsam/confirmation', ({ targetId, ...plan }, call) =>
     registry.run(targetId, call, async (target, signal) => {
+      const proposal = target.proposal(plan);
       const { review, machines, canSnapshot, cannotSnapshot, snapshotCosts } = await target.session.confirmation(
-        target.proposal(plan),
-        {},
+        proposal,
+        { confirmedCluster: proposal.teardown?.cluster },
         signal,
       );
       return { review, machines, canSnapshot, cannotSnapshot, snapshotCosts };

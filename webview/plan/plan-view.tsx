@@ -18,6 +18,7 @@ import { Table } from '../table/table.tsx';
 import { plannedColumns, skippedColumns } from './columns.tsx';
 import { shownGroup } from './groups.ts';
 import { ItemPane } from './item-pane.tsx';
+import { NetworkHolders } from './network-holders.tsx';
 import { PlanActions } from './plan-actions.tsx';
 import { PlanSummary } from './plan-summary.tsx';
 import { isLocked } from './ticks.ts';
@@ -119,6 +120,7 @@ export function PlanView({ scan }: { scan: ScanHeader }): VNode {
           />
         )}
       </div>
+      {plan.network && <NetworkHolders network={plan.network} plan={plan} rows={groups.planned} />}
     </>
   );
 }

@@ -1,3 +1,4 @@
+import type { DemoInfo } from '../../common/connect-options.ts';
 import type { Environment } from '../../common/environment.ts';
 import type { Notice } from '../../common/next-step.ts';
 import type { RequestListener } from '../../common/request-log.ts';
@@ -58,7 +59,7 @@ export interface Connection {
   live?: { cluster?: ClusterConnection; cloud?: CloudConnection };
   recorded?: Recorded;
   /** Set when the target is a sandbox that this connection started. */
-  demo?: { env: Record<string, string>; contexts: readonly string[]; startedAt: number; policyPath: string };
+  demo?: DemoInfo & { startedAt: number; policyPath: string };
   close(): Promise<void>;
 }
 

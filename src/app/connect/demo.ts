@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Environment } from '../../common/environment.ts';
 import type { ConnectOptions } from '../../common/connect-options.ts';
-import { startDemo } from '../../sandbox/index.ts';
+import { GKE, startDemo } from '../../sandbox/index.ts';
 import type { Connection, Host } from './connection.ts';
 import { connectLive } from './live.ts';
 
@@ -23,8 +23,11 @@ export async function connectDemo(options: ConnectOptions, host: Host): Promise<
   const sandbox = await startDemo();
   try {
     const env: Environment = { ...sandbox.env, HOME: sandbox.directory };
+    const { retiredEks, gke } = sandbox.planted;
+    const retired = [retiredEks, { retiredCluster: gke.retiredCluster, project: GKE.project }];
+    const scope = retired.find(({ retiredCluster }) => retiredCluster === options.retiredCluster);
     const connection = await connectLive(
-      { ...options, kubeconfig: undefined },
+      { ...scope, ...options, kubeconfig: undefined },
       { face: host.face, signal: host.signal, onRequest: host.onRequest, env },
     );
     return {
@@ -33,6 +36,7 @@ export async function connectDemo(options: ConnectOptions, host: Host): Promise<
       demo: {
         env: sandbox.env,
         contexts: sandbox.contexts,
+        retired,
         startedAt,
         policyPath: join(sandbox.directory, 'policy.yaml'),
       },

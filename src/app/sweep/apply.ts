@@ -4,18 +4,29 @@ import type { SweepReport } from '../../engine/sweep/result.ts';
 import { JournalWriter } from '../../files/journal-writer.ts';
 import { stateFolder } from '../../files/locations.ts';
 import type { Scanner } from '../scan/scanner.ts';
+import { assertClusterConfirmed } from '../teardown/teardown.ts';
 import { actorOf } from './actor.ts';
 import { backgroundOf } from './background.ts';
 import { endsMachines, recentMachines } from './forecast.ts';
 import { inTurn } from './machine-limit-lock.ts';
 import type { Proposal } from './proposal.ts';
+import type { LiveContext } from './recent-scan.ts';
+import { runProposal } from './run.ts';
 
-export async function applyProposal(
+type Options = Omit<ApplyOptions, 'digest'>;
+
+export async function applyProposal(scanner: Scanner, proposal: Proposal, options: Options): Promise<SweepReport> {
+  const { plan, teardown } = proposal;
+  if (teardown && plan.items.length > 0) assertClusterConfirmed(teardown.cluster, options.approval);
+  return runProposal(proposal, options, (context) => applyJournaled(scanner, proposal, context, options));
+}
+
+async function applyJournaled(
   scanner: Scanner,
-  { plan, digest, recentScan, diagnosed }: Proposal,
-  options: Omit<ApplyOptions, 'digest'>,
+  { plan, digest, diagnosed }: Proposal,
+  context: LiveContext,
+  options: Options,
 ): Promise<SweepReport> {
-  const context = await recentScan.contextFor(plan, options.signal);
   const actor = actorOf(scanner.host, await scanner.identities());
   const background = plan.items.length > 0 ? backgroundOf(plan, context.scan, diagnosed) : undefined;
   const folder = stateFolder(scanner.host.env);

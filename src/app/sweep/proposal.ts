@@ -11,6 +11,7 @@ import { basisOf, onlyItems, withoutChains, type ScanBasis } from '../../report/
 import { planRepair } from '../lifecycle/repair.ts';
 import type { Scanned, Scanner } from '../scan/scanner.ts';
 import { among, resourcesWithIds } from '../scan/select.ts';
+import { Teardown } from '../teardown/teardown.ts';
 import type { Diagnosed } from './background.ts';
 import { RecentScan } from './recent-scan.ts';
 
@@ -26,6 +27,8 @@ export type PlanRequest =
   /** Resources picked one by one, `review` ones included. */
   | { type: 'delete'; scanned: Scanned; ids: readonly string[] }
   | { type: 'repair'; name: string }
+  /** All that a retired cluster left. */
+  | { type: 'teardown'; scanned: Scanned; wait?: boolean }
   /** A saved plan, less what the kinds and the narrowing of the scan leave out. */
   | ({ type: 'file'; plan: Plan } & Partial<FromScan>);
 
@@ -43,6 +46,7 @@ export interface Proposal {
   recentScan: RecentScan;
   /** What a diagnosis has found, for the journal. */
   diagnosed?: Diagnosed;
+  teardown?: Teardown;
 }
 
 export async function propose(scanner: Scanner, request: PlanRequest, signal?: AbortSignal): Promise<Proposal> {
@@ -74,6 +78,11 @@ export async function propose(scanner: Scanner, request: PlanRequest, signal?: A
     case 'repair': {
       const { plan, scanned, diagnosed } = await planRepair(scanner, request.name, signal);
       return proposal(plan, scanned, diagnosed);
+    }
+    case 'teardown': {
+      const { scanned } = request;
+      const { teardown, plan, notices } = await Teardown.plan(scanner, request, signal);
+      return { ...proposal(plan, scanned, { ...scanned.report, notices }), teardown };
     }
     case 'file': {
       const { plan: saved, scanned } = request;

@@ -11,6 +11,10 @@ import type { Scanned, Scanner } from '../scan/scanner.ts';
 /** A re-check takes its binding and the count of live Nodes from a scan, which is repeated once it is older than this. */
 const MAX_SCAN_AGE_MS = 2 * MINUTE;
 
+export interface LiveContext extends SweepContext {
+  gateways: Gateways;
+}
+
 /** The scan behind one plan, kept recent enough for that plan's re-checks. */
 export class RecentScan {
   private readonly wide: boolean | undefined;
@@ -28,7 +32,7 @@ export class RecentScan {
   }
 
   /** What the re-checks of a plan need. Refuses a plan that is for another target or misnames a resource. */
-  async contextFor(plan: Plan, signal?: AbortSignal): Promise<SweepContext & { gateways: Gateways }> {
+  async contextFor(plan: Plan, signal?: AbortSignal): Promise<LiveContext> {
     const { scanner } = this;
     const { gateways, clock, live, target } = scanner.connection;
     if (!live || plan.target.mode === 'files') {

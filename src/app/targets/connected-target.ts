@@ -132,7 +132,8 @@ export class ConnectedTarget {
 
   /** Shows what would happen once the user has typed all that applying it asks for. */
   dryRun(proposal: Proposal, options: Omit<SweepOptions, 'approval'>): Promise<SweepReport> {
-    const approval = { confirmedNames: proposal.plan.items.map(({ name }) => name), maxMachines: Infinity };
+    const confirmedNames = proposal.plan.items.map(({ name }) => name);
+    const approval = { confirmedNames, confirmedCluster: proposal.teardown?.cluster, maxMachines: Infinity };
     return this.session.dryRun(proposal, { ...options, approval });
   }
 
@@ -152,6 +153,7 @@ export class ConnectedTarget {
     switch (subject.type) {
       case 'sweep':
       case 'delete':
+      case 'teardown':
         return { ...subject, scanned: this.requireScan() };
       case 'repair':
         return { type: 'repair', name: subject.object.id ?? subject.object.name };

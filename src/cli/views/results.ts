@@ -14,7 +14,14 @@ import { drawEffects } from './plan.ts';
 /** What needs attention comes last, where the eye is when the output ends. */
 const OUTCOME_ORDER: PastItem['outcome'][] = ['not-reached', 'skipped', 'deferred', 'unconfirmed', 'failed'];
 
-export function drawResults(page: Page, report: PlanResults, view: ResultsView, nouns?: CloudInfo): void {
+/** `drawMore` adds to them, above what they leave out. */
+export function drawResults(
+  page: Page,
+  report: PlanResults,
+  view: ResultsView,
+  nouns?: CloudInfo,
+  drawMore?: () => void,
+): void {
   drawHeading(page, report.dryRun ? 'Dry run' : 'Results', report.target, nouns);
   page.gap();
   drawOutcomes(page, view.results);
@@ -28,6 +35,7 @@ export function drawResults(page: Page, report: PlanResults, view: ResultsView, 
   if (view.results.some(({ takes }) => takes !== undefined)) page.suggestion('Plan digest', report.digest);
   if (report.dryRun) page.text('This was a dry run: nothing was changed.');
   for (const lines of view.instructions) drawInstructions(page, lines);
+  drawMore?.();
   drawGaps(page, report);
   drawCaveats(page, view);
 }

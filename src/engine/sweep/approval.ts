@@ -48,9 +48,11 @@ export function confirmationOf<Item extends Planned>(
   { maxMachines, isClusterConfirmed = false }: { maxMachines?: number; isClusterConfirmed?: boolean } = {},
 ): Confirmation<Item> {
   const kindOf = ({ kind }: ResourceRef): KindInfo | undefined => facts.kinds.find(({ name }) => name === kind);
-  // A machine has disks of its own, whether or not they are resources.
+  // A machine has disks of its own, whether or not they are resources. Those of a retired cluster go on its name.
   const losesData = (item: Item): boolean =>
-    [item, ...item.takes].map(kindOf).some((kind) => kind?.holdsData === true || kind?.isMachine === true);
+    isClusterConfirmed
+      ? kindOf(item)?.holdsData === true
+      : [item, ...item.takes].map(kindOf).some((kind) => kind?.holdsData === true || kind?.isMachine === true);
   const parts = confirmedWithHolders(items);
   const needsOwnName = (item: Item): boolean =>
     kindOf(item)?.holdsData === true || !(isClusterConfirmed || parts.has(item));

@@ -1,6 +1,7 @@
 import type { ResourceRef } from '../../common/ids.ts';
 import { sentenceOf, type NextStep } from '../../common/next-step.ts';
 import type { Backup } from '../model/backup.ts';
+import type { NetworkReport } from '../model/network.ts';
 import type { Verdict } from '../model/verdict.ts';
 
 export const OUTCOMES = [
@@ -56,6 +57,8 @@ export interface SweepReport {
   journalError?: string;
   /** In the order of the plan, then what the plan had left out. */
   results: Result[];
+  /** After a teardown: what holds the cluster's networks now. */
+  network?: NetworkReport;
 }
 
 /** The live state of one item. */

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { ConnectOptions } from '../../common/connect-options.ts';
 import { UserError } from '../../common/errors.ts';
 import { plainText } from '../../report/escape.ts';
-import type { Connection } from '../connections.ts';
+import { titleOfChoice, type Connection } from '../connections.ts';
 import { assertTrusted } from '../connector.ts';
 import { EXPLORER_VIEW } from '../explorer/explorer.ts';
 import { showFailure } from '../failures.ts';
@@ -23,6 +23,10 @@ interface Way extends vscode.QuickPickItem {
   choose?: () => ConnectOptions | Promise<ConnectOptions>;
 }
 
+interface Demo extends vscode.QuickPickItem {
+  chosen: ConnectOptions;
+}
+
 /** Opens the demo's AKS cluster, or another of its clusters once that is open. */
 export async function openDemo(context: CommandContext): Promise<void> {
   const demos = context.targets.all().filter((target) => target.demo);
@@ -31,10 +35,18 @@ export async function openDemo(context: CommandContext): Promise<void> {
     offerOtherDemos(context).catch((error: unknown) => showFailure(error, context));
     return;
   }
-  const rest = otherDemoContexts(context);
+  const rest = otherDemos(context);
   if (rest.length === 0) return showExplorer();
-  const name = answered(await vscode.window.showQuickPick(rest, { placeHolder: 'Add another demo cluster' }));
-  await connectAndShow(context, { demo: true, context: name });
+  const { chosen } = answered(await vscode.window.showQuickPick(rest, { placeHolder: 'Add another demo cluster' }));
+  await connectAndShow(context, chosen);
+}
+
+/** Asks which cluster no longer exists, and offers the demo's while that is open. */
+export async function connectRetired(context: CommandContext): Promise<void> {
+  const demos = otherDemos(context).filter(({ chosen }) => chosen.retiredCluster !== undefined);
+  const chosen = await chooseRetired(demos);
+  if (!chosen.demo) assertTrusted();
+  await connectAndShow(context, chosen);
 }
 
 /** A keybinding can name the context. */
@@ -139,17 +151,30 @@ export async function showExplorer(): Promise<void> {
   await vscode.commands.executeCommand(`${EXPLORER_VIEW}.focus`);
 }
 
-function otherDemoContexts({ targets }: CommandContext): string[] {
-  const demos = targets.all().filter((target) => target.demo);
-  return (demos[0]?.demo?.contexts ?? []).filter((name) => demos.every(({ label }) => label !== name));
+/** The demo's clusters that are not open yet. Nothing until one is. */
+function otherDemos({ targets }: CommandContext): Demo[] {
+  const open = targets.all().filter((target) => target.demo);
+  const { contexts = [], retired = [] } = open[0]?.demo ?? {};
+  const demos = [
+    ...contexts.map((name) => ({ label: name, chosen: { demo: true, context: name } })),
+    ...retired.map((scope) => ({
+      label: titleOfChoice(scope),
+      description: `a deleted ${scope.region ? 'EKS' : 'GKE'} cluster of the demo`,
+      chosen: { demo: true, ...scope },
+    })),
+  ];
+  return demos.filter(({ label }) => open.every((target) => target.label !== label));
 }
 
 async function offerOtherDemos(context: CommandContext): Promise<void> {
-  const offers = otherDemoContexts(context).map((name) => ({ name, title: `Add ${name}` }));
+  // A notification has room for few buttons.
+  const offers = otherDemos(context)
+    .filter(({ chosen }) => chosen.context)
+    .map(({ label, chosen }) => ({ chosen, title: `Add ${label}` }));
   if (offers.length === 0) return;
   const message = 'The demo is simulated on this machine, so delete whatever you like.';
   const offer = await vscode.window.showInformationMessage(message, ...offers);
-  if (offer) await context.connector.connect({ demo: true, context: offer.name });
+  if (offer) await context.connector.connect(offer.chosen);
 }
 
 async function chooseContext(context: CommandContext, kubeconfig: string | undefined): Promise<ConnectOptions> {
@@ -182,12 +207,15 @@ async function chooseContext(context: CommandContext, kubeconfig: string | undef
   return answered(await way.choose?.());
 }
 
-async function chooseRetired(): Promise<ConnectOptions> {
+async function chooseRetired(demos: readonly Demo[] = []): Promise<ConnectOptions> {
   const clouds = [
     { label: 'GKE', id: "The UID of the cluster's kube-system namespace", option: 'project', place: 'Its project' },
     { label: 'EKS', id: "The cluster's name", option: 'region', place: 'Its region' },
   ];
-  const cloud = answered(await vscode.window.showQuickPick(clouds, { placeHolder: 'What kind of cluster was it?' }));
+  const cloud = answered(
+    await vscode.window.showQuickPick([...clouds, ...demos], { placeHolder: 'What kind of cluster was it?' }),
+  );
+  if ('chosen' in cloud) return cloud.chosen;
   const ask = async (prompt: string): Promise<string> =>
     answered(await vscode.window.showInputBox({ prompt, ignoreFocusOut: true })).trim();
   return { retiredCluster: await ask(cloud.id), [cloud.option]: await ask(cloud.place) };

@@ -21,7 +21,9 @@ export async function dryRun(context: CommandContext, subject: Subject): Promise
   const { ids, object } = subject;
   await showDryRun(context, target, () => {
     if (object) return plan(context, target, { type: 'repair', object });
-    return ids ? plan(context, target, { type: 'delete', ids }) : planSweep(context, target, subject);
+    if (ids) return plan(context, target, { type: 'delete', ids });
+    // A retired cluster has no orphans, so a sweep of it would always be empty.
+    return isRetired(target) ? planTeardown(context, target) : planSweep(context, target, subject);
   });
 }
 
@@ -63,7 +65,7 @@ export function stop({ targets, sweeps }: CommandContext): void {
   for (const { id } of targets.all()) sweeps.stop(id);
 }
 
-async function liveTargetOf(context: CommandContext, subject: Subject): Promise<TargetState> {
+export async function liveTargetOf(context: CommandContext, subject: Subject): Promise<TargetState> {
   const target = await targetOf(context, subject);
   assertWritable(target);
   return target;
@@ -71,6 +73,18 @@ async function liveTargetOf(context: CommandContext, subject: Subject): Promise<
 
 function plan({ sweeps }: CommandContext, target: TargetState, of: PlanSubject): Promise<EditorPlan> {
   return withProgress('Planning', (options) => sweeps.plan(target.id, of, options));
+}
+
+export async function planTeardown(context: CommandContext, target: TargetState): Promise<EditorPlan> {
+  await rescan(context, target);
+  const narrowedBy = context.explorer.filter
+    ? "A teardown is of the whole cluster, whatever the tree's filter."
+    : undefined;
+  return { ...(await plan(context, target, { type: 'teardown' })), narrowedBy };
+}
+
+function isRetired({ target }: TargetState): boolean {
+  return target.retiredCluster !== undefined;
 }
 
 /** Of the rows that it was run on, as they are shown. Otherwise of what the tree shows once it has been scanned again. */
@@ -99,7 +113,7 @@ function idsUnder(row: Row): readonly string[] {
   return 'resources' in row ? row.resources.map(({ id }) => id) : [];
 }
 
-async function showDryRun(
+export async function showDryRun(
   { sweeps, panel }: CommandContext,
   target: TargetState,
   prepare: () => Promise<EditorPlan>,

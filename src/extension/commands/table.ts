@@ -6,6 +6,7 @@ import * as inspecting from './inspecting.ts';
 import * as protecting from './protecting.ts';
 import { subjectOf, type Command, type CommandContext } from './subjects.ts';
 import * as sweeping from './sweeping.ts';
+import { teardown } from './teardown.ts';
 
 const COMMANDS: Record<string, Command> = {
   'flotsam.openDemo': connecting.openDemo,
@@ -34,6 +35,7 @@ const COMMANDS: Record<string, Command> = {
   'flotsam.sweep': sweeping.sweep,
   'flotsam.delete': sweeping.deleteResources,
   'flotsam.repair': sweeping.repair,
+  'flotsam.teardown': teardown,
   'flotsam.stop': sweeping.stop,
 
   'flotsam.protect': protecting.protect,

@@ -220,6 +220,7 @@ function contextLook(shown: readonly ResourceReport[], connection: Connection, {
       target && 'open',
       !chosen.from && 'writable',
       target?.demo && 'demo',
+      target && !chosen.from && chosen.retiredCluster !== undefined && 'retired',
       fault?.trouble === 'signed-out' && 'signedOut',
     ],
   };

@@ -11,11 +11,19 @@ import { describeEmptyPlan } from '../../report/views/no-orphans.ts';
 import { planTrees } from '../../report/views/plan-tree.ts';
 import { planView } from '../../report/views/plan.ts';
 import { describeMissingAccess } from '../../report/views/results.ts';
+import { describeGraces } from '../../report/views/teardown.ts';
+import { clusterTornDown } from '../plan-wording.ts';
 import type { EditorPlan, SweepState } from '../sweeps.ts';
 import type { Unticked } from '../unticked.ts';
 import { overrule, stateAfter } from './item-states.ts';
 
-const TITLES = { sweep: 'A sweep', delete: 'A selection', repair: 'A repair', file: 'A saved plan' };
+const TITLES = {
+  sweep: 'A sweep',
+  delete: 'A selection',
+  repair: 'A repair',
+  teardown: 'A teardown',
+  file: 'A saved plan',
+};
 
 const DONE: readonly (ItemState['status'] | undefined)[] = ['deleted', 'repaired'];
 
@@ -53,6 +61,8 @@ export class PlanBoard {
     const { failure, report, dryRun } = this.sweep;
     const warnings = describeMissingAccess(missingAccess).map(({ problem, fix }) => after(problem, fix));
     warnings.push(...(basis?.notices ?? []));
+    const graces = describeGraces(plan.skipped);
+    if (graces) warnings.push(`${graces} Tear it down again then.`);
     if (narrowedBy) warnings.unshift(narrowedBy);
     if (dryRun && this.wasStopped) warnings.push('The dry run was stopped. What it did not reach is left out.');
     return {
@@ -64,6 +74,8 @@ export class PlanBoard {
       machineLimit,
       whyEmpty: basis && plan.items.length === 0 ? describeEmptyPlan(basis) : undefined,
       isRepair: planView(plan.items.slice(0, 1), kinds).verb === 'Repair',
+      cluster: clusterTornDown(this.prepared),
+      network: report?.network,
       phase: this.phase,
       estimateMs,
       warnings,

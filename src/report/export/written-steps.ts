@@ -1,5 +1,6 @@
 import type { NextStep, Notice } from '../../common/next-step.ts';
 import type { Finding } from '../../engine/model/finding.ts';
+import type { NetworkReport } from '../../engine/model/network.ts';
 import type { Coverage } from '../../engine/scan/coverage.ts';
 import type { StepWriter } from '../next-steps.ts';
 
@@ -15,11 +16,12 @@ interface WithSteps {
   checks?: Fixable;
   missingAccess?: Fixable;
   findings?: readonly Finding[];
+  network?: NetworkReport;
 }
 
 /** In JSON, a `fix`, a `remedy`, a `nextStep` and a notice are text. */
 export function withWrittenSteps(document: WithSteps, write: StepWriter): object {
-  const { sources, coverage, notices, results, leftAlone, checks, missingAccess, findings } = document;
+  const { sources, coverage, notices, results, leftAlone, checks, missingAccess, findings, network } = document;
   const written = (entries: Fixable | undefined): object[] | undefined =>
     entries?.map((entry) => (entry.fix === undefined ? entry : { ...entry, fix: write(entry.fix) }));
   const changed = {
@@ -30,6 +32,7 @@ export function withWrittenSteps(document: WithSteps, write: StepWriter): object
     leftAlone: written(leftAlone),
     checks: written(checks),
     missingAccess: written(missingAccess),
+    network: network && { ...network, holders: written(network.holders), unreadable: written(network.unreadable) },
     findings: findings?.map((finding) => ({
       ...finding,
       remedy: write(finding.remedy),

@@ -87,21 +87,21 @@ export function describeKeptBySnapshot({ canSnapshot, cannotSnapshot }: Confirma
   return [`Flotsam cannot snapshot ${names}, so choosing a snapshot leaves that alone.`];
 }
 
-/** What the user will have to type. */
-export function describeTyping({ review, machines }: Confirmation<ShownItem>): string[] {
+/** What the user will have to type. `cluster` is that of a teardown. */
+export function describeTyping({ review, machines }: Confirmation<ShownItem>, cluster?: string): string[] {
+  const what = cluster === undefined ? "that may hold data or not be this cluster's" : 'that may hold data';
   return [
+    ...(cluster === undefined ? [] : ["You will be asked to type the cluster's name."]),
     ...(machines ? ['You will be asked to type the number of machines.'] : []),
     ...(review.length > 0
-      ? [
-          `You will be asked to type the name of ${counted(review.length, 'resource')} that may hold data or not be this cluster's.`,
-        ]
+      ? [`You will be asked to type the name of ${counted(review.length, 'resource')} ${what}.`]
       : []),
   ];
 }
 
 /** The same for a selection that is still changing, by the rule that will ask for it. */
-export function forecastTyping(items: readonly ShownItem[], facts: MachineLimitFacts): string[] {
-  return describeTyping(confirmationOf(items, facts));
+export function forecastTyping(items: readonly ShownItem[], facts: MachineLimitFacts, cluster?: string): string[] {
+  return describeTyping(confirmationOf(items, facts, { isClusterConfirmed: cluster !== undefined }), cluster);
 }
 
 export function describeRefs(resources: readonly ResourceRef[]): string {

@@ -9,6 +9,7 @@ import { cniEni, csiVolume, plainEni, plainInstance, plainVolume } from './build
 import type { Ec2 } from './ec2.ts';
 import { addEksMachine, addLeakedInstance, eksMachine } from './machines.ts';
 import { EKS, idOf } from './resources.ts';
+import { controlPlaneEni } from './retired.ts';
 
 const HEALTHY_MACHINES = 12;
 const LEAKED_ENIS = 23;
@@ -60,6 +61,7 @@ export async function plantEks(sandbox: Sandbox): Promise<PlantedEks> {
   addLeakedInstance({ aws }, nameFor('general'), retired);
   aws.put(cniEni('old-staging', retired), csiVolume('data-mysql-0', retired));
 
+  aws.put(controlPlaneEni(EKS.clusterName));
   cluster.runsControllers = true;
   return {
     context: EKS.context,

@@ -3,16 +3,18 @@ import type { KindInfo } from '../../../engine/model/kind.ts';
 import type { Result } from '../../../engine/sweep/result.ts';
 import type { ItemState, PlanRow } from '../../../protocol/panel-plan.ts';
 import type { Arrangement } from '../../../protocol/panel.ts';
-import { groupTitles, isLeftOut, planGroups, summarizePlan } from '../../../protocol/plan-summary.ts';
+import { groupTitles, isLeftOut, planGroups, remainingHolders, summarizePlan } from '../../../protocol/plan-summary.ts';
 import { describeCoverage } from '../../../report/coverage.ts';
 import { ALSO_DELETES_COLUMN, HOLDINGS, outcomeColumns, pinColumns } from '../../../report/export/columns.ts';
+import { holdersTable } from '../../../report/export/network-sheet.ts';
 import { planFileOf } from '../../../report/export/plan-file.ts';
-import { tableOf, warningsOf, type SheetColumn } from '../../../report/export/sheet.ts';
+import { tableOf, warningsOf, writeProblems, type SheetColumn } from '../../../report/export/sheet.ts';
 import type { ViewSheet } from '../../../report/export/view-sheet.ts';
 import { withWrittenSteps } from '../../../report/export/written-steps.ts';
 import type { StepWriter } from '../../../report/next-steps.ts';
 import { backupInstructions } from '../../../report/views/backups.ts';
 import { notesOnceGone, planView } from '../../../report/views/plan.ts';
+import { networkView } from '../../../report/views/teardown.ts';
 import { titleOf } from '../../../report/wording.ts';
 import type { PlanBoard } from '../plan-board.ts';
 import { aboutTarget, failureWarnings, inOrder, writerFor, type ShownTarget } from './context.ts';
@@ -35,12 +37,15 @@ export function planSheet(shown: ShownTarget, board: PlanBoard, { ids, order }: 
   const { complete, sources, coverage, notices } = basis ?? {};
   const isDryRun = ['dry-run', 'ready', 'confirming'].includes(header.phase);
   const columns = columnsOf(isDryRun, pinColumns(plan.target, digest), write);
+  const network = header.network && remainingHolders(header.network, header, groups.planned);
+  const held = network && networkView(network, isDryRun);
   const ticked = isDryRun ? planFileOf(board.due()) : undefined;
   const warnings = [
     ...failureWarnings(shown),
     // The page shows the gaps of the last scan, which may be newer than the plan's.
     ...[basis, shown.scan].flatMap((scan) => warningsOf(scan ?? {}, write)),
     ...[header.error ?? [], header.warnings].flat().map(write),
+    ...writeProblems(held?.errors ?? [], write),
   ];
   const report = { version: 1, dryRun: false, stopped: header.phase === 'stopped', target: plan.target, digest };
   return {
@@ -58,6 +63,8 @@ export function planSheet(shown: ShownTarget, board: PlanBoard, { ids, order }: 
         .map(([, title]) => title)
         .join(', ')}.`,
       unticked > 0 ? `Unticked, and so left out: ${formatNumber(unticked)}.` : undefined,
+      ...(held?.sections.map(({ headline }) => headline) ?? []),
+      held?.notExamined,
     ],
     details: [
       ...results.flatMap(backupInstructions).map(({ text, command }) => (command ? `${text}: ${command}` : text)),
@@ -69,11 +76,12 @@ export function planSheet(shown: ShownTarget, board: PlanBoard, { ids, order }: 
     sections: [
       { title: 'Planned', table: tableOf(results, columns) },
       { title: 'Left alone', table: tableOf(leftAlone, columns) },
+      ...(network ? [{ title: `Holds the ${network.noun}`, table: holdersTable(network.holders, write) }] : []),
     ],
     document: ticked ?? {
       ...report,
       complete,
-      ...withWrittenSteps({ sources, coverage, notices, results, leftAlone }, write),
+      ...withWrittenSteps({ sources, coverage, notices, results, leftAlone, network }, write),
     },
   };
 }

@@ -66,7 +66,7 @@ export function describeEni(eni: Eni): Resource {
   };
 }
 
-function creatorOf({ Description = '' }: Eni): string | undefined {
+export function creatorOf({ Description = '' }: Eni): string | undefined {
   return CNI_DESCRIPTION.exec(Description)?.[1];
 }
 

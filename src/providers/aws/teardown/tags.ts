@@ -1,0 +1,23 @@
+import { listed } from '../../../common/text.ts';
+import type { Ec2Resource } from '../descriptors/descriptor.ts';
+import { clusterNamesOf } from '../marks.ts';
+
+const MAKERS = {
+  'eks:nodegroup-name': 'It belongs to managed node group',
+  'aws:autoscaling:groupName': 'It belongs to Auto Scaling group',
+  'aws:cloudformation:stack-name': 'It belongs to CloudFormation stack',
+  Name: 'Its Name tag is',
+};
+
+/** Whose its tags say that it is. */
+export function describeTags(resource: Ec2Resource, cluster: string): string {
+  const names = clusterNamesOf(resource);
+  const [maker] = Object.entries(MAKERS).flatMap(([key, words]) => {
+    const value = resource.tags[key];
+    return value ? `${words} ${value}.` : [];
+  });
+  const isOwn = names.length === 1 && names[0] === cluster;
+  const owner = isOwn ? 'the retired cluster' : `cluster ${listed(names)}`;
+  const tagged = names.length > 0 ? `It is tagged for ${owner}.` : 'No tag names a cluster.';
+  return maker ? `${tagged} ${maker}` : tagged;
+}

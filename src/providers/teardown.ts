@@ -1,0 +1,35 @@
+import type { NextStep, Notice } from '../common/next-step.ts';
+import type { Facts, Question } from '../engine/model/facts.ts';
+import type { NetworkHolder } from '../engine/model/network.ts';
+import type { Item, Source } from '../engine/model/source.ts';
+
+/** What shows that a cluster still exists. */
+export interface SignOfLife {
+  found: string;
+  /** For a sign that can outlast its cluster. */
+  fix?: NextStep;
+}
+
+/** What a teardown needs of a cloud besides its kinds. All of it is pure, and `cluster` is the retired cluster's id. */
+export interface CloudTeardown {
+  life: {
+    /** A teardown is refused unless all of these, and the answers to the questions, are read whole. */
+    sources: readonly Source[];
+    questions(cluster: string, facts: Facts): Question[];
+    signs(cluster: string, facts: Facts): SignOfLife[];
+  };
+  network: {
+    noun: string;
+    sources: readonly Source[];
+    neverExamined: readonly string[];
+    /** The networks in which the facts show something of the cluster's. */
+    of(cluster: string, facts: Facts): string[];
+    /** The network of one object, such as a deleted one from the journal. */
+    ofItem(item: Item): string | undefined;
+    holders(networks: readonly string[], cluster: string, facts: Facts): NetworkHolder[];
+  };
+  /** What to know before confirming. */
+  cautions?(cluster: string, facts: Facts): Notice[];
+  /** Why the cluster's name is not enough to confirm this one, although its verdict is `review`. */
+  doubtAbout?(item: Item, cluster: string): string | undefined;
+}

@@ -1,0 +1,50 @@
+import { Fragment, type VNode } from 'preact';
+import { after } from '../../src/common/next-step.ts';
+import type { NetworkReport } from '../../src/engine/model/network.ts';
+import type { PlanHeader, PlanRow } from '../../src/protocol/panel-plan.ts';
+import { isForecast, remainingHolders } from '../../src/protocol/plan-summary.ts';
+import { networkView } from '../../src/report/views/teardown.ts';
+import { Banner } from '../controls/banner.tsx';
+import { Step } from '../controls/step.tsx';
+
+interface Props {
+  network: NetworkReport;
+  plan: PlanHeader;
+  /** The planned rows. */
+  rows: readonly PlanRow[];
+}
+
+/** What else holds a retired cluster's network. */
+export function NetworkHolders({ network, plan, rows }: Props): VNode {
+  const { sections, notExamined, errors } = networkView(remainingHolders(network, plan, rows), isForecast(plan.phase));
+  return (
+    <section class="network-holders" aria-label={`What holds the ${network.noun}`} tabIndex={0}>
+      {sections.map(({ headline, holders }) => (
+        <Fragment key={headline}>
+          <h3>{headline}</h3>
+          {holders.length > 0 && (
+            <table>
+              <tbody>
+                {holders.map(({ id, type, name, whose, fix }) => (
+                  <tr key={id}>
+                    <td class="quiet">{type}</td>
+                    <th scope="row">{name}</th>
+                    <td>
+                      <Step step={after(whose, fix)} />
+                    </td>
+                  </tr>
+                ))}
+              </tbody>
+            </table>
+          )}
+        </Fragment>
+      ))}
+      {notExamined && <p class="quiet small">{notExamined}</p>}
+      {errors.map(({ problem, fix }) => (
+        <Banner key={problem} tone="error">
+          <Step step={after(problem, fix)} />
+        </Banner>
+      ))}
+    </section>
+  );
+}
