@@ -1,10 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
+import type { Clock } from '../../src/engine/model/ports.ts';
+import { systemClock } from '../../src/net/clock.ts';
 import { volumes } from '../../src/providers/aws/descriptors/volume.ts';
 import { backupOf, descriptionOf } from '../../src/providers/aws/snapshot.ts';
 import { csiVolume, ec2Error, EKS, hours, minutes, type Ec2Resource } from '../../src/sandbox/index.ts';
 import { merge } from '../../src/sandbox/json.ts';
 import { commandLine } from '../cli/support.ts';
+import { withClock } from '../support/test-session.ts';
 import { eks } from './world.ts';
 
 const data = csiVolume('data', { namespace: 'shop' });
@@ -122,10 +125,12 @@ test('a run that is stopped while it waits is finished by the next, with the sam
   const stop = new AbortController();
   snapshots.endAs = 'pending';
   aws.traffic.after(POLL, () => stop.abort());
-  const { api } = await open();
+  // A stopped sweep still waits a while for what it has sent.
+  const sleep: Clock['sleep'] = (ms, signal) => systemClock.sleep(Math.min(ms, 10), signal);
+  const { api } = withClock(await open(), { now: () => Date.now(), sleep });
   const proposal = await api.plan({ type: 'delete', scanned: await api.scan(), ids: [id] });
   const approval = { confirmedNames: [id], snapshotFirst: true };
-  const { results } = await api.apply(proposal, { approval, signal: stop.signal, stopWaiting: stop.signal });
+  const { results } = await api.apply(proposal, { approval, signal: stop.signal });
   expect(results).toMatchObject([{ outcome: 'deferred' }]);
 
   snapshots.endAs = 'completed';
