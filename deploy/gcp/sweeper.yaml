@@ -1,14 +1,83 @@
-# A custom role that can also delete network endpoint groups.
+# A custom role that can also delete what Flotsam finds.
 # Untested against the real service.
 #
 #   gcloud iam roles create flotsamSweeper --project PROJECT --file deploy/gcp/sweeper.yaml
 title: Flotsam sweeper
-description: Reads and deletes network endpoint groups, and reads the backend services that use them.
+description: Reads and deletes network endpoint groups and the parts of load balancers.
 stage: GA
 includedPermissions:
+  - compute.addresses.delete
+  - compute.addresses.deleteInternal
+  - compute.addresses.get
+  - compute.addresses.list
+  - compute.backendServices.delete
+  - compute.backendServices.get
   - compute.backendServices.list
+  - compute.firewalls.delete
+  - compute.firewalls.get
+  - compute.firewalls.list
+  - compute.forwardingRules.delete
+  - compute.forwardingRules.get
+  - compute.forwardingRules.list
+  - compute.globalAddresses.delete
+  - compute.globalAddresses.get
+  - compute.globalAddresses.list
+  - compute.globalForwardingRules.delete
+  - compute.globalForwardingRules.get
+  - compute.globalForwardingRules.list
+  - compute.globalOperations.get
+  - compute.healthChecks.delete
+  - compute.healthChecks.get
+  - compute.healthChecks.list
+  - compute.httpHealthChecks.delete
+  - compute.httpHealthChecks.get
+  - compute.httpHealthChecks.list
+  - compute.instanceGroups.delete
+  - compute.instanceGroups.get
+  - compute.instanceGroups.list
+  - compute.instances.list
   - compute.networkEndpointGroups.delete
   - compute.networkEndpointGroups.get
   - compute.networkEndpointGroups.list
+  - compute.networks.updatePolicy
+  - compute.packetMirrorings.list
+  - compute.regionBackendServices.delete
+  - compute.regionBackendServices.get
   - compute.regionBackendServices.list
+  - compute.regionHealthChecks.delete
+  - compute.regionHealthChecks.get
+  - compute.regionHealthChecks.list
+  - compute.regionOperations.get
+  - compute.regionSslCertificates.delete
+  - compute.regionSslCertificates.get
+  - compute.regionSslCertificates.list
+  - compute.regionTargetHttpProxies.delete
+  - compute.regionTargetHttpProxies.get
+  - compute.regionTargetHttpProxies.list
+  - compute.regionTargetHttpsProxies.delete
+  - compute.regionTargetHttpsProxies.get
+  - compute.regionTargetHttpsProxies.list
+  - compute.regionTargetTcpProxies.list
+  - compute.regionUrlMaps.delete
+  - compute.regionUrlMaps.get
+  - compute.regionUrlMaps.list
+  - compute.routes.list
+  - compute.serviceAttachments.list
+  - compute.sslCertificates.delete
+  - compute.sslCertificates.get
+  - compute.sslCertificates.list
+  - compute.targetHttpProxies.delete
+  - compute.targetHttpProxies.get
+  - compute.targetHttpProxies.list
+  - compute.targetHttpsProxies.delete
+  - compute.targetHttpsProxies.get
+  - compute.targetHttpsProxies.list
+  - compute.targetPools.delete
+  - compute.targetPools.get
+  - compute.targetPools.list
+  - compute.targetSslProxies.list
+  - compute.targetTcpProxies.list
+  - compute.urlMaps.delete
+  - compute.urlMaps.get
+  - compute.urlMaps.list
   - compute.zoneOperations.get

@@ -95,8 +95,8 @@ export interface Cloud extends CloudInfo {
   lifecycle?: CloudLifecycle;
   /** Its rules can find what a retired cluster left. */
   findsRetired?: boolean;
-  /** Every cluster that the marks of its resources name, as `retiredCluster` would. */
-  clustersNamed?(facts: Facts): string[];
+  /** Every cluster that the marks of its resources name, as `retiredCluster` would. A hash can only confirm `declared`. */
+  clustersNamed?(facts: Facts, declared: string): string[];
   /** Whether a cluster whose Nodes name no cloud still shows signs of this one. */
   recognisesCluster?(cluster: Reader, signal?: AbortSignal): Promise<boolean>;
   /** Whether the options name this cloud, or the providerIDs are its own. */

@@ -8,5 +8,6 @@ import { diagnosisSources } from '../lifecycle/world.ts';
 /** Every source that an object in a file could belong to. */
 export function allSources(): Source[] {
   const sources = CLOUDS.flatMap((cloud) => [...sourcesOf(kindsWith(cloud)), ...diagnosisSources({ cloud })]);
-  return [...new Set([kubeSystem, ...sources, ...HOLDER_SOURCES])];
+  const helping = CLOUDS.flatMap(({ kinds }) => kinds.flatMap((kind) => kind.binding?.helpedBy ?? []));
+  return [...new Set([kubeSystem, ...sources, ...helping, ...HOLDER_SOURCES])];
 }

@@ -31,7 +31,7 @@ export function unknownSubnet({ resources }: ScanReport, subnet: string | undefi
 
 export function unknownRetiredCluster({ facts, target }: Scan, { cloud }: Connection): UnknownName | undefined {
   const id = target.retiredCluster;
-  const seen = id === undefined ? [] : (cloud?.clustersNamed?.(facts) ?? []);
+  const seen = id === undefined ? [] : (cloud?.clustersNamed?.(facts, id) ?? []);
   if (id === undefined || seen.includes(id)) return undefined;
   const problem = `Nothing that was read names a cluster "${id}": it left nothing here, or the name or scope is wrong.`;
   return unknownName(id, seen, problem, 'clusters');

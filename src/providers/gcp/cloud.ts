@@ -1,6 +1,11 @@
 import { seenItems } from '../../engine/model/source.ts';
 import type { Cloud } from '../cloud.ts';
 import { GCP_SIDE } from './descriptor.ts';
+import { reviseLoadBalancerFiles } from './load-balancer/files.ts';
+import { loadBalancerFindings } from './load-balancer/findings.ts';
+import { clustersOfLoadBalancers } from './load-balancer/identity.ts';
+import { LOAD_BALANCER_KINDS } from './load-balancer/kinds.ts';
+import { loadBalancerPrices } from './load-balancer/prices.ts';
 import { negs } from './neg/descriptor.ts';
 import { FINDING_SOURCES, negFindings } from './neg/findings/all.ts';
 import { describedCluster } from './neg/ownership.ts';
@@ -14,27 +19,24 @@ export const gcp: Cloud = {
   side: GCP_SIDE,
   title: 'Google Cloud',
   accountNoun: 'Project',
-  kinds: [svcneg, gceNeg],
-  neverExamined: [
-    'load balancers',
-    'forwarding rules',
-    'backend services',
-    'health checks',
-    'firewall rules',
-    'addresses',
-    'disks',
-    'instances',
-    'DNS records',
-  ],
+  kinds: [svcneg, gceNeg, ...LOAD_BALANCER_KINDS],
+  neverExamined: ["Gateways' load balancers", 'disks', 'instances', 'DNS records'],
   scopeOptions: ['project'],
-  // NEGs cost nothing. What they hold is a network or a namespace.
-  prices: [],
-  lifecycle: { sources: FINDING_SOURCES, findings: negFindings, repairs: [negFinalizerRepair] },
+  prices: [loadBalancerPrices],
+  lifecycle: {
+    sources: FINDING_SOURCES,
+    findings: (scan, subject) => [...negFindings(scan, subject), ...loadBalancerFindings(scan, subject)],
+    repairs: [negFinalizerRepair],
+  },
   findsRetired: true,
-  clustersNamed: (facts) => seenItems(facts.read(negs)).flatMap((neg) => describedCluster(neg) ?? []),
+  clustersNamed: (facts, retired) => [
+    ...seenItems(facts.read(negs)).flatMap((neg) => describedCluster(neg) ?? []),
+    ...clustersOfLoadBalancers(facts, retired),
+  ],
   recognises,
   recognisesCluster: async (cluster, signal) => (await projectsOfCluster(cluster, signal)).length > 0,
   runsIn: (providerId, { account }) => projectsOfNodes([providerId]).includes(account),
+  reviseFiles: reviseLoadBalancerFiles,
   scopeOfFiles,
   async connect(request) {
     const scope = await findScope(request);

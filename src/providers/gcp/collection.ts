@@ -8,6 +8,8 @@ export interface Collection {
   gcloud: string;
   /** The sorts of place where it can be, each with the type that IAM gives it there. */
   iamTypes: Partial<Record<'global' | 'regions' | 'zones', string>>;
+  /** Set where an aggregated list is to give only these fields of each. */
+  fields?: string;
 }
 
 type Verb = 'list' | 'get' | 'delete';

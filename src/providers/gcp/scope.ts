@@ -5,8 +5,8 @@ import type { Reader } from '../../engine/model/ports.ts';
 import { seenItems } from '../../engine/model/source.ts';
 import type { CloudScope } from '../../engine/model/target.ts';
 import type { Cloud, CloudRequest, ScopeHints } from '../cloud.ts';
-import { backendServices } from './backend-service/descriptor.ts';
-import { GCP_SIDE } from './descriptor.ts';
+import { GCP_SIDE, type ComputeDescriptor } from './descriptor.ts';
+import { infoOf, PART_TYPES } from './load-balancer/part-types.ts';
 import { svcnegs } from './neg/cluster-sources.ts';
 import { negs } from './neg/descriptor.ts';
 import { projectsOfNodes, projectsOfRecords } from './neg/project.ts';
@@ -52,9 +52,12 @@ export async function findScope({ options, providerIds, cluster, signal }: Cloud
 
 /** The project that the files' NEG list is of comes first, because absence from that list speaks for no other. */
 export const scopeOfFiles: Cloud['scopeOfFiles'] = ({ options, providerIds }, read) => {
-  const listedProjects = [...seenItems(read(negs)), ...seenItems(read(backendServices))].map(
-    ({ address }) => address.project,
-  );
+  // With Shared VPC, firewall rules are in another project.
+  const sources: ComputeDescriptor[] = [
+    negs,
+    ...PART_TYPES.filter((type) => type !== 'firewall').map((type) => infoOf(type).source),
+  ];
+  const listedProjects = sources.flatMap((source) => seenItems(read(source)).map(({ address }) => address.project));
   const hinted = [
     options.project ?? [],
     projectsOfNodes(providerIds),

@@ -2,7 +2,7 @@ import { bearerToken, type Reply, type Request } from '../http/messages.ts';
 import { listAt, parseJson } from '../json.ts';
 import { collectionNamed, permissionFor } from './collections.ts';
 import { computeError, notFoundText } from './errors.ts';
-import { aggregatedList, globalList } from './lists.ts';
+import { aggregatedList, globalList, onTheWire } from './lists.ts';
 import { operationReply, settle, startDelete } from './operations.ts';
 import type { ComputeState } from './state.ts';
 
@@ -39,6 +39,7 @@ const ROUTES: readonly Route[] = [
   { method: 'GET', pattern: new RegExp(`^${SCOPE}/operations/[^/]+$`), verb: 'get', reply: getOperation },
   { method: 'GET', pattern: new RegExp(`${RESOURCE}$`), verb: 'get', reply: getResource },
   { method: 'DELETE', pattern: new RegExp(`${RESOURCE}$`), verb: 'delete', reply: deleteResource },
+  { method: 'POST', pattern: new RegExp(`${RESOURCE}/listInstances$`), verb: 'list', reply: listInstances },
   { method: 'POST', pattern: new RegExp(`${RESOURCE}/testIamPermissions$`), reply: testPermissions },
 ];
 
@@ -70,7 +71,18 @@ function list({ state, project, scope, collection, request }: Call): Reply {
 }
 
 function getResource({ state, path }: Call): Reply {
-  return state.resources.has(path) ? { status: 200, body: state.resources.get(path) } : notFound(path);
+  const resource = state.resources.get(path);
+  return resource ? { status: 200, body: onTheWire(resource) } : notFound(path);
+}
+
+function listInstances({ state, path }: Call): Reply {
+  const group = state.resources.get(path.slice(0, path.lastIndexOf('/')));
+  if (!group) return notFound(path);
+  const items = listAt(group, 'members').map((instance) => ({ instance, status: 'RUNNING' }));
+  return {
+    status: 200,
+    body: { kind: 'compute#instanceGroupsListInstances', items: items.length > 0 ? items : undefined },
+  };
 }
 
 function deleteResource({ state, path, request }: Call): Reply {

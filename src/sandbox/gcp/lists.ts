@@ -2,7 +2,7 @@ import type { Reply } from '../http/messages.ts';
 import { decodeToken, encodeToken, textAt, type JsonObject } from '../json.ts';
 import { collectionNamed, permissionFor } from './collections.ts';
 import { computeError } from './errors.ts';
-import { collectionOf, GKE, LINK_BASE, scopeOf } from './resources.ts';
+import { collectionOf, GKE, LINK_BASE, scopeOf, type ComputeResource } from './resources.ts';
 import type { ComputeState } from './state.ts';
 
 const MAX_RESULTS = 500;
@@ -31,7 +31,9 @@ export function aggregatedList(
 
   const items: JsonObject = {};
   for (const scope of new Set([...KNOWN_SCOPES, ...unreachables, ...page.paths.map(scopeOf)])) {
-    const found = page.paths.filter((path) => scopeOf(path) === scope).map((path) => state.resources.get(path));
+    const found = page.paths
+      .filter((path) => scopeOf(path) === scope)
+      .map((path) => onTheWire(state.resources.get(path)));
     const warning = unreachables.includes(scope)
       ? { code: 'UNREACHABLE', message: `The scope '${scope}' could not be reached.` }
       : { code: 'NO_RESULTS_ON_PAGE', message: `There are no results for scope '${scope}' on this page.` };
@@ -59,11 +61,16 @@ export function globalList(state: ComputeState, project: string, collection: str
   const body = {
     kind: `compute#${collectionNamed(collection)?.kind ?? ''}List`,
     id,
-    items: page.paths.length > 0 ? page.paths.map((path) => state.resources.get(path)) : undefined,
+    items: page.paths.length > 0 ? page.paths.map((path) => onTheWire(state.resources.get(path))) : undefined,
     selfLink: LINK_BASE + id,
     nextPageToken: page.nextPageToken,
   };
   return { status: 200, body };
+}
+
+/** An instance group is stored with its members, which only `listInstances` gives. */
+export function onTheWire(resource: ComputeResource | undefined): JsonObject {
+  return { ...resource, members: undefined };
 }
 
 /** Nothing if the query is invalid. */

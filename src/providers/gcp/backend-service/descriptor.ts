@@ -1,22 +1,20 @@
 import * as z from 'zod';
-import { READ_STAGE } from '../../../engine/model/source.ts';
-import { listOf, optionalText, type ItemOf } from '../../kubernetes/object.ts';
-import { computeDescriptor } from '../descriptor.ts';
+import { listOf, optional, optionalText, type ItemOf } from '../../kubernetes/object.ts';
+import { linkedDescriptor } from '../load-balancer/descriptor.ts';
 
-export const backendServices = computeDescriptor(
+export const backendServices = linkedDescriptor(
   {
     name: 'backend-services',
-    stage: READ_STAGE.cloudOwner,
-    collections: [
-      {
-        name: 'backendServices',
-        gcloud: 'backend-services',
-        iamTypes: { global: 'backendServices', regions: 'regionBackendServices' },
-      },
-    ],
     plural: 'backend services',
+    collections: [
+      { name: 'backendServices', gcloud: 'backend-services', iamTypes: { global: 'backendServices', regions: 'regionBackendServices' } },
+    ],
+    linkFields: ['group', 'healthChecks'],
   },
-  { backends: listOf(z.object({ group: optionalText })) },
+  {
+    backends: listOf(z.object({ group: optionalText })),
+    usedBy: optional(z.object({ reference: optionalText }).array()),
+  },
 );
 
 export type BackendService = ItemOf<typeof backendServices>;

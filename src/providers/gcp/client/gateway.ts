@@ -6,8 +6,11 @@ import type { Clearance } from '../../../engine/sweep/recheck.ts';
 import { TokenBucket } from '../../../net/token-bucket.ts';
 import { parseAddress } from '../address.ts';
 import type { ComputeDeletion, ComputeDescriptor, ComputeResource } from '../descriptor.ts';
+import { firewalls, groupMembers } from '../load-balancer/sources.ts';
 import type { GcpConnection } from './connection.ts';
 import { Deleter } from './deletion.ts';
+import { FirewallLister } from './firewalls.ts';
+import { listGroupMembers } from './group-members.ts';
 import { listEverywhere, statusOf, unexpectedReply } from './lists.ts';
 
 /** Keeps a large sweep from using up the project's quota, which the cluster's own controllers draw on too. */
@@ -17,6 +20,7 @@ const WRITE_LIMITS = { capacity: 100, refillPerSecond: 20 };
 export class ComputeGateway implements Gateway {
   private readonly writeSlots: TokenBucket;
   private readonly deleter: Deleter;
+  private readonly firewalls: FirewallLister;
 
   constructor(
     private readonly connection: GcpConnection,
@@ -25,9 +29,13 @@ export class ComputeGateway implements Gateway {
   ) {
     this.writeSlots = new TokenBucket(WRITE_LIMITS, clock);
     this.deleter = new Deleter(connection);
+    this.firewalls = new FirewallLister(connection, project);
   }
 
   list<T extends Item>(source: Source<T>, { signal }: ListOptions): Promise<Reading<T>> {
+    const asked: Source = source;
+    if (asked === firewalls) return this.firewalls.list(signal) as Promise<Reading<T>>;
+    if (asked === groupMembers) return listGroupMembers(this.connection, this.project, signal) as Promise<Reading<T>>;
     return listEverywhere(this.connection, this.project, asCompute(source), signal);
   }
 

@@ -61,11 +61,12 @@ async function listCollection(
   collection: Collection,
   signal?: AbortSignal,
 ): Promise<Listing> {
-  const { name } = collection;
+  const { name, fields } = collection;
   const isGlobal = isGlobalOnly(collection);
   const path = `projects/${project}/${isGlobal ? 'global' : 'aggregated'}/${name}`;
   const query = {
     maxResults: String(PAGE_SIZE),
+    fields: fields && `kind,nextPageToken,unreachables,warning,items/*/warning,items/*/${name}(${fields})`,
     ...(!isGlobal && { includeAllScopes: 'true', returnPartialSuccess: 'true' }),
   };
   const schema: z.ZodType<Page> = isGlobal

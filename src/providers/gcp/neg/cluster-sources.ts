@@ -44,7 +44,7 @@ export const ingressUid = kubeSource(
     objectName: 'ingress-uid',
     stage,
   },
-  { data: section({ uid: optionalText }) },
+  { data: section({ uid: optionalText, 'provider-uid': optionalText }) },
 );
 
 const backendRef = { kind: optionalText, namespace: optionalText, name: z.string(), port: optional(z.number()) };

@@ -73,7 +73,7 @@ function middle(room: number, fields: string[], subnet: string | undefined): str
 }
 
 /** Shortens each field in proportion to its length, then hands what is left over out from the first on. */
-function trim(room: number, fields: string[]): string[] {
+export function trim(room: number, fields: string[]): string[] {
   const total = fields.join('').length;
   if (total <= room) return fields;
   const lengths = fields.map(({ length }) => length - Math.floor((length * (total - room)) / total) - 1);
@@ -81,11 +81,11 @@ function trim(room: number, fields: string[]): string[] {
   return fields.map((field, index) => field.slice(0, (lengths[index] ?? 0) + Number(index < spare)));
 }
 
-function hex(text: string, digits: number): string {
+export function hex(text: string, digits: number): string {
   return createHash('sha256').update(text).digest('hex').slice(0, digits);
 }
 
-function base36(text: string): string {
-  const bytes = createHash('sha256').update(text).digest().subarray(0, 8);
+export function base36(text: string, digits = 8): string {
+  const bytes = createHash('sha256').update(text).digest().subarray(0, digits);
   return [...bytes].map((byte) => (byte % 36).toString(36)).join('');
 }

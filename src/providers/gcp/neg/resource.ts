@@ -1,9 +1,9 @@
-import { counted, lastSegment, listed } from '../../../common/text.ts';
+import { counted, lastSegment } from '../../../common/text.ts';
 import { parseTime } from '../../../common/time.ts';
-import { ask, type Facts, type Index } from '../../../engine/model/facts.ts';
+import { unreadable, valueOf, type Facts, type Index } from '../../../engine/model/facts.ts';
 import type { Write } from '../../../engine/model/kind.ts';
 import type { Resource } from '../../../engine/model/resource.ts';
-import { clear, objection, type Check } from '../../../engine/model/verdict.ts';
+import { clear, heldBy, type Check } from '../../../engine/model/verdict.ts';
 import { parseAddress } from '../address.ts';
 import { backendServices, type BackendService } from '../backend-service/descriptor.ts';
 import { GCP_SIDE, type ComputeDeletion } from '../descriptor.ts';
@@ -42,17 +42,16 @@ export function placeOf({ address }: Neg): string {
   return `${address.name} in ${lastSegment(address.location)}`;
 }
 
-export function checkBackends(neg: Neg, facts: Facts): Check {
-  return ask('Backend services', facts.byKey(backendServicesByGroup, neg.id), {
-    found(users) {
-      const names = listed(users.map(({ address }) => address.name));
-      return objection(
-        'blocked',
-        `Backend service ${names} still uses NEG ${placeOf(neg)}. Remove that backend first.`,
-      );
-    },
-    missing: () => clear(`No backend service uses NEG ${placeOf(neg)} (id ${neg.uid}).`),
-  });
+/** One check for each backend service, since a sweep that deletes them all can go on to the NEG. */
+export function checkBackends(neg: Neg, facts: Facts): Check[] {
+  const lookup = facts.byKey(backendServicesByGroup, neg.id);
+  const heading = { check: 'Backend services', source: backendServices.name };
+  if (lookup.state === 'unreadable') return [unreadable(heading.check, heading.source, lookup.gap)];
+  const holds = valueOf(lookup)?.map(({ id, address }) =>
+    heldBy(id, `Backend service ${address.name} still uses NEG ${placeOf(neg)}. Remove that backend first.`),
+  );
+  const answers = holds ?? [clear(`No backend service uses NEG ${placeOf(neg)} (id ${neg.uid}).`)];
+  return answers.map((answer) => ({ ...heading, ...answer }));
 }
 
 export function notesOn({ network, size }: Neg): string[] {

@@ -12,7 +12,7 @@ import { NEG_ANNOTATION, readNegAnnotation, type NegAnnotation } from './annotat
 
 const NEG_STATUS_ANNOTATION = 'cloud.google.com/neg-status';
 const L4_FINALIZER_PREFIX = 'gke.networking.io/l4-';
-const DEFAULT_BACKEND = { namespace: 'kube-system', service: 'default-http-backend' };
+export const DEFAULT_BACKEND = { namespace: 'kube-system', service: 'default-http-backend' };
 
 const negStatus = z.object({ network_endpoint_groups: z.record(z.string(), z.string()) });
 

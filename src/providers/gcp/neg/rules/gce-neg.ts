@@ -82,7 +82,7 @@ function judgeWithRecord(neg: Neg, record: Svcneg, context: Context): Assessment
     const checks = [
       { check: RECORD, source: svcnegs.name, ...clear(reason) },
       ...checkWantSources(context.facts),
-      checkBackends(neg, context.facts),
+      ...checkBackends(neg, context.facts),
     ];
     return { checks, reason, lastActiveAt };
   }
@@ -118,7 +118,7 @@ function judgeAlone(neg: Neg, origin: ServicePort | undefined, records: Svcneg[]
             : clear('It has no record, so the controller will never collect it.'),
         missing: () => clear('The cluster keeps no records of NEGs.'),
       }),
-      checkBackends(neg, facts),
+      ...checkBackends(neg, facts),
     ],
     reason: whyUnwanted(facts, origin),
     lastActiveAt: parseTime(origin && serviceNamed(facts, origin)?.metadata.deletionTimestamp),

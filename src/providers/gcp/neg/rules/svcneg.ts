@@ -81,7 +81,7 @@ function judge(record: Svcneg, context: Context): Assessment {
       checkProjectOf(record, target, binding),
       checkListing(owned, context),
       ...alike.map(({ neg, ownership }) => checkSameName(record, neg, ownership)),
-      ...owned.map((neg) => checkBackends(neg, facts)),
+      ...owned.flatMap((neg) => checkBackends(neg, facts)),
       ...(holdsAnything ? [] : checkOtherFinalizers(record)),
     ],
     reason: `${whyUnwanted(facts, origin)} It has ${left} left.`,
