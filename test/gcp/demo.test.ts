@@ -6,13 +6,13 @@ import { openSession, outcomesOf, sweep } from '../support/session.ts';
 it("the demo's GKE cluster has every verdict, and a sweep frees its stuck namespace and takes nothing else", async () => {
   const demo = await startDemo();
   onTestFinished(() => demo.close());
-  const { context, stuckNamespace, leakedRecords, leakedNeg } = demo.planted.gke;
+  const { context, stuckNamespace, leakedRecords, leakedNeg, leakedParts } = demo.planted.gke;
   const session = await openSession(demo.env, { context });
   const { report } = await session.scan();
   expect(report.complete).toBe(true);
   expect(VERDICTS.filter((verdict) => report.summary.verdicts[verdict] === 0)).toEqual([]);
 
-  const leaked = [...leakedRecords, leakedNeg];
+  const leaked = [...new Set([...leakedRecords, leakedNeg, ...leakedParts.map(({ name }) => name)])];
   const survivors = demo.gcp.list().filter(({ name }) => !leaked.includes(name));
   const outcomes = Object.entries(outcomesOf(await sweep(session)));
   expect(outcomes.filter(([, outcome]) => outcome !== 'skipped').sort()).toEqual(

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import { merge, type JsonObject } from '../json.ts';
 import { kubeObject, lease, node, service, type ObjectOptions } from '../kubernetes/builders.ts';
 import type { Cluster } from '../kubernetes/cluster.ts';
 import type { KubeObject } from '../kubernetes/objects.ts';
 import { ago, DEFAULT_AGE_MS } from '../time.ts';
 import { neg } from './builders.ts';
+import { gkeIdentity, hexHash } from './identity.ts';
 import { GKE, type ComputeResource } from './resources.ts';
 
 export const SVCNEGS = 'servicenetworkendpointgroups';
@@ -34,7 +34,7 @@ export interface NegGroupOptions extends NegPort, Pick<ObjectOptions, 'ageMs' | 
 }
 
 /** Gives a cluster what GKE has: the svcneg API, an ingress uid, a Node in each zone, and no Karpenter. */
-export function makeGke(cluster: Cluster): void {
+export function makeGke(cluster: Cluster, { ingressUid, vms } = gkeIdentity(cluster.uid)): void {
   cluster.serveKarpenter([]);
   cluster.install({
     group: 'networking.gke.io',
@@ -44,11 +44,10 @@ export function makeGke(cluster: Cluster): void {
     namespaced: true,
     shortNames: ['svcneg'],
   });
-  const data = { uid: GKE.ingressUid, 'provider-uid': GKE.ingressUid };
+  const data = { uid: ingressUid, 'provider-uid': ingressUid };
   cluster.put(kubeObject('v1', 'ConfigMap', 'ingress-uid', { data }, { namespace: 'kube-system' }));
-  for (const zone of GKE.zones) {
-    const name = `gke-demo-default-pool-${zone.slice(-1)}`;
-    const owner = node(name, { providerID: `gce://${GKE.project}/${zone}/${name}` });
+  for (const { name, selfLink } of vms) {
+    const owner = node(name, { providerID: `gce://${GKE.project}/${selfLink.split('/').at(-3) ?? ''}/${name}` });
     cluster.put(owner, lease(name, { owner }));
     cluster.keepRenewing(name);
   }
@@ -59,10 +58,7 @@ export function negName({ namespace, service, port = 80, name }: NegPort): strin
   const fields = [namespace, service, String(port)];
   if (fields.join('').length > UNTRIMMED_LENGTH) throw new Error('The sandbox does not trim names: give one.');
   const uid = GKE.ingressUid.slice(0, 8);
-  const hash = createHash('sha256')
-    .update([uid, ...fields].join(';'))
-    .digest('hex');
-  return ['k8s1', uid, ...fields, hash.slice(0, 8)].join('-');
+  return ['k8s1', uid, ...fields, hexHash([uid, ...fields].join(';'), 8)].join('-');
 }
 
 export function negDescription(clusterUid: string, { namespace, service, port = 80 }: NegPort): JsonObject {

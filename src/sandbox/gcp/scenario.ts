@@ -5,7 +5,8 @@ import type { Sandbox } from '../sandbox.ts';
 import { ago, days, hours, minutes } from '../time.ts';
 import { backendService, neg } from './builders.ts';
 import { makeGke, negDescription, negGroup, negService, SVCNEGS, type NegGroup, type NegGroupOptions } from './gke.ts';
-import { GKE } from './resources.ts';
+import { plantGkeLoadBalancers } from './load-balancer-scenario.ts';
+import { GKE, type ComputeResource } from './resources.ts';
 
 const STUCK_FOR_MS = hours(26);
 
@@ -17,6 +18,8 @@ export interface PlantedGke {
   leakedRecords: string[];
   /** The name of the one NEG that leaked without a record. */
   leakedNeg: string;
+  /** The parts and NEGs of load balancers that a sweep of all kinds deletes. */
+  leakedParts: ComputeResource[];
   /** A cluster that left a NEG behind, for `--retired-cluster`. */
   retiredCluster: string;
 }
@@ -70,9 +73,18 @@ export async function plantGke(sandbox: Sandbox): Promise<PlantedGke> {
     neg(`k8s1-${GKE.ingressUid.slice(0, 8)}-payments-production-checkout-frontend-80-5be1c07a`, { ageMs: days(80) }),
   );
 
+  const leakedParts = plantGkeLoadBalancers(sandbox, cluster);
+
   cluster.runsControllers = true;
   const leakedRecords = [stuck.name, forgotten.name];
-  return { context: GKE.context, stuckNamespace, leakedRecords, leakedNeg: unrecorded.name, retiredCluster };
+  return {
+    context: GKE.context,
+    stuckNamespace,
+    leakedRecords,
+    leakedNeg: unrecorded.name,
+    leakedParts,
+    retiredCluster,
+  };
 }
 
 function stuckStatus(): { status: object } {
