@@ -1,12 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
+import { sourcesOf } from '../../src/engine/model/kind.ts';
 import { seenItems, type Item, type Source } from '../../src/engine/model/source.ts';
 import { systemClock } from '../../src/net/clock.ts';
 import { backendServices } from '../../src/providers/gcp/backend-service/descriptor.ts';
 import { gcp as cloud } from '../../src/providers/gcp/cloud.ts';
 import { permissionsTo } from '../../src/providers/gcp/collection.ts';
+import type { ComputeDescriptor } from '../../src/providers/gcp/descriptor.ts';
+import { LOAD_BALANCER_KINDS } from '../../src/providers/gcp/load-balancer/kinds.ts';
 import { negs } from '../../src/providers/gcp/neg/descriptor.ts';
+import { gkeIdentity } from '../../src/sandbox/gcp/identity.ts';
+import { ingressChain, instanceGroups, legacyChain } from '../../src/sandbox/gcp/load-balancers.ts';
 import { backendService, computeError, GKE, neg } from '../../src/sandbox/index.ts';
 import { gke, type World } from './world.ts';
 
@@ -175,27 +180,39 @@ describe('access', () => {
 
   it('reports what the scanning role may and may not do, and changes nothing', async () => {
     const { world, traffic } = await withLoneNeg();
+    const ours = gkeIdentity(world.cluster.uid);
+    const owner = { namespace: 'shop', name: 'web' };
+    world.gcp.put(
+      ...ingressChain(ours, { ...owner, hasTls: true }).all,
+      ...legacyChain(ours, owner).all,
+      ...instanceGroups(ours),
+    );
     const connection = await connect(world);
-    const statuses = async () =>
-      (await connection.checkAccess(cloud.kinds)).map(({ deletes, status }) => [deletes, status]);
-    expect(await statuses()).toEqual([
-      [undefined, 'ok'],
-      [undefined, 'ok'],
-      ['svcneg', 'ok'],
-      ['gce-neg', 'ok'],
-    ]);
+    const kindsThatAre = async (expected: string) => {
+      const checks = await connection.checkAccess(cloud.kinds);
+      expect(checks.filter(({ deletes, status }) => !deletes && status !== 'ok')).toEqual([]);
+      return checks.flatMap(({ deletes, status }) => (status === expected && deletes) || []);
+    };
+    const kinds = ['svcneg', 'gce-neg', ...LOAD_BALANCER_KINDS.map(({ name }) => name)].sort();
+    expect((await kindsThatAre('ok')).sort()).toEqual(kinds);
 
     const [sweeper = [], scanner = []] = PERMISSIONS;
     for (const permission of sweeper.filter((each) => !scanner.includes(each))) world.gcp.forbid(permission);
-    expect(await statuses()).toEqual([
-      [undefined, 'ok'],
-      [undefined, 'ok'],
-      ['svcneg', 'denied'],
-      ['gce-neg', 'denied'],
-    ]);
-    const listed = permissionsTo('list', [...negs.collections, ...backendServices.collections]);
-    expect(scanner).toEqual([...listed, ...permissionsTo('get', negs.collections)].sort());
+    expect((await kindsThatAre('denied')).sort()).toEqual(kinds);
     expect(traffic.writes()).toEqual([]);
+  });
+
+  it('is granted by the roles for every list, direct read and delete, and the scanning role only reads', () => {
+    const [sweeper = [], scanner = []] = PERMISSIONS;
+    const collectionsOf = (sources: Source[]) =>
+      sources.flatMap((source) => (source as ComputeDescriptor).collections ?? []);
+    const judged = collectionsOf(cloud.kinds.map(({ candidates }) => candidates));
+    const listed = collectionsOf([
+      ...sourcesOf(cloud.kinds),
+      ...cloud.kinds.flatMap(({ binding }) => binding?.helpedBy ?? []),
+    ]);
+    expect(scanner).toEqual([...permissionsTo('list', listed), ...permissionsTo('get', judged)].sort());
+    expect(sweeper).toEqual(expect.arrayContaining([...scanner, ...permissionsTo('delete', judged)]));
   });
 
   it('names the permission that a list lacks', async () => {

@@ -234,7 +234,7 @@ describe('a record', () => {
   it('is blocked with all its NEGs by a regional backend service in one zone', async () => {
     const world = await gke();
     world.gcp.put(backendService('autoneg-w1', world.plant().negs.slice(2), GKE.region));
-    const { resources } = await world.scan();
+    const resources = (await world.scan()).resources.filter(({ name }) => name !== 'autoneg-w1');
     expect(resources).toHaveLength(4);
     for (const { verdict, reason } of resources)
       expect([verdict, reason]).toEqual(['blocked', expect.stringContaining('autoneg-w1')]);

@@ -5,6 +5,7 @@ import { gapOf, seenItems, type Reading } from '../../../engine/model/source.ts'
 import type { Gateway } from '../../../engine/sweep/gateway.ts';
 import { permissionAt, permissionsTo } from '../collection.ts';
 import { GCP_SIDE, type ComputeDescriptor, type ComputeResource } from '../descriptor.ts';
+import { instances } from '../load-balancer/sources.ts';
 import { negs } from '../neg/descriptor.ts';
 import { svcneg } from '../neg/rules/svcneg.ts';
 import type { GcpConnection } from './connection.ts';
@@ -13,7 +14,7 @@ const grantedSchema = z.object({ permissions: z.string().array().default([]) });
 
 /** Reads are tried, and deletes are asked about. Both stay on Compute Engine's own origin. */
 export async function checkAccess(
-  { gateway, connection }: { gateway: Gateway; connection: GcpConnection },
+  { gateway, connection, project }: { gateway: Gateway; connection: GcpConnection; project: string },
   kinds: readonly Kind[],
   signal?: AbortSignal,
 ): Promise<AccessCheck[]> {
@@ -25,7 +26,8 @@ export async function checkAccess(
       .map(async (source) => {
         const reading = await gateway.list(source, { signal });
         const deleters = judging.filter((kind) => deletesFrom(kind, source));
-        const deletion = deleters.length > 0 && (await askAboutDelete(connection, source, seenItems(reading), signal));
+        const own = seenItems(reading).filter(({ address }) => address.project === project);
+        const deletion = deleters.length > 0 && (await askAboutDelete(connection, source, own, signal));
         const deletes = deleters.flatMap((kind) => {
           const check =
             kind.candidates === source ? `Delete ${source.plural}` : `Delete the ${source.plural} of ${kind.plural}`;
@@ -34,7 +36,16 @@ export async function checkAccess(
         return { read: checkRead(source, reading), deletes };
       }),
   );
-  return [...checks.map(({ read }) => read), ...checks.flatMap(({ deletes }) => deletes)];
+  const isHelped = judging.some(({ binding }) => binding?.helpedBy?.includes(instances));
+  const helping = isHelped ? [checkInstances(await gateway.list(instances, { signal }))] : [];
+  return [...checks.map(({ read }) => read), ...helping, ...checks.flatMap(({ deletes }) => deletes)];
+}
+
+/** They only add proof, so being without them is no denial. */
+function checkInstances(reading: Reading): AccessCheck {
+  const check = checkRead(instances, reading);
+  const found = `${check.found} Without them, more load balancers need review.`;
+  return check.status === 'ok' ? check : { ...check, status: 'unknown', found };
 }
 
 /** A record in the cluster is deleted together with what it records. */

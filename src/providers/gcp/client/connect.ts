@@ -14,7 +14,7 @@ export function connectCompute(scope: CloudScope, { env, clock, onRequest }: Clo
     scope,
     gateway,
     identity: () => connection.signIn().catch(() => undefined),
-    checkAccess: (kinds, signal) => checkAccess({ gateway, connection }, kinds, signal),
+    checkAccess: (kinds, signal) => checkAccess({ gateway, connection, project: scope.account }, kinds, signal),
     forgetFailures: () => connection.forgetFailures(),
     // An agent's idle sockets keep no process alive.
     close: () => undefined,

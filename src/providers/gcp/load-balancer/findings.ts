@@ -61,10 +61,9 @@ function addressHeld(rule: MarkedPart, chains: Chains, { judgements }: Scan): Fi
   }));
 }
 
-function remedyForAnothers({ parts }: Chain, { identity }: Chains): NextStep {
-  const uid = parts
-    .flatMap(({ links }) => links.flatMap((id) => identity.negClusters.get(id) ?? []))
-    .find((each) => each !== identity.clusterUid);
+function remedyForAnothers({ evidence }: Chain, { identity }: Chains): NextStep {
+  const links = evidence.flatMap(({ part }) => part.links);
+  const uid = links.flatMap((id) => identity.negClusters.get(id) ?? []).find((each) => each !== identity.clusterUid);
   const sentence =
     'If that cluster was deleted, declare it retired and delete its load balancer. An address that was reserved by hand stays.';
   return nextStep(sentence, { type: 'set-options', options: { retiredCluster: uid ?? true } });
