@@ -18,12 +18,12 @@ const matches = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].m
 
 test.each([
   ['azure', 'azure'],
-  ['gcp', 'gke'],
+  ['gcp', 'gke', 'gke-load-balancers'],
   ['aws', 'aws'],
   ['kubernetes', 'lifecycle'],
-])('the page of %s has each of its kinds', (side, page) => {
+])('the page of %s has each of its kinds', (side, ...pages) => {
   const kinds = allKinds().filter((kind) => kind.side === side);
-  const text = read(`docs/${page}.md`) + (side === 'kubernetes' ? read('docs/gke.md') : '');
+  const text = pages.map((page) => read(`docs/${page}.md`)).join() + (side === 'kubernetes' ? read('docs/gke.md') : '');
   expect(kinds.length).toBeGreaterThan(0);
   expect(kinds.map(({ name }) => name).filter((name) => !text.includes(`\`${name}\``))).toEqual([]);
 });

@@ -1,4 +1,4 @@
-import { lastSegment, shell } from '../../../common/text.ts';
+import { lastSegment, shellWord } from '../../../common/text.ts';
 import { parseTime } from '../../../common/time.ts';
 import type { Billing, Resource } from '../../../engine/model/resource.ts';
 import { parseAddress } from '../address.ts';
@@ -58,8 +58,10 @@ export function titleOf({ type, name }: Pick<Part, 'type' | 'name'>): string {
 
 export function deleteCommand({ collections }: ComputeDescriptor, { address }: ComputeResource): string {
   const { gcloud = '' } = collections.find(({ name }) => name === address.collection) ?? {};
-  const region = address.location.startsWith('regions/') ? shell` --region ${lastSegment(address.location)}` : '';
-  return `gcloud compute ${gcloud} ${shell`delete ${address.name} --project ${address.project}`}${region}`;
+  const [name = '', project = '', region = ''] = [address.name, address.project, lastSegment(address.location)].map(
+    shellWord,
+  );
+  return `gcloud compute ${gcloud} delete ${name} --project ${project}${region === 'global' ? '' : ` --region ${region}`}`;
 }
 
 function resourceOf({ type, item, mark, ip }: Omit<Part, 'resource'>): Resource {
