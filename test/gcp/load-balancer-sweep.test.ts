@@ -206,10 +206,39 @@ describe('a retired cluster', () => {
     expect(JSON.stringify(report.notices)).not.toContain('Nothing that was read names');
   });
 
-  it('keeps everything while a VM has its node tag', async () => {
+  it('that left only older load balancers is known by its node tag', async () => {
+    const world = await balanced();
+    world.drop(world.theirs.vms);
+    const [theirs, ours] = [world.theirs, world.ours].map((cluster) =>
+      [legacyChain(cluster, SHOP), ingressChain(cluster, { ...SHOP, version: 1 })].flatMap(
+        (chain) => world.leak(chain).parts,
+      ),
+    );
+    world.drop(ofType(world.gcp.list(), 'networkEndpointGroup'));
+    const { verdicts, report } = await world.scanned({ ...RETIRED, retiredCluster: world.theirs.nodeTag });
+    expect([theirs!, ours!].map(verdicts)).toEqual([['review'], ['foreign']]);
+    expect(JSON.stringify(report.notices)).not.toContain('Nothing that was read names');
+  });
+
+  it.each(['uid', 'nodeTag'] as const)('given by its %s keeps everything while it shows life', async (id) => {
     const world = await balanced();
     const { parts } = world.leak(l4Chain(world.theirs, { ...SHOP, isInternal: true }));
-    expect((await world.scanned(RETIRED)).verdicts(parts)).toEqual(['in-use']);
+    const verdicts = async () =>
+      (await world.scanned({ ...RETIRED, retiredCluster: world.theirs[id] })).verdicts(parts);
+    expect(await verdicts()).toEqual(['in-use']);
+    world.drop(world.theirs.vms);
+    expect(await verdicts()).toEqual(['review']);
+    world.gcp.put(computeResource('firewalls', world.theirs.nodeTag.replace(/node$/, 'vms')));
+    expect(await verdicts()).toEqual(['in-use']);
+  });
+
+  it('cannot be the connected cluster by its node tag, even where VMs cannot be listed', async () => {
+    const world = await balanced();
+    const { parts } = world.leak(legacyChain(world.ours, SHOP));
+    world.gcp.forbid('compute.instances.list');
+    expect((await world.scanned({ ...RETIRED, retiredCluster: world.ours.nodeTag })).verdicts(parts)).toEqual([
+      'unknown',
+    ]);
   });
 });
 
@@ -321,4 +350,14 @@ it.each([
   expect(findings).toMatchObject(
     codes.map((code) => ({ code, cause: expect.stringContaining('Service attachment psc') })),
   );
+});
+
+it('a diagnosis tells of a leaked load balancer once, and not of each part', async () => {
+  const world = await balanced();
+  const { parts } = world.leak(legacyChain(world.ours, { ...SHOP, isLocal: true }));
+  const { causes } = await (await world.open()).diagnose();
+  expect(causes).toMatchObject([
+    { code: 'load-balancer-not-collected', summary: expect.stringContaining('1 forwarding rule') },
+  ]);
+  expect(causes[0]?.resourceIds.toSorted()).toEqual(parts.map(pathOf).sort());
 });

@@ -362,6 +362,15 @@ describe('another object', () => {
     },
   );
 
+  it("that routes to a Service port keeps a regional external Ingress's backend for it", async () => {
+    const world = await balanced();
+    const { name, description } = one(ingressChain(world.ours, SHOP).parts, 'backendService');
+    const backend = { ...backendService(name.replace('-shop-', '-e-shop-'), [], GKE.region), description };
+    world.gcp.put(backend);
+    world.cluster.put(ingress('web', { namespace: 'shop' }));
+    expect((await world.judged()).verdicts([backend])).toEqual(['in-use']);
+  });
+
   it('that routes to a NodePort keeps its backend', async () => {
     const world = await balanced();
     const backend = {

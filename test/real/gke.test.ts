@@ -9,6 +9,8 @@ import {
   type NegGroupOptions,
   type Sandbox,
 } from '../../src/sandbox/index.ts';
+import { gkeIdentity } from '../../src/sandbox/gcp/identity.ts';
+import { ingressChain, legacyChain } from '../../src/sandbox/gcp/load-balancers.ts';
 import { openSession, outcomesOf, scanAndPlan, sweep } from '../support/session.ts';
 import { startKubernetes, type RealKubernetes } from './support/kubernetes.ts';
 import { waitUntil } from './support/tools.ts';
@@ -88,4 +90,29 @@ it('a Service that returns between plan and apply keeps its NEGs', async () => {
     { name, outcome: 'skipped', verdict: 'in-use' },
   ]);
   expect(negs.filter((neg) => sandbox.gcp.has(neg))).toEqual(negs);
+});
+
+it('a load balancer stays while its owner exists or is being deleted, and goes once the finalizer is stripped', async () => {
+  const identity = gkeIdentity(sandbox.cluster.uid);
+  const owner = { namespace: 'store', name: 'web' };
+  const chains = [
+    legacyChain(identity, { ...owner, isLocal: true }),
+    ingressChain(identity, { ...owner, hasTls: true }),
+  ];
+  const parts = chains.flatMap((chain) => chain.parts);
+  sandbox.gcp.put(...identity.vms, ...chains.flatMap(({ all }) => all));
+  await kubernetes.create(namespace('store'));
+  // Written as it is, because the Service's UID is in the names.
+  for (const chain of chains) await kubernetes.putBackdated(chain.owner);
+
+  const sweepAll = async () => {
+    await sweep(await openSession({ ...sandbox.env, ...kubernetes.env }, { allKinds: true }));
+    return parts.filter((part) => sandbox.gcp.has(part));
+  };
+  expect(await sweepAll()).toEqual(parts);
+  for (const chain of chains) await kubernetes.request('DELETE', kubernetes.pathOf(chain.owner));
+  expect(await sweepAll()).toEqual(parts);
+  for (const chain of chains)
+    await kubernetes.request('PATCH', kubernetes.pathOf(chain.owner), { metadata: { finalizers: null } });
+  expect(await sweepAll()).toEqual([]);
 });

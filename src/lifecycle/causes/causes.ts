@@ -31,9 +31,9 @@ export function findCauses(world: World, observations: readonly Observation[]): 
   const leaked = [...world.judgements.values()].filter((each) => isUnwanted(each) || isInGrace(each));
   const leakedIds = new Set(leaked.map(({ resource }) => idKey(resource.id)));
   // What goes only with another resource leaked with it, and is no incident of its own.
-  const parts = groupBy(leaked, ({ partOf }) => partOf && idKey(partOf.id));
+  const parts = groupBy(leaked, (each) => wholeOf(each, world, leakedIds));
   const explained = leaked.flatMap((judgement) => {
-    if (leakedIds.has(idKey(judgement.partOf?.id ?? ''))) return [];
+    if (leakedIds.has(wholeOf(judgement, world, leakedIds) ?? '')) return [];
     const whole = world.judgements.get(idKey(judgement.partOf?.id ?? '')) ?? judgement;
     const leak = explanationOf(whole, {
       race: races.get(whole.resource.id),
@@ -58,6 +58,19 @@ export function findCauses(world: World, observations: readonly Observation[]): 
       });
     })
     .sort((left, right) => idsOf(right).length - idsOf(left).length);
+}
+
+/** The key of what it is part of, or of the front of the load balancer that it was made for. */
+function wholeOf(judgement: Judgement, { judgements }: World, leakedIds: ReadonlySet<string>): string | undefined {
+  if (judgement.partOf) return idKey(judgement.partOf.id);
+  const above = new Set<string>();
+  for (let each: Judgement | undefined = judgement; each?.pending?.isHoldersOwn;) {
+    const key = idKey(each.pending.heldBy[0] ?? '');
+    if (!leakedIds.has(key) || above.has(key)) break;
+    above.add(key);
+    each = judgements.get(key);
+  }
+  return [...above].at(-1);
 }
 
 function leakedAt({ resource, lastActiveAt }: Judgement, { datedBy }: LeakExplanation): number | undefined {

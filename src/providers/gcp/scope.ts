@@ -6,6 +6,7 @@ import { seenItems } from '../../engine/model/source.ts';
 import type { CloudScope } from '../../engine/model/target.ts';
 import type { Cloud, CloudRequest, ScopeHints } from '../cloud.ts';
 import { GCP_SIDE, type ComputeDescriptor } from './descriptor.ts';
+import { NODE_TAG } from './load-balancer/identity.ts';
 import { infoOf, PART_TYPES } from './load-balancer/part-types.ts';
 import { svcnegs } from './neg/cluster-sources.ts';
 import { negs } from './neg/descriptor.ts';
@@ -15,9 +16,16 @@ const UID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 /** With the domain that older projects have. A project number would match no selfLink. */
 const PROJECT_ID = /^([a-z0-9.-]+:)?[a-z][-a-z0-9]*$/;
 
+/** A cluster that left only load balancers named after Services' UIDs is known by nothing but its node tag. */
+function isClusterId(text: string): boolean {
+  return UID.test(text) || NODE_TAG.test(text);
+}
+
 export function recognises({ options, providerIds }: ScopeHints): boolean {
   return (
-    options.project !== undefined || UID.test(options.retiredCluster ?? '') || projectsOfNodes(providerIds).length > 0
+    options.project !== undefined ||
+    isClusterId(options.retiredCluster ?? '') ||
+    projectsOfNodes(providerIds).length > 0
   );
 }
 
@@ -27,11 +35,11 @@ export async function projectsOfCluster(cluster: Reader | undefined, signal?: Ab
 }
 
 export async function findScope({ options, providerIds, cluster, signal }: CloudRequest): Promise<CloudScope> {
-  if (options.retiredCluster !== undefined && !UID.test(options.retiredCluster)) {
+  if (options.retiredCluster !== undefined && !isClusterId(options.retiredCluster)) {
     throw new UserError(
       'input',
-      `"${options.retiredCluster}" is not the UID of a GKE cluster's kube-system namespace.`,
-      'Take the cluster-uid from the description of one of its NEGs: gcloud compute network-endpoint-groups list --format="table(name,description)"',
+      `"${options.retiredCluster}" is not the UID of a GKE cluster's kube-system namespace, or its node tag.`,
+      'Take the tag gke-CLUSTER-ID-node from one of its firewall rules, or the cluster-uid from the description of one of its NEGs: gcloud compute network-endpoint-groups list --format="table(name,description)"',
     );
   }
 

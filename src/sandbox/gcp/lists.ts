@@ -33,7 +33,7 @@ export function aggregatedList(
   for (const scope of new Set([...KNOWN_SCOPES, ...unreachables, ...page.paths.map(scopeOf)])) {
     const found = page.paths
       .filter((path) => scopeOf(path) === scope)
-      .map((path) => onTheWire(state.resources.get(path)));
+      .map((path) => masked(onTheWire(state.resources.get(path)), query.get('fields')));
     const warning = unreachables.includes(scope)
       ? { code: 'UNREACHABLE', message: `The scope '${scope}' could not be reached.` }
       : { code: 'NO_RESULTS_ON_PAGE', message: `There are no results for scope '${scope}' on this page.` };
@@ -71,6 +71,15 @@ export function globalList(state: ComputeState, project: string, collection: str
 /** An instance group is stored with its members, which only `listInstances` gives. */
 export function onTheWire(resource: ComputeResource | undefined): JsonObject {
   return { ...resource, members: undefined };
+}
+
+/** Honours the part of a `fields` mask that is in parentheses, down to each resource's own fields. */
+function masked(resource: JsonObject, mask: string | null): JsonObject {
+  const kept = /\((.*)\)$/
+    .exec(mask ?? '')?.[1]
+    ?.split(',')
+    .map((field) => field.replace(/[/(].*/, ''));
+  return kept ? Object.fromEntries(Object.entries(resource).filter(([key]) => kept.includes(key))) : resource;
 }
 
 /** Nothing if the query is invalid. */

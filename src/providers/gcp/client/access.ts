@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { groupBy } from '../../../common/collections.ts';
+import { joined } from '../../../common/text.ts';
 import type { AccessCheck } from '../../../engine/model/access.ts';
 import { sourcesOf, type Kind } from '../../../engine/model/kind.ts';
 import { gapOf, seenItems, type Reading } from '../../../engine/model/source.ts';
@@ -62,16 +64,31 @@ function checkRead({ plural, collections }: ComputeDescriptor, reading: Reading)
   return { ...heading, status: 'denied', found: gap.error, fix };
 }
 
+type Answer = Pick<AccessCheck, 'status' | 'found' | 'fix'>;
+
+/** One type takes another permission where it is regional, so one of each sort that exists is asked about. */
 async function askAboutDelete(
   connection: GcpConnection,
   { collections }: ComputeDescriptor,
   resources: readonly ComputeResource[],
   signal?: AbortSignal,
-): Promise<Pick<AccessCheck, 'status' | 'found' | 'fix'>> {
-  const sample = resources.find(({ address }) => permissionAt('delete', collections, address));
-  const permission = sample && permissionAt('delete', collections, sample.address);
-  if (!permission)
+): Promise<Answer> {
+  const samples = groupBy(resources, ({ address }) => permissionAt('delete', collections, address));
+  const answers = await Promise.all(
+    [...samples].map(([permission, [sample]]) => askAbout(connection, permission, sample, signal)),
+  );
+  if (answers.length === 0)
     return { status: 'unknown', found: 'Compute Engine answers this only for one that exists, and none was listed.' };
+  const worst = answers.find(({ status }) => status === 'denied') ?? answers.find(({ status }) => status === 'unknown');
+  return worst ?? { status: 'ok', found: `You have ${joined([...samples.keys()])}.` };
+}
+
+async function askAbout(
+  connection: GcpConnection,
+  permission: string,
+  sample: ComputeResource,
+  signal?: AbortSignal,
+): Promise<Answer> {
   const path = `${sample.id}/testIamPermissions`;
   const reply = await connection.read({ method: 'POST', path, body: { permissions: [permission] }, signal });
   if (!reply.ok && reply.status === 404)

@@ -13,6 +13,7 @@ import { projectBinding } from '../neg/project.ts';
 import { graphOf } from './graph.ts';
 import { clusterHash } from './names.ts';
 import { idsOf, isMarked, type MarkedPart } from './part.ts';
+import { checkIsGone } from './retired.ts';
 import { groupMembers, instances } from './sources.ts';
 
 /** Its hex digits begin the GKE cluster's id. Any other tag is configured or a name, and two clusters can share it. */
@@ -23,13 +24,11 @@ export interface Identity {
   clusterUid?: string;
   /** As `k8s2-` names have it. */
   cluster?: string;
-  /** The ids in older names. The first is the one that Ingresses use. */
+  /** The ids in older names. */
   uids: string[];
   /** Another cluster is seen to use those ids too. */
   isUidShared: boolean;
   nodeTag?: string;
-  /** A VM that exists and has that tag. */
-  vmWithTag?: string;
   /** Every network tag that its Nodes' VMs have. */
   tags: ReadonlySet<string>;
   /** The VMs of its Nodes, and whether each Node is live. */
@@ -44,11 +43,13 @@ export interface Identity {
   project: Check;
   /** What could not be read, and might have shown a load balancer to be another cluster's. */
   gaps: Check[];
+  /** The objections to a declaration that it is retired. */
+  signsOfLife: Check[];
 }
 
 export function identityOf(facts: Facts, target: Target, now: number): Identity {
-  const clusterUid = clusterUidOf(target);
-  const cluster = clusterUid && clusterHash(clusterUid);
+  const declaredTag = NODE_TAG.test(target.retiredCluster ?? '') ? target.retiredCluster : undefined;
+  const clusterUid = declaredTag ? undefined : clusterUidOf(target);
   const [configMap] = seenItems(facts.read(ingressUid));
   // A virtual cluster shows its host's Nodes, and not the ConfigMap that a cluster which makes load balancers has.
   const live = new Set(configMap ? liveNodes(facts, now).flatMap(vmOf) : []);
@@ -60,7 +61,9 @@ export function identityOf(facts: Facts, target: Target, now: number): Identity 
     .derive(graphOf)
     .parts.filter(isMarked)
     .filter(({ type }) => type === 'firewall');
+  const cluster = declaredTag ? clusterWithTag(firewalls, declaredTag) : clusterUid && clusterHash(clusterUid);
   const nodeTag =
+    declaredTag ??
     onlyNodeTag(tags) ??
     onlyNodeTag(ownFirewalls(firewalls, cluster, facts).flatMap(({ item }) => item.targetTags ?? []));
   const described = seenItems(facts.read(negs)).map((neg) => ({
@@ -68,13 +71,14 @@ export function identityOf(facts: Facts, target: Target, now: number): Identity 
     cluster: describedCluster(neg),
     uid8: /^k8s1-([^-]+)-/.exec(neg.address.name)?.[1],
   }));
+  const isOwn = (uid: string | undefined): boolean => uid !== undefined && clusterHash(uid) === cluster;
   // A deleted cluster's ConfigMap is gone, but what is proved to be its own repeats the ids.
   const uids = (
     target.retiredCluster === undefined
       ? [configMap?.data.uid, configMap?.data['provider-uid']].map((uid) => uid?.split('--').at(-1))
       : [
           ...firewalls.map(({ item, mark }) => (nodeTag && item.targetTags?.includes(nodeTag) ? mark.uid : undefined)),
-          ...described.map((neg) => (neg.cluster === clusterUid ? neg.uid8 : undefined)),
+          ...described.map((neg) => (isOwn(neg.cluster) ? neg.uid8 : undefined)),
         ]
   ).flatMap((uid) => uid || []);
 
@@ -83,10 +87,9 @@ export function identityOf(facts: Facts, target: Target, now: number): Identity 
     cluster,
     uids: [...new Set(uids)],
     isUidShared: described.some(
-      (neg) => neg.cluster && neg.cluster !== clusterUid && uids.some((uid) => uid.slice(0, 8) === neg.uid8),
+      (neg) => neg.cluster && uids.some((uid) => uid.slice(0, 8) === neg.uid8) && !isOwn(neg.cluster),
     ),
     nodeTag,
-    vmWithTag: [...(vms ?? [])].find(([, each]) => nodeTag !== undefined && each.includes(nodeTag))?.[0],
     tags,
     nodes: new Map(
       seenItems(facts.read(nodes))
@@ -98,13 +101,24 @@ export function identityOf(facts: Facts, target: Target, now: number): Identity 
     negClusters: new Map(described.flatMap((neg) => (neg.cluster ? [[neg.id, neg.cluster]] : []))),
     project: projectBinding.bind(facts, target, now),
     gaps: checkGaps('Ownership', facts, [ingressUid, negs, nodes]),
+    signsOfLife:
+      target.retiredCluster !== undefined && nodeTag ? checkIsGone(nodeTag, declaredTag !== undefined, facts) : [],
   };
 }
 
-/** Names carry only a hash of a cluster's UID, so they can confirm one and never suggest one. */
+/** Node tags are there to be read. Names carry only a hash of a UID, so they can confirm one and never suggest one. */
 export function clustersOfLoadBalancers(facts: Facts, declared: string): string[] {
+  const parts = facts.derive(graphOf).parts.filter(isMarked);
   const cluster = clusterHash(declared.toLowerCase());
-  return facts.derive(graphOf).parts.some(({ mark }) => mark?.cluster === cluster) ? [declared] : [];
+  const tags = parts.flatMap(({ item }) => item.targetTags ?? []).filter((tag) => NODE_TAG.test(tag));
+  return parts.some(({ mark }) => mark.cluster === cluster) ? [declared, ...tags] : tags;
+}
+
+/** The hash in the names of the firewall rules that target these nodes alone. */
+function clusterWithTag(firewalls: readonly MarkedPart[], nodeTag: string): string | undefined {
+  const own = firewalls.filter(({ item }) => onlyNodeTag(item.targetTags ?? []) === nodeTag);
+  const [cluster, another] = new Set(own.flatMap(({ mark }) => mark.cluster ?? []));
+  return another === undefined ? cluster : undefined;
 }
 
 /** Named after this cluster, or after the UID of one of its Services. On Autopilot nothing else may show the tag. */

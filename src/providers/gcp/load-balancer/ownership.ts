@@ -17,7 +17,8 @@ const OTHER_MAKERS: readonly (readonly [RegExp, string])[] = [
 ];
 
 export function checkUnmarked({ type, name }: Part): Check {
-  const [, found = 'No controller of Services or Ingresses gives such a name.'] = OTHER_MAKERS.find(([pattern]) => pattern.test(name)) ?? [];
+  const [, found = 'No controller of Services or Ingresses gives such a name.'] =
+    OTHER_MAKERS.find(([pattern]) => pattern.test(name)) ?? [];
   return { check: CHECK, source: infoOf(type).source.name, ...objection('foreign', found) };
 }
 
@@ -26,8 +27,17 @@ export function isLone({ head }: Chain, predecessors: readonly Predecessor[]): b
   return head.type !== 'rule' && !predecessors.some(({ kind }) => kind === PARTS.rule.kind);
 }
 
-export function checkOwnership(part: MarkedPart, chain: Chain, { identity, target }: Chains, predecessors: readonly Predecessor[]): Check[] {
-  const checkOf = (answer: Answer, on: Part = part): Check => ({ check: CHECK, source: infoOf(on.type).source.name, ...answer });
+export function checkOwnership(
+  part: MarkedPart,
+  chain: Chain,
+  { identity, target }: Chains,
+  predecessors: readonly Predecessor[],
+): Check[] {
+  const checkOf = (answer: Answer, on: Part = part): Check => ({
+    check: CHECK,
+    source: infoOf(on.type).source.name,
+    ...answer,
+  });
   const contrary = chain.evidence.find(({ shows }) => shows === 'contrary');
   if (contrary) return [checkOf(objection('foreign', contrary.found), contrary.part)];
   if (identity.cluster === undefined && target.retiredCluster === undefined) {
@@ -36,7 +46,9 @@ export function checkOwnership(part: MarkedPart, chain: Chain, { identity, targe
   }
 
   const lone = isLone(chain, predecessors);
-  const proof = strongest(chain.evidence, acceptedProofs(part, chain, lone));
+  // A retired cluster's parts need review whatever the proof, and its node tag has been checked for signs of life.
+  const isTagged = target.retiredCluster !== undefined && identity.nodeTag !== undefined;
+  const proof = strongest(chain.evidence, isTagged ? PROOFS : acceptedProofs(part, chain, lone));
   const ofProject = proof?.shows === 'cluster-uid' || target.retiredCluster !== undefined ? [] : [identity.project];
   const rest = [...ofProject, ...identity.gaps];
   if (proof) return [checkOf(clear(proof.found), proof.part), ...rest];
@@ -66,10 +78,14 @@ function cautionWhenLone({ type, mark, item }: MarkedPart, { evidence }: Chain):
   if (mark.isTraffic && !item.destinationRanges?.length) {
     return 'Its forwarding rule is gone, but it opens its ports on every node, which something else may rely on.';
   }
-  if (mark.scheme === 'certificate-v1') return 'No forwarding rule reaches it, its name does not prove the cluster, and its key cannot be read back.';
+  if (mark.scheme === 'certificate-v1')
+    return 'No forwarding rule reaches it, its name does not prove the cluster, and its key cannot be read back.';
   if (type !== 'address') return undefined;
-  if (!isInternal(item)) return 'A public address that outlives its forwarding rule may be kept on purpose, and cannot be had back.';
-  return strongest(evidence, ['cluster-uid']) ? undefined : 'Its forwarding rule is gone, and its name does not prove the cluster.';
+  if (!isInternal(item))
+    return 'A public address that outlives its forwarding rule may be kept on purpose, and cannot be had back.';
+  return strongest(evidence, ['cluster-uid'])
+    ? undefined
+    : 'Its forwarding rule is gone, and its name does not prove the cluster.';
 }
 
 function acceptedProofs({ type, mark }: MarkedPart, { head, parts, evidence }: Chain, lone: boolean): readonly Proof[] {
@@ -78,7 +94,9 @@ function acceptedProofs({ type, mark }: MarkedPart, { head, parts, evidence }: C
   if (head.type !== 'rule' && (mark.scheme === 'backend' || mark.scheme === 'shared')) return PROOFS;
   if (head.mark.scheme !== 'ingress-v1') return STRONG;
   const fronts = parts.filter((part) => part.mark.scheme === 'ingress-v1');
-  const hasWholeUid = fronts.every((front) => evidence.some(({ part, shows }) => part === front && shows === 'ingress-uid'));
+  const hasWholeUid = fronts.every((front) =>
+    evidence.some(({ part, shows }) => part === front && shows === 'ingress-uid'),
+  );
   return hasWholeUid ? STRONG : [];
 }
 

@@ -14,7 +14,7 @@ import { checkOrder, checkUsers, outsideHolds, type Standing, type Surroundings 
 import type { Identity } from './identity.ts';
 import { checkCaution, checkOwnership, checkUnmarked } from './ownership.ts';
 import { infoOf, PART_TYPES, type PartType } from './part-types.ts';
-import { deleteCommand, isMarked, titleOf, type MarkedPart, type Part } from './part.ts';
+import { deleteCommand, isInternal, isMarked, titleOf, type MarkedPart, type Part } from './part.ts';
 import { firewalls, tcpProxies } from './sources.ts';
 import { checkNamed, isDetachable, unwanted } from './wanted.ts';
 import { isDefaultBackend } from './wants.ts';
@@ -26,7 +26,10 @@ export function witnessesOf(type: PartType): readonly Source[] {
   return type === 'rule' ? [...COMMON_WITNESSES, ...RULE_HOLDERS.keys()] : COMMON_WITNESSES;
 }
 
-export function judgePart(read: Part, { facts, binding, target, predecessors = [] }: RuleContext<Identity>): Assessment {
+export function judgePart(
+  read: Part,
+  { facts, binding, target, predecessors = [] }: RuleContext<Identity>,
+): Assessment {
   const chains = chainsOf(facts, binding, target);
   if (!isMarked(read)) return alone(checkUnmarked(read));
   const chain = chains.chainOf(read);
@@ -35,7 +38,11 @@ export function judgePart(read: Part, { facts, binding, target, predecessors = [
   const around: Surroundings = { graph: chains.graph, chain, standingOf: (other) => standingOf(other, chains) };
   const own = checkItself(read, chains, predecessors);
   const cautions = checkCaution(read, chain, predecessors);
-  const described = { namespace: chain.owner?.namespace, chain: linksOf(chain, facts), protectedWith: protectors(read, chain, chains) };
+  const described = {
+    namespace: chain.owner?.namespace,
+    chain: linksOf(chain, facts),
+    protectedWith: protectors(read, chain, chains),
+  };
   const deciding = decidingCheck(own);
   if (deciding?.verdict === 'foreign') return { ...alone(deciding), namespace: described.namespace };
   if (deciding?.verdict === 'in-use') return { ...described, checks: own, reason: deciding.found };
@@ -44,8 +51,9 @@ export function judgePart(read: Part, { facts, binding, target, predecessors = [
   const gaps = checkGaps('Lists', facts, witnessesOf(read.type));
   const holders = new Set(own.map((check) => check.heldBy));
   const order = cautions.length > 0 && isDetachable(read) ? [] : checkOrder(read, around, holders);
-  const outside = outsideHolds(around);
   const heldBy = [...own, ...order].flatMap((check) => check.heldBy ?? []);
+  // The rest waits for the front anyway.
+  const outside = heldBy.length === 0 ? outsideHolds(around) : [];
   return {
     ...described,
     checks: [
@@ -60,7 +68,10 @@ export function judgePart(read: Part, { facts, binding, target, predecessors = [
     lastActiveAt: latest(...chain.parts.map(({ resource }) => resource.createdAt)),
     absences: absencesOf(chain, facts),
     isHoldersOwn:
-      heldBy.length > 0 && read.mark.scheme !== 'shared' && cautions.length === 0 && heldBy.every((id) => chain.parts.some((part) => part.id === id)),
+      heldBy.length > 0 &&
+      read.mark.scheme !== 'shared' &&
+      cautions.length === 0 &&
+      heldBy.every((id) => chain.parts.some((part) => part.id === id)),
     release: outside.length > 0 ? outside.map(({ release }) => release) : undefined,
     notes: notesOn(read, chain, chains),
   };
@@ -69,15 +80,22 @@ export function judgePart(read: Part, { facts, binding, target, predecessors = [
 /** Whether it is this cluster's by strong proof, and nothing in the cluster wants it. */
 export function isLeaked(part: MarkedPart, chains: Chains): boolean {
   const chain = chains.chainOf(part);
-  return chain.wanted.length === 0 && checkOwnership(part, chain, chains, []).every(({ verdict }) => verdict === undefined);
+  return (
+    chain.wanted.length === 0 && checkOwnership(part, chain, chains, []).every(({ verdict }) => verdict === undefined)
+  );
 }
 
 /** Whose it is, whether it is wanted, and what refers to it. */
 function checkItself(part: MarkedPart, chains: Chains, predecessors: readonly Predecessor[]): Check[] {
   const chain = chains.chainOf(part);
-  const wanted = [...chain.wanted, ...(isDetachable(part) ? checkNamed(part, chains.wants) : []), ...checkRetiredIsGone(chains)];
+  const wanted = [
+    ...chain.wanted,
+    ...(isDetachable(part) ? checkNamed(part, chains.wants) : []),
+    ...chains.identity.signsOfLife,
+  ];
   // A Service's UID is in no other cluster, whatever else its load balancer shows.
-  const isNamedAfterOurs = chain.head.mark.scheme === 'service-uid' && chains.wants.ownersOf(chain.head.mark).length > 0;
+  const isNamedAfterOurs =
+    chain.head.mark.scheme === 'service-uid' && chains.wants.ownersOf(chain.head.mark).length > 0;
   if (isNamedAfterOurs && decidingCheck(wanted)?.verdict === 'in-use') return wanted;
   const ownership = checkOwnership(part, chain, chains, predecessors);
   if (decidingCheck(ownership)?.verdict === 'foreign') return ownership;
@@ -102,12 +120,6 @@ function findStanding(part: Part, chains: Chains): Standing {
   return checkCaution(part, chains.chainOf(part), []).length > 0 ? 'apart' : 'going';
 }
 
-function checkRetiredIsGone({ identity: { vmWithTag, nodeTag = '' }, target }: Chains): Check[] {
-  if (target.retiredCluster === undefined || vmWithTag === undefined) return [];
-  const found = `The cluster is not gone: VM ${lastSegment(vmWithTag)} has its node tag ${nodeTag}.`;
-  return [{ check: 'Cluster', source: 'gce-instances', ...objection('in-use', found) }];
-}
-
 /** With Shared VPC, firewall rules are in the host project, which nothing binds to this cluster. */
 function checkElsewhere(part: MarkedPart, chains: Chains): Check {
   const { project } = part.item.address;
@@ -130,10 +142,13 @@ function whyUnwanted(chain: Chain, facts: Facts): string {
   const { scheme } = chain.head.mark;
   if (scheme === 'shared') return 'The cluster has no Ingress and no Service with a load balancer.';
   const [link] = linksOf(chain, facts);
-  if (scheme === 'backend') return `No Ingress routes to ${link ? `this port of Service ${link.name}` : 'its Service port'}.`;
+  if (scheme === 'backend')
+    return `No Ingress routes to ${link ? `this port of Service ${link.name}` : 'its Service port'}.`;
   if (!link) return `No ${scheme === 'service-uid' ? 'Service' : 'Ingress'} gives its load balancer this name.`;
   const isRecreated = facts.byId(ownerSource(chain), ownerId(chain)).state === 'found';
-  return isRecreated ? `It was made for an earlier ${link.type} ${link.name}, which had another UID.` : `${link.type} ${link.name} is gone.`;
+  return isRecreated
+    ? `It was made for an earlier ${link.type} ${link.name}, which had another UID.`
+    : `${link.type} ${link.name} is gone.`;
 }
 
 function ownerId(chain: Chain): string {
@@ -158,7 +173,12 @@ function absencesOf(chain: Chain, facts: Facts): Absence[] {
 
 /** Few parts take labels, so a mark on one protects them all. The default backend is no one load balancer's. */
 function protectors(part: MarkedPart, { parts, head }: Chain, { wants }: Chains): Assessment['protectedWith'] {
-  const others = parts.filter((other) => other.id !== part.id && (other.mark.key === part.mark.key || !parts.some((each) => each.mark.key === other.mark.key && isDefaultBackend(each.mark))));
+  const others = parts.filter(
+    (other) =>
+      other.id !== part.id &&
+      (other.mark.key === part.mark.key ||
+        !parts.some((each) => each.mark.key === other.mark.key && isDefaultBackend(each.mark))),
+  );
   const owners = wants.ownersOf(head.mark).map(({ kind, object }) => resourceOf(kind.toLowerCase(), object));
   return [...others.map(({ resource }) => resource), ...owners];
 }
@@ -166,12 +186,24 @@ function protectors(part: MarkedPart, { parts, head }: Chain, { wants }: Chains)
 function notesOn(part: MarkedPart, chain: Chain, { graph, target }: Chains): string[] {
   const { type, ip, item } = part;
   const reserved = graph.withIp(ip).find((other) => other.type === 'address');
-  const inHost = part.id === chain.head.id ? chain.parts.filter((other) => other.item.address.project !== target.cloud?.account) : [];
+  const inHost =
+    part.id === chain.head.id
+      ? chain.parts.filter((other) => other.item.address.project !== target.cloud?.account)
+      : [];
   return [
-    ...(type === 'rule' && ip && !reserved ? [`Its address ${ip} is not reserved, and cannot be had back.`] : []),
-    ...(type === 'rule' && reserved && !reserved.mark ? [`Its ${titleOf(reserved)} was reserved by hand, and stays.`] : []),
+    ...(type === 'rule' && ip && !reserved && !isInternal(item)
+      ? [`Its address ${ip} is not reserved, so it goes with it for good.`]
+      : []),
+    ...(type === 'rule' && reserved && !reserved.mark
+      ? [`Its ${titleOf(reserved)} was reserved by hand, and stays.`]
+      : []),
     ...(type === 'certificate' ? ['Its key cannot be read, so the journal cannot restore it.'] : []),
-    ...inHost.map((other) => `Its ${titleOf(other)} is in the host project, and stays. Afterwards run: ${deleteCommand(infoOf(other.type).source, other.item)}`),
-    ...(item.network && type !== 'rule' ? [`While it exists, network ${lastSegment(item.network)} cannot be deleted.`] : []),
+    ...inHost.map(
+      (other) =>
+        `Its ${titleOf(other)} is in the host project, and stays. Afterwards run: ${deleteCommand(infoOf(other.type).source, other.item)}`,
+    ),
+    ...(item.network && type !== 'rule'
+      ? [`While it exists, network ${lastSegment(item.network)} cannot be deleted.`]
+      : []),
   ];
 }
