@@ -128,22 +128,23 @@ describe('the demo', () => {
     expect(await nics()).toEqual(before.filter((name) => !twin.planted.fleet.leakedNics.includes(name)));
   });
 
-  test('the GKE cluster is added beside it, and its leaked NEGs are swept', async () => {
+  test('the GKE cluster is added beside it, and its leaked NEGs and load balancers are swept', async () => {
     await workbench.command('Flotsam: Open Demo');
     await workbench.pick('demo-gke');
     await workbench.row(/^NEGs, \d+ orphans/).waitFor();
     env = await workbench.demoEnv();
     await workbench.screenshot('explorer-two-clusters-light');
     const before = await negs();
-    const { leakedNeg, leakedRecords } = twin.planted.gke;
-    const leaked = [leakedNeg, ...leakedRecords];
+    const { leakedNeg, leakedRecords, leakedParts } = twin.planted.gke;
+    const behindLoadBalancers = leakedParts.filter(({ kind }) => kind === 'compute#networkEndpointGroup');
+    const leaked = [leakedNeg, ...leakedRecords, ...behindLoadBalancers.map(({ name }) => name)];
     expect(before).toEqual(expect.arrayContaining(leaked));
 
     await workbench.command('Flotsam: Sweep Orphans');
     await workbench.pick('demo-gke (demo)');
     expect(await workbench.dialog.innerText()).toContain(`Project: ${GKE.project}`);
     await workbench.answer('Delete');
-    await workbench.notification('demo-gke (demo): 3 deleted (and 6 with them)').waitFor();
+    await workbench.notification(`demo-gke (demo): ${3 + leakedParts.length} deleted (and 6 with them)`).waitFor();
     expect(await negs()).toEqual(before.filter((name) => !leaked.includes(name)));
   });
 });

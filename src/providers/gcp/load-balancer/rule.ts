@@ -192,7 +192,7 @@ function notesOn(part: MarkedPart, chain: Chain, { graph, target }: Chains): str
       : [];
   return [
     ...(type === 'rule' && ip && !reserved && !isInternal(item)
-      ? [`Its address ${ip} is not reserved, so it goes with it for good.`]
+      ? [`Its address ${ip} is not reserved, and is released with it.`]
       : []),
     ...(type === 'rule' && reserved && !reserved.mark
       ? [`Its ${titleOf(reserved)} was reserved by hand, and stays.`]
