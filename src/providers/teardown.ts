@@ -10,6 +10,12 @@ export interface SignOfLife {
   fix?: NextStep;
 }
 
+/** A resource without which others could not be told to be the cluster's. */
+export interface Prover {
+  id: string;
+  proves: readonly string[];
+}
+
 /** What a teardown needs of a cloud besides its kinds. All of it is pure, and `cluster` is the retired cluster's id. */
 export interface CloudTeardown {
   life: {
@@ -28,6 +34,8 @@ export interface CloudTeardown {
     ofItem(item: Item): string | undefined;
     holders(networks: readonly string[], cluster: string, facts: Facts): NetworkHolder[];
   };
+  /** Where two prove each other, the earlier goes last. */
+  provers?(cluster: string, facts: Facts): Prover[];
   /** What to know before confirming. */
   cautions?(cluster: string, facts: Facts): Notice[];
   /** Why the cluster's name is not enough to confirm this one, although its verdict is `review`. */

@@ -1,11 +1,15 @@
 import { Fragment, type VNode } from 'preact';
 import { after } from '../../src/common/next-step.ts';
+import { formatNumber } from '../../src/common/text.ts';
 import type { NetworkReport } from '../../src/engine/model/network.ts';
 import type { PlanHeader, PlanRow } from '../../src/protocol/panel-plan.ts';
 import { isForecast, remainingHolders } from '../../src/protocol/plan-summary.ts';
 import { networkView } from '../../src/report/views/teardown.ts';
 import { Banner } from '../controls/banner.tsx';
 import { Step } from '../controls/step.tsx';
+
+/** A shared network can hold thousands. */
+const MOST_ROWS = 200;
 
 interface Props {
   network: NetworkReport;
@@ -25,7 +29,7 @@ export function NetworkHolders({ network, plan, rows }: Props): VNode {
           {holders.length > 0 && (
             <table>
               <tbody>
-                {holders.map(({ id, type, name, whose, fix }) => (
+                {holders.slice(0, MOST_ROWS).map(({ id, type, name, whose, fix }) => (
                   <tr key={id}>
                     <td class="quiet">{type}</td>
                     <th scope="row">{name}</th>
@@ -36,6 +40,9 @@ export function NetworkHolders({ network, plan, rows }: Props): VNode {
                 ))}
               </tbody>
             </table>
+          )}
+          {holders.length > MOST_ROWS && (
+            <p>And {formatNumber(holders.length - MOST_ROWS)} more, which an export lists.</p>
           )}
         </Fragment>
       ))}

@@ -5,6 +5,7 @@ import type { NetworkReport } from '../../engine/model/network.ts';
 import type { Approval } from '../../engine/sweep/approval.ts';
 import type { Plan } from '../../engine/sweep/plan.ts';
 import { awsTeardown } from '../../providers/aws/teardown/teardown.ts';
+import { gcpTeardown } from '../../providers/gcp/teardown/teardown.ts';
 import type { CloudTeardown } from '../../providers/teardown.ts';
 import { liveSides } from '../connect/connection.ts';
 import { unknownRetiredCluster } from '../scan/names.ts';
@@ -13,7 +14,7 @@ import { assertNoLife } from './life.ts';
 import { networksOfPast, pastItems, surveyNetworks } from './networks.ts';
 import { planLeftovers } from './plan.ts';
 
-const TEARDOWNS: Record<string, CloudTeardown> = { aws: awsTeardown };
+const TEARDOWNS: Record<string, CloudTeardown> = { aws: awsTeardown, gcp: gcpTeardown };
 
 /** A teardown can wait for hours, and a cluster be rebuilt under the same name meanwhile. */
 const LOOK_AGAIN_AFTER_MS = 30 * SECOND;

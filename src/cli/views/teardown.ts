@@ -34,10 +34,13 @@ function drawNetwork(page: Page, report: NetworkReport, isDryRun: boolean): void
   for (const { headline, holders } of sections) {
     page.gap();
     page.text(headline, { tone: 'bold' });
-    const rows = holders.map(({ type, name, whose }) => ({ cells: [type, name], remark: whose }));
-    page.table({ headings: ['TYPE', 'NAME'], remarkHeading: 'WHOSE', repeatsRemarks: true, rows });
+    const { alikeRows } = page.format;
+    const rows = foldAlike(holders, alikeRows, ({ type, name, whose }) => ({ cells: ['', type, name], remark: whose }));
+    page.table({ headings: ['', 'TYPE', 'NAME'], remarkHeading: 'WHOSE', repeatsRemarks: true, rows });
+    drawFoldHint(page, rows, holders);
     // A table would wrap their commands.
-    for (const { name, fix } of holders) if (fix) page.text(fix, { label: { text: `${name}:`, tone: 'dim' } });
+    for (const { name, fix = '' } of holders.filter((holder) => holder.fix).slice(0, alikeRows))
+      page.text(after(`${name}:`, fix));
   }
   if (notExamined) page.text(notExamined, { tone: 'dim' });
   for (const { problem, fix } of errors) page.error(problem, fix);

@@ -7,12 +7,17 @@ export const backendServices = linkedDescriptor(
     name: 'backend-services',
     plural: 'backend services',
     collections: [
-      { name: 'backendServices', gcloud: 'backend-services', iamTypes: { global: 'backendServices', regions: 'regionBackendServices' } },
+      {
+        name: 'backendServices',
+        gcloud: 'backend-services',
+        iamTypes: { global: 'backendServices', regions: 'regionBackendServices' },
+      },
     ],
     linkFields: ['group', 'healthChecks'],
   },
   {
     backends: listOf(z.object({ group: optionalText })),
+    network: optionalText,
     usedBy: optional(z.object({ reference: optionalText }).array()),
   },
 );

@@ -94,7 +94,11 @@ export const addresses = linkedDescriptor(
 
 /** With Shared VPC, the client adds those that Kubernetes made in the host project. */
 export const firewalls = linkedDescriptor(
-  { name: 'firewall-rules', plural: 'firewall rules', collections: [collection('firewalls', 'firewall-rules', 'global')] },
+  {
+    name: 'firewall-rules',
+    plural: 'firewall rules',
+    collections: [collection('firewalls', 'firewall-rules', 'global')],
+  },
   { network: optionalText, targetTags: texts, destinationRanges: texts },
 );
 
@@ -132,8 +136,13 @@ export const serviceAttachments = linkedDescriptor(
 );
 
 export const routes = linkedDescriptor(
-  { name: 'routes', plural: 'routes', collections: [collection('routes', 'routes', 'global')], linkFields: ['nextHopIlb'] },
-  {},
+  {
+    name: 'routes',
+    plural: 'routes',
+    collections: [collection('routes', 'routes', 'global')],
+    linkFields: ['nextHopIlb'],
+  },
+  { network: optionalText },
 );
 
 export const packetMirrorings = linkedDescriptor(
@@ -152,9 +161,11 @@ export const instances = computeDescriptor(
     plural: 'instances',
     stage: READ_STAGE.cloudOwner,
     // The rest of an instance is large, and its metadata can hold credentials.
-    collections: [{ ...collection('instances', 'instances', 'zones'), fields: 'id,selfLink,tags' }],
+    collections: [
+      { ...collection('instances', 'instances', 'zones'), fields: 'id,selfLink,tags,networkInterfaces/network' },
+    ],
   },
-  { tags: section({ items: listOf(z.string()) }) },
+  { tags: section({ items: listOf(z.string()) }), networkInterfaces: listOf(z.object({ network: optionalText })) },
 );
 
 /** The controllers' instance groups, each with its VMs, which the client asks for group by group. */
