@@ -3,13 +3,15 @@
 #
 #   gcloud iam roles create flotsamScanner --project PROJECT --file deploy/gcp/scanner.yaml
 title: Flotsam scanner
-description: Reads network endpoint groups, load balancers and what holds them.
+description: Reads network endpoint groups, disks, load balancers and what holds them.
 stage: GA
 includedPermissions:
   - compute.addresses.get
   - compute.addresses.list
   - compute.backendServices.get
   - compute.backendServices.list
+  - compute.disks.get
+  - compute.disks.list
   - compute.firewalls.get
   - compute.firewalls.list
   - compute.forwardingRules.get

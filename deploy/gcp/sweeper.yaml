@@ -3,7 +3,7 @@
 #
 #   gcloud iam roles create flotsamSweeper --project PROJECT --file deploy/gcp/sweeper.yaml
 title: Flotsam sweeper
-description: Reads and deletes network endpoint groups and the parts of load balancers.
+description: Reads and deletes network endpoint groups, the parts of load balancers and disks, and snapshots disks.
 stage: GA
 includedPermissions:
   - compute.addresses.delete
@@ -13,6 +13,10 @@ includedPermissions:
   - compute.backendServices.delete
   - compute.backendServices.get
   - compute.backendServices.list
+  - compute.disks.createSnapshot
+  - compute.disks.delete
+  - compute.disks.get
+  - compute.disks.list
   - compute.firewalls.delete
   - compute.firewalls.get
   - compute.firewalls.list
@@ -63,6 +67,8 @@ includedPermissions:
   - compute.regionUrlMaps.list
   - compute.routes.list
   - compute.serviceAttachments.list
+  - compute.snapshots.create
+  - compute.snapshots.get
   - compute.sslCertificates.delete
   - compute.sslCertificates.get
   - compute.sslCertificates.list

@@ -1,6 +1,10 @@
 import { seenItems } from '../../engine/model/source.ts';
 import type { Cloud } from '../cloud.ts';
 import { GCP_SIDE } from './descriptor.ts';
+import { disks } from './disk/descriptor.ts';
+import { bearsIdOf } from './disk/marks.ts';
+import { DISK_PRICES } from './disk/prices.ts';
+import { gceDisk } from './disk/rule.ts';
 import { reviseLoadBalancerFiles } from './load-balancer/files.ts';
 import { loadBalancerFindings } from './load-balancer/findings.ts';
 import { clustersOfLoadBalancers } from './load-balancer/identity.ts';
@@ -19,10 +23,10 @@ export const gcp: Cloud = {
   side: GCP_SIDE,
   title: 'Google Cloud',
   accountNoun: 'Project',
-  kinds: [svcneg, gceNeg, ...LOAD_BALANCER_KINDS],
-  neverExamined: ["Gateways' load balancers", 'disks', 'instances', 'DNS records'],
+  kinds: [svcneg, gceNeg, ...LOAD_BALANCER_KINDS, gceDisk],
+  neverExamined: ["Gateways' load balancers", 'snapshots', 'instances', 'DNS records'],
   scopeOptions: ['project'],
-  prices: [loadBalancerPrices],
+  prices: [loadBalancerPrices, ...DISK_PRICES],
   lifecycle: {
     sources: FINDING_SOURCES,
     findings: (scan, subject) => [...negFindings(scan, subject), ...loadBalancerFindings(scan, subject)],
@@ -32,6 +36,7 @@ export const gcp: Cloud = {
   clustersNamed: (facts, retired) => [
     ...seenItems(facts.read(negs)).flatMap((neg) => describedCluster(neg) ?? []),
     ...clustersOfLoadBalancers(facts, retired),
+    ...(seenItems(facts.read(disks)).some((disk) => bearsIdOf(retired, disk)) ? [retired] : []),
   ],
   recognises,
   recognisesCluster: async (cluster, signal) => (await projectsOfCluster(cluster, signal)).length > 0,

@@ -6,6 +6,7 @@ import { seenItems } from '../../engine/model/source.ts';
 import type { CloudScope } from '../../engine/model/target.ts';
 import type { Cloud, CloudRequest, ScopeHints } from '../cloud.ts';
 import { GCP_SIDE, type ComputeDescriptor } from './descriptor.ts';
+import { disks } from './disk/descriptor.ts';
 import { NODE_TAG } from './load-balancer/identity.ts';
 import { infoOf, PART_TYPES } from './load-balancer/part-types.ts';
 import { svcnegs } from './neg/cluster-sources.ts';
@@ -63,6 +64,7 @@ export const scopeOfFiles: Cloud['scopeOfFiles'] = ({ options, providerIds }, re
   // With Shared VPC, firewall rules are in another project.
   const sources: ComputeDescriptor[] = [
     negs,
+    disks,
     ...PART_TYPES.filter((type) => type !== 'firewall').map((type) => infoOf(type).source),
   ];
   const listedProjects = sources.flatMap((source) => seenItems(read(source)).map(({ address }) => address.project));

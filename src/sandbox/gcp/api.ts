@@ -4,6 +4,7 @@ import { collectionNamed, permissionFor } from './collections.ts';
 import { computeError, notFoundText } from './errors.ts';
 import { aggregatedList, globalList, onTheWire } from './lists.ts';
 import { operationReply, settle, startDelete } from './operations.ts';
+import { createSnapshot, readSnapshot } from './snapshots.ts';
 import type { ComputeState } from './state.ts';
 
 const PROJECT_PATH = /^\/compute\/v1\/(projects\/([^/]+)\/(.+))$/;
@@ -37,6 +38,18 @@ const RESOURCE = `^${SCOPE}/${COLLECTION}/[^/]+`;
 const ROUTES: readonly Route[] = [
   { method: 'GET', pattern: new RegExp(`^(?<scope>aggregated|global)/${COLLECTION}$`), verb: 'list', reply: list },
   { method: 'GET', pattern: new RegExp(`^${SCOPE}/operations/[^/]+$`), verb: 'get', reply: getOperation },
+  {
+    method: 'GET',
+    pattern: /^global\/(?<collection>snapshots)\/[^/]+$/,
+    verb: 'get',
+    reply: ({ state, path }) => readSnapshot(state, path),
+  },
+  {
+    method: 'POST',
+    pattern: /^global\/(?<collection>snapshots)$/,
+    verb: 'create',
+    reply: ({ state, project, request }) => createSnapshot(state, project, request.body),
+  },
   { method: 'GET', pattern: new RegExp(`${RESOURCE}$`), verb: 'get', reply: getResource },
   { method: 'DELETE', pattern: new RegExp(`${RESOURCE}$`), verb: 'delete', reply: deleteResource },
   { method: 'POST', pattern: new RegExp(`${RESOURCE}/listInstances$`), verb: 'list', reply: listInstances },

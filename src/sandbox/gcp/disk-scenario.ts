@@ -2,7 +2,7 @@ import { persistentVolume } from '../kubernetes/builders.ts';
 import type { Cluster } from '../kubernetes/cluster.ts';
 import { days } from '../time.ts';
 import type { ComputeEngine } from './compute.ts';
-import { gceBootDisk, gceVolumeDisk, PD_DRIVER } from './disks.ts';
+import { gceBootDisk, gceVolumeDisk, gkeClusterId, PD_DRIVER } from './disks.ts';
 import { GKE, pathOf } from './resources.ts';
 
 /** Two disks for review, and two that look just like them: one of a workload at zero, and a neighbour’s. */
@@ -16,7 +16,7 @@ export function plantDisks(gcp: ComputeEngine, cluster: Cluster): void {
     gceVolumeDisk('shop/data-postgres-0', { type: 'pd-ssd', sizeGb: 500, detachedAgoMs: days(31) }),
     gceVolumeDisk('analytics/warehouse', { scope: `regions/${GKE.region}`, sizeGb: 200, detachedAgoMs: days(17) }),
     gceVolumeDisk('shop/data-redis-0', {
-      clusterId: 'mfzxi2lom4qgg3dvon2gk4ran5tca5dimuqgizlnn4qhg2dpoaqq',
+      clusterId: gkeClusterId('staging'),
       labels: { 'goog-k8s-cluster-name': 'staging' },
       detachedAgoMs: days(3),
     }),

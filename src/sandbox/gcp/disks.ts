@@ -3,11 +3,19 @@ import { merge, type JsonObject } from '../json.ts';
 import { uuidFor } from '../names.ts';
 import { ago, days } from '../time.ts';
 import { computeResource, type Placement } from './builders.ts';
+import { hexHash } from './identity.ts';
 import { GKE, LINK_BASE, type ComputeResource } from './resources.ts';
 
 export const PD_DRIVER = 'pd.csi.storage.gke.io';
-/** GKE's id of the sandbox's cluster, in base32. */
-export const GKE_CLUSTER_ID = 'ilcousyn4jd5zogknbsdzq3bgvozybox6tluz34w624j3zi6h4wa';
+export const GKE_CLUSTER_ID = gkeClusterId('demo');
+
+/** In base32, GKE's id of the cluster that `gkeIdentity` gives this name. */
+export function gkeClusterId(name: string): string {
+  const digits = BigInt(`0x${hexHash(`${name} id`, 64)}0`)
+    .toString(32)
+    .padStart(52, '0');
+  return digits.replace(/./g, (digit) => 'abcdefghijklmnopqrstuvwxyz234567'.charAt(parseInt(digit, 32)));
+}
 
 export interface GceDiskOptions extends Placement {
   type?: string;

@@ -4,6 +4,7 @@ import { uuidFor } from '../names.ts';
 import type { Sandbox } from '../sandbox.ts';
 import { ago, days, hours, minutes } from '../time.ts';
 import { backendService, neg } from './builders.ts';
+import { plantDisks } from './disk-scenario.ts';
 import { makeGke, negDescription, negGroup, negService, SVCNEGS, type NegGroup, type NegGroupOptions } from './gke.ts';
 import { plantGkeLoadBalancers } from './load-balancer-scenario.ts';
 import { GKE, type ComputeResource } from './resources.ts';
@@ -74,6 +75,8 @@ export async function plantGke(sandbox: Sandbox): Promise<PlantedGke> {
   );
 
   const leakedParts = plantGkeLoadBalancers(sandbox, cluster);
+
+  plantDisks(gcp, cluster);
 
   cluster.runsControllers = true;
   const leakedRecords = [stuck.name, forgotten.name];

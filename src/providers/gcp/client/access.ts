@@ -35,7 +35,9 @@ export async function checkAccess(
             kind.candidates === source ? `Delete ${source.plural}` : `Delete the ${source.plural} of ${kind.plural}`;
           return deletion ? { side: GCP_SIDE, check, deletes: kind.name, ...deletion } : [];
         });
-        return { read: checkRead(source, reading), deletes };
+        const [sample] = deleters.some((kind) => kind.canBackUp) ? seenItems(reading) : [];
+        const snapshots = sample ? [await checkSnapshot(connection, sample, signal)] : [];
+        return { read: checkRead(source, reading), deletes: [...deletes, ...snapshots] };
       }),
   );
   const isHelped = judging.some(({ binding }) => binding?.helpedBy?.includes(instances));
@@ -81,6 +83,16 @@ async function askAboutDelete(
     return { status: 'unknown', found: 'Compute Engine answers this only for one that exists, and none was listed.' };
   const worst = answers.find(({ status }) => status === 'denied') ?? answers.find(({ status }) => status === 'unknown');
   return worst ?? { status: 'ok', found: `You have ${joined([...samples.keys()])}.` };
+}
+
+/** Never `denied`, since a delete needs no snapshot. Only the disk's half of the right can be asked about. */
+async function checkSnapshot(
+  connection: GcpConnection,
+  disk: ComputeResource,
+  signal?: AbortSignal,
+): Promise<AccessCheck> {
+  const answer = await askAbout(connection, 'compute.disks.createSnapshot', disk, signal);
+  return { side: GCP_SIDE, check: 'Snapshot disks', ...answer, status: answer.status === 'ok' ? 'ok' : 'unknown' };
 }
 
 async function askAbout(

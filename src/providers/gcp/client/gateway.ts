@@ -6,12 +6,14 @@ import type { Clearance } from '../../../engine/sweep/recheck.ts';
 import { TokenBucket } from '../../../net/token-bucket.ts';
 import { parseAddress } from '../address.ts';
 import type { ComputeDeletion, ComputeDescriptor, ComputeResource } from '../descriptor.ts';
+import type { SnapshotRequest } from '../disk/snapshot.ts';
 import { firewalls, groupMembers } from '../load-balancer/sources.ts';
 import type { GcpConnection } from './connection.ts';
 import { Deleter } from './deletion.ts';
 import { FirewallLister } from './firewalls.ts';
 import { listGroupMembers } from './group-members.ts';
 import { listEverywhere, statusOf, unexpectedReply } from './lists.ts';
+import { takeSnapshot } from './snapshots.ts';
 
 /** Keeps a large sweep from using up the project's quota, which the cluster's own controllers draw on too. */
 const WRITE_LIMITS = { capacity: 100, refillPerSecond: 20 };
@@ -65,7 +67,9 @@ export class ComputeGateway implements Gateway {
   }
 
   sendWrite({ write }: Clearance, stopWaiting: AbortSignal): Promise<WriteResult> {
-    return this.deleter.delete(write.request as ComputeDeletion, stopWaiting);
+    const request = write.request as ComputeDeletion | SnapshotRequest;
+    if ('snapshotOf' in request) return takeSnapshot(this.connection, request, stopWaiting);
+    return this.deleter.delete(request, stopWaiting);
   }
 
   estimateMs(writes: number): number {

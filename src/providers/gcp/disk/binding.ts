@@ -4,71 +4,61 @@ import { counted, listed, shell } from '../../../common/text.ts';
 import { checkGaps, type Facts } from '../../../engine/model/facts.ts';
 import type { Binding } from '../../../engine/model/kind.ts';
 import { seenItems, type Gap } from '../../../engine/model/source.ts';
+import type { Target } from '../../../engine/model/target.ts';
 import { clear, objection, type Answer, type Check } from '../../../engine/model/verdict.ts';
-import { liveNodes, noLiveNode, providerIdsOf } from '../../kubernetes/live-nodes.ts';
-import { nodeLeases, nodes, type KubeNode } from '../../kubernetes/sources.ts';
+import { liveNodes, noLiveNode } from '../../kubernetes/live-nodes.ts';
+import { nodeLeases, nodes } from '../../kubernetes/sources.ts';
 import { volumeClaims } from '../../kubernetes/volume-claims.ts';
 import { parseAddress } from '../address.ts';
+import { identityOf, vmOf } from '../load-balancer/identity.ts';
+import { firewalls, instances } from '../load-balancer/sources.ts';
 import { disks, type Disk } from './descriptor.ts';
-import { clusterIdsOf, isBootDisk, originOf } from './marks.ts';
+import { bearsIdOf, clusterIdsOf, isBootDisk, originOf } from './marks.ts';
 import { claimsByUid, volumesOf } from './users.ts';
 
 const CHECK = 'Cluster';
 const COLUMNS = 'table(name,sizeGb,labels.goog-k8s-cluster-name,description)';
 
-export interface DiskBinding {
-  project: string;
-  isRetired: boolean;
+interface Proof {
   /** Why no disk of the project can be judged. */
   unbound?: Gap;
-  /** Set instead when the Nodes could not be read. */
-  unread?: Check;
-  /** GKE's id of this cluster, and the disk that it was learnt from. */
+  /** GKE's id of a live cluster, and the disk that it was learnt from. */
   cluster?: { id: string; shownBy: string };
+  /** Set for a retired cluster. Only its node tag ties a disk to it. */
+  retired?: { nodeTag?: string };
+  /** What could not be read, and any sign that a retired cluster is alive. */
+  doubts: Check[];
+}
+
+export interface DiskBinding extends Proof {
   /** The addresses of the instances that Nodes name, live or not. They can save a disk, and prove nothing. */
   namedInstances: ReadonlySet<string>;
-  /** The detached volumes of which nothing tells whether they are this cluster's. */
-  untold: string[];
+  notices: Notice[];
 }
 
 export const diskBinding: Binding<DiskBinding> = {
   sources: [nodes, disks, volumeClaims],
-  helpedBy: [nodeLeases],
+  helpedBy: [nodeLeases, firewalls, instances],
   bind(facts, target, now) {
-    const project = target.cloud?.account ?? '';
-    const isRetired = target.retiredCluster !== undefined;
-    const all = seenItems(facts.read(disks));
-    const live = liveNodes(facts, now);
-    const running = instancesOf(live);
-    const isBound = [...running].some((id) => parseAddress(id)?.project === project);
-    const cluster = isBound ? learnCluster(all, running, facts) : undefined;
-    const isUntold = (disk: Disk): boolean =>
-      disk.users.length === 0 &&
-      originOf(disk).isVolume &&
-      (isRetired ||
-        (isBound && !cluster && clusterIdsOf(disk).length > 0 && volumesOf(disk, facts).state === 'missing'));
-    return {
-      project,
-      isRetired,
-      unbound: isBound || isRetired ? undefined : live.length > 0 ? runsElsewhere(project) : noLiveNode(facts),
-      unread: isBound ? undefined : checkGaps(CHECK, facts, [nodes])[0],
-      cluster,
-      namedInstances: instancesOf(seenItems(facts.read(nodes))),
-      untold: all.filter(isUntold).map(({ address }) => address.name),
-    };
+    const proof = (target.retiredCluster === undefined ? proveLive : proveRetired)(facts, target, now);
+    const namedInstances = new Set(seenItems(facts.read(nodes)).flatMap(vmOf));
+    return { ...proof, namedInstances, notices: tellOfUnproven(proof, facts, target) };
   },
-  notices: noticesOf,
+  notices: ({ notices }) => notices,
 };
 
 /** Whether a volume's disk is this cluster's. */
-export function checkCluster(disk: Disk, binding: DiskBinding): Check {
-  return binding.unread ?? { check: CHECK, source: disks.name, ...answerCluster(disk, binding) };
+export function checkCluster(disk: Disk, proof: Proof): Check[] {
+  const answer = proof.retired ? answerRetired(disk, proof.retired.nodeTag) : answerLive(disk, proof);
+  return [...proof.doubts, { check: CHECK, source: disks.name, ...answer }];
 }
 
-function answerCluster(disk: Disk, { isRetired, unbound, cluster }: DiskBinding): Answer {
-  if (isRetired) {
-    return objection('foreign', 'Nothing ties it to the retired cluster: no disk carries a kube-system UID.');
-  }
+/** The addresses of the instances that it is attached to. */
+export function usersOf({ users }: Disk): string[] {
+  return users.map((user) => parseAddress(user)?.id ?? user);
+}
+
+function answerLive(disk: Disk, { unbound, cluster }: Proof): Answer {
   if (unbound) return objection('unknown', unbound.error);
   const ids = clusterIdsOf(disk);
   if (ids.length === 0) {
@@ -83,40 +73,77 @@ function answerCluster(disk: Disk, { isRetired, unbound, cluster }: DiskBinding)
     : objection('foreign', `Its labels give the id of another cluster, ${other}.`);
 }
 
+function answerRetired(disk: Disk, nodeTag: string | undefined): Answer {
+  return nodeTag !== undefined && bearsIdOf(nodeTag, disk)
+    ? clear(`Its labels give the id of the cluster whose node tag is ${nodeTag}.`)
+    : objection('foreign', 'Nothing ties it to the retired cluster. That takes a label with the id in its node tag.');
+}
+
+function proveLive(facts: Facts, { cloud }: Target, now: number): Proof {
+  const doubts = checkGaps(CHECK, facts, [nodes]);
+  const live = liveNodes(facts, now);
+  const running = new Set(live.flatMap(vmOf));
+  if ([...running].some((id) => parseAddress(id)?.project === cloud?.account)) {
+    return { cluster: learnCluster(running, facts), doubts: [] };
+  }
+  const elsewhere = {
+    error: `No live Node runs in project ${cloud?.account ?? ''}, so nothing shows that its disks are this cluster's.`,
+    fix: 'Check the context and the project.',
+  };
+  return doubts.length > 0 ? { doubts } : { unbound: live.length > 0 ? elsewhere : noLiveNode(facts), doubts };
+}
+
 /** Any cluster's disk can be attached to a Node, so only its boot disk tells. Autopilot may hide those. */
-function learnCluster(all: readonly Disk[], running: ReadonlySet<string>, facts: Facts): DiskBinding['cluster'] {
+function learnCluster(running: ReadonlySet<string>, facts: Facts): Proof['cluster'] {
+  const all = seenItems(facts.read(disks));
   const booted = all.filter((disk) => isBootDisk(disk) && usersOf(disk).some((user) => running.has(user)));
   // A claim that is restored elsewhere gets a new UID, so a disk that is named after one was made here.
-  const claimed = all.filter((disk) => facts.byKey(claimsByUid, originOf(disk).claimUid).state === 'found');
-  const [first, ...rest] = (booted.length > 0 ? booted : claimed).flatMap((disk) =>
+  const isClaimed = (disk: Disk): boolean => facts.byKey(claimsByUid, originOf(disk).claimUid).state === 'found';
+  const [first, ...rest] = (booted.length > 0 ? booted : all.filter(isClaimed)).flatMap((disk) =>
     clusterIdsOf(disk).map((id) => ({ id, shownBy: disk.address.name })),
   );
   return rest.every(({ id }) => id === first?.id) ? first : undefined;
 }
 
-/** The addresses of the instances that it is attached to. */
-export function usersOf({ users }: Disk): string[] {
-  return users.map((user) => parseAddress(user)?.id ?? user);
-}
-
-function instancesOf(some: readonly KubeNode[]): Set<string> {
-  const providerId = /^gce:\/\/([^/]+)\/([^/]+)\/([^/]+)$/;
-  return new Set(providerIdsOf(some).map((id) => id.replace(providerId, 'projects/$1/zones/$2/instances/$3')));
-}
-
-function runsElsewhere(project: string): Gap {
+/** A live cluster's idle volumes look just like a dead one's, so every sign of life must have been looked for. */
+function proveRetired(facts: Facts, target: Target, now: number): Proof {
+  const { nodeTag, signsOfLife } = identityOf(facts, target, now);
+  if (nodeTag === undefined) return { retired: {}, doubts: [] };
+  const booted = seenItems(facts.read(disks))
+    .filter((disk) => isBootDisk(disk) && disk.users.length > 0 && bearsIdOf(nodeTag, disk))
+    .slice(0, 1)
+    .map(({ address }) => ({
+      check: CHECK,
+      source: disks.name,
+      ...objection('in-use', `The cluster is not gone: its node ${address.name} still has its boot disk.`),
+    }));
   return {
-    error: `No live Node runs in project ${project}, so nothing shows that its disks are this cluster's.`,
-    fix: 'Check the context and the project.',
+    retired: { nodeTag },
+    doubts: [...signsOfLife, ...booted, ...checkGaps(CHECK, facts, [firewalls, instances, disks])],
   };
 }
 
-function noticesOf({ project, isRetired, untold }: DiskBinding): Notice[] {
-  if (untold.length === 0) return [];
-  const whose = isRetired ? "the retired cluster's" : "this cluster's";
-  const sentence =
-    `Kubernetes made ${counted(untold.length, 'detached disk')} in this project that may be ${whose}: ${listed(untold)}. ` +
-    'Nothing proves that, so Flotsam will not delete them. Review them yourself.';
+/** Names the detached volumes of which nothing tells whether they are this cluster's, and that cannot be deleted. */
+function tellOfUnproven({ retired, cluster, unbound, doubts }: Proof, facts: Facts, { cloud }: Target): Notice[] {
+  if (!retired && (cluster ?? unbound ?? doubts[0])) return [];
+  const isUnproven = (disk: Disk): boolean => {
+    const isLabelled = clusterIdsOf(disk).length > 0;
+    if (retired) return !isLabelled || retired.nodeTag === undefined;
+    return isLabelled && volumesOf(disk, facts).state === 'missing';
+  };
+  const names = seenItems(facts.read(disks))
+    .filter((disk) => disk.users.length === 0 && originOf(disk).isVolume && isUnproven(disk))
+    .map(({ address }) => address.name);
+  if (names.length === 0) return [];
+  const sentence = [
+    `Kubernetes made ${counted(names.length, 'detached disk')} in this project that may be`,
+    `${retired ? "the retired cluster's" : "this cluster's"}: ${listed(names)}.`,
+    'Nothing proves that, so Flotsam deletes none.',
+    retired && !retired.nodeTag
+      ? 'Name the cluster by its node tag, or review them yourself.'
+      : 'Review them yourself.',
+  ].join(' ');
+  const project = cloud?.account ?? '';
   return [
     withCommand(
       sentence,

@@ -6,6 +6,7 @@ import type { Disk } from './descriptor.ts';
 
 export const CSI_DRIVER = 'pd.csi.storage.gke.io';
 
+const BASE32 = 'abcdefghijklmnopqrstuvwxyz234567';
 const CLUSTER_ID_LABELS = ['goog-gke-cluster-id-base32', 'cluster-id-gke-io'];
 /** Boot disks have the first too. */
 const VOLUME_LABELS = ['goog-gke-volume', 'volume-publish-status-gke-io'];
@@ -58,4 +59,21 @@ export function isBootDisk({ labels }: Disk): boolean {
 /** GKE's own id of a cluster, which is not its kube-system UID. Unlike a cluster's name it is never reused. */
 export function clusterIdsOf({ labels }: Disk): string[] {
   return [...new Set(CLUSTER_ID_LABELS.flatMap((label) => labels[label] || []))];
+}
+
+/** Whether every id in its labels is that of the cluster with this node tag, which holds the id's first 4 bytes. */
+export function bearsIdOf(nodeTag: string, disk: Disk): boolean {
+  const ids = clusterIdsOf(disk);
+  return ids.length > 0 && ids.every((id) => /^[a-z2-7]{7}/.test(id) && nodeTag.endsWith(`-${firstBytesOf(id)}-node`));
+}
+
+/** In hex. Seven digits of base32 are those 32 bits and 3 more. */
+function firstBytesOf(id: string): string {
+  const bits = id
+    .slice(0, 7)
+    .split('')
+    .reduce((value, digit) => value * BASE32.length + BASE32.indexOf(digit), 0);
+  return Math.floor(bits / 8)
+    .toString(16)
+    .padStart(8, '0');
 }

@@ -68,13 +68,13 @@ export const gceDisk: Kind<Disk, DiskBinding> = {
       ...assessment,
       checks: [
         marks,
-        checkCluster(disk, binding),
+        ...checkCluster(disk, binding),
         ...use.checks,
         checkClaim(origin, facts),
         ...(inline ? [inline.check] : []),
       ],
       questions: [ALL_PODS],
-      gap: (binding.unread ? undefined : binding.unbound) ?? inline?.gap,
+      gap: binding.unbound ?? inline?.gap,
     };
   },
 

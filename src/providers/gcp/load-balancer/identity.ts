@@ -133,7 +133,7 @@ function onlyNodeTag(tags: Iterable<string>): string | undefined {
   return another === undefined ? tag : undefined;
 }
 
-function vmOf({ spec }: KubeNode): string[] {
+export function vmOf({ spec }: KubeNode): string[] {
   const [, project, zone, name] = /^gce:\/\/([^/]+)\/([^/]+)\/([^/]+)$/.exec(spec.providerID ?? '') ?? [];
   return project && zone && name ? [`projects/${project}/zones/${zone}/instances/${name}`] : [];
 }
