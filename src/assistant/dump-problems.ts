@@ -1,6 +1,7 @@
 import type { Finding } from '../engine/model/finding.ts';
 import type { Json } from '../common/json.ts';
 import type { Judgement } from '../engine/scan/judge.ts';
+import { listBehind } from '../engine/model/source.ts';
 import { isUnwanted } from '../engine/model/verdict.ts';
 import type { Path } from '../files/dumps/section.ts';
 import type { Work } from '../files/dumps/slices.ts';
@@ -86,9 +87,10 @@ export function* dumpProblems(
   }
   for (const judgement of judgements) {
     if (problems.length > MAX_PROBLEMS) break;
-    const entry = isUnwanted(judgement) && inventory.entry(judgement.kind.candidates, judgement.resource.id);
-    if (!entry || !wasApplied(entry)) continue;
     const { kind, resource, verdict, reason } = judgement;
+    const list = listBehind(kind.candidates);
+    const entry = isUnwanted(judgement) && inventory.entry(list, list.outerIdOf?.(resource.id) ?? resource.id);
+    if (!entry || !wasApplied(entry)) continue;
     const judged = { type: kind.singular, name: resource.name, verdict, reason };
     problems.push(problemOfVerdict(judged, locator.span(entry.place, ...NAME)));
     yield;

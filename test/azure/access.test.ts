@@ -18,7 +18,9 @@ async function gapsOf(cloud: Azure): Promise<Record<string, string>> {
   const token = `e30.${Buffer.from('{"oid":"me"}').toString('base64url')}.x`;
   cloud.acceptToken(token);
   const checks = await (await connectTo(cloud, { env: { FLOTSAM_AZURE_TOKEN: token } })).checkAccess(azure.kinds);
-  expect(checks.flatMap(({ deletes }) => deletes ?? [])).toEqual(azure.kinds.map(({ name }) => name));
+  expect(checks.flatMap(({ deletes }) => deletes ?? [])).toEqual(
+    azure.kinds.filter(({ candidates }) => 'deletion' in candidates).map(({ name }) => name),
+  );
   expect(cloud.traffic.writes()).toEqual([]);
   const gaps = checks.filter(({ status }) => status !== 'ok');
   expect(gaps.filter(({ fix }) => !fix)).toEqual([]);

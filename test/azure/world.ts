@@ -15,7 +15,8 @@ export const LIVE = 'aks-general-live1';
 
 export type World = Awaited<ReturnType<typeof openWorld>>;
 
-type ShortKind = 'nic' | 'vm' | 'disk' | 'public-ip';
+type ShortKind = 'nic' | 'vm' | 'disk' | 'public-ip' | PartKind;
+export type PartKind = 'lb-frontend' | 'lb-rule' | 'lb-probe' | 'nsg-entry' | 'private-link-service';
 
 interface Options {
   connect?: ConnectOptions;

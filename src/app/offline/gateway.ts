@@ -12,7 +12,7 @@ export function fileGateway(inventory: Inventory, scope: CloudScope | undefined)
     list,
     listDirectly: list,
     get<T extends Item>(source: Source<T>, id: string): Promise<Fetched<T>> {
-      const entry = inventory.entry(source, id);
+      const entry = inventory.entry(source, source.outerIdOf?.(id) ?? id);
       if (entry) return Promise.resolve({ status: 'found', item: entry.item as T, raw: entry.value });
       const gap = gapOf(inventory.read(source, scope));
       return Promise.resolve(gap ? { status: 'failed', error: gap.error, fix: gap.fix } : { status: 'missing' });

@@ -40,11 +40,14 @@ export class Directory {
 
   constructor(
     readonly report: ScanReport,
-    { facts }: Scan,
+    { facts, kinds }: Scan,
   ) {
     const resources = new Map(report.resources.map((resource) => [addressOf(resource), resource]));
     const nouns = new Map(report.kinds.map(({ name, singular }) => [name, singular]));
-    const read = [...facts.bySource].flatMap(([source, { reading }]) =>
+    const inner = kinds.flatMap(({ candidates }) =>
+      candidates.within ? [[candidates, { reading: facts.read(candidates) }] as const] : [],
+    );
+    const read = [...facts.bySource, ...inner].flatMap(([source, { reading }]) =>
       seenItems(reading).flatMap((item): Known[] => {
         const address = { source: source.name, id: item.id, item };
         const resource = resources.get(addressOf(address));

@@ -1,5 +1,6 @@
+import { groupBy } from '../../common/collections.ts';
 import { placedName } from '../../common/ids.ts';
-import { formatNumber } from '../../common/text.ts';
+import { formatNumber, listed } from '../../common/text.ts';
 import { formatDuration } from '../../common/time.ts';
 import type { CloudInfo } from '../../engine/model/target.ts';
 import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
@@ -66,9 +67,13 @@ function drawResources(page: Page, report: ScanReport, shown: ResourceReport[], 
 
 function drawReleases(page: Page, shown: readonly ResourceReport[]): void {
   const blocked = shown.filter(({ verdict, release }) => verdict === 'blocked' && release);
-  for (const { name, release = [] } of blocked.slice(0, RELEASES_SHOWN))
-    drawRelease(page, `To release ${name}`, release);
-  const rest = blocked.length - RELEASES_SHOWN;
+  // The same steps free a frontend, its rules and its address.
+  const groups = [...groupBy(blocked, ({ release }) => JSON.stringify(release)).values()];
+  for (const alike of groups.slice(0, RELEASES_SHOWN)) {
+    const names = alike.map(({ name }) => name);
+    drawRelease(page, `To release ${listed(names, 1)}`, alike[0].release ?? []);
+  }
+  const rest = groups.slice(RELEASES_SHOWN).flat().length;
   if (rest > 0) page.text(`+ ${formatNumber(rest)} more: flotsam explain gives the steps for each.`, { tone: 'dim' });
 }
 

@@ -103,7 +103,10 @@ export class Facts {
   }
 
   private factsOf<T extends Item>(source: Source<T>): { reading: Reading<T>; covers?: ReadonlySet<string> } {
-    const facts = this.bySource.get(source) ?? { reading: { status: 'failed', ...NOT_READ } };
+    const { within } = source;
+    const facts = within
+      ? this.memo(within, () => ({ reading: innerReading(this.read(within.source), within) }))
+      : (this.bySource.get(source) ?? { reading: { status: 'failed', ...NOT_READ } });
     return facts as { reading: Reading<T> };
   }
 
@@ -111,6 +114,12 @@ export class Facts {
     if (!this.derived.has(key)) this.derived.set(key, compute());
     return this.derived.get(key) as V;
   }
+}
+
+function innerReading(outer: Reading, within: NonNullable<Source['within']>): Reading {
+  const items = seenItems(outer).flatMap((item) => within.itemsIn(item));
+  if (outer.status === 'ok') return { ...outer, items };
+  return outer.status === 'partial' ? { ...outer, found: items } : outer;
 }
 
 export interface Answers<T> {

@@ -5,7 +5,7 @@ import type { Backup } from './backup.ts';
 import type { Absence, Facts, Lookup, Question } from './facts.ts';
 import type { LeakExplanation } from './leak.ts';
 import type { Resource } from './resource.ts';
-import type { Gap, Item, Source } from './source.ts';
+import { listBehind, type Gap, type Item, type Source } from './source.ts';
 import type { Target } from './target.ts';
 import type { Check } from './verdict.ts';
 
@@ -74,7 +74,7 @@ export interface Assessment {
   chain?: Link[];
   /** How to free it from what holds it, in order. Given only for what ends up `blocked` or retained. */
   release?: NextStep[];
-  /** The rule has timed what blocks it and found that overdue, so no grace makes it too new to judge. */
+  /** The rule has timed what blocks it and found that overdue, or needs no time to tell, so no grace makes it too new to judge. */
   isStuck?: boolean;
   /** It is `in-use` only because it is kept on purpose, since its user went. */
   retained?: { since?: number };
@@ -207,7 +207,7 @@ export function infoOf({
 /** Every source that a scan for these kinds reads. */
 export function sourcesOf(kinds: readonly Kind[]): Source[] {
   const sources = kinds.flatMap((kind) => [
-    kind.candidates,
+    listBehind(kind.candidates),
     ...kind.witnesses.map((witness) => witness.source),
     ...(kind.binding?.sources ?? []),
   ]);

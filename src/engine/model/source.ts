@@ -42,6 +42,34 @@ export interface Source<T extends Item = Item> {
   explainLeak?(clues: LeakClues): LeakExplanation | undefined;
   /** The most that a snapshot of the object can be billed as. */
   backupBilling?(item: T): Billing | undefined;
+  /** Set by `innerSource`. */
+  within?: { source: Source; itemsIn(outer: Item): readonly Item[] };
+  /** The id of the object that holds the one with this id, for a source that has inner ones. */
+  outerIdOf?(id: string): string;
+}
+
+/** Objects that exist only inside those of another source, such as a load balancer's rules. They are read with it. */
+export function innerSource<Outer extends Item, T extends Item>(
+  source: Source<Outer>,
+  itemsIn: (outer: Outer) => readonly T[],
+): Source<T> {
+  const { name, side, stage, explainLeak } = source;
+  return {
+    name,
+    side,
+    stage,
+    explainLeak,
+    within: { source, itemsIn },
+    recognises: () => false,
+    parse() {
+      throw new Error(`It is parsed only as part of ${name}.`);
+    },
+  };
+}
+
+/** The list that is read for a source. */
+export function listBehind(source: Source): Source {
+  return source.within?.source ?? source;
 }
 
 export interface ExportCommand {

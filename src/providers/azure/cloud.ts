@@ -1,4 +1,4 @@
-import { seenItems } from '../../engine/model/source.ts';
+import { listBehind, seenItems } from '../../engine/model/source.ts';
 import type { Cloud } from '../cloud.ts';
 import { findEnvironment } from './environments.ts';
 import { reviseFiles } from './files.ts';
@@ -11,6 +11,10 @@ import { azureNic } from './rules/nic.ts';
 import { azurePublicIp } from './rules/public-ip.ts';
 import { azureVm } from './rules/vm.ts';
 import { likeliestPlace, placesOf, placesOfNodes } from './scope.ts';
+import { azureFrontend } from './service-parts/frontend.ts';
+import { azurePrivateLinkService } from './service-parts/private-link.ts';
+import { azureBalancingRule, azureProbe } from './service-parts/rules.ts';
+import { azureSecurityEntry } from './service-parts/security.ts';
 
 export const azure: Cloud = {
   side: AZURE_SIDE,
@@ -18,8 +22,18 @@ export const azure: Cloud = {
   accountNoun: 'Subscription',
   groupNoun: 'Resource group',
   canWiden: true,
-  kinds: [azureNic, azureVm, azurePublicIp, azureDisk],
-  neverExamined: ['load balancers', 'security groups', 'scale sets', 'snapshots', 'file shares', 'DNS records'],
+  kinds: [
+    azureNic,
+    azureVm,
+    azurePublicIp,
+    azureDisk,
+    azureFrontend,
+    azureBalancingRule,
+    azureProbe,
+    azureSecurityEntry,
+    azurePrivateLinkService,
+  ],
+  neverExamined: ['application gateways', 'scale sets', 'snapshots', 'file shares', 'DNS records'],
   passedOver,
   scopeOptions: ['subscription', 'resourceGroup'],
   prices: AZURE_PRICES,
@@ -35,7 +49,8 @@ export const azure: Cloud = {
   reviseFiles,
 
   scopeOfFiles(hints, read) {
-    const ids = azure.kinds.flatMap((kind) => seenItems(read(kind.candidates)).map((item) => item.id));
+    const lists = new Set(azure.kinds.map((kind) => listBehind(kind.candidates)));
+    const ids = [...lists].flatMap((list) => seenItems(read(list)).map((item) => item.id));
     if (ids.length === 0) return undefined;
     const place = likeliestPlace(hints, [...placesOfNodes(hints.providerIds), ...placesOf(ids)]);
     const environment = findEnvironment({ name: hints.options.azureCloud, server: hints.server }).name;

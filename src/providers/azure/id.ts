@@ -59,6 +59,11 @@ export function nameOf(id: string): string {
   return parseArmId(id)?.name ?? lastSegment(id);
 }
 
+/** The id of the resource that an id lies in. */
+export function outerIdOf(id: string): string {
+  return id.replace(/(\/providers(?:\/[^/]+){3})\/.*/i, '$1');
+}
+
 export function providerIdOf(id: string): string {
   return PROVIDER_ID_PREFIX + id;
 }

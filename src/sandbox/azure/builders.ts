@@ -18,7 +18,12 @@ export interface ResourceOptions extends Scope {
 }
 
 /** Builds a resource with no marks of any controller. */
-function armResource(kind: AzureKind, name: string, body: JsonObject, options: ResourceOptions = {}): ArmResource {
+export function armResource(
+  kind: AzureKind,
+  name: string,
+  body: JsonObject,
+  options: ResourceOptions = {},
+): ArmResource {
   const { ageMs = DEFAULT_AGE_MS, provisioningState = 'Succeeded', tags } = options;
   const { type, uniqueIdField } = RESOURCE_KINDS[kind];
   const id = azureId(kind, name, options);

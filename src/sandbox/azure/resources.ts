@@ -15,6 +15,9 @@ export const RESOURCE_KINDS = {
   vm: { type: 'Microsoft.Compute/virtualMachines', uniqueIdField: 'vmId' },
   disk: { type: 'Microsoft.Compute/disks', uniqueIdField: 'uniqueId' },
   publicIp: { type: 'Microsoft.Network/publicIPAddresses', uniqueIdField: 'resourceGuid' },
+  loadBalancer: { type: 'Microsoft.Network/loadBalancers', uniqueIdField: 'resourceGuid' },
+  securityGroup: { type: 'Microsoft.Network/networkSecurityGroups', uniqueIdField: 'resourceGuid' },
+  privateLinkService: { type: 'Microsoft.Network/privateLinkServices', uniqueIdField: 'resourceGuid' },
   snapshot: { type: 'Microsoft.Compute/snapshots', uniqueIdField: 'uniqueId' },
 } as const;
 

@@ -1,5 +1,12 @@
 import { csiDisk, plainDisk, publicIp, servicePublicIpName } from '../azure/builders.ts';
-import { AKS } from '../azure/resources.ts';
+import {
+  frontendId,
+  loadBalancer,
+  networkSecurityGroup,
+  privateLinkService,
+  serviceFrontendName,
+} from '../azure/load-balancers.ts';
+import { AKS, azureId, type ArmResource } from '../azure/resources.ts';
 import { persistentVolume, service, type VolumeOptions } from '../kubernetes/builders.ts';
 import { uuidFor } from '../names.ts';
 import type { Sandbox } from '../sandbox.ts';
@@ -51,8 +58,11 @@ function plantDisks({ azure, cluster, seed }: Sandbox): StorageAndAddresses['dis
 }
 
 function plantAddresses({ azure, cluster, seed }: Sandbox): Omit<StorageAndAddresses, 'disks'> {
-  const storefront = service('storefront', { namespace: 'shop', address: '203.0.113.20', ageMs: days(50) });
-  cluster.put(storefront);
+  const exposed = { namespace: 'shop', ageMs: days(50), finalizers: ['service.kubernetes.io/load-balancer-cleanup'] };
+  const storefront = service('storefront', { ...exposed, address: '203.0.113.20' });
+  const annotations = { 'service.beta.kubernetes.io/azure-load-balancer-internal': 'true' };
+  const ordersApi = service('orders-api', { ...exposed, address: '10.224.255.10', annotations });
+  cluster.put(storefront, ordersApi);
   const publicIps = {
     serving: servicePublicIpName(storefront.metadata.uid ?? ''),
     egress: uuidFor(`${seed}/egress`),
@@ -83,5 +93,39 @@ function plantAddresses({ azure, cluster, seed }: Sandbox): Omit<StorageAndAddre
     publicIp(publicIps.usersOwn, { address: '203.0.113.22', ageMs: days(80) }),
     ...leaked,
   );
+  azure.put(...loadBalancers(seed, publicIps, ordersApi.metadata.uid ?? ''));
   return { publicIps, leakedPublicIps: leaked.map(({ name }) => name).sort() };
+}
+
+/** The internal one still has all that `analytics/ledger-feed` had when its finalizer was stripped. */
+function loadBalancers(
+  seed: string,
+  { serving, egress }: StorageAndAddresses['publicIps'],
+  internalUid: string,
+): ArmResource[] {
+  const storefront = serving.replace('kubernetes-', '');
+  const live = serviceFrontendName(internalUid);
+  const dead = serviceFrontendName(uuidFor(`${seed}/analytics/ledger-feed`));
+  return [
+    loadBalancer('kubernetes', {
+      frontends: [
+        { name: egress, publicIpId: azureId('publicIp', egress), outboundRule: 'aksOutboundRule' },
+        { name: storefront, publicIpId: azureId('publicIp', serving), rules: [`${storefront}-TCP-80`] },
+      ],
+    }),
+    loadBalancer('kubernetes-internal', {
+      frontends: [
+        { name: live, privateAddress: '10.224.255.10', rules: [`${live}-TCP-80`] },
+        { name: dead, privateAddress: '10.224.255.11', rules: [`${dead}-TCP-9092`] },
+      ],
+    }),
+    networkSecurityGroup('aks-agentpool-31415926-nsg', {
+      rules: { 'k8s-azure-lb_allow_IPv4_556f7044ec033071ec0dfcf7cd85bc93': ['203.0.113.20'] },
+    }),
+    privateLinkService(`pls-${dead}`, {
+      frontendId: frontendId('kubernetes-internal', dead),
+      service: 'analytics/ledger-feed',
+      connections: { 'ledger-reader': 'Approved' },
+    }),
+  ];
 }

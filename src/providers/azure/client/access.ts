@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { lastSegment, shellWord } from '../../../common/text.ts';
 import type { AccessCheck } from '../../../engine/model/access.ts';
 import { sourcesOf, type Kind } from '../../../engine/model/kind.ts';
-import type { ArmDescriptor } from '../descriptors/descriptor.ts';
+import type { ArmSource } from '../descriptors/descriptor.ts';
 import { resourceGroups } from '../descriptors/resource-group.ts';
 import { AZURE_SIDE, groupId, parseArmId, sameName } from '../id.ts';
 import type { AzureScope } from '../scope.ts';
@@ -72,14 +72,14 @@ export async function checkAccess(
 
   const sources = sourcesOf(kinds).filter(
     (source) => source.side === AZURE_SIDE && source !== resourceGroups,
-  ) as ArmDescriptor[];
-  const ownKinds = kinds.filter((kind) => kind.candidates.side === AZURE_SIDE);
+  ) as ArmSource[];
+  const ownKinds = kinds.filter((kind) => kind.candidates.side === AZURE_SIDE && 'deletion' in kind.candidates);
   return [
     ...sources.map(({ plural, type }) => ({ check: `Read ${plural}`, ...checkActions([`${type}/read`], rights) })),
     ...ownKinds.map((kind) => ({
       check: `Delete ${kind.plural}`,
       deletes: kind.name,
-      ...checkDelete((kind.candidates as ArmDescriptor).type, rights),
+      ...checkDelete((kind.candidates as ArmSource).type, rights),
     })),
     ...ownKinds.flatMap((kind) =>
       kind.canBackUp ? [{ check: `Snapshot ${kind.plural}`, ...checkActions(SNAPSHOT_ACTIONS, rights) }] : [],

@@ -1,7 +1,7 @@
 import { UserError } from '../../../common/errors.ts';
 import { ReadingBuilder } from '../../../engine/model/parse.ts';
 import type { Fetched, Item, Reading, Source } from '../../../engine/model/source.ts';
-import type { ArmDescriptor } from '../descriptors/descriptor.ts';
+import type { ArmSource } from '../descriptors/descriptor.ts';
 import type { ArmResource } from '../descriptors/fields.ts';
 import { groupId, isInScope, isOfType, parseArmId, sameName, type ArmId } from '../id.ts';
 import type { AzureScope } from '../scope.ts';
@@ -17,7 +17,7 @@ const MAX_RECHECK_PAGES = 10;
 /** Reads from the resource providers themselves, never from an index. */
 export class DirectReader {
   /** How many pages the group's list of each source had, when last known. */
-  private readonly pageCounts = new Map<ArmDescriptor, number>();
+  private readonly pageCounts = new Map<ArmSource, number>();
 
   constructor(
     private readonly arm: Arm,
@@ -29,15 +29,15 @@ export class DirectReader {
   }
 
   /** Throws unless the id is of this source and this subscription: it may come from a plan file. */
-  addressOf(source: ArmDescriptor, id: string): ArmId {
+  addressOf(source: ArmSource, id: string): ArmId {
     const address = parseArmId(id);
     if (isOfType(address, source.type) && sameName(address.subscription, this.scope.account)) return address;
     const message = `${id} is not one of the ${source.plural} of subscription ${this.scope.account}.`;
     throw new UserError('refused', message, 'Scan again, and make a new plan.');
   }
 
-  get<T extends ArmResource>(source: ArmDescriptor<T>, id: string, options: ArmReadOptions): Promise<Fetched<T>> {
-    return this.fetch(source, id, () => this.arm.sdk.of(source).get(this.addressOf(source, id)), options);
+  get<T extends ArmResource>(source: ArmSource<T>, id: string, options: ArmReadOptions): Promise<Fetched<T>> {
+    return this.fetch(source, id, () => this.arm.sdk.readsOf(source).get(this.addressOf(source, id)), options);
   }
 
   /** The bound group itself. */
@@ -64,11 +64,11 @@ export class DirectReader {
     }
   }
 
-  pages(source: ArmDescriptor, options: ArmReadOptions): AsyncGenerator<ArmPage, void> {
-    return this.arm.pages(this.arm.sdk.of(source).firstPage(this.scope.group), options);
+  pages(source: ArmSource, options: ArmReadOptions): AsyncGenerator<ArmPage, void> {
+    return this.arm.pages(this.arm.sdk.readsOf(source).firstPage(this.scope.group), options);
   }
 
-  async list<T extends ArmResource>(source: ArmDescriptor<T>, options: ArmReadOptions): Promise<Reading<T>> {
+  async list<T extends ArmResource>(source: ArmSource<T>, options: ArmReadOptions): Promise<Reading<T>> {
     const builder = new ReadingBuilder(source);
     let pageCount = 0;
     let serverTime: number | undefined;
@@ -85,12 +85,12 @@ export class DirectReader {
     return builder.finish(serverTime);
   }
 
-  notePageCount(source: ArmDescriptor, count: number): void {
+  notePageCount(source: ArmSource, count: number): void {
     this.pageCounts.set(source, count);
   }
 
   /** The cheaper way to cover some ids: a GET for each, or the group's list and a GET for each outside it. */
-  planCover(source: ArmDescriptor, ids: readonly string[]): { pages: number; gets: readonly string[] } {
+  planCover(source: ArmSource, ids: readonly string[]): { pages: number; gets: readonly string[] } {
     const pages = this.pageCounts.get(source) ?? Infinity;
     const outside = ids.filter((id) => !isInScope(id, this.scope));
     const isListCheaper = pages <= MAX_RECHECK_PAGES && pages + outside.length < ids.length;
@@ -98,7 +98,7 @@ export class DirectReader {
   }
 
   async cover<T extends ArmResource>(
-    source: ArmDescriptor<T>,
+    source: ArmSource<T>,
     ids: readonly string[],
     options: ArmReadOptions,
   ): Promise<Reading<T>> {

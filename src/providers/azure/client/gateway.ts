@@ -2,7 +2,7 @@ import type { ListOptions } from '../../../engine/model/ports.ts';
 import type { Fetched, Item, Reading, Source } from '../../../engine/model/source.ts';
 import type { Gateway, WriteResult } from '../../../engine/sweep/gateway.ts';
 import type { Clearance } from '../../../engine/sweep/recheck.ts';
-import { NETWORK_POLLING, type ArmDescriptor } from '../descriptors/descriptor.ts';
+import { isDescriptor, NETWORK_POLLING, type ArmSource } from '../descriptors/descriptor.ts';
 import type { ArmResource } from '../descriptors/fields.ts';
 import { resourceGroups } from '../descriptors/resource-group.ts';
 import type { AzureScope } from '../scope.ts';
@@ -32,7 +32,12 @@ export class AzureGateway implements Gateway {
   }
 
   async list<T extends Item>(source: Source<T>, options: ListOptions): Promise<Reading<T>> {
-    return isGroup(source) ? this.readGroup(source, options) : this.lister.list(asArm(source), options);
+    if (isGroup(source)) return this.readGroup(source, options);
+    const armSource = asArm(source);
+    // A group has a handful of load balancers, which are not worth a query of Resource Graph's small quota.
+    return isDescriptor(armSource)
+      ? this.lister.list(armSource, options)
+      : this.direct.list(armSource, { signal: options.signal });
   }
 
   listDirectly<T extends Item>(
@@ -49,7 +54,8 @@ export class AzureGateway implements Gateway {
 
   get<T extends Item>(source: Source<T>, id: string, signal?: AbortSignal): Promise<Fetched<T>> {
     const options = { signal, slot: 'prepaid' } as const;
-    return isGroup(source) ? this.direct.getGroup(source, options) : this.direct.get(asArm(source), id, options);
+    if (isGroup(source)) return this.direct.getGroup(source, options);
+    return this.direct.get(asArm(source), source.outerIdOf?.(id) ?? id, options);
   }
 
   async prepare({ reads, writes }: { reads: number; writes: number }, signal?: AbortSignal): Promise<void> {
@@ -83,8 +89,8 @@ export class AzureGateway implements Gateway {
 }
 
 /** The engine hands a gateway only the sources of its own side. */
-function asArm<T extends Item>(source: Source<T>): ArmDescriptor<T & ArmResource> {
-  return source as ArmDescriptor<T & ArmResource>;
+function asArm<T extends Item>(source: Source<T>): ArmSource<T & ArmResource> {
+  return source as ArmSource<T & ArmResource>;
 }
 
 function isGroup(source: Source): boolean {

@@ -4,9 +4,16 @@ import { createNetworkManagement } from '@azure/arm-network/api';
 import { createResourceGraph, resources } from '@azure/arm-resourcegraph/api';
 import type { TokenCredential } from '@azure/core-auth';
 import type { Pipeline } from '@azure/core-rest-pipeline';
-import type { ArmDescriptor } from '../descriptors/descriptor.ts';
+import type { ArmDescriptor, ArmSource } from '../descriptors/descriptor.ts';
 import type { Disk } from '../descriptors/disk.ts';
-import { RESOURCE_APIS, type ArmAddress, type ArmCall, type Operations } from './resource-apis.ts';
+import {
+  READ_ONLY_APIS,
+  RESOURCE_APIS,
+  type ArmAddress,
+  type ArmCall,
+  type Operations,
+  type Reads,
+} from './resource-apis.ts';
 
 /** Each call carries its own token, and the pipeline has no policy that would ask for another. */
 const NO_CREDENTIAL: TokenCredential = { getToken: () => Promise.resolve(null) };
@@ -30,6 +37,10 @@ export class Sdk {
 
   of({ api }: ArmDescriptor): Operations {
     return RESOURCE_APIS[api]({ network: this.network, compute: this.compute });
+  }
+
+  readsOf({ api }: ArmSource): Reads {
+    return { ...RESOURCE_APIS, ...READ_ONLY_APIS }[api]({ network: this.network, compute: this.compute });
   }
 
   /** A GET of a path that no SDK here covers, or of a URL from a reply, exactly as given. */

@@ -4,16 +4,23 @@ import { MINUTE, SECOND } from '../../../common/time.ts';
 import type { LeakClues, LeakExplanation } from '../../../engine/model/leak.ts';
 import type { ExportCommand, Source } from '../../../engine/model/source.ts';
 import type { PollSchedule } from '../../../net/poll.ts';
-import type { ArmApiName } from '../client/resource-apis.ts';
+import type { ArmApiName, ReadOnlyApiName } from '../client/resource-apis.ts';
 import { AZURE_SIDE, isOfType, parseArmId } from '../id.ts';
 import { nested, type ArmResource } from './fields.ts';
 
-/** Everything about one type of Azure resource but its rule. Its permissions and its portal page follow from `type`. */
-export interface ArmDescriptor<T extends ArmResource = ArmResource> extends Source<T> {
+/** A type of Azure resource that Flotsam reads. Its permissions and its portal page follow from `type`. */
+export interface ArmSource<T extends ArmResource = ArmResource> extends Source<T> {
   type: string;
   /** As in a sentence. */
-  singular: string;
   plural: string;
+  /** The SDK's calls to get and list it. */
+  api: ArmApiName | ReadOnlyApiName;
+  exported: ExportCommand;
+}
+
+/** Everything about a type that Flotsam also deletes, but its rule. No other type can be named in a write. */
+export interface ArmDescriptor<T extends ArmResource = ArmResource> extends ArmSource<T> {
+  singular: string;
   /** The SDK's calls to get, list and delete it. */
   api: ArmApiName;
   /** The resource itself does not say when it was created. */
@@ -25,8 +32,11 @@ export interface ArmDescriptor<T extends ArmResource = ArmResource> extends Sour
     /** By error code, a refusal that ends by itself. */
     reservations?: Readonly<Record<string, { afterMs: number; reason: string } | undefined>>;
   };
-  exported: ExportCommand;
   explainLeak(clues: LeakClues): LeakExplanation | undefined;
+}
+
+export function isDescriptor<T extends ArmResource>(source: ArmSource<T>): source is ArmDescriptor<T> {
+  return 'deletion' in source;
 }
 
 export const NETWORK_POLLING: PollSchedule = { firstWaitMs: SECOND, maxWaitMs: 15 * SECOND, limitMs: 3 * MINUTE };

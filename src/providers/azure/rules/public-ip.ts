@@ -10,12 +10,15 @@ import { services, type Service } from '../../kubernetes/sources.ts';
 import { azureBinding, checkClusterName, checkScope, type AzureBinding } from '../binding.ts';
 import { checkMarks, checkProvisioning } from '../checks.ts';
 import { publicIpBilling, publicIps, type PublicIp } from '../descriptors/public-ip.ts';
+import { frontends } from '../descriptors/service-networking.ts';
 import { releaseFrontend, serviceFrontendOf, type ServiceFrontend } from '../frontend.ts';
 import { AZURE_SIDE, isInScope, nameOf } from '../id.ts';
 import { providerClusterOf, tagOf } from '../marks.ts';
 import { describeListed, noteDnsLabel, warnOfPending } from '../namesakes.ts';
 import { azureTime, resourceOf } from '../resource.ts';
-import { serviceNamed, servicesOf, tiesOf, uidInName } from '../service-ties.ts';
+import { assessFrontend } from '../service-parts/frontend.ts';
+import { isLeftOver } from '../service-parts/kind.ts';
+import { serviceNamed, servicesOf, splitServiceName, tiesOf, uidInName } from '../service-ties.ts';
 import { deleteResource } from '../writes.ts';
 
 /** The cloud provider retries a failed delete at least every 5 minutes. */
@@ -34,10 +37,14 @@ export const azurePublicIp: Kind<PublicIp, AzureBinding> = {
 
   describe(address, target) {
     const named = servicesOf(address);
-    const [namespace, ...others] = new Set(named.map((name) => partsOf(name).namespace));
+    const [namespace, ...others] = new Set(named.map((name) => splitServiceName(name).namespace));
     return {
       ...resourceOf(azurePublicIp.name, address, { uid: address.properties.resourceGuid }, target),
-      otherNames: [address.properties.ipAddress ?? undefined, ...named, ...named.map((name) => partsOf(name).name)],
+      otherNames: [
+        address.properties.ipAddress ?? undefined,
+        ...named,
+        ...named.map((name) => splitServiceName(name).name),
+      ],
       namespace,
       otherNamespaces: others.length > 0 ? others : undefined,
       changedAt: azureTime(address.changedTime),
@@ -58,8 +65,12 @@ export const azurePublicIp: Kind<PublicIp, AzureBinding> = {
     ];
     // A frontend that may be another cluster's has a Service that this one's list would not show.
     const isOurs = ownership.every(({ verdict }) => verdict !== 'foreign' && verdict !== 'review');
-    const leftover =
-      frontend && isOurs && isInScope(frontend.id, binding.scope) && !valueOf(users) ? frontend : undefined;
+    const isDead = frontend && isOurs && isInScope(frontend.id, binding.scope) && !valueOf(users);
+    // Load balancers are no witness, since an older role cannot read them. Where a scan has them, they tell more.
+    const read = isDead ? valueOf(facts.byId(frontends, frontend.id)) : undefined;
+    const whole = read && assessFrontend(read, context);
+    const leftover = isDead && !whole?.checks.some(({ verdict }) => verdict === 'in-use') ? frontend : undefined;
+    const exactSteps = whole && isLeftOver(whole) ? whole.release : undefined;
     const stuck = address.properties.ipConfiguration ? undefined : stuckUser(valueOf(users) ?? [], now);
     return {
       checks: [
@@ -82,13 +93,15 @@ export const azurePublicIp: Kind<PublicIp, AzureBinding> = {
         ...checkProvisioning(publicIps.name, address.properties.provisioningState),
       ],
       reason: `Kubernetes made it for Service ${listed(named)}, which is gone, and nothing holds or selects it.`,
-      absences: named.map(partsOf).flatMap(({ namespace, name }) => absenceNamed(facts, services, name, namespace)),
+      absences: named
+        .map(splitServiceName)
+        .flatMap(({ namespace, name }) => absenceNamed(facts, services, name, namespace)),
       namespace: valueOf(users)?.[0].metadata.namespace,
       // The provider deletes it once it has set up a Service of the same name.
       lastActiveAt: latest(...namesakes.map(({ metadata }) => parseTime(metadata.creationTimestamp))),
       release: stuck
         ? [nextStep('Find what holds the Service.', { type: 'diagnose', name: stuck.id })]
-        : leftover && [...warnOfPending(address, namesakes), ...releaseFrontend(leftover)],
+        : leftover && (exactSteps ?? [...warnOfPending(address, namesakes), ...releaseFrontend(leftover)]),
       isStuck: stuck && true,
       notes: noteDnsLabel(address, namesakes),
       chain: named.map((name) => {
@@ -100,11 +113,6 @@ export const azurePublicIp: Kind<PublicIp, AzureBinding> = {
 
   nextWrite: (address) => deleteResource(publicIps, address),
 };
-
-function partsOf(service: string): { namespace: string; name: string } {
-  const [namespace = '', name = ''] = service.toLowerCase().split('/');
-  return { namespace, name };
-}
 
 function answerMarks(address: PublicIp): Answer {
   if (['aks-managed-type', 'type'].some((key) => tagOf(address, key) === 'aks-slb-managed-outbound-ip')) {
@@ -137,8 +145,8 @@ function describeStuck(service: Service, now: number): string {
   return `It is on no load balancer, and its Service ${namespacedName(service.metadata)} has been Terminating for ${age} without deleting it.`;
 }
 
-function answerLeftover({ name, loadBalancer }: ServiceFrontend, whatIsGone: string, users: Lookup<unknown>): Answer {
-  const holder = `frontend ${name} of load balancer ${loadBalancer.name}`;
+function answerLeftover({ id, name }: ServiceFrontend, whatIsGone: string, users: Lookup<unknown>): Answer {
+  const holder = `frontend ${name} of load balancer ${nameOf(id)}`;
   if (users.state === 'unreadable') return objection('unknown', `It is on ${holder}, whose Service may be gone.`);
   return objection(
     'blocked',
