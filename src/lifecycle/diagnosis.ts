@@ -1,4 +1,4 @@
-import type { Notice } from '../common/next-step.ts';
+import type { NextStep, Notice } from '../common/next-step.ts';
 import type { Coverage } from '../engine/scan/coverage.ts';
 import type { Confidence, Finding, ObjectRef } from '../engine/model/finding.ts';
 import type { Gap } from '../engine/model/source.ts';
@@ -26,6 +26,17 @@ export interface Diagnosis {
   /** For every claim that has a finding, and for the one that was asked about. */
   timelines: Timeline[];
   logs: LogReport[];
+  /** Advice, and no fault. Only an overview of a cluster that has load balancers has it. */
+  beforeDestroy?: BeforeDestroy;
+}
+
+/** What to delete before destroying the cluster, while its controllers can still clean up. */
+export interface BeforeDestroy {
+  summary: string;
+  /** `has` is what each has in the cloud, such as `load balancer`. */
+  objects: (ObjectRef & { has: string })[];
+  /** In order. Empty where all goes with the cluster. */
+  steps: NextStep[];
 }
 
 /** What a name turned out to be, and what the answer about it rests on. */

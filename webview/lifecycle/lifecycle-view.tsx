@@ -12,6 +12,7 @@ import { CoverageFacts } from '../shell/coverage-facts.tsx';
 import { useDiagnosis } from '../state/use-diagnosis.ts';
 import { useStore } from '../state/use-store.ts';
 import { Table } from '../table/table.tsx';
+import { BeforeDestroySection } from './before-destroy.tsx';
 import { CausePane } from './cause-pane.tsx';
 import { ENTRY_COLUMNS, entriesOf, isFinding } from './columns.tsx';
 import { DiagnosisBanners } from './diagnosis-banners.tsx';
@@ -84,6 +85,7 @@ export function LifecycleView({ scan }: { scan: ScanHeader }): VNode {
           </DetailPane>
         )}
       </div>
+      {diagnosis.view.beforeDestroy && <BeforeDestroySection advice={diagnosis.view.beforeDestroy} aim={scan.aim} />}
       <div class="footer">
         <Button
           label="Add Logs…"

@@ -6,26 +6,37 @@ import { TO_RELEASE } from '../../src/report/views/resource.ts';
 import { Section } from '../controls/section.tsx';
 import { Step } from '../controls/step.tsx';
 
-/** Each command stands by itself, so that one click selects it. */
-export function ReleaseSteps({ steps, aim }: { steps: readonly NextStep[]; aim: Aim }): VNode {
+interface Props {
+  steps: readonly NextStep[];
+  aim: Aim;
+}
+
+export function ReleaseSteps(props: Props): VNode {
   return (
     <Section title={TO_RELEASE}>
-      <ol class="release">
-        {steps.map((step) => {
-          const { text, command } = forEditor(step, aim);
-          return (
-            <li key={sentenceOf(step)}>
-              {command ? (
-                <>
-                  {text} <code>{plainText(command)}</code>
-                </>
-              ) : (
-                <Step step={step} />
-              )}
-            </li>
-          );
-        })}
-      </ol>
+      <StepList {...props} />
     </Section>
+  );
+}
+
+/** Each command stands by itself, so that one click selects it. */
+export function StepList({ steps, aim }: Props): VNode {
+  return (
+    <ol class="release">
+      {steps.map((step) => {
+        const { text, command } = forEditor(step, aim);
+        return (
+          <li key={sentenceOf(step)}>
+            {command ? (
+              <>
+                {text} <code>{plainText(command)}</code>
+              </>
+            ) : (
+              <Step step={step} />
+            )}
+          </li>
+        );
+      })}
+    </ol>
   );
 }

@@ -6,6 +6,7 @@ import { seenItems } from '../../engine/model/source.ts';
 import { isGap } from '../../engine/scan/coverage.ts';
 import type { Scan } from '../../engine/scan/scan.ts';
 import { assemble } from '../../lifecycle/assemble.ts';
+import { beforeDestroy } from '../../lifecycle/before-destroy.ts';
 import { World } from '../../lifecycle/cluster/world.ts';
 import type { Diagnosis } from '../../lifecycle/diagnosis.ts';
 import { observe } from '../../lifecycle/findings.ts';
@@ -78,6 +79,7 @@ export async function diagnose(
     subject: query && subjectOf(query, stuck, analysis.timelines.length > 0 ? diagnosisSources(connection) : []),
     ...analysis,
     logs: [...files, ...podLogs],
+    beforeDestroy: query || !connection.cloud ? undefined : beforeDestroy(stuck.facts, connection.cloud.side),
   };
   return { diagnosis, scanned };
 }

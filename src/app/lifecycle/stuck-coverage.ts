@@ -60,9 +60,10 @@ export function notFound(query: Query, followed: Followed, { live }: Connection)
     .replace(/, (\w+)$/, ' or $1');
   const where = query.namespace === undefined ? '' : ` in namespace ${query.namespace}`;
   const caveat = unread.length > 0 ? ` It may be among what could not be read: ${unread.join(', ')}.` : '';
-  // An older role lacks the claims of volumes, and a typo must exit as it did.
+  // An older role lacks Gateways and the claims of volumes, and a typo must exit as it did.
   const isUnavailable =
-    live !== undefined && unread.some((name) => sources.length === 1 || name !== 'persistentvolumeclaims');
+    live !== undefined &&
+    unread.some((name) => sources.length === 1 || !['gateways', 'persistentvolumeclaims'].includes(name));
   return new UserError(
     isUnavailable ? 'unavailable' : 'input',
     `Found no ${kinds} named ${query.name}${where}.${caveat}`,

@@ -1,13 +1,13 @@
 import { describeObject, namespacedName } from '../../common/ids.ts';
-import { formatNumber, listed } from '../../common/text.ts';
+import { counted, formatNumber, listed } from '../../common/text.ts';
 import type { Severity } from '../../engine/model/finding.ts';
 import type { CloudInfo } from '../../engine/model/target.ts';
-import type { Cause, Diagnosis, LifecycleFinding } from '../../lifecycle/diagnosis.ts';
+import type { BeforeDestroy, Cause, Diagnosis, LifecycleFinding } from '../../lifecycle/diagnosis.ts';
 import { commandFor } from '../../report/next-steps.ts';
 import { rankProblems } from '../../report/ranking.ts';
 import { causeFacts } from '../../report/views/cause.ts';
 import { byRootCause, nameToAsk } from '../../report/views/chain.ts';
-import { diagnosisView, type DiagnosisView } from '../../report/views/diagnosis.ts';
+import { BEFORE_DESTROY, diagnosisView, type DiagnosisView } from '../../report/views/diagnosis.ts';
 import { findingFacts } from '../../report/views/finding.ts';
 import type { TargetOptions } from '../options.ts';
 import type { Page } from '../terminal/page.ts';
@@ -46,6 +46,8 @@ export function drawDiagnosis(page: Page, diagnosis: Diagnosis, question: Questi
   if (isByName && !isNamespace)
     for (const timeline of timelines.slice(0, page.format.alikeRows)) drawTimeline(page, timeline);
 
+  if (view.beforeDestroy) drawBeforeDestroy(page, view.beforeDestroy);
+
   page.gap();
   page.text(view.headline, { tone: findings.length + causes.length > 0 ? 'bold' : view.isClean ? 'green' : 'red' });
   if (view.largest) page.text(view.largest);
@@ -59,6 +61,23 @@ export function drawDiagnosis(page: Page, diagnosis: Diagnosis, question: Questi
 export function drawLogProblems(page: Page, { logProblems }: DiagnosisView): void {
   for (const { problem } of logProblems) page.warning(problem);
   page.gap();
+}
+
+/** Every overview of a healthy cluster has it, so it is short, and in no colour. */
+function drawBeforeDestroy(page: Page, { summary, steps }: BeforeDestroy): void {
+  const hidden = steps
+    .slice(0, -1)
+    .filter((step) => typeof step === 'object')
+    .slice(page.format.alikeRows);
+  page.gap();
+  page.text(BEFORE_DESTROY, { tone: 'bold' });
+  page.text(summary, { indent: 2 });
+  for (const [index, step] of steps.entries()) {
+    if (!hidden.some((each) => each === step))
+      page.text(step, { indent: 2, label: { text: `${index + 1}.`, tone: 'dim' } });
+    else if (step === hidden[0])
+      page.text(`+ ${counted(hidden.length, 'more namespace')}. --rows all lists them.`, { indent: 2 });
+  }
 }
 
 function drawIncident(page: Page, cause: Cause): void {

@@ -6,6 +6,7 @@ import type { KubeSource } from '../../providers/kubernetes/object.ts';
 import { pods, podsByNode } from '../../providers/kubernetes/pods.ts';
 import { RECLAIM_LIMIT_MS } from '../../providers/kubernetes/reclaim.ts';
 import {
+  gateways,
   ingresses,
   namespaces,
   nodes,
@@ -47,7 +48,10 @@ function isOverdue({ now }: Inquiry, found: Found): boolean {
 }
 
 export function overdue(inquiry: Inquiry): Found[] {
-  const watched = WATCHED_SOURCES.flatMap((source) => inquiry.seen(source).map((item) => foundIn(source, item)));
+  // Few clusters serve Gateways and an older role cannot list them, so doing without them is not worth a gap.
+  const watched = [...WATCHED_SOURCES, gateways].flatMap((source) =>
+    inquiry.seen(source).map((item) => foundIn(source, item)),
+  );
   const hasOthers = inquiry.seen(otherObjects).length > 0;
   const others = hasOthers ? inquiry.everything().filter(({ source }) => source === otherObjects) : [];
   // Karpenter's own Nodes have limits and checks of their own.

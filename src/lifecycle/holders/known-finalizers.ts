@@ -75,6 +75,7 @@ const CLOUD_DRIVERS = [
 ];
 
 const LEAKS_BALANCER = 'Its load balancer, address and firewall rules would leak.';
+const LEAKS_AWS_BALANCER = 'Its load balancer, target groups and security groups would leak.';
 
 type Entry = [pattern: RegExp, describe: (context: FinalizerContext, part: string) => KnownFinalizer];
 
@@ -119,13 +120,17 @@ const KNOWN: readonly Entry[] = [
   ],
   [/^snapshot\.storage\.kubernetes\.io\//, inCloud(SNAPSHOTS, 'Its snapshot in the cloud would leak.')],
   [
-    /^((service|ingress)\.k8s\.aws\/resources$|group\.ingress\.k8s\.aws\/)/,
-    inCloud(AWS_BALANCERS, 'Its load balancer, target groups and security groups would leak.'),
+    /^((service|ingress)\.k8s\.aws\/resources$|group\.ingress\.k8s\.aws\/|gateway\.k8s\.aws\/[an]lb$)/,
+    inCloud(AWS_BALANCERS, LEAKS_AWS_BALANCER),
+  ],
+  [
+    /^gateway\.k8s\.aws\/(gatewayclass|(loadbalancer|targetgroup|listenerrule)configurations)$/,
+    inCloud(AWS_BALANCERS, 'The Gateways that use it could no longer delete their load balancers.'),
   ],
   [/^elbv2\.k8s\.aws\/resources$/, inCloud(AWS_BALANCERS, 'Its targets and security group rules would leak.')],
   [
     /^((service|ingress)\.eks\.amazonaws\.com\/resources$|group\.ingress\.eks\.amazonaws\.com\/)/,
-    inCloud(AUTO_MODE, LEAKS_BALANCER),
+    inCloud(AUTO_MODE, LEAKS_AWS_BALANCER),
   ],
   [/^networking\.gke\.io\/neg-finalizer$/, local(GKE, 'Its network endpoint groups would leak.')],
   [
@@ -215,6 +220,11 @@ const KNOWN: readonly Entry[] = [
 export function knownFinalizer(name: string, context: FinalizerContext): KnownFinalizer | undefined {
   const entry = KNOWN.find(([pattern]) => pattern.test(name));
   return entry?.[1](context, entry[0].exec(name)?.[1] ?? '');
+}
+
+/** Whether its controller removes it only once the object's load balancer is gone. */
+export function holdsLoadBalancer(finalizer: string): boolean {
+  return [LEAKS_BALANCER, LEAKS_AWS_BALANCER].includes(knownFinalizer(finalizer, { group: '' })?.ifStripped ?? '');
 }
 
 /** Who deletes a released volume's disk. */

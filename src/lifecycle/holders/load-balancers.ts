@@ -13,10 +13,14 @@ export const BALANCER_ATTRIBUTES = [
 ];
 const IS_PROTECTED = /deletion_protection\.enabled\s*=\s*true/;
 
+export function protectingAnnotation({ annotations }: Found['metadata']): string | undefined {
+  return BALANCER_ATTRIBUTES.find((each) => IS_PROTECTED.test(annotations[each] ?? ''));
+}
+
 /** The AWS Load Balancer Controller will not delete for an owner that asks for protection. */
 export function deletionProtection(inquiry: Inquiry, found: Found): RootCause | undefined {
   const { ref, metadata } = found;
-  const key = BALANCER_ATTRIBUTES.find((each) => IS_PROTECTED.test(metadata.annotations[each] ?? ''));
+  const key = protectingAnnotation(metadata);
   if (key === undefined || !metadata.finalizers.some((name) => name.includes('.k8s.aws/'))) return undefined;
   // The load balancer of a group stays for the others.
   if (othersInGroup(inquiry, found).length > 0) return undefined;

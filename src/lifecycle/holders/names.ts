@@ -4,6 +4,7 @@ import type { KubeSource } from '../../providers/kubernetes/object.ts';
 import { otherObjects } from '../../providers/kubernetes/contents.ts';
 import { pods } from '../../providers/kubernetes/pods.ts';
 import {
+  gateways,
   ingresses,
   namespaces,
   nodeClaims,
@@ -22,6 +23,7 @@ const SHORT_NAMES = new Map<KubeSource, string>([
   [nodes, 'no'],
   [services, 'svc'],
   [ingresses, 'ing'],
+  [gateways, 'gtw'],
   [volumeClaims, 'pvc'],
   [persistentVolumes, 'pv'],
   [pods, 'po'],

@@ -24,6 +24,7 @@ export const LOAD_BALANCER_ANNOTATIONS: readonly RegExp[] = [
   /^alb\.ingress\.kubernetes\.io\/(group\.name$|scheme$|load-balancer-name$|actions\.|.*security-groups$)/,
   /^service\.beta\.kubernetes\.io\/aws-load-balancer-(type|name|scheme|eip-allocations|.*security-groups)$/,
   /^service\.beta\.kubernetes\.io\/azure-(pip-name|dns-label-name|load-balancer-ipv|additional-public-ips)/,
+  /^service\.beta\.kubernetes\.io\/azure-(pls-create|load-balancer-resource-group)$/,
   /^(service|ingress)\.kubernetes\.io\/((tcp|udp|l3|https)-)?(forwarding-rule|target-proxy)(-ipv6)?$/,
   /^(service|ingress)\.kubernetes\.io\/(backend-service|backends|healthcheck|firewall-rule.*|(redirect-)?url-map|ssl-cert|static-ip)$/,
   /^ingress\.gcp\.kubernetes\.io\/pre-shared-cert$/,

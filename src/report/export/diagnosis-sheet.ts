@@ -8,7 +8,7 @@ import { isInRaceWindow } from '../race-window.ts';
 import { rankRows } from '../ranking.ts';
 import { causeFacts } from '../views/cause.ts';
 import { chainTree, describeHolders, linkFacts, type ChainNode } from '../views/chain.ts';
-import { diagnosisView, type DiagnosisView } from '../views/diagnosis.ts';
+import { BEFORE_DESTROY, diagnosisView, type DiagnosisView } from '../views/diagnosis.ts';
 import { findingFacts } from '../views/finding.ts';
 import { describeTarget } from '../wording.ts';
 import { findingColumns } from './columns.ts';
@@ -37,6 +37,7 @@ export function diagnosisSheet(diagnosis: Diagnosis, { nouns, write }: Wording):
     table: tableOf(findings, [...findingColumns(write), HELD_BY]),
     prose: () => [
       ...problemBlocks(rankRows(diagnosis, { isByName }), diagnosis, write),
+      ...beforeDestroyBlocks(view, write),
       '### What it rests on',
       markdownList([
         `Diagnosed at ${diagnosis.diagnosedAt}.`,
@@ -64,6 +65,16 @@ export function problemBlocks(
   return [
     ...rows.flatMap((row) => ('severity' in row ? findingBlocks(row, isByName, write) : causeBlocks(row, write))),
     ...(isByName ? timelines.flatMap(timelineBlocks) : []),
+  ];
+}
+
+export function beforeDestroyBlocks({ beforeDestroy }: DiagnosisView, write: StepWriter): string[] {
+  if (!beforeDestroy) return [];
+  const steps = beforeDestroy.steps.map((step, index) => `${index + 1}. ${markdownText(write(step))}`);
+  return [
+    `### ${BEFORE_DESTROY}`,
+    markdownText(beforeDestroy.summary),
+    ...(steps.length > 0 ? [steps.join('\n')] : []),
   ];
 }
 

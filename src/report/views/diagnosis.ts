@@ -2,7 +2,7 @@ import { groupBy } from '../../common/collections.ts';
 import { describeObject } from '../../common/ids.ts';
 import type { Notice } from '../../common/next-step.ts';
 import { counted, joined } from '../../common/text.ts';
-import type { Diagnosis, Subject } from '../../lifecycle/diagnosis.ts';
+import type { BeforeDestroy, Diagnosis, Subject } from '../../lifecycle/diagnosis.ts';
 import { rankProblems } from '../ranking.ts';
 import type { Problem } from '../wording.ts';
 import { describeHeld } from './cause.ts';
@@ -24,7 +24,10 @@ export interface DiagnosisView {
   gaps: DiagnosisGap[];
   notices: Notice[];
   logProblems: Problem[];
+  beforeDestroy?: BeforeDestroy;
 }
+
+export const BEFORE_DESTROY = 'If you mean to destroy this cluster';
 
 export function diagnosisView(diagnosis: Diagnosis): DiagnosisView {
   const {
@@ -48,6 +51,7 @@ export function diagnosisView(diagnosis: Diagnosis): DiagnosisView {
     facts: facts.flatMap(([label, value]) => (value ? [[label, value]] : [])),
     gaps: gapsOf(diagnosis),
     notices: diagnosis.notices ?? [],
+    beforeDestroy: diagnosis.beforeDestroy,
     logProblems: logs.flatMap(({ name, error, unreadableLines }) => [
       ...(error ? [{ problem: `Could not read ${name}: ${error}` }] : []),
       ...(unreadableLines > 0

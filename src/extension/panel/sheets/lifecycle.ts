@@ -2,7 +2,12 @@ import type { Cause, Diagnosis, Exploration, LifecycleFinding, Timeline } from '
 import type { Arrangement } from '../../../protocol/panel.ts';
 import { describeCoverage } from '../../../report/coverage.ts';
 import { findingColumns } from '../../../report/export/columns.ts';
-import { diagnosisWarnings, HELD_BY, problemBlocks } from '../../../report/export/diagnosis-sheet.ts';
+import {
+  beforeDestroyBlocks,
+  diagnosisWarnings,
+  HELD_BY,
+  problemBlocks,
+} from '../../../report/export/diagnosis-sheet.ts';
 import { tableOf, type SheetTable } from '../../../report/export/sheet.ts';
 import { racesSheet } from '../../../report/export/sheets.ts';
 import type { ViewSheet } from '../../../report/export/view-sheet.ts';
@@ -46,7 +51,7 @@ export function lifecycleSheet(
       ...(diagnosis.subject ? view.checked : describeCoverage(diagnosis.coverage, write, shown.scan?.kinds)),
       ...view.gaps.flatMap(({ commands = [] }) => commands),
     ],
-    prose: () => problemBlocks(rows, diagnosis, write),
+    prose: () => [...problemBlocks(rows, diagnosis, write), ...beforeDestroyBlocks(view, write)],
     sections: [
       {
         title: 'Findings',
