@@ -131,7 +131,7 @@ function stepsFor(owners: readonly Owner[]): NextStep[] {
   const withNegs = owners.filter(({ object }) => hasStandaloneNegs(object));
   const deletes = [...groupBy(owners, ({ ref }) => ref.namespace ?? 'default')].map(([namespace, here]) => {
     const words = new Set(here.map(({ ref }) => `${KUBECTL_TYPES[ref.kind] ?? ref.kind.toLowerCase()}/${ref.name}`));
-    return withKubectl(`In ${namespace}:`, 'delete', '-n', namespace, ...words);
+    return withKubectl(`Delete those in ${namespace}.`, 'delete', '-n', namespace, ...words);
   });
   const isGrouped = owners.some(({ object }) =>
     object.metadata.finalizers.some((name) => name.startsWith('group.ingress.')),

@@ -69,14 +69,14 @@ export function coverageOf(scan: Scan, excused: ReadonlySet<Source>): Coverage {
 /** One entry for the kinds that lack the same lists. */
 function unreadKinds({ facts }: Scan, kinds: readonly Kind[], excused: ReadonlySet<Source>): Unexamined[] {
   const unreadOf = (kind: Kind): Source[] => sourcesOf([kind]).filter((source) => gapOf(facts.read(source)));
-  const namesOf = (kind: Kind): string | undefined => joined(unreadOf(kind).map(({ name }) => name)) || undefined;
-  return [...groupBy(kinds, namesOf)].map(([names, alike]) => {
+  const namesOf = (kind: Kind): string[] => unreadOf(kind).map(({ name }) => name);
+  return [...groupBy(kinds, (kind) => namesOf(kind).sort().join() || undefined).values()].map((alike) => {
     const unread = unreadOf(alike[0]);
     const [gap] = unread.map((source) => gapOf(facts.read(source)));
     return {
       type: unread.every((source) => excused.has(source)) ? 'left-out' : 'unreadable',
       ...aboutKinds(alike),
-      why: `Could not read ${names}. ${gap?.error ?? ''}`,
+      why: `Could not read ${joined(namesOf(alike[0]))}. ${gap?.error ?? ''}`,
       fix: gap?.fix,
     };
   });

@@ -11,7 +11,7 @@ import { heldByFinalizers } from './finalizers.ts';
 import type { Holder, RootCause } from './holder.ts';
 import type { Found, Inquiry } from './inquiry.ts';
 import { FOREGROUND_FINALIZER } from './known-finalizers.ts';
-import { deletionProtection, failingInGroup } from './load-balancers.ts';
+import { deletionProtection, failingInGroup, heldInCloud } from './load-balancers.ts';
 import { deletingClaim, deletingNode } from './machines.ts';
 import { terminatingNamespace } from './namespace.ts';
 import { deletingPod } from './pods.ts';
@@ -20,7 +20,7 @@ import { volumeClaims, volumeSnapshots } from './sources.ts';
 import { deletingVolumeClaim, leavingVolume, lingeringAttachment } from './volumes.ts';
 
 /** The findings of a cloud's own checks that tell why one of its records is held. */
-const CLOUD_CAUSES = ['neg-finalizer-stuck'];
+const CLOUD_CAUSES = ['neg-finalizer-stuck', 'load-balancer-held'];
 
 type Follower = (inquiry: Inquiry, item: never) => Holder;
 
@@ -52,7 +52,7 @@ export function follow(inquiry: Inquiry, found: Found): Holder {
   const holder = follower
     ? follower(inquiry, found.item as never)
     : heldByFinalizers(inquiry, found, {
-        waitsFor: [...dependentsOf(inquiry, found), ...failingInGroup(inquiry, found)],
+        waitsFor: [...dependentsOf(inquiry, found), ...failingInGroup(inquiry, found), ...heldInCloud(inquiry, found)],
         root: cloudCause(inquiry, found) ?? deletionProtection(inquiry, found),
       });
   const { namespace } = found.ref;

@@ -18,7 +18,7 @@ import {
   type KubeType,
 } from '../../providers/kubernetes/object.ts';
 import { selectorSchema } from '../../providers/kubernetes/selector.ts';
-import { ingresses, namespaces, NODE_LEASE_NAMESPACE, services } from '../../providers/kubernetes/sources.ts';
+import { gateways, ingresses, namespaces, NODE_LEASE_NAMESPACE, services } from '../../providers/kubernetes/sources.ts';
 import { volumeClaims } from '../../providers/kubernetes/volume-claims.ts';
 
 export { volumeClaims, type VolumeClaim } from '../../providers/kubernetes/volume-claims.ts';
@@ -141,6 +141,7 @@ export const HOLDER_SOURCES: readonly Source[] = [
   namespaces,
   services,
   ingresses,
+  gateways,
   volumeClaims,
   otherObjects,
   ...BACKGROUND_SOURCES,

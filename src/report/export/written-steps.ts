@@ -17,11 +17,13 @@ interface WithSteps {
   missingAccess?: Fixable;
   findings?: readonly Finding[];
   network?: NetworkReport;
+  beforeDestroy?: { steps: readonly NextStep[] };
 }
 
 /** In JSON, a `fix`, a `remedy`, a `nextStep` and a notice are text. */
 export function withWrittenSteps(document: WithSteps, write: StepWriter): object {
-  const { sources, coverage, notices, results, leftAlone, checks, missingAccess, findings, network } = document;
+  const { sources, coverage, notices, results, leftAlone, checks, missingAccess, findings, network, beforeDestroy } =
+    document;
   const written = (entries: Fixable | undefined): object[] | undefined =>
     entries?.map((entry) => (entry.fix === undefined ? entry : { ...entry, fix: write(entry.fix) }));
   const changed = {
@@ -33,6 +35,7 @@ export function withWrittenSteps(document: WithSteps, write: StepWriter): object
     checks: written(checks),
     missingAccess: written(missingAccess),
     network: network && { ...network, holders: written(network.holders), unreadable: written(network.unreadable) },
+    beforeDestroy: beforeDestroy && { ...beforeDestroy, steps: beforeDestroy.steps.map(write) },
     findings: findings?.map((finding) => ({
       ...finding,
       remedy: write(finding.remedy),
