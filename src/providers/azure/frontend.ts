@@ -1,6 +1,6 @@
 // A load balancer frontend that the cloud provider made for a Service, and the commands that remove what is on it.
 import { withCommand, type NextStep } from '../../common/next-step.ts';
-import { counted, lastSegment, listed, shell } from '../../common/text.ts';
+import { counted, lastSegment, listed, shell, shellWord } from '../../common/text.ts';
 import type { PrivateLinkService } from './descriptors/service-networking.ts';
 import { nameOf, parseArmId } from './id.ts';
 import { uidInPart } from './service-ties.ts';
@@ -47,15 +47,14 @@ export function serviceFrontendOf(id: string): ServiceFrontend | undefined {
 /** `id` is the child's or its parent's. */
 export function azChild(sentence: string, sort: keyof typeof CHILDREN, verb: string, { id, name }: Named): NextStep {
   const [noun, option] = CHILDREN[sort];
-  return withCommand(
-    sentence,
-    `az network ${noun} ${verb} ${scopeOptions(id)} ${shell`${option} ${nameOf(id)} -n ${name}`}`,
-  );
+  return azNetwork(sentence, `${noun} ${verb}`, id, shell`${option} ${nameOf(id)} -n ${name}`);
 }
 
-function scopeOptions(id: string): string {
+/** Aimed at the resource group that `id` lies in. */
+function azNetwork(sentence: string, words: string, id: string, target: string): NextStep {
   const { subscription = '', group = '' } = parseArmId(id) ?? {};
-  return shell`--subscription ${subscription} -g ${group}`;
+  const command = `az network ${words} --subscription ${shellWord(subscription)} -g ${shellWord(group)} ${target}`;
+  return withCommand(sentence, command);
 }
 
 export function removeRules(rules: readonly Named[], probes: readonly Named[]): NextStep[] {
@@ -81,10 +80,7 @@ export function removeLink({ id, name, properties }: PrivateLinkService): NextSt
     ...connections.map((each) =>
       azChild(`Delete connection ${each.name}.`, 'connection', 'delete', { id, name: each.name }),
     ),
-    withCommand(
-      `Delete private link service ${name}.`,
-      `az network private-link-service delete ${scopeOptions(id)} ${shell`-n ${name}`}`,
-    ),
+    azNetwork(`Delete private link service ${name}.`, 'private-link-service delete', id, shell`-n ${name}`),
   ];
 }
 
