@@ -196,7 +196,10 @@ describe('the cluster’s id', () => {
   test('is not learnt without a live Node, which leaves even an unlabelled disk unknown', async () => {
     const { cluster, scan, judged } = await withDisk(disk({ clusterId: null }));
     for (const { kind, metadata } of cluster.list()) if (kind === 'Node') cluster.remove('nodes', metadata.name);
-    expect([(await judged({ project: GKE.project }))?.verdict, (await scan({ project: GKE.project })).complete]).toEqual(['unknown', false]);
+    expect([
+      (await judged({ project: GKE.project }))?.verdict,
+      (await scan({ project: GKE.project })).complete,
+    ]).toEqual(['unknown', false]);
   });
 });
 
@@ -275,6 +278,15 @@ describe('a retired cluster’s node tag', () => {
     arrange(world);
     expect((await world.judged(retired))?.verdict).toBe(verdict);
   });
+
+  test.each([vm, computeResource('firewalls', 'gke-cluster1-42c4ea4b-vms')])(
+    'with a mistyped name still finds $name alive',
+    async (sign) => {
+      const { gcp, judged } = await withDisk(disk({ clusterId }));
+      gcp.put(sign);
+      expect((await judged({ ...retired, retiredCluster: 'gke-clutser1-42c4ea4b-node' }))?.verdict).toBe('in-use');
+    },
+  );
 
   test('lets its disk go by name, and is not taken for a typo', async () => {
     const { gcp, scan, subject, deleteByName } = await withDisk(disk({ clusterId }));

@@ -11,6 +11,7 @@ import { nodeLeases, nodes } from '../../kubernetes/sources.ts';
 import { volumeClaims } from '../../kubernetes/volume-claims.ts';
 import { parseAddress } from '../address.ts';
 import { identityOf, vmOf } from '../load-balancer/identity.ts';
+import { checkIsGone } from '../load-balancer/retired.ts';
 import { firewalls, instances } from '../load-balancer/sources.ts';
 import { disks, type Disk } from './descriptor.ts';
 import { bearsIdOf, clusterIdsOf, isBootDisk, originOf } from './marks.ts';
@@ -107,7 +108,7 @@ function learnCluster(running: ReadonlySet<string>, facts: Facts): Proof['cluste
 
 /** A live cluster's idle volumes look just like a dead one's, so every sign of life must have been looked for. */
 function proveRetired(facts: Facts, target: Target, now: number): Proof {
-  const { nodeTag, signsOfLife } = identityOf(facts, target, now);
+  const { nodeTag } = identityOf(facts, target, now);
   if (nodeTag === undefined) return { retired: {}, doubts: [] };
   const booted = seenItems(facts.read(disks))
     .filter((disk) => isBootDisk(disk) && disk.users.length > 0 && bearsIdOf(nodeTag, disk))
@@ -119,8 +120,22 @@ function proveRetired(facts: Facts, target: Target, now: number): Proof {
     }));
   return {
     retired: { nodeTag },
-    doubts: [...signsOfLife, ...booted, ...checkGaps(CHECK, facts, [firewalls, instances, disks])],
+    doubts: [
+      ...spellingsOf(nodeTag, facts).flatMap((tag) => checkIsGone(tag, false, facts)),
+      ...booted,
+      ...checkGaps(CHECK, facts, [firewalls, instances, disks]),
+    ],
   };
+}
+
+/** A disk is matched by the id alone, so a tag whose name was mistyped must not hide that cluster's VMs and rules. */
+function spellingsOf(nodeTag: string, facts: Facts): string[] {
+  const ending = nodeTag.replace(/^.*(?=-\w+-node$)/, '');
+  const seen = [
+    ...seenItems(facts.read(instances)).flatMap(({ tags }) => tags.items),
+    ...seenItems(facts.read(firewalls)).map(({ address }) => address.name.replace(/\w+$/, 'node')),
+  ];
+  return [...new Set(seen)].filter((tag) => tag.endsWith(ending));
 }
 
 /** Names the detached volumes of which nothing tells whether they are this cluster's, and that cannot be deleted. */
