@@ -307,8 +307,8 @@ describe('confirming', () => {
     expect(ids(pick(await look(), 'lb'))).toEqual(['lb', 'group']);
   });
 
-  test('a plan cannot make a part its holder’s own, to skip its name or its grace', async () => {
-    const { world, look, add } = balancer();
+  test('a plan cannot make a part its holder’s own, to skip its name or its grace, or to borrow its proof', async () => {
+    const { world, look, add, seen } = balancer();
     add('stranger', { holdsData: true });
     add('undated', { createdAt: undefined });
     const scanned = await look();
@@ -320,6 +320,7 @@ describe('confirming', () => {
     }));
     await scanned.apply({ approval: { confirmedNames: ['lb'] } }, { ...plan, items: [...plan.items, ...forged] });
     expect(world.sent).toEqual(['lb']);
+    expect(seen).toEqual({ undated: [] });
   });
 
   test.each([

@@ -12,7 +12,12 @@ export class Dependencies {
   /** The tasks that wait for nothing. */
   readonly first: Task[] = [];
 
-  constructor(items: readonly PlanItem[], tasks: readonly Task[]) {
+  /** A predecessor can vouch for whose an item is, so it is passed on only where a scan saw it hold the item. */
+  constructor(
+    items: readonly PlanItem[],
+    tasks: readonly Task[],
+    private readonly wasHeldBy: (item: PlanItem, holderId: string) => boolean,
+  ) {
     const planned = new Set(items.map(({ id }) => idKey(id)));
     this.followers = followersOf(items);
     for (const task of tasks) {
@@ -25,19 +30,11 @@ export class Dependencies {
   /** The tasks that can start, now that this one's resource is gone. */
   releasedBy({ item, lastRead, gone }: Task, now: number): Task[] {
     return this.waitingFor(item).flatMap(({ task, open }) => {
+      const ids = [...(gone?.ids ?? []), ...[item, ...item.takes].map(({ id }) => idKey(id))];
+      const vouching = this.wasHeldBy(task.item, item.id) ? [...(gone?.predecessors ?? []), lastRead ?? []].flat() : [];
       task.gone = {
-        ids: new Set([
-          ...(task.gone?.ids ?? []),
-          ...(gone?.ids ?? []),
-          ...[item, ...item.takes].map(({ id }) => idKey(id)),
-        ]),
-        predecessors: [
-          ...new Set([
-            ...(task.gone?.predecessors ?? []),
-            ...(gone?.predecessors ?? []),
-            ...(lastRead ? [lastRead] : []),
-          ]),
-        ],
+        ids: new Set([...(task.gone?.ids ?? []), ...ids]),
+        predecessors: [...new Set([...(task.gone?.predecessors ?? []), ...vouching])],
         at: now,
       };
       open.delete(idKey(item.id));

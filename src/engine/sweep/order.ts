@@ -35,18 +35,6 @@ export function withDependents<T extends Ordered>(items: readonly T[], isDropped
   return new Set(dropped.values());
 }
 
-/** By the id of each item that has any: all that it follows, however indirectly. `items` are in a plan's order. */
-export function predecessorsOf<T extends Ordered>(items: readonly T[]): Map<string, T[]> {
-  const byKey = new Map(items.map((item) => [idKey(item.id), item]));
-  const predecessors = new Map<string, T[]>();
-  for (const { id, after } of items) {
-    const direct = after?.flatMap((each) => byKey.get(idKey(each)) ?? []);
-    if (direct)
-      predecessors.set(id, [...new Set(direct.flatMap((each) => [each, ...(predecessors.get(each.id) ?? [])]))]);
-  }
-  return predecessors;
-}
-
 /** By the `idKey` of the item that they follow. */
 export function followersOf<T extends Ordered>(items: readonly T[]): ReadonlyMap<string, readonly T[]> {
   return groupBy(items, ({ after = [] }) => after.map(idKey));

@@ -56,7 +56,7 @@ export async function runPlan(
     tasks.push({ item, kind, done: [], snapshotFirst, wait, dueAt, expiries: 0, retries: 0, waits: 0 });
   }
 
-  const dependencies = new Dependencies(plan.items, tasks);
+  const dependencies = new Dependencies(plan.items, tasks, (item, holder) => isHeldBy(item, holder, scan));
   const results = new Map<PlanItem, Result>();
   const finish = (item: PlanItem, itemOutcome: ItemOutcome): void => {
     const result = { ...refOf(item), ...itemOutcome };
@@ -84,11 +84,15 @@ export async function runPlan(
 }
 
 /** Being its holders' own spares an item a typed name and a wait, so a plan's word for that is not enough. */
-function asScanned(item: PlanItem, { judgements }: Scan): PlanItem {
+function asScanned(item: PlanItem, scan: Scan): PlanItem {
   if (!item.isHoldersOwn) return item;
+  const isOwn = scan.judgements.get(idKey(item.id))?.pending?.isHoldersOwn;
+  return isOwn && item.after?.some((id) => isHeldBy(item, id, scan)) ? item : { ...item, isHoldersOwn: undefined };
+}
+
+function isHeldBy(item: PlanItem, holderId: string, { judgements }: Scan): boolean {
   const { pending, resource } = judgements.get(idKey(item.id)) ?? {};
-  const holders = new Set(pending?.isHoldersOwn && resource?.uid === item.uid ? pending.heldBy.map(idKey) : []);
-  return item.after?.some((id) => holders.has(idKey(id))) ? item : { ...item, isHoldersOwn: undefined };
+  return resource?.uid === item.uid && pending?.heldBy.some((id) => idKey(id) === idKey(holderId)) === true;
 }
 
 /** Gives `work` a controller that it can fire itself, and that also fires with the user's signal. */

@@ -1,6 +1,8 @@
 import { idKey } from '../../common/ids.ts';
 import type { Ordered } from '../../engine/sweep/order.ts';
 
+export { behind } from '../../engine/sweep/dependencies.ts';
+
 export interface TreeRow<T> {
   item: T;
   /** For each level down to the item's own: whether more follow at that level. Empty for a root. */
@@ -19,6 +21,18 @@ export function planTrees<T extends Ordered>(items: readonly T[]): TreeRow<T>[][
     path.push(node);
   }
   return roots.map((root) => rowsOf(root, []));
+}
+
+/** By the id of each item that has any: all that it follows, however indirectly. `items` are in a plan's order. */
+export function predecessorsOf<T extends Ordered>(items: readonly T[]): Map<string, T[]> {
+  const byKey = new Map(items.map((item) => [idKey(item.id), item]));
+  const predecessors = new Map<string, T[]>();
+  for (const { id, after } of items) {
+    const direct = after?.flatMap((each) => byKey.get(idKey(each)) ?? []);
+    if (direct)
+      predecessors.set(id, [...new Set(direct.flatMap((each) => [each, ...(predecessors.get(each.id) ?? [])]))]);
+  }
+  return predecessors;
 }
 
 /** Such as `│  └─ `. */

@@ -1,8 +1,9 @@
 import { counted, joined, listed } from '../../common/text.ts';
 import { formatDuration } from '../../common/time.ts';
-import { VERDICTS, type Verdict } from '../../engine/model/verdict.ts';
+import { isDeletable, VERDICTS, type Verdict } from '../../engine/model/verdict.ts';
 import { isUnread, leftovers, type ResourceReport, type ScanReport } from '../../engine/scan/report.ts';
 import { holdingsOf, type Holdings } from '../../engine/scan/summary.ts';
+import { inOrder } from '../../engine/sweep/order.ts';
 import { needsAttention } from '../verdicts.ts';
 import {
   countByKind,
@@ -46,6 +47,7 @@ export function scanView(report: ScanReport): ScanView {
       ...describeHoldings(summary.orphans),
       ...(reviewCost ? [`What needs review costs ${reviewCost}.`] : []),
       ...(blockedCost ? [`What is blocked costs ${blockedCost}.`] : []),
+      ...describeFollowers(report),
       ...describeRetained(report),
     ],
     ripening: ripeningViews(report),
@@ -116,6 +118,21 @@ export function notableResources(report: ScanReport, also: readonly Verdict[]): 
 /** What some leaked resources hold and cost, as sentences. */
 export function describeOrphans(resources: readonly Pick<ResourceReport, 'holds' | 'cost'>[]): string[] {
   return describeHoldings(holdingsOf(resources));
+}
+
+function describeFollowers({ resources, summary }: ScanReport): string[] {
+  if (summary.verdicts.blocked === 0) return [];
+  const free = resources.flatMap((each) =>
+    isDeletable(each) || (each.verdict === 'blocked' && each.pending)
+      ? [{ id: each.id, after: each.pending?.heldBy, verdict: each.verdict }]
+      : [],
+  );
+  const { length } = inOrder(free).filter(({ verdict }) => verdict === 'blocked');
+  return length > 0
+    ? [
+        `${counted(length, 'blocked resource is', 'blocked resources are')} held only by what can be deleted, and can follow that in the same run.`,
+      ]
+    : [];
 }
 
 /** `2 disks are retained without a claim, the oldest released 12 d ago, at an estimated $39.42 a month.` */
