@@ -1,6 +1,7 @@
 import type { ScopeOptions, TokenRequest } from '../common/connect-options.ts';
 import type { Environment } from '../common/environment.ts';
 import type { Json } from '../common/json.ts';
+import type { ListKey } from '../common/list-keys.ts';
 import type { Notice } from '../common/next-step.ts';
 import type { RequestListener } from '../common/request-log.ts';
 import type { AccessCheck } from '../engine/model/access.ts';
@@ -76,6 +77,10 @@ export interface SavedLists {
   doubt(source: Source, error: string): void;
   /** For a source whose absence from the files is no gap. */
   assumeWhole(source: Source): void;
+  /** Adds to a source's objects the fields that files hold apart from them. */
+  amend(source: Source, fieldsFor: (item: Item) => Json | undefined): void;
+  /** Whether a file has a whole list under this key, even an empty one. */
+  hasList(key: ListKey): boolean;
   /** Every object as it is written, those of no source included. */
   readonly objects: readonly Json[];
 }
@@ -84,6 +89,8 @@ export interface SavedLists {
 export interface Cloud extends CloudInfo {
   /** In the order that a sweep takes them. */
   kinds: readonly Kind[];
+  /** What no scan lists, and files can hold: the answers to its rules' questions, and what `reviseFiles` joins. */
+  detailSources?: readonly Source[];
   /** What clusters also leak there and no kind covers. Every scan says it, so keep it short. */
   neverExamined: readonly string[];
   /** What these facts show to exist, and its kinds do not judge. */

@@ -183,13 +183,17 @@ describe('doctor', () => {
   test('it names the identity and finds everything allowed, by dry runs on nothing that could be harmed', async () => {
     const world = await eks();
     const harmable = [addLeakedInstance(world, 'general-leaks').id, world.leakEni(), world.live.id];
-    expect(new Set(Object.values(await awsChecks(world)))).toEqual(new Set(['ok']));
+    // Elastic Load Balancing has no dry run.
+    expect(Object.entries(await awsChecks(world)).filter(([, status]) => status !== 'ok')).toEqual([
+      ['Delete load balancers', 'unknown'],
+      ['Delete target groups', 'unknown'],
+    ]);
     expect((await (await world.open()).api.doctor()).identities.aws).toMatch(
       /keys in the environment .* account 111122223333$/,
     );
     expect(world.aws.traffic.writes()).toEqual([]);
     const dryRuns = world.aws.traffic.requests({ body: /Action=(Delete|Terminate)/ }).map(({ body }) => body);
-    expect(dryRuns).toHaveLength(6);
+    expect(dryRuns).toHaveLength(8);
     expect(harmable.filter((id) => dryRuns.join().includes(id))).toEqual([]);
   });
 

@@ -8,13 +8,14 @@ test.each([0, 7])(
     vi.useFakeTimers({ toFake: ['Date'], now: Date.now() - days(daysOpen) });
     const demo = await startDemo().finally(() => vi.useRealTimers());
     onTestFinished(() => demo.close());
-    const { context, leakedEnis, leakedInstances, abandonedVolume, retiredCluster } = demo.planted.eks;
+    const { context, leakedEnis, leakedInstances, abandonedVolume, leakedBalancer, retiredCluster } = demo.planted.eks;
 
     const session = await openSession(demo.env, { context });
     const { report } = await session.scan();
     expect(report).toMatchObject({ complete: true, notices: [] });
     expect(session.target.cloud).toEqual({ side: 'aws', account: EKS.account, group: EKS.region });
     expect(verdictsOf(report, 'aws-volume')[abandonedVolume]).toBe('review');
+    expect(verdictsOf(report, 'aws-load-balancer')[leakedBalancer]).toBe('review');
     expect(new Set(report.resources.map(({ verdict }) => verdict))).toEqual(
       new Set(['orphan', 'in-use', 'protected', 'foreign', 'in-flight', 'blocked', 'review']),
     );

@@ -9,7 +9,11 @@ import { cniEni, csiVolume, EKS, karpenterInstance, startDemo } from '../../src/
 import { openSession, scratchFolder } from '../support/session.ts';
 
 const verdicts = ({ resources }: ScanReport) =>
-  Object.fromEntries(resources.filter(({ kind }) => kind.startsWith('aws-')).map(({ id, verdict }) => [id, verdict]));
+  Object.fromEntries(
+    resources
+      .filter(({ kind }) => ['aws-instance', 'aws-eni', 'aws-volume'].includes(kind))
+      .map(({ id, verdict }) => [id, verdict]),
+  );
 
 test('the output of aws ec2 describe-* and kubectl gives the verdicts of a live scan', async () => {
   const demo = await startDemo();

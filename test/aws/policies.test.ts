@@ -1,13 +1,27 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { sourcesOf } from '../../src/engine/model/kind.ts';
 import { permissionOf } from '../../src/providers/aws/client/ec2.ts';
-import { EC2_DESCRIPTORS } from '../../src/providers/aws/cloud.ts';
+import { ELB_REQUESTS, elbPermissionOf } from '../../src/providers/aws/client/elb-requests.ts';
+import { aws } from '../../src/providers/aws/cloud.ts';
+import type { Ec2List } from '../../src/providers/aws/descriptors/descriptor.ts';
 import { enis } from '../../src/providers/aws/descriptors/eni.ts';
 import { instances } from '../../src/providers/aws/descriptors/instance.ts';
+import { securityGroups } from '../../src/providers/aws/descriptors/security-group.ts';
 import { volumes } from '../../src/providers/aws/descriptors/volume.ts';
 import { launchTags, plainEni, plainInstance, plainVolume } from '../../src/sandbox/aws/builders.ts';
-import { idOf, type Ec2Resource, type Tag } from '../../src/sandbox/aws/resources.ts';
-import { cniEni, csiVolume, EKS, karpenterInstance } from '../../src/sandbox/index.ts';
+import { idOf, type Ec2Resource, type Ec2SecurityGroup, type Tag } from '../../src/sandbox/aws/resources.ts';
+import {
+  backendSecurityGroup,
+  balancerStack,
+  cniEni,
+  csiVolume,
+  EKS,
+  karpenterInstance,
+  plainSecurityGroup,
+  type Maker,
+  type StackOptions,
+} from '../../src/sandbox/index.ts';
 import { eks } from './world.ts';
 
 interface Statement {
@@ -25,19 +39,18 @@ const OPERATORS: Record<string, (tag: string | undefined, wanted: string) => boo
   Null: (tag, wanted) => String(tag === undefined) === wanted,
 };
 
-/** IAM's evaluation, as far as the policy uses it. */
 function mayDelete(resource: Ec2Resource, partition: string): boolean {
   const type = resource.InstanceId ? 'instance' : resource.VolumeId ? 'volume' : 'network-interface';
   const arn = `arn:${partition}:ec2:${EKS.region}:${EKS.account}:${type}/${idOf(resource)}`;
-  const tags = new Map(
-    ((resource.TagSet ?? resource.Tags) as Tag[]).map(({ Key, Value }) => [`aws:ResourceTag/${Key}`, Value]),
-  );
-  const effects = (JSON.parse(SWEEPER).Statement as Statement[])
-    .filter(({ Action }) =>
-      [Action]
-        .flat()
-        .includes(permissionOf({ instance: instances, 'network-interface': enis, volume: volumes }[type].remove)),
-    )
+  const action = permissionOf({ instance: instances, 'network-interface': enis, volume: volumes }[type].remove);
+  return allows(SWEEPER, action, arn, (resource.TagSet ?? resource.Tags) as Tag[]);
+}
+
+/** IAM's evaluation, as far as the policies use it. */
+function allows(policy: string, action: string, arn: string, tagged: Tag[]): boolean {
+  const tags = new Map(tagged.map(({ Key, Value }) => [`aws:ResourceTag/${Key}`, Value]));
+  const effects = (JSON.parse(policy).Statement as Statement[])
+    .filter(({ Action }) => [Action].flat().includes(action))
     .filter(({ Resource }) => new RegExp(`^${Resource.replaceAll('*', '.*')}$`).test(arn))
     .filter(({ Condition = {} }) =>
       Object.entries(Condition).every(([operator, wanted]) =>
@@ -55,15 +68,61 @@ function allowedBy(name: string): string[] {
 }
 
 test('the policies allow the calls that are made, and no others', () => {
-  const actions = EC2_DESCRIPTORS.map(({ list, remove }) => ({
-    describe: permissionOf(list),
-    remove: permissionOf(remove),
-  }));
-  expect(allowedBy('scanner')).toEqual(actions.map(({ describe }) => describe).sort());
+  const lists = [...sourcesOf(aws.kinds), ...(aws.detailSources ?? [])].filter(
+    (source) => 'list' in source,
+  ) as Ec2List[];
+  const elb = Object.values(ELB_REQUESTS).map((request) => elbPermissionOf(request('' as never)));
+  const reads = new Set([
+    ...lists.map(({ list }) => permissionOf(list)),
+    ...elb.filter((each) => each.includes(':Describe')),
+  ]);
+  const deletes = [instances, enis, volumes].map(({ remove }) => permissionOf(remove));
   const snapshots = ['ec2:CreateSnapshot', 'ec2:DescribeSnapshots'];
-  expect(allowedBy('sweeper')).toEqual(
-    [...actions.flatMap(({ describe, remove }) => [describe, remove]), ...snapshots].sort(),
+  expect(allowedBy('scanner')).toEqual([...reads].sort());
+  expect(allowedBy('sweeper')).toEqual([...reads, ...deletes, ...snapshots].sort());
+  const balancing = new Set([permissionOf(securityGroups.remove), ...elb.filter((each) => !reads.has(each))]);
+  expect(allowedBy('load-balancer')).toEqual([...balancing].sort());
+});
+
+test("the load balancer policy may delete what this cluster's controllers made, and nothing else", () => {
+  const makers: Maker[] = [
+    'ingress',
+    'service',
+    'gateway',
+    'v1-ingress',
+    'auto-mode-ingress',
+    'auto-mode-service',
+    'cloud-classic',
+    'cloud-nlb',
+  ];
+  const owned = { [`kubernetes.io/cluster/${EKS.clusterName}`]: 'owned' };
+  const nodes = plainSecurityGroup('nodes', { tags: owned });
+  const policy = readFileSync('deploy/aws/load-balancer-policy.json', 'utf8')
+    .replaceAll('CLUSTER_NAME', EKS.clusterName)
+    .replace('NODE_SECURITY_GROUP_ID', nodes.GroupId);
+  const mayDeleteGroup = ({ GroupId, Tags }: Ec2SecurityGroup) =>
+    allows(
+      policy,
+      'ec2:DeleteSecurityGroup',
+      `arn:aws:ec2:${EKS.region}:${EKS.account}:security-group/${GroupId}`,
+      Tags,
+    );
+  const answers = (options: StackOptions) =>
+    new Set(
+      makers.flatMap((maker) => {
+        const { balancer, targetGroups, securityGroup } = balancerStack('shop/web', { ...options, maker });
+        return [
+          allows(policy, 'elasticloadbalancing:DeleteLoadBalancer', '', balancer.Tags),
+          ...targetGroups.map(({ Tags }) => allows(policy, 'elasticloadbalancing:DeleteTargetGroup', '', Tags)),
+          mayDeleteGroup(securityGroup),
+        ];
+      }),
+    );
+  expect([{}, { cluster: 'other' }, { tags: { 'flotsam-keep': '' } }].map(answers)).toEqual(
+    [true, false, false].map((each) => new Set([each])),
   );
+  const cluster = plainSecurityGroup('eks-cluster-sg', { tags: { ...owned, 'aws:eks:cluster-name': EKS.clusterName } });
+  expect([backendSecurityGroup(), nodes, cluster].map(mayDeleteGroup)).toEqual([true, false, false]);
 });
 
 test('the sweeper may delete what Flotsam offers to, and nothing else, in every partition', async () => {

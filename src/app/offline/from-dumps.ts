@@ -72,6 +72,8 @@ function savedLists(inventory: Inventory, files: readonly DumpFile[]): SavedList
     read: (source) => inventory.read(source),
     doubt: (source, error) => inventory.doubt(source, error),
     assumeWhole: (source) => inventory.assumeWhole(source),
+    amend: (source, fieldsFor) => inventory.amend(source, fieldsFor),
+    hasList: (key) => files.some(({ listings }) => listings.some((each) => each.key === key && !each.hasMore)),
     objects: objectsIn(files),
   };
 }

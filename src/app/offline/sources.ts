@@ -7,7 +7,11 @@ import { diagnosisSources } from '../lifecycle/world.ts';
 
 /** Every source that an object in a file could belong to. */
 export function allSources(): Source[] {
-  const sources = CLOUDS.flatMap((cloud) => [...sourcesOf(kindsWith(cloud)), ...diagnosisSources({ cloud })]);
+  const sources = CLOUDS.flatMap((cloud) => [
+    ...sourcesOf(kindsWith(cloud)),
+    ...diagnosisSources({ cloud }),
+    ...(cloud.detailSources ?? []),
+  ]);
   const helping = CLOUDS.flatMap(({ kinds }) => kinds.flatMap((kind) => kind.binding?.helpedBy ?? []));
   return [...new Set([kubeSystem, ...sources, ...helping, ...HOLDER_SOURCES])];
 }

@@ -1,5 +1,6 @@
 import { sentenceOf } from '../../common/next-step.ts';
 import { isoTime } from '../../common/time.ts';
+import type { SourceFacts } from '../../engine/model/facts.ts';
 import { KEEP_MARK, NO_POLICY } from '../../engine/model/policy.ts';
 import { seenItems, type Item, type Reading, type Source } from '../../engine/model/source.ts';
 import type { JudgeSettings } from '../../engine/scan/judge.ts';
@@ -27,6 +28,8 @@ const READ_ANNOTATION = new RegExp(
   'i',
 );
 
+const ONLY_ASKED = { error: 'A snapshot holds only what its scan asked for and was told.', fix: 'Scan live.' };
+
 const LEFT_OUT = {
   error: 'A snapshot leaves them out, since they can quote credentials.',
   fix: 'Diagnose it in the cluster.',
@@ -42,10 +45,12 @@ export async function writeSnapshot(scanner: Scanner, path: string, options: Sca
     { world, observations: observe(world), cloudFindings: [] },
     options.signal,
   );
-  const lists = [...stuck.facts.bySource].map(([source, facts]) => {
-    const reading = shareable(source, credible(source, facts.reading, scan));
-    return { source, reading, objects: withoutSecrets(source, seenItems(reading), scan) };
-  });
+  const lists = [...answeredLists(connection.cloud?.detailSources ?? [], scan), ...stuck.facts.bySource].map(
+    ([source, facts]) => {
+      const reading = shareable(source, credible(source, facts.reading, scan));
+      return { source, reading, objects: withoutSecrets(source, seenItems(reading), scan) };
+    },
+  );
   const { cluster } = scan.target;
   const settings = await scanner.loadSettings();
   await saveSnapshot(path, {
@@ -65,6 +70,16 @@ export async function writeSnapshot(scanner: Scanner, path: string, options: Sca
     items: lists.flatMap(({ source, objects }) => objects.map((object) => ({ source: source.name, object }))),
   });
   return report;
+}
+
+/** What rules were told of their candidates, as far as it goes. */
+function answeredLists(sources: readonly Source[], { judgements, facts }: Scan): [Source, SourceFacts][] {
+  const questions = [...judgements.values()].flatMap((judgement) => judgement.questions ?? []);
+  return sources.map((source) => {
+    const answers = questions.flatMap((question) => (question.source === source && facts.answerTo(question)) || []);
+    const found = [...new Map(answers.flatMap(seenItems).map((item) => [item.id, item])).values()];
+    return [source, { reading: { status: 'partial', found, ...ONLY_ASKED } }];
+  });
 }
 
 /** Files cannot be asked by name, so a list that such a question belied must not be saved as whole. */

@@ -55,6 +55,8 @@ export interface Assessment {
   lastActiveAt?: number;
   /** Something happened to it at a time that is not given, so its grace also runs from when it was first seen. */
   isUndated?: boolean;
+  /** In place of its kind's. */
+  grace?: Grace;
   /** The owners that its marks name and the lists lack. The engine asks for each by name. */
   absences?: Absence[];
   /** What else the rule needs read. The engine reads it and runs the rule again. */

@@ -35,7 +35,7 @@ export interface Succession {
   assumedGone?: ReadonlySet<string>;
 }
 
-export interface Judgement extends Omit<Assessment, 'isUndated' | 'namespace' | 'isHoldersOwn'> {
+export interface Judgement extends Omit<Assessment, 'isUndated' | 'grace' | 'namespace' | 'isHoldersOwn'> {
   kind: Kind;
   resource: Resource;
   verdict: Verdict;
@@ -91,7 +91,7 @@ export function judge(
     const { lastActiveAt, isUndated } = assessment;
     const isPart = wasHoldersOwn || (assessment.isHoldersOwn === true && checks.some(({ heldBy }) => heldBy));
     const grace = checkGrace(
-      graceMs(kind, settings.grace),
+      graceMs({ name: kind.name, grace: assessment.grace ?? kind.grace }, settings.grace),
       resource,
       { lastActiveAt, isUndated, isPart },
       context,
@@ -159,7 +159,7 @@ export function withTakenHolds(resource: Resource, takes: readonly Resource[] = 
   return holds.length > 0 ? { ...resource, holds: [...(resource.holds ?? []), ...holds] } : resource;
 }
 
-export function graceMs({ name, grace }: Kind, override: GraceOverride | undefined): number {
+export function graceMs({ name, grace }: Pick<Kind, 'name' | 'grace'>, override: GraceOverride | undefined): number {
   if (!override) return grace.ms;
   return grace.guarded && !override.namedKinds.includes(name) ? Math.max(grace.ms, override.ms) : override.ms;
 }

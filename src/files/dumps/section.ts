@@ -30,7 +30,15 @@ export interface Section extends Placed {
 }
 
 /** Where they say that another page follows. */
-export const PAGE_TOKENS = ['skip_token', 'skipToken', '$skipToken', 'nextLink', 'nextPageToken', 'NextToken'];
+export const PAGE_TOKENS = [
+  'skip_token',
+  'skipToken',
+  '$skipToken',
+  'nextLink',
+  'nextPageToken',
+  'NextToken',
+  'NextMarker',
+];
 
 export function endOfLine(text: string, offset: number): number {
   const end = text.indexOf('\n', offset);

@@ -1,3 +1,4 @@
+import { groupBy } from '../../common/collections.ts';
 import { withOptions } from '../../common/next-step.ts';
 import { listed } from '../../common/text.ts';
 import { checkGaps, type Facts } from '../../engine/model/facts.ts';
@@ -32,10 +33,14 @@ export interface AwsBinding {
   /** The other clusters that have instances in the region, and those of this name in another VPC. */
   neighbours: readonly string[];
   sameNameVpcs: readonly string[];
+  /** By VPC, every cluster that has instances there. */
+  clustersByVpc: ReadonlyMap<string, readonly string[]>;
   /** Set when a list that could have shown more was unreadable. */
   gap?: Check;
   otherRegions: readonly string[];
 }
+
+export type InVpc = Ec2Resource & { VpcId?: string };
 
 const SOURCES: readonly Source[] = [instances, nodes, nodeClaims];
 
@@ -73,6 +78,7 @@ export const awsBinding: Binding<AwsBinding> = {
       names,
       neighbours: namesOn(existing).filter((name) => !names.includes(name)),
       sameNameVpcs: [...new Set(alike.flatMap(({ VpcId }) => VpcId ?? []))],
+      clustersByVpc: new Map([...groupBy(existing, ({ VpcId }) => VpcId)].map(([vpc, there]) => [vpc, namesOn(there)])),
       gap: checkGaps('Ownership', facts, SOURCES)[0],
       otherRegions: region ? regionsOfNodes(providerIds).filter((other) => other !== region) : [],
     };
@@ -104,13 +110,18 @@ function isKarpenters({ tags, managedBy }: Instance): boolean {
 
 /** Ownership of what lives in a VPC needs both: this cluster's tag, and a VPC that its Nodes use. */
 export function checkOwnership(resource: Instance | Eni, binding: AwsBinding): Check[] {
-  return checkBound(binding, answerName(resource, binding), { check: 'VPC', ...answerVpc(resource, binding) });
+  return checkOwnershipByNames(resource, clusterNamesOf(resource), binding);
+}
+
+/** The same for a type whose controllers have tags of their own for the cluster. */
+export function checkOwnershipByNames(resource: InVpc, tagged: readonly string[], binding: AwsBinding): Check[] {
+  return checkBound(binding, answerName(tagged, binding), { check: 'VPC', ...answerVpc(resource, binding) });
 }
 
 /** A volume has no VPC. It is bound by its region and its tag, and only while no other cluster there could own it. */
 export function checkVolumeOwnership(volume: Volume, binding: AwsBinding): Check[] {
   const isNamed = clusterNamesOf(volume).length > 0;
-  const checks = checkBound(binding, answerName(volume, binding), {
+  const checks = checkBound(binding, answerName(clusterNamesOf(volume), binding), {
     check: 'Region',
     ...answerNeighbours(isNamed, binding),
   });
@@ -129,9 +140,8 @@ function checkBound(binding: AwsBinding, name: Answer, place: Omit<Check, 'sourc
   return binding.gap && checks.some((check) => check.verdict) ? [binding.gap] : checks;
 }
 
-function answerName(resource: Ec2Resource, binding: AwsBinding): Answer {
+function answerName(tagged: readonly string[], binding: AwsBinding): Answer {
   const { names, retired } = binding;
-  const tagged = clusterNamesOf(resource);
   if (tagged.length === 0) {
     const verdict = retired === undefined ? 'review' : 'foreign';
     return objection(verdict, "Its tags name no cluster, so nothing proves it to be this one's.");
@@ -146,7 +156,7 @@ function answerName(resource: Ec2Resource, binding: AwsBinding): Answer {
   return clear(retired === undefined ? `${found}, like the instances of this cluster's Nodes.` : `${found}.`);
 }
 
-function answerVpc(resource: Instance | Eni, { vpcs, accounts }: AwsBinding): Answer {
+function answerVpc(resource: InVpc, { vpcs, accounts }: AwsBinding): Answer {
   const { VpcId: vpc } = resource;
   if (!vpc || !vpcs.has(vpc)) return objection('foreign', `No Node of this cluster runs in its VPC ${vpc ?? ''}.`);
   // In a shared VPC, another account's interfaces are listed while its instances are not.

@@ -1,21 +1,27 @@
-import { sourcesOf } from '../../engine/model/kind.ts';
-import { seenItems } from '../../engine/model/source.ts';
+import { seenItems, type Reading, type Source } from '../../engine/model/source.ts';
 import type { Cloud } from '../cloud.ts';
-import { namesOn } from './binding.ts';
-import { AWS_SIDE, type Ec2Descriptor } from './descriptors/descriptor.ts';
+import { clustersOf } from './balancing/marks.ts';
+import { BALANCER_PRICES } from './balancing/prices.ts';
+import { AWS_SIDE, type Ec2Resource } from './descriptors/descriptor.ts';
+import { balancerAttributes, elbTags, targetHealth } from './descriptors/elb-details.ts';
 import { instances } from './descriptors/instance.ts';
-import { doubtHiddenInstances } from './files.ts';
+import { securityGroupReferences, securityGroupRules } from './descriptors/security-group.ts';
+import { doubtHiddenInstances, joinElbLists } from './files.ts';
 import { awsMachines } from './machines.ts';
 import { AWS_PRICES } from './prices.ts';
 import { awsEni } from './rules/eni.ts';
 import { awsInstance } from './rules/instance.ts';
+import { awsLoadBalancer } from './rules/load-balancer.ts';
+import { awsSecurityGroup } from './rules/security-group.ts';
+import { awsTargetGroup } from './rules/target-group.ts';
 import { awsVolume } from './rules/volume.ts';
 import { chooseRegion, recognises, runsIn, scopeOfResources } from './scope.ts';
 
-const KINDS = [awsEni, awsInstance, awsVolume];
+const KINDS = [awsEni, awsInstance, awsVolume, awsLoadBalancer, awsTargetGroup, awsSecurityGroup];
 
-/** Every list that the kinds read from EC2. */
-export const EC2_DESCRIPTORS = sourcesOf(KINDS).filter(({ side }) => side === AWS_SIDE) as Ec2Descriptor[];
+function resourcesIn(read: (source: Source<Ec2Resource>) => Reading<Ec2Resource>): Ec2Resource[] {
+  return KINDS.flatMap(({ candidates }) => seenItems(read(candidates)));
+}
 
 export const aws: Cloud = {
   side: AWS_SIDE,
@@ -23,21 +29,20 @@ export const aws: Cloud = {
   accountNoun: 'Account',
   groupNoun: 'Region',
   kinds: KINDS,
-  neverExamined: ['load balancers', 'target groups', 'security groups', 'Elastic IPs', 'snapshots', 'DNS records'],
+  neverExamined: ['Elastic IPs', 'snapshots', 'DNS records'],
   scopeOptions: ['region'],
-  prices: AWS_PRICES,
+  prices: [...AWS_PRICES, BALANCER_PRICES],
+  detailSources: [targetHealth, balancerAttributes, elbTags, securityGroupRules, securityGroupReferences],
   machines: awsMachines,
   findsRetired: true,
-  clustersNamed: (facts) => namesOn(EC2_DESCRIPTORS.flatMap((source) => seenItems(facts.read(source)))),
+  clustersNamed: (facts) => [...new Set(resourcesIn((source) => facts.read(source)).flatMap(clustersOf))],
   recognises,
   runsIn,
-  scopeOfFiles: (hints, read) =>
-    scopeOfResources(
-      hints,
-      seenItems(read(instances)),
-      EC2_DESCRIPTORS.flatMap((source) => seenItems(read(source))),
-    ),
-  reviseFiles: doubtHiddenInstances,
+  scopeOfFiles: (hints, read) => scopeOfResources(hints, seenItems(read(instances)), resourcesIn(read)),
+  reviseFiles(lists) {
+    joinElbLists(lists);
+    return doubtHiddenInstances(lists);
+  },
   async connect(request) {
     const region = chooseRegion(request);
     const { connectAws } = await import('./client/connect.ts');

@@ -1,9 +1,13 @@
+import type { ListKey } from '../../common/list-keys.ts';
 import type { Notice } from '../../common/next-step.ts';
 import { listed } from '../../common/text.ts';
 import { seenItems } from '../../engine/model/source.ts';
 import type { SavedLists } from '../cloud.ts';
 import { nodeClaims, nodes } from '../kubernetes/sources.ts';
+import { elbTags } from './descriptors/elb-details.ts';
 import { instances } from './descriptors/instance.ts';
+import { loadBalancers } from './descriptors/load-balancer.ts';
+import { targetGroups } from './descriptors/target-group.ts';
 import { instanceIdOf } from './scope.ts';
 
 const AUTO_MODE_GROUP = 'eks.amazonaws.com';
@@ -31,4 +35,17 @@ export function doubtHiddenInstances(lists: SavedLists): Notice[] {
     `The files lack ${listed(missing)} of EKS Auto Mode, whose instances EC2 hides unless it is asked for them. If it was, only a live scan can tell.`,
   );
   return [];
+}
+
+/** The AWS CLI prints load balancers in two lists, and their tags in others. */
+export function joinElbLists(lists: SavedLists): void {
+  const tags = new Map(seenItems(lists.read(elbTags)).map(({ id, Tags }) => [id, { Tags }]));
+  for (const source of [loadBalancers, targetGroups]) lists.amend(source, ({ id }) => tags.get(id));
+
+  const balancers = seenItems(lists.read(loadBalancers));
+  const lacks = (key: ListKey, isClassic: boolean): boolean =>
+    !lists.hasList(key) && !balancers.some(({ LoadBalancerArn }) => !LoadBalancerArn === isClassic);
+  if (lacks('LoadBalancers', false)) lists.doubt(loadBalancers, 'The files lack the list of aws elbv2.');
+  if (lacks('LoadBalancerDescriptions', true))
+    lists.doubt(loadBalancers, 'The files lack the Classic ones, from aws elb.');
 }

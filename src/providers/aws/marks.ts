@@ -21,7 +21,7 @@ const NAME_TAGS = [
 const VOLUME_DRIVER_TAGS = ['ebs.csi.aws.com/cluster', 'CSIVolumeName', 'kubernetes.io/created-for/pv/name'];
 
 /** Every cluster that the tags name as its owner. A `shared` tag names none. */
-export function clusterNamesOf(resource: Ec2Resource): string[] {
+export function clusterNamesOf(resource: Pick<Ec2Resource, 'tags'>): string[] {
   const { tags } = resource;
   const owners = Object.keys(tags)
     .filter((key) => key.startsWith(OWNED_BY_PREFIX) && tags[key] === 'owned')

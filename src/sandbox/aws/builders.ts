@@ -109,6 +109,7 @@ export function plainEni(key: string, options: EniOptions = {}): Ec2Eni {
       Primary: index === 0,
       PrivateIpAddress: addressFor(index === 0 ? key : `${key}/${index}`),
     })),
+    Groups: [],
     TagSet: tagList(options.tags ?? {}),
   };
   return merge(eni, options.overrides);

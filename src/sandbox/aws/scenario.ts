@@ -7,6 +7,7 @@ import { karpenterInstallation, LEADER_LEASE } from '../scenarios/lifecycle-buil
 import { ago, days, hours, minutes } from '../time.ts';
 import { cniEni, csiVolume, plainEni, plainInstance, plainVolume } from './builders.ts';
 import type { Ec2 } from './ec2.ts';
+import { plantBalancers } from './elb/scenario.ts';
 import { addEksMachine, addLeakedInstance, eksMachine } from './machines.ts';
 import { EKS, idOf } from './resources.ts';
 import { controlPlaneEni } from './retired.ts';
@@ -23,6 +24,8 @@ export interface PlantedEks {
   leakedEnis: string[];
   /** The id of a volume whose PersistentVolume is gone. */
   abandonedVolume: string;
+  /** The name of a load balancer whose Ingress is gone, and which takes its groups with it. */
+  leakedBalancer: string;
   /** A Node whose instance is gone, for `repair`. */
   staleNode: string;
   /** A cluster that left an instance, an interface and a volume behind, for `--retired-cluster`. */
@@ -56,6 +59,7 @@ export async function plantEks(sandbox: Sandbox): Promise<PlantedEks> {
 
   plantLookAlikes(aws, cluster, liveInstance, nameFor);
   const abandonedVolume = plantVolumes(aws, cluster, liveInstance);
+  const leakedBalancer = plantBalancers({ aws, cluster }, liveInstance);
 
   const retired = { cluster: RETIRED_CLUSTER, vpc: 'vpc-0f9e8d7c6b5a40312', ageMs: days(63) };
   addLeakedInstance({ aws }, nameFor('general'), retired);
@@ -68,6 +72,7 @@ export async function plantEks(sandbox: Sandbox): Promise<PlantedEks> {
     leakedInstances: leakedInstances.map(({ id }) => id).sort(),
     leakedEnis: leakedEnis.map(idOf).sort(),
     abandonedVolume,
+    leakedBalancer,
     staleNode: stale.nodeName,
     retiredCluster: RETIRED_CLUSTER,
   };

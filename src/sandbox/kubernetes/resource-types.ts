@@ -49,6 +49,7 @@ export const BUILT_IN_TYPES: ResourceType[] = [
   builtIn('policy', 'poddisruptionbudgets', 'PodDisruptionBudget', { shortNames: ['pdb'] }),
   builtIn('storage.k8s.io', 'volumeattachments', 'VolumeAttachment', { namespaced: false, returnsDeleted: true }),
   builtIn('networking.k8s.io', 'ingresses', 'Ingress', { shortNames: ['ing'] }),
+  builtIn('networking.k8s.io', 'ingressclasses', 'IngressClass', { namespaced: false, statusSubresource: false }),
   builtIn('discovery.k8s.io', 'endpointslices', 'EndpointSlice', { statusSubresource: false }),
   builtIn('apiregistration.k8s.io', 'apiservices', 'APIService', { namespaced: false }),
   ...['Mutating', 'Validating'].map((sort) =>

@@ -2,8 +2,10 @@ import type { AccessCheck } from '../../../engine/model/access.ts';
 import type { Kind } from '../../../engine/model/kind.ts';
 import { ReadingBuilder } from '../../../engine/model/parse.ts';
 import { AWS_SIDE, type Ec2Descriptor } from '../descriptors/descriptor.ts';
+import { securityGroups } from '../descriptors/security-group.ts';
 import { clusterNamesOf } from '../marks.ts';
 import { permissionOf, type Ec2 } from './ec2.ts';
+import { ELB_SOURCES } from './elb-reader.ts';
 import { AwsError } from './failures.ts';
 import { checkSnapshotAccess } from './snapshots.ts';
 
@@ -15,7 +17,7 @@ export async function checkAccess(
   signal?: AbortSignal,
 ): Promise<AccessCheck[]> {
   const checks = kinds
-    .filter((kind) => kind.candidates.side === AWS_SIDE)
+    .filter((kind) => kind.candidates.side === AWS_SIDE && !ELB_SOURCES.includes(kind.candidates))
     .map(async ({ name, plural, candidates, canBackUp }) => {
       const source = candidates as Ec2Descriptor;
 
@@ -56,7 +58,11 @@ async function tryDelete(
   const finding = await tryDryRun(permissionOf(remove), ec2.remove(source, request, signal));
   if (sample || finding.status === 'ok') return finding;
   const found = `The cluster has nothing that ${permissionOf(remove)} is safe to try on, and a made-up id did not pass, as with any policy that is limited by tags.`;
-  return { status: 'unknown', found, fix: 'Compare your permissions with deploy/aws/sweeper-policy.json.' };
+  return {
+    status: 'unknown',
+    found,
+    fix: `Compare your permissions with deploy/aws/${source === securityGroups ? 'load-balancer' : 'sweeper'}-policy.json.`,
+  };
 }
 
 async function tryDryRun(action: string, call: Promise<unknown>): Promise<Finding> {

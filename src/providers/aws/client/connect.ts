@@ -8,9 +8,13 @@ import { enis } from '../descriptors/eni.ts';
 import { instances } from '../descriptors/instance.ts';
 import { instanceIdOf, UNKNOWN_ACCOUNT } from '../scope.ts';
 import { checkAccess } from './access.ts';
+import { AwsGateway } from './aws-gateway.ts';
 import { AwsConnection } from './connection.ts';
 import type { SignedIn } from './credentials.ts';
 import { Ec2 } from './ec2.ts';
+import { checkElbAccess } from './elb-access.ts';
+import { ElbGateway } from './elb-gateway.ts';
+import { Elb } from './elb.ts';
 import { Ec2Gateway } from './gateway.ts';
 import { listByIds } from './reader.ts';
 
@@ -22,6 +26,7 @@ export async function connectAws(region: string, request: CloudRequest): Promise
   const { clock, providerIds, options, signal } = request;
   const connection = await AwsConnection.open(region, request);
   const ec2 = new Ec2(connection);
+  const elb = new Elb(connection, clock);
 
   const ids = [...new Set(providerIds.flatMap((providerId) => instanceIdOf(providerId) ?? []))];
   const reading = await listByIds(ec2, instances, ids, signal);
@@ -41,14 +46,18 @@ export async function connectAws(region: string, request: CloudRequest): Promise
   const names = retiredCluster === undefined ? ownClusterNames : [retiredCluster];
   return {
     scope: { side: AWS_SIDE, account: account ?? UNKNOWN_ACCOUNT, group: region },
-    gateway: new Ec2Gateway(ec2, clock),
+    gateway: new AwsGateway(new Ec2Gateway(ec2, clock), new ElbGateway(elb, clock)),
     ownClusterNames,
     identity: () =>
       connection.credentials.fresh().then(
         (signedIn) => describeHolder(signedIn, account),
         () => undefined,
       ),
-    checkAccess: (kinds, accessSignal) => checkAccess(ec2, names, kinds, accessSignal),
+    checkAccess: (kinds, accessSignal) =>
+      Promise.all([
+        checkAccess(ec2, names, kinds, accessSignal),
+        checkElbAccess(elb, account, kinds, accessSignal),
+      ]).then((checks) => checks.flat()),
     forgetFailures: () => connection.forgetFailures(),
     close: () => connection.close(),
   };

@@ -1,9 +1,9 @@
 // One delete in any AWS service: sent once, and done only when a read shows it gone.
 import { isThrottlingError } from '@smithy/core/retry';
 import { MINUTE, SECOND } from '../../../common/time.ts';
-import type { Clock } from '../../../engine/model/ports.ts';
+import type { Clock, Reader } from '../../../engine/model/ports.ts';
 import type { Fetched } from '../../../engine/model/source.ts';
-import type { WriteResult } from '../../../engine/sweep/gateway.ts';
+import type { Gateway, WriteResult } from '../../../engine/sweep/gateway.ts';
 import { pollUntilDone, type PollSchedule } from '../../../net/poll.ts';
 import type { ErrorCodes } from '../descriptors/descriptor.ts';
 import { AwsError } from './failures.ts';
@@ -14,6 +14,11 @@ const UNTIL_GONE: PollSchedule = { firstWaitMs: SECOND / 20, maxWaitMs: 10 * SEC
 
 /** Of any type. `OperationNotPermitted` is protection against deletion. */
 const HELD_CODES = ['IncorrectState', 'OperationNotPermitted'];
+
+/** One service's part of `AwsGateway`. */
+export interface ServiceGateway extends Reader {
+  carryOut: Gateway['sendWrite'];
+}
 
 interface Deletion {
   /** Such as `EC2`. */

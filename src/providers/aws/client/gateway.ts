@@ -1,13 +1,13 @@
 import { SECOND } from '../../../common/time.ts';
 import type { Clock, ListOptions } from '../../../engine/model/ports.ts';
 import type { Fetched, Item, Reading, Source } from '../../../engine/model/source.ts';
-import type { Gateway, WriteResult } from '../../../engine/sweep/gateway.ts';
+import type { WriteResult } from '../../../engine/sweep/gateway.ts';
 import type { Clearance } from '../../../engine/sweep/recheck.ts';
 import { TokenBucket } from '../../../net/token-bucket.ts';
 import type { Ec2List } from '../descriptors/descriptor.ts';
 import type { Ec2Delete } from '../resource.ts';
 import type { SnapshotRequest } from '../snapshot.ts';
-import { deleteAndConfirm } from './deletes.ts';
+import { deleteAndConfirm, type ServiceGateway } from './deletes.ts';
 import type { Ec2 } from './ec2.ts';
 import { getOne, listAll, listByIds, listByKey } from './reader.ts';
 import { VolumeSnapshot } from './snapshots.ts';
@@ -16,7 +16,7 @@ import { VolumeSnapshot } from './snapshots.ts';
 const READ_LIMITS = { capacity: 50, refillPerSecond: 10 };
 const WRITE_LIMITS = { capacity: 50, refillPerSecond: 5 };
 
-export class Ec2Gateway implements Gateway {
+export class Ec2Gateway implements ServiceGateway {
   private readonly reads: TokenBucket;
   private readonly writes: TokenBucket;
 
@@ -53,7 +53,7 @@ export class Ec2Gateway implements Gateway {
     await this.ec2.connection.credentials.fresh();
   }
 
-  sendWrite({ write }: Clearance, stopWaiting: AbortSignal): Promise<WriteResult> {
+  carryOut({ write }: Clearance, stopWaiting: AbortSignal): Promise<WriteResult> {
     const request = write.request as Ec2Delete | SnapshotRequest;
     if ('snapshotOf' in request) return new VolumeSnapshot(request, this.ec2, this.clock, stopWaiting).take();
     const { source, id } = request;

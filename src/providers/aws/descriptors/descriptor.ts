@@ -78,6 +78,11 @@ export function ec2List<T extends Item, List extends Ec2Action>(list: Omit<Ec2Li
   return { ...list, side: AWS_SIDE };
 }
 
+/** For a type of which EC2 hides nothing. */
+export function plainDescribeCommand(plural: string): ExportCommand['command'] {
+  return ({ group = 'REGION' }) => `aws ec2 describe-${plural} --region ${group} --output json`;
+}
+
 /** Without the option, EC2 hides what EKS Auto Mode manages. */
 export function describeCommand(plural: string): ExportCommand['command'] {
   return ({ group = 'REGION' }) =>

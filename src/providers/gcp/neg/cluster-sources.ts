@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { READ_STAGE } from '../../../engine/model/source.ts';
-import { kubeSource, listOf, optional, optionalText, section, type ItemOf } from '../../kubernetes/object.ts';
+import { kubeSource, listOf, optionalText, section, type ItemOf } from '../../kubernetes/object.ts';
 import { LOST_NEG } from './descriptor.ts';
 
 const stage = READ_STAGE.clusterOwner;
@@ -47,25 +47,4 @@ export const ingressUid = kubeSource(
   { data: section({ uid: optionalText, 'provider-uid': optionalText }) },
 );
 
-const backendRef = { kind: optionalText, namespace: optionalText, name: z.string(), port: optional(z.number()) };
-const filters = listOf(z.object({ requestMirror: optional(z.object({ backendRef: z.object(backendRef) })) }));
-const routeShape = {
-  spec: section({ rules: listOf(z.object({ filters, backendRefs: listOf(z.object({ ...backendRef, filters })) })) }),
-};
-
-export const routeSources = (
-  [
-    ['HTTPRoute', ['v1', 'v1beta1']],
-    ['GRPCRoute', ['v1', 'v1alpha2']],
-    ['TCPRoute', ['v1', 'v1alpha2']],
-    ['TLSRoute', ['v1', 'v1alpha3', 'v1alpha2']],
-  ] as const
-).map(([kind, versions]) =>
-  kubeSource(
-    { kind, group: 'gateway.networking.k8s.io', versions, plural: `${kind.toLowerCase()}s`, stage, isCustom: true },
-    routeShape,
-  ),
-);
-
 export type Svcneg = ItemOf<typeof svcnegs>;
-export type Route = ItemOf<(typeof routeSources)[number]>;

@@ -5,8 +5,9 @@ import type { Resource } from '../../../engine/model/resource.ts';
 import { seenItems } from '../../../engine/model/source.ts';
 import { lastSegment } from '../../../common/text.ts';
 import { objectId, resourceOf, type KubeObject } from '../../kubernetes/object.ts';
+import { routeSources, type Route } from '../../kubernetes/routes.ts';
 import { ingresses, services, type Ingress, type Service } from '../../kubernetes/sources.ts';
-import { negBindings, routeSources, type Route } from './cluster-sources.ts';
+import { negBindings } from './cluster-sources.ts';
 import { L4_PORT, type ServicePort } from './names.ts';
 import { NEG_ANNOTATION, readNegAnnotation, type NegAnnotation } from './annotation.ts';
 
