@@ -97,6 +97,22 @@ const DEFINITIONS: Definition[] = [
     load: () => import('./commands/delete.ts'),
   },
   {
+    usage: 'teardown',
+    summary: 'delete all that a deleted cluster left, in order',
+    own: (command) =>
+      addWriteOptions(command)
+        .option('--confirm <name>', 'the retired cluster, and then each data disk; repeatable', repeated)
+        .option('--snapshot-first', 'delete a data disk only once a snapshot of it has succeeded')
+        .option('--wait', 'wait out graces'),
+    shared: [addKindOption, ...CONNECTING],
+    examples: [
+      ['teardown --retired-cluster old-shop --demo', 'asks for its name before it deletes'],
+      ['teardown --retired-cluster pr-41 --region eu-west-1 --dry-run', 'what would go, and what else holds the VPC'],
+      ['teardown --retired-cluster pr-41 --region eu-west-1 --yes --confirm pr-41 --wait', 'in a pipeline'],
+    ],
+    load: () => import('./commands/teardown.ts'),
+  },
+  {
     usage: 'protect <name|id...>',
     summary: 'add resources to your policy, so that nothing deletes them',
     own: (command) =>

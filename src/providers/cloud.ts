@@ -17,6 +17,7 @@ import type { CloudInfo, CloudScope } from '../engine/model/target.ts';
 import type { Unexamined } from '../engine/scan/coverage.ts';
 import type { Scan } from '../engine/scan/scan.ts';
 import type { Gateway } from '../engine/sweep/gateway.ts';
+import type { CloudTeardown } from './teardown.ts';
 
 /** What is known before any cloud is contacted. */
 export interface ScopeHints {
@@ -102,6 +103,7 @@ export interface Cloud extends CloudInfo {
   lifecycle?: CloudLifecycle;
   /** Its rules can find what a retired cluster left. */
   findsRetired?: boolean;
+  teardown?: CloudTeardown;
   /** Every cluster that the marks of its resources name, as `retiredCluster` would. A hash can only confirm `declared`. */
   clustersNamed?(facts: Facts, declared: string): string[];
   /** Whether a cluster whose Nodes name no cloud still shows signs of this one. */

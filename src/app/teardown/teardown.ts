@@ -4,8 +4,6 @@ import { SECOND } from '../../common/time.ts';
 import type { NetworkReport } from '../../engine/model/network.ts';
 import type { Approval } from '../../engine/sweep/approval.ts';
 import type { Plan } from '../../engine/sweep/plan.ts';
-import { awsTeardown } from '../../providers/aws/teardown/teardown.ts';
-import { gcpTeardown } from '../../providers/gcp/teardown/teardown.ts';
 import type { CloudTeardown } from '../../providers/teardown.ts';
 import { liveSides } from '../connect/connection.ts';
 import { unknownRetiredCluster } from '../scan/names.ts';
@@ -13,8 +11,6 @@ import type { Scanned, Scanner } from '../scan/scanner.ts';
 import { assertNoLife } from './life.ts';
 import { networksOfPast, pastItems, surveyNetworks } from './networks.ts';
 import { planLeftovers } from './plan.ts';
-
-const TEARDOWNS: Record<string, CloudTeardown> = { aws: awsTeardown, gcp: gcpTeardown };
 
 /** A teardown can wait for hours, and a cluster be rebuilt under the same name meanwhile. */
 const LOOK_AGAIN_AFTER_MS = 30 * SECOND;
@@ -38,7 +34,7 @@ export class Teardown {
   ): Promise<{ teardown: Teardown; plan: Plan; notices: Notice[] }> {
     const { connection } = scanner;
     const cluster = assertRetired(scanner.target.retiredCluster);
-    const cloud = connection.live && TEARDOWNS[connection.cloud?.side ?? ''];
+    const cloud = connection.live && connection.cloud?.teardown;
     if (!cloud) throw new UserError('input', 'Nothing can be torn down from files.', 'Connect to the cloud.');
 
     const teardown = new Teardown(cluster, cloud, scanner);

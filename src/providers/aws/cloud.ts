@@ -16,6 +16,7 @@ import { awsSecurityGroup } from './rules/security-group.ts';
 import { awsTargetGroup } from './rules/target-group.ts';
 import { awsVolume } from './rules/volume.ts';
 import { chooseRegion, recognises, runsIn, scopeOfResources } from './scope.ts';
+import { awsTeardown } from './teardown/teardown.ts';
 
 const KINDS = [awsEni, awsInstance, awsVolume, awsLoadBalancer, awsTargetGroup, awsSecurityGroup];
 
@@ -35,6 +36,7 @@ export const aws: Cloud = {
   detailSources: [targetHealth, balancerAttributes, elbTags, securityGroupRules, securityGroupReferences],
   machines: awsMachines,
   findsRetired: true,
+  teardown: awsTeardown,
   clustersNamed: (facts) => [...new Set(resourcesIn((source) => facts.read(source)).flatMap(clustersOf))],
   recognises,
   runsIn,

@@ -18,6 +18,7 @@ import { gceNeg } from './neg/rules/gce-neg.ts';
 import { negFinalizerRepair } from './neg/rules/neg-finalizer.ts';
 import { svcneg } from './neg/rules/svcneg.ts';
 import { findScope, projectsOfCluster, recognises, scopeOfFiles } from './scope.ts';
+import { gcpTeardown } from './teardown/teardown.ts';
 
 export const gcp: Cloud = {
   side: GCP_SIDE,
@@ -33,6 +34,7 @@ export const gcp: Cloud = {
     repairs: [negFinalizerRepair],
   },
   findsRetired: true,
+  teardown: gcpTeardown,
   clustersNamed: (facts, retired) => [
     ...seenItems(facts.read(negs)).flatMap((neg) => describedCluster(neg) ?? []),
     ...clustersOfLoadBalancers(facts, retired),

@@ -78,9 +78,13 @@ function checkTargets(balancer: Balancer, context: Context): Findings {
   return askAbout({ check: 'Targets', source: targetHealth, ids }, context, (health) => [answerTargets(health)]);
 }
 
+export function isServing({ state = '' }: Health['targets'][number]): boolean {
+  return SERVING.test(state);
+}
+
 function answerTargets(health: readonly Health[]): Answer {
   const targets = health.flatMap((each) => each.targets);
-  const serving = targets.filter(({ state = '' }) => SERVING.test(state));
+  const serving = targets.filter(isServing);
   if (serving.length === 0) return clear(targets.length > 0 ? 'None of its targets is healthy.' : 'It has no targets.');
   const named = listed(serving.map(({ id, state = '' }) => `${id} (${state})`));
   return objection('in-use', `It sends traffic to ${counted(serving.length, 'target')}: ${named}.`);

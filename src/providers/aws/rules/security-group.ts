@@ -155,7 +155,7 @@ function lacksGroups(facts: Facts): boolean {
 }
 
 /** Nothing for an interface of a load balancer that has the group, which is judged as that load balancer. */
-function answerInterface(eni: Eni, group: SecurityGroup, { facts }: Context): Answer | undefined {
+function answerInterface(eni: Eni, group: SecurityGroup, { facts, binding }: Context): Answer | undefined {
   const { id, Description: description = '' } = eni;
   if (eni.RequesterManaged && description.startsWith('ELB ')) {
     const lookup = facts.byKey(balancersByInterface, description);
@@ -168,5 +168,9 @@ function answerInterface(eni: Eni, group: SecurityGroup, { facts }: Context): An
   if (eni.Status === 'available' && !eni.RequesterManaged)
     return heldBy(id, `The unattached interface ${id} has it. Delete that first.`);
   const instance = eni.Attachment?.InstanceId;
+  if (instance !== undefined && binding.retiredNodeIds.has(instance)) {
+    const holder = eni.Attachment?.DeleteOnTermination ? instance : id;
+    return heldBy(holder, `Interface ${id} of instance ${instance} has it.`);
+  }
   return objection('in-use', `Interface ${id}${instance ? ` of instance ${instance}` : ''} has it.`);
 }

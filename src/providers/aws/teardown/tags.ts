@@ -1,6 +1,6 @@
 import { listed } from '../../../common/text.ts';
+import { clustersOf } from '../balancing/marks.ts';
 import type { Ec2Resource } from '../descriptors/descriptor.ts';
-import { clusterNamesOf } from '../marks.ts';
 
 const MAKERS = {
   'eks:nodegroup-name': 'It belongs to managed node group',
@@ -11,11 +11,12 @@ const MAKERS = {
 
 /** Whose its tags say that it is. */
 export function describeTags(resource: Ec2Resource, cluster: string): string {
-  const names = clusterNamesOf(resource);
+  const names = clustersOf(resource);
   const [maker] = Object.entries(MAKERS).flatMap(([key, words]) => {
     const value = resource.tags[key];
     return value ? `${words} ${value}.` : [];
   });
+  if ('GuardDutyManaged' in resource.tags) return 'GuardDuty made it.';
   const isOwn = names.length === 1 && names[0] === cluster;
   const owner = isOwn ? 'the retired cluster' : `cluster ${listed(names)}`;
   const tagged = names.length > 0 ? `It is tagged for ${owner}.` : 'No tag names a cluster.';
