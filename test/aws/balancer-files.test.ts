@@ -1,4 +1,4 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sourcesOf } from '../../src/engine/model/kind.ts';
@@ -6,7 +6,7 @@ import type { ScanReport } from '../../src/engine/scan/report.ts';
 import { kubeTypeOf } from '../../src/inventory/exports.ts';
 import { aws } from '../../src/providers/aws/cloud.ts';
 import { exportElb } from '../../src/sandbox/aws/elb/replies.ts';
-import { addBalancer, EKS, frontNlb, plainSecurityGroup, ruleNaming } from '../../src/sandbox/index.ts';
+import { addBalancer, EKS, frontNlb, ingress, plainSecurityGroup, ruleNaming } from '../../src/sandbox/index.ts';
 import { commandLine } from '../cli/support.ts';
 import { openSession, scratchFolder } from '../support/session.ts';
 import { balancing, KINDS, NO_GRACE } from './balancers.ts';
@@ -105,4 +105,33 @@ test("the cloud's files alone show what a retired cluster left", async () => {
   const { scan, leaked } = await exported();
   const report = await scan(undefined, { retiredCluster: EKS.clusterName });
   expect(leaked.ids.map((id) => verdicts(report)[id])).toEqual(['review', 'blocked', 'blocked']);
+});
+
+test('a snapshot keeps the target groups that an action names, and nothing else of it', async () => {
+  const { world, scan, lone } = await exported();
+  const annotations = {
+    'alb.ingress.kubernetes.io/actions.blue': JSON.stringify({ type: 'forward', targetGroupARN: lone.targetGroup }),
+    'alb.ingress.kubernetes.io/actions.key': JSON.stringify({ fixedResponseConfig: { messageBody: 'very-secret' } }),
+  };
+  world.cluster.put(ingress('actions', { annotations }));
+  const cli = commandLine(world.env);
+  await cli.run(['snapshot', cli.path('snapshot.json')]);
+  expect(readFileSync(cli.path('snapshot.json'), 'utf8')).not.toContain('very-secret');
+  expect(verdicts(await scan(cli.path('snapshot.json')))[lone.targetGroup]).toBe('in-use');
+});
+
+test("an earlier release's dump stays complete, although it holds a part of the new lists", async () => {
+  const world = await balancing();
+  addBalancer(world, 'shop/web');
+  const folder = scratchFolder();
+  const files = {
+    ...Object.fromEntries((['instance', 'eni', 'volume'] as const).map((type) => [type, world.aws.dump(type)])),
+    cluster: { apiVersion: 'v1', items: world.cluster.list(), kind: 'List' },
+    'all-persistentvolumes': { apiVersion: 'v1', items: [], kind: 'List' },
+    lbs: exportElb(world.aws.elb)['lbs.json'],
+  };
+  for (const [name, value] of Object.entries(files)) writeFileSync(join(folder, `${name}.json`), JSON.stringify(value));
+  const { code, document } = await commandLine().json(['scan', '--from', folder]);
+  expect([code, document.complete]).toEqual([0, true]);
+  expect(document.coverage.notExamined.flatMap(({ kinds = [] }) => kinds)).toEqual(expect.arrayContaining(KINDS));
 });

@@ -107,6 +107,9 @@ it('deletes what leaked, in order, and nothing that is used, held or another clu
   const IpPermissions = [{ IpProtocol: '-1', UserIdGroupPairs: [{ GroupId: old.ids[1] }] }];
   await moto.ec2.authorizeSecurityGroupIngress({ GroupId: nodes, IpPermissions });
 
+  // One that never had a load balancer, or any tag.
+  await elb.createTargetGroup({ Name: 'by-hand', VpcId, Protocol: 'HTTP', Port: 80 });
+
   const { json } = commandLine({ ...kubernetes.env, ...moto.env });
   const scan = async () => {
     const { code, document } = await json(['scan', ...KINDS, ...NO_GRACE]);

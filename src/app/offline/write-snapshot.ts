@@ -15,7 +15,7 @@ import { observe } from '../../lifecycle/findings.ts';
 import { BALANCER_ATTRIBUTES } from '../../lifecycle/holders/load-balancers.ts';
 import { warningEvents } from '../../lifecycle/holders/sources.ts';
 import { otherObjects } from '../../providers/kubernetes/contents.ts';
-import { LOAD_BALANCER_ANNOTATIONS } from '../../providers/kubernetes/load-balancers.ts';
+import { LOAD_BALANCER_ANNOTATIONS, withoutRouting } from '../../providers/kubernetes/load-balancers.ts';
 import type { KubeObject } from '../../providers/kubernetes/object.ts';
 import { followStuck } from '../lifecycle/stuck.ts';
 import { diagnosisSources, listedWorld } from '../lifecycle/world.ts';
@@ -111,7 +111,8 @@ function withoutSecrets(source: Source, items: readonly Item[], { kinds }: Scan)
         [READ_ANNOTATION, ...LOAD_BALANCER_ANNOTATIONS].some((read) => read.test(key)) ||
         BALANCER_ATTRIBUTES.includes(key),
     );
-    return { ...object, metadata: { ...object.metadata, annotations: Object.fromEntries(annotations) } };
+    const kept = annotations.map(([key, value]): [string, string] => [key, withoutRouting(key, value)]);
+    return { ...object, metadata: { ...object.metadata, annotations: Object.fromEntries(kept) } };
   });
 }
 

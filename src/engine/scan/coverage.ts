@@ -47,7 +47,7 @@ export function aboutKinds(kinds: readonly Kind[]): Pick<Unexamined, 'what' | 'k
 /** The lists that only `optional` kinds need, and that an older role or older files lack. They leave a scan complete. */
 export function excusedSources({ kinds, facts, target }: Scan, optional: readonly Kind[]): Set<Source> {
   const needed = new Set(sourcesOf(kinds.filter((kind) => !optional.includes(kind))));
-  const lacking = target.mode === 'files' ? ['forbidden', 'failed'] : ['forbidden'];
+  const lacking = target.mode === 'files' ? ['forbidden', 'failed', 'partial'] : ['forbidden'];
   return new Set(
     sourcesOf(optional).filter((source) => !needed.has(source) && lacking.includes(facts.read(source).status)),
   );

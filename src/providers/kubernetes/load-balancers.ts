@@ -31,3 +31,8 @@ export const LOAD_BALANCER_ANNOTATIONS: readonly RegExp[] = [
   /^(networking\.gke\.io|cloud\.google\.com)\/(load-balancer-type|l4-rbs|load-balancer-ip-addresses|custom-forwarding-rule)$/,
   /^networking\.gke\.io\/(addresses|backend-services|firewalls|forwarding-rules|health-checks|ssl-certificates|target-proxies|url-maps)$/,
 ];
+
+/** An ALB's action can hold a redirect or a whole reply. Only the target groups that it names are kept. */
+export function withoutRouting(key: string, value: string): string {
+  return key.includes('/actions.') ? (value.match(/"targetGroup(ARN|Name)"\s*:\s*"[^"]*"/gi) ?? []).join() : value;
+}

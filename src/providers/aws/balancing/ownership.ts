@@ -30,10 +30,9 @@ export function checkWhose(subject: Subject, context: Context): Findings {
   const { source, resource, marks } = subject;
   const { facts, binding } = context;
   if (resource.Tags === undefined) {
-    const gap = {
-      error: 'The files lack its tags.',
-      fix: 'Add the output of describe-tags, as docs/aws-load-balancers.md shows.',
-    };
+    const isSaved = context.target.mode === 'files';
+    const fix = isSaved ? 'Add the output of describe-tags, as docs/aws-load-balancers.md shows.' : 'Scan again.';
+    const gap = { error: isSaved ? 'The files lack its tags.' : 'DescribeTags left it out.', fix };
     return { checks: [unreadable('Marks', source.name, gap)], gap };
   }
   const marksCheck = { check: 'Marks', source: 'marks', ...answerMarks(subject) };

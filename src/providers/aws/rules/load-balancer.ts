@@ -54,7 +54,7 @@ export const awsLoadBalancer: Kind<Balancer, AwsBinding> = {
     const use = checkUse(balancer, context);
     const marks = marksOfBalancer(balancer);
     if (!marks || isSettled(use)) return { ...use, reason: '' };
-    const reason = `${describeOrigin(marks)}, which is gone, but something may still use its DNS name ${balancer.DNSName}.`;
+    const reason = `${describeOrigin(marks)}, which is gone, but its DNS name may still be in use.`;
     const findings = combined([
       use,
       checkState(balancer),

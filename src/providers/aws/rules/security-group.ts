@@ -151,7 +151,8 @@ function checkInterfaces(group: SecurityGroup, context: Context): Findings {
 
 /** AWS always prints them, so a query has left them out. */
 function lacksGroups(facts: Facts): boolean {
-  return seenItems(facts.read(enis)).some(({ Groups }) => !Groups);
+  const all = seenItems(facts.read(enis));
+  return all.length > 0 && all.every(({ Groups }) => !Groups);
 }
 
 /** Nothing for an interface of a load balancer that has the group, which is judged as that load balancer. */

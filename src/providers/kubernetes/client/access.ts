@@ -67,11 +67,13 @@ async function review(
   const reply = await transport.read({ method: 'POST', path, body, signal }).catch(() => undefined);
   const allowed = reviewSchema.safeParse(reply?.body).data?.status.allowed;
 
-  const what = `${resource}${name ? `/${name}` : ''}${namespace ? ` in ${namespace}` : ''}`;
+  // Auto Mode serves types of the same names as the Load Balancer Controller's.
+  const qualified = group === 'eks.amazonaws.com' ? `${resource}.${group}` : resource;
+  const what = `${qualified}${name ? `/${name}` : ''}${namespace ? ` in ${namespace}` : ''}`;
   const heading = { side: CLUSTER_SIDE, check: `${verb} ${what}`, deletes };
   if (allowed) return { ...heading, status: 'ok', found: 'Allowed.' };
   if (allowed === undefined) {
-    const fix = `Try "kubectl auth can-i ${verb} ${resource}".`;
+    const fix = `Try "kubectl auth can-i ${verb} ${qualified}".`;
     return { ...heading, status: 'unknown', found: 'The API server did not answer the access review.', fix };
   }
   const role = deletes ? 'flotsam-sweep' : 'flotsam-scan';
