@@ -19,7 +19,7 @@ export interface Prover {
 /** What a teardown needs of a cloud besides its kinds. All of it is pure, and `cluster` is the retired cluster's id. */
 export interface CloudTeardown {
   life: {
-    /** A teardown is refused unless all of these, and the answers to the questions, are read whole. */
+    /** None may come from an index. A teardown is refused unless they, and the questions' answers, are read whole. */
     sources: readonly Source[];
     questions(cluster: string, facts: Facts): Question[];
     signs(cluster: string, facts: Facts): SignOfLife[];

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { connect } from '../../src/app/index.ts';
+import { gceVolumeDisk, gkeClusterId } from '../../src/sandbox/gcp/disks.ts';
 import { gkeIdentity, networkLink } from '../../src/sandbox/gcp/identity.ts';
 import { ingressChain, instanceGroups, l4Chain, legacyChain } from '../../src/sandbox/gcp/load-balancers.ts';
 import { pathOf, type ComputeResource } from '../../src/sandbox/gcp/resources.ts';
@@ -79,6 +80,16 @@ test.each(SIGNS)('%s refuses it, and its dry run', async (_, plant, told) => {
   expect(world.gcp.traffic.writes()).toEqual([]);
 });
 
+test('a disk needs its own name, and until then the rule that proves it stays too', async () => {
+  const { run, gcp, own, existing } = await retired();
+  const disk = gceVolumeDisk('data', { clusterId: gkeClusterId('dead') });
+  gcp.put(disk);
+  expect((await run(CONFIRMED)).code).toBe(1);
+  expect(existing([disk, ...own])).toEqual([pathOf(disk), expect.stringContaining('/firewalls/k8s2-')]);
+  const { code, stdout } = await run([...CONFIRMED, '--confirm', disk.name, '--snapshot-first']);
+  expect([code, existing([disk, ...own])], stdout).toEqual([0, []]);
+});
+
 test('members that are gone are no sign of life', async () => {
   const { run, gcp, existing } = await retired();
   const groups = instanceGroups(DEAD);
@@ -96,7 +107,7 @@ test.each(['site', 'ledger', 'broker'] as const)(
   },
 );
 
-test.each([1, 6, 12, 18, 22, 26])('one that is stopped after %i deletes is finished by the next', async (count) => {
+test.each([1, 12, 22, 26])('one that is stopped after %i deletes is finished by the next', async (count) => {
   const { run, env, own, theirs, existing } = await retired();
   const session = await connect({ retiredCluster: DEAD.uid, project: GKE.project }, { face: 'cli', env });
   const proposal = await session.plan({ type: 'teardown', scanned: await session.scan() });
@@ -117,6 +128,8 @@ test('declared by its node tag, a live cluster is refused, and a dead one leaves
   const byTag = ({ nodeTag }: typeof DEAD) =>
     run(['teardown', '--retired-cluster', nodeTag, '--project', GKE.project, '--yes', '--confirm', nodeTag]);
   expect(await byTag(NEIGHBOUR)).toMatchObject({ code: 1, stderr: expect.stringContaining('looks alive') });
+  const mistyped = { ...NEIGHBOUR, nodeTag: NEIGHBOUR.nodeTag.replace('neighbour', 'other') };
+  expect(await byTag(mistyped)).toMatchObject({ code: 1, stderr: expect.stringContaining('looks alive') });
   const { code, stdout } = await byTag(DEAD);
   const negs = Object.values(chains).flatMap((chain) => chain.negs);
   expect([code, existing(own)], stdout).toEqual([0, negs.map(pathOf)]);

@@ -12,10 +12,10 @@ import type { Connection } from '../connect/connection.ts';
 const SIGNS_SHOWN = 3;
 const IF_ALIVE = 'Check the name and the scope. If the cluster was rebuilt under this name, scan it as a live one.';
 
-/** Never from an index or a cache. */
-export function readDirectly(sources: readonly Source[], connection: Connection, signal?: AbortSignal): Promise<Facts> {
+/** As a scan lists them: a re-check's lists may leave out the marks. */
+export function readLists(sources: readonly Source[], connection: Connection, signal?: AbortSignal): Promise<Facts> {
   return readInOrder(sources, connection, async (gateway, source) => ({
-    reading: await gateway.listDirectly(source, undefined, signal),
+    reading: await gateway.list(source, { signal }),
   }));
 }
 
@@ -26,7 +26,7 @@ export async function assertNoLife(
   connection: Connection,
   signal?: AbortSignal,
 ): Promise<void> {
-  const listed = await readDirectly(life.sources, connection, signal);
+  const listed = await readLists(life.sources, connection, signal);
   const questions = life.questions(cluster, listed);
   const facts = await putQuestions(listed, questions, connection.gateways, signal);
   signal?.throwIfAborted();

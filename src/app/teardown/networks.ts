@@ -11,7 +11,7 @@ import type { CloudTeardown } from '../../providers/teardown.ts';
 import type { Connection } from '../connect/connection.ts';
 import type { Scanner } from '../scan/scanner.ts';
 import { readHistory } from '../sweep/history.ts';
-import { readDirectly } from './life.ts';
+import { readLists } from './life.ts';
 
 /** What earlier runs planned for this retired cluster in this scope. A journal that cannot be read adds nothing. */
 export async function pastItems({ host, target, connection }: Scanner): Promise<PastItem[]> {
@@ -55,7 +55,7 @@ export async function surveyNetworks(
   connection: Connection,
   signal?: AbortSignal,
 ): Promise<NetworkReport> {
-  const facts = await readDirectly(network.sources, connection, signal);
+  const facts = await readLists(network.sources, connection, signal);
   const ids = [...new Set([...known, ...network.of(cluster, facts)])].sort();
   return {
     noun: network.noun,

@@ -76,7 +76,7 @@ export class Teardown {
 export function assertRetired(cluster: string | undefined): string {
   if (cluster !== undefined) return cluster;
   const fix = withOptions(
-    'Name it: an EKS cluster by its name, a GKE cluster by its kube-system UID.',
+    'Name it: an EKS cluster by its name, a GKE cluster by its kube-system UID or node tag.',
     'retiredCluster',
   );
   throw new UserError('input', 'A teardown is for a cluster that no longer exists.', fix);

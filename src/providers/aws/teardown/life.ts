@@ -63,12 +63,11 @@ function signsInTargets(cluster: string, facts: Facts): SignOfLife[] {
   });
 }
 
-/** The cluster's Classic load balancers, and the target groups behind a load balancer where either is the cluster's. */
+/** The cluster's Classic load balancers, its target groups, and anybody's behind its load balancers. */
 function routersOf(cluster: string, facts: Facts): { id: string; title: string }[] {
-  const balancers = seenItems(facts.read(loadBalancers));
-  const own = balancers.filter((each) => isTaggedFor(cluster, each));
-  const groups = seenItems(facts.read(targetGroups)).filter((group) =>
-    (isTaggedFor(cluster, group) ? balancers : own).some(({ id }) => group.LoadBalancerArns.includes(id)),
+  const own = seenItems(facts.read(loadBalancers)).filter((each) => isTaggedFor(cluster, each));
+  const groups = seenItems(facts.read(targetGroups)).filter(
+    (group) => isTaggedFor(cluster, group) || own.some(({ id }) => group.LoadBalancerArns.includes(id)),
   );
   return [
     ...own

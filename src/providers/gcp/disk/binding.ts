@@ -129,7 +129,7 @@ function proveRetired(facts: Facts, target: Target, now: number): Proof {
 }
 
 /** A disk is matched by the id alone, so a tag whose name was mistyped must not hide that cluster's VMs and rules. */
-function spellingsOf(nodeTag: string, facts: Facts): string[] {
+export function spellingsOf(nodeTag: string, facts: Facts): string[] {
   const ending = nodeTag.replace(/^.*(?=-\w+-node$)/, '');
   const seen = [
     ...seenItems(facts.read(instances)).flatMap(({ tags }) => tags.items),

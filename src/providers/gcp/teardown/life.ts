@@ -6,6 +6,7 @@ import type { Facts } from '../../../engine/model/facts.ts';
 import { seenItems } from '../../../engine/model/source.ts';
 import type { CloudTeardown, SignOfLife } from '../../teardown.ts';
 import { backendServices } from '../backend-service/descriptor.ts';
+import { spellingsOf } from '../disk/binding.ts';
 import { graphOf } from '../load-balancer/graph.ts';
 import { NODE_TAG } from '../load-balancer/identity.ts';
 import { idsOf, titleOf, type Part } from '../load-balancer/part.ts';
@@ -35,7 +36,8 @@ function signsInTags({ parts, nodeTag }: Own, facts: Facts): SignOfLife[] {
   const tags = new Set(
     [nodeTag ?? '', ...parts.flatMap(({ item }) => item.targetTags ?? [])].filter((tag) => NODE_TAG.test(tag)),
   );
-  return [...tags].flatMap((tag) => {
+  const spellings = new Set([...tags].flatMap((tag) => spellingsOf(tag, facts)));
+  return [...spellings].flatMap((tag) => {
     const vms = seenItems(facts.read(instances)).filter((vm) => vm.tags.items.includes(tag));
     if (vms.length > 0) return { found: `Its nodes run, with the tag ${tag}: ${namesOf(vms.map(({ id }) => id))}.` };
     // A live cluster can have no nodes.
