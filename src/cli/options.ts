@@ -39,7 +39,7 @@ export function addConnectionOptions(command: Command): Command {
     .option('--azure-cloud <name>', 'AzureCloud, AzureUSGovernment or AzureChinaCloud', once)
     .option('--project <id>', 'Google Cloud project', once)
     .option('--region <name>', 'AWS region', once)
-    .option('--retired-cluster <id>', 'declare this cluster gone (EKS name, or GKE kube-system UID)', once)
+    .option('--retired-cluster <id>', 'declare this cluster gone (EKS name, or GKE kube-system UID or node tag)', once)
     .option('-v, --verbose', "log each request's method, path, status, time and id on stderr")
     .optionsGroup('How to judge:')
     .option('--policy <file>', 'more protection, beside your own policy and any .flotsam.yaml', once)

@@ -20,6 +20,8 @@ export { kubernetesError } from './kubernetes/status.ts';
 export * from './gcp/builders.ts';
 export { computeError } from './gcp/errors.ts';
 export * from './gcp/gke.ts';
+export { gkeIdentity } from './gcp/identity.ts';
+export * from './gcp/load-balancers.ts';
 export { GKE } from './gcp/resources.ts';
 
 export * from './aws/builders.ts';

@@ -209,7 +209,12 @@ async function chooseContext(context: CommandContext, kubeconfig: string | undef
 
 async function chooseRetired(demos: readonly Demo[] = []): Promise<ConnectOptions> {
   const clouds = [
-    { label: 'GKE', id: "The UID of the cluster's kube-system namespace", option: 'project', place: 'Its project' },
+    {
+      label: 'GKE',
+      id: "The UID of the cluster's kube-system namespace, or its node tag",
+      option: 'project',
+      place: 'Its project',
+    },
     { label: 'EKS', id: "The cluster's name", option: 'region', place: 'Its region' },
   ];
   const cloud = answered(
