@@ -1,7 +1,15 @@
 // The objects, besides owners, that say which of AWS's load balancers and groups a cluster wants.
 import * as z from 'zod';
 import { READ_STAGE } from '../../../engine/model/source.ts';
-import { kubeSource, listOf, optional, optionalText, section, type ItemOf } from '../../kubernetes/object.ts';
+import {
+  kubeSource,
+  listOf,
+  optional,
+  optionalText,
+  section,
+  type ItemOf,
+  type KubeType,
+} from '../../kubernetes/object.ts';
 
 const stage = READ_STAGE.clusterOwner;
 const custom = { stage, isCustom: true };
@@ -9,7 +17,7 @@ const controller = { ...custom, group: 'elbv2.k8s.aws', versions: ['v1beta1'] } 
 const autoMode = { ...custom, group: 'eks.amazonaws.com', versions: ['v1'] } as const;
 
 /** The Load Balancer Controller and Auto Mode each serve the type in a group of their own. */
-function inBothGroups(kind: string, plural: string) {
+function inBothGroups(kind: string, plural: string): KubeType[] {
   return [
     { ...controller, kind, plural },
     { ...autoMode, kind, plural, name: `auto-mode-${plural}` },

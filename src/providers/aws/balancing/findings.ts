@@ -1,7 +1,7 @@
 // An assessment that is put together from parts, so that the parts of a load balancer can share them.
 import { unreadable, type Lookup, type Question } from '../../../engine/model/facts.ts';
 import type { Assessment, RuleContext } from '../../../engine/model/kind.ts';
-import type { Item, Source } from '../../../engine/model/source.ts';
+import { onlyGap, type Item, type Source } from '../../../engine/model/source.ts';
 import { decidingCheck, type Check } from '../../../engine/model/verdict.ts';
 import type { AwsBinding } from '../binding.ts';
 
@@ -62,5 +62,7 @@ export function askAbout<T extends Item>(
   const checks = answers
     .filter(({ verdict }) => verdict ?? !gap)
     .map((each) => ({ check, source: source.name, ...each }));
-  return { checks: gap ? [...checks, unreadable(check, source.name, gap)] : checks, questions, gap };
+  if (!gap) return { checks, questions };
+  const named = { ...onlyGap(gap), error: `Could not read ${source.name}. ${gap.error}` };
+  return { checks: [...checks, unreadable(check, source.name, gap)], questions, gap: named };
 }

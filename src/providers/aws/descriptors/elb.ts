@@ -64,6 +64,8 @@ function printIds({ api, plural, id }: ElbType): string {
   return `aws ${api} describe-${plural} --query '${id}' --output text`;
 }
 
+/** Version 1 of the AWS CLI reads only the second variable, and version 2 prefers the first. */
 function inRegion(commands: readonly string[]): ExportCommand['command'] {
-  return ({ group = 'REGION' }) => `(export AWS_REGION=${group} AWS_DEFAULT_OUTPUT=json; ${commands.join('; ')})`;
+  return ({ group = 'REGION' }) =>
+    `(export AWS_REGION=${group} AWS_DEFAULT_REGION=${group} AWS_DEFAULT_OUTPUT=json; ${commands.join('; ')})`;
 }
