@@ -75,7 +75,11 @@ function describeStaying(skipped: readonly StoredResult[]): string[] {
 }
 
 function describeChoice(without: readonly string[], withSnapshot: readonly string[]): string[] {
-  return without.length > 0 ? [`Without a snapshot: ${without.join(' ')}`, `With one: ${withSnapshot.join(' ')}`] : [];
+  const shared = without.filter((gain) => withSnapshot.includes(gain));
+  const rest = (gains: readonly string[]): string => gains.filter((gain) => !shared.includes(gain)).join(' ');
+  return rest(without)
+    ? [...shared, `Without a snapshot: ${rest(without)}`, `With one: ${rest(withSnapshot)}`]
+    : shared;
 }
 
 function namesOf(resources: readonly Named[]): string {

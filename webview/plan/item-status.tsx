@@ -15,7 +15,9 @@ export function ItemStatus({ row }: { row: PlanRow }): VNode {
     const text = isBehindUnticked(row, planRows) ? 'left out with its holder' : 'left out';
     return <Status look={{ icon: 'dash', tone: 'quiet' }} text={text} />;
   }
-  if (state.status === 'would-delete' && verdict === 'review' && !row.isHoldersOwn) {
+  const holdsData = plan?.kinds.some(({ name, holdsData }) => name === row.kind && holdsData);
+  const isConfirmedOtherwise = !holdsData && (row.isHoldersOwn === true || plan?.cluster !== undefined);
+  if (state.status === 'would-delete' && verdict === 'review' && !isConfirmedOtherwise) {
     return <Status look={VERDICT_LOOKS.review} text="needs its name" />;
   }
   if (state.sent) return <Status look={STATUS_LOOKS.deferred} text="sent, not yet gone" />;

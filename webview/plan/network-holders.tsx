@@ -1,12 +1,15 @@
 import { Fragment, type VNode } from 'preact';
-import { after } from '../../src/common/next-step.ts';
+import { after, type NextStep } from '../../src/common/next-step.ts';
 import { formatNumber } from '../../src/common/text.ts';
 import type { NetworkReport } from '../../src/engine/model/network.ts';
 import type { PlanHeader, PlanRow } from '../../src/protocol/panel-plan.ts';
 import { isForecast, remainingHolders } from '../../src/protocol/plan-summary.ts';
+import { plainText } from '../../src/report/escape.ts';
+import { forEditor } from '../../src/report/next-steps.ts';
 import { networkView } from '../../src/report/views/teardown.ts';
 import { Banner } from '../controls/banner.tsx';
 import { Step } from '../controls/step.tsx';
+import { useStore } from '../state/use-store.ts';
 
 /** A shared network can hold thousands. */
 const MOST_ROWS = 200;
@@ -16,6 +19,17 @@ interface Props {
   plan: PlanHeader;
   /** The planned rows. */
   rows: readonly PlanRow[];
+}
+
+/** One click selects its command whole. */
+function Whose({ step }: { step: NextStep }): VNode {
+  const { text, command } = forEditor(step, useStore().data.scan?.aim);
+  return (
+    <>
+      {plainText(text)}
+      {command && <pre class="command">{plainText(command)}</pre>}
+    </>
+  );
 }
 
 /** What else holds a retired cluster's network. */
@@ -34,7 +48,7 @@ export function NetworkHolders({ network, plan, rows }: Props): VNode {
                     <td class="quiet">{type}</td>
                     <th scope="row">{name}</th>
                     <td>
-                      <Step step={after(whose, fix)} />
+                      <Whose step={after(whose, fix)} />
                     </td>
                   </tr>
                 ))}

@@ -28,8 +28,11 @@ export function plantRetiredEks({ aws }: { aws: Ec2 }): { retiredCluster: string
 
   addLeakedBalancer({ aws }, 'shop/storefront', retired);
   addLeakedBalancer({ aws }, 'ingress-nginx/controller', { ...retired, maker: 'cloud-classic' });
-  addLeakedInstance({ aws }, 'general-7hq2v', retired);
+  const web = addLeakedInstance({ aws }, 'general-7hq2v', retired);
   const database = addLeakedInstance({ aws }, 'general-c4x9m', retired);
+  for (const { instance, eni } of [web, database]) {
+    for (const each of [instance, eni]) aws.patch(each, { SubnetId: inSubnet.subnet });
+  }
   aws.put(
     cniEni(cluster, inSubnet),
     cniEni('old-shop/second', { ...inSubnet, attachedTo: database.id, deleteOnTermination: false }),

@@ -69,7 +69,7 @@ function holdersOf(vpcs: readonly string[], cluster: string, facts: Facts): Netw
       .filter(({ GroupName }) => GroupName !== 'default')
       .map((each) => ({
         ...holder('security group', each),
-        whose: `Its name is ${each.GroupName}. ${describeTags(each, cluster)}`,
+        whose: `${describeTags(each, cluster)} Its name is ${each.GroupName}.`,
       })),
   ];
 }
