@@ -29,7 +29,8 @@ export function drawExplanation(page: Page, explanation: Explanation, options: T
   if (resources.some(({ cause }) => cause && cause.confidence !== 'proven'))
     page.suggestion('Test that cause against logs and versions', commandFor(options, 'diagnose'));
 
-  for (const { kind, name } of resources.filter((resource) => canDelete(resource, target))) {
+  // A part of a chain goes with its head.
+  for (const { kind, name } of resources.filter((each) => canDelete(each, target) && !each.pending)) {
     const narrowed =
       resources.length > 1 ? { ...options, kind: [kind], grace: aimAtKind(page.format.aim, kind).grace } : options;
     page.suggestion('Delete it (asks first)', narrowedCommandFor(narrowed, 'delete', name));
