@@ -13,6 +13,7 @@ import {
   type GceVolumeOptions,
 } from '../../src/sandbox/gcp/disks.ts';
 import { base36Hash, gkeIdentity } from '../../src/sandbox/gcp/identity.ts';
+import { l4Chain } from '../../src/sandbox/gcp/load-balancers.ts';
 import { pathOf, type ComputeResource } from '../../src/sandbox/gcp/resources.ts';
 import {
   computeResource,
@@ -304,6 +305,22 @@ describe('a retired cluster’s node tag', () => {
     gcp.put({ ...computeResource('firewalls', name), targetTags: [gone.nodeTag] });
     expect((await judged(byUid))?.verdict).toBe('review');
   });
+});
+
+test('a teardown that has lost the proof of a disk leaves it, and tells how to reach it', async () => {
+  const gone = gkeIdentity(uuidFor('gone'), 'gone');
+  const labels = { 'goog-k8s-cluster-name': 'gone' };
+  const { gcp, run, subject } = await withDisk(disk({ clusterId: gkeClusterId('gone'), labels }));
+  const { all } = l4Chain(gone, { namespace: 'shop', name: 'ledger' });
+  gcp.put(...all);
+  const teardown = (cluster: string, ...more: string[]) =>
+    run(['teardown', '--retired-cluster', cluster, '--project', GKE.project, '--yes', '--confirm', cluster, ...more]);
+
+  expect([(await teardown(gone.uid)).code, gcp.has(subject)]).toEqual([1, true]);
+  for (const each of all) gcp.remove(each);
+  const { stdout, stderr } = await teardown(gone.uid, '--confirm', NAME);
+  expect([stdout + stderr, gcp.has(subject)]).toEqual([expect.stringContaining(gone.nodeTag), true]);
+  expect([(await teardown(gone.nodeTag, '--confirm', NAME)).code, gcp.has(subject)]).toEqual([0, false]);
 });
 
 test('gcloud’s export is judged with kubectl’s, and not without the pods', async () => {

@@ -14,7 +14,7 @@ import { identityOf, vmOf } from '../load-balancer/identity.ts';
 import { checkIsGone } from '../load-balancer/retired.ts';
 import { firewalls, instances } from '../load-balancer/sources.ts';
 import { disks, type Disk } from './descriptor.ts';
-import { bearsIdOf, clusterIdsOf, isBootDisk, originOf } from './marks.ts';
+import { bearsIdOf, clusterIdsOf, isBootDisk, nodeTagOf, originOf } from './marks.ts';
 import { claimsByUid, volumesOf } from './users.ts';
 
 const CHECK = 'Cluster';
@@ -146,16 +146,18 @@ function tellOfUnproven({ retired, cluster, unbound, doubts }: Proof, facts: Fac
     if (retired) return !isLabelled || retired.nodeTag === undefined;
     return isLabelled && volumesOf(disk, facts).state === 'missing';
   };
-  const names = seenItems(facts.read(disks))
-    .filter((disk) => disk.users.length === 0 && originOf(disk).isVolume && isUnproven(disk))
-    .map(({ address }) => address.name);
-  if (names.length === 0) return [];
+  const unproven = seenItems(facts.read(disks)).filter(
+    (disk) => disk.users.length === 0 && originOf(disk).isVolume && isUnproven(disk),
+  );
+  if (unproven.length === 0) return [];
+  // Only a firewall rule ties a UID to its node tag, and often none is left.
+  const tags = retired ? [...new Set(unproven.flatMap((disk) => nodeTagOf(disk) ?? []))] : [];
   const sentence = [
-    `Kubernetes made ${counted(names.length, 'detached disk')} in this project that may be`,
-    `${retired ? "the retired cluster's" : "this cluster's"}: ${listed(names)}.`,
+    `Kubernetes made ${counted(unproven.length, 'detached disk')} in this project that may be`,
+    `${retired ? "the retired cluster's" : "this cluster's"}: ${listed(unproven.map(({ address }) => address.name))}.`,
     'Nothing proves that, so Flotsam deletes none.',
-    retired && !retired.nodeTag
-      ? 'Name the cluster by its node tag, or review them yourself.'
+    tags.length > 0
+      ? `Their labels give ${listed(tags)}. If one is the retired cluster's node tag, name the cluster by it, or else review them yourself.`
       : 'Review them yourself.',
   ].join(' ');
   const project = cloud?.account ?? '';

@@ -7,6 +7,7 @@ import type { Disk } from './descriptor.ts';
 export const CSI_DRIVER = 'pd.csi.storage.gke.io';
 
 const BASE32 = 'abcdefghijklmnopqrstuvwxyz234567';
+const BASE32_ID = /^[a-z2-7]{7,}$/;
 const CLUSTER_ID_LABELS = ['goog-gke-cluster-id-base32', 'cluster-id-gke-io'];
 /** Boot disks have the first too. */
 const VOLUME_LABELS = ['goog-gke-volume', 'volume-publish-status-gke-io'];
@@ -64,7 +65,14 @@ export function clusterIdsOf({ labels }: Disk): string[] {
 /** Whether every id in its labels is that of the cluster with this node tag, which holds the id's first 4 bytes. */
 export function bearsIdOf(nodeTag: string, disk: Disk): boolean {
   const ids = clusterIdsOf(disk);
-  return ids.length > 0 && ids.every((id) => /^[a-z2-7]{7}/.test(id) && nodeTag.endsWith(`-${firstBytesOf(id)}-node`));
+  return ids.length > 0 && ids.every((id) => BASE32_ID.test(id) && nodeTag.endsWith(`-${firstBytesOf(id)}-node`));
+}
+
+/** The node tag of the cluster that its labels name, for a user to recognise. */
+export function nodeTagOf(disk: Disk): string | undefined {
+  const [id] = clusterIdsOf(disk);
+  const name = disk.labels['goog-k8s-cluster-name'];
+  return id && name && BASE32_ID.test(id) ? `gke-${name}-${firstBytesOf(id)}-node` : undefined;
 }
 
 /** In hex. Seven digits of base32 are those 32 bits and 3 more. */

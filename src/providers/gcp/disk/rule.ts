@@ -63,16 +63,12 @@ export const gceDisk: Kind<Disk, DiskBinding> = {
     if (volumes.state === 'found' || state.ownAttachment) return assessment;
     if (!origin.isVolume) return { ...assessment, checks: [marks, ...use.checks] };
 
+    const checks = [marks, ...checkCluster(disk, binding), ...use.checks, checkClaim(origin, facts)];
+    if (checks.some(({ verdict }) => verdict === 'in-use' || verdict === 'foreign')) return { ...assessment, checks };
     const inline = checkPods(disk, facts);
     return {
       ...assessment,
-      checks: [
-        marks,
-        ...checkCluster(disk, binding),
-        ...use.checks,
-        checkClaim(origin, facts),
-        ...(inline ? [inline.check] : []),
-      ],
+      checks: inline ? [...checks, inline.check] : checks,
       questions: [ALL_PODS],
       gap: binding.unbound ?? inline?.gap,
     };

@@ -70,7 +70,7 @@ function titleOf({ metadata }: VolumeClaim): string {
   return `PersistentVolumeClaim ${namespacedName(metadata)}`;
 }
 
-/** Nothing where a scan has not asked for the pods. A re-check always does. */
+/** Nothing until the engine has put that question, as it does before any verdict is given. */
 export function checkPods(disk: Disk, facts: Facts): { check: Check; gap?: Gap } | undefined {
   if (!facts.answerTo(ALL_PODS) && facts.read(pods).status !== 'ok') return undefined;
   const answered = facts.answering(ALL_PODS);
