@@ -57,7 +57,7 @@ export async function confirm(
   const { refusals, canSnapshot, snapshotCosts } = await session.confirmation(proposal, approval, signal);
   const items = plan.items.filter((item) => !refusals.has(item));
   // The engine will refuse every item, so there is nothing to ask.
-  if (items.length === 0) return approval;
+  if (items.length === 0 && !teardown) return approval;
   const view = planView(approval.snapshotFirst ? withSnapshots(items, snapshotCosts) : items, kinds);
   terminal.tell((page) => {
     page.topMargin();
@@ -65,6 +65,7 @@ export async function confirm(
       const [[, { reason, fix }]] = alike;
       page.warning(`Skipping ${listed(alike.map(([{ name }]) => name))}. ${reason}`, fix);
     }
+    if (items.length === 0) return;
     page.text(describeWork(session, view), { tone: 'bold' });
     const copied = approval.snapshotFirst ? canSnapshot.filter((item) => !refusals.has(item)) : [];
     if (copied.length > 0) page.text(`Snapshots ${countByKind(copied, kinds)} first.`, { indent: 2 });
@@ -75,6 +76,7 @@ export async function confirm(
     const undoing = copied.length > 0 ? 'Only what has a snapshot can be brought back.' : 'This cannot be undone.';
     page.text(`Each is checked again just before its request is sent. ${undoing}`);
   });
+  if (items.length === 0) return undefined;
   const work = `${view.verb} ${counted(items.length, 'resource')}?`;
   if (teardown) {
     const typed = await terminal.ask(`${work} Type the cluster's name, ${teardown.cluster}, to go on:`, signal);

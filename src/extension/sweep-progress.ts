@@ -7,6 +7,7 @@ import { resultsOf } from '../report/documents.ts';
 import { canWrite } from '../report/verdicts.ts';
 import { planView } from '../report/views/plan.ts';
 import { describeSent, isLeftOver, isWithService, worstResult } from '../report/views/results.ts';
+import { networkView } from '../report/views/teardown.ts';
 import { describeOutcomes, titleOf } from '../report/wording.ts';
 import { clusterKey } from './cluster-key.ts';
 import { showFailure, withoutLinks } from './failures.ts';
@@ -95,7 +96,8 @@ async function announce(
   report: SweepReport,
   label: string,
 ): Promise<void> {
-  const results = resultsOf(report, sweep.plan, sweep.prepared.digest).results.slice(0, sweep.plan.items.length);
+  const { results: all, network } = resultsOf(report, sweep.plan, sweep.prepared.digest);
+  const results = all.slice(0, sweep.plan.items.length);
   const example = worstResult({ ...report, results });
   const message = [
     `${report.stopped ? 'Stopped. ' : ''}${label}: ${describeOutcomes(results)}.`,
@@ -104,6 +106,7 @@ async function announce(
     sentenceOf(example?.fix),
     results.some(({ backup }) => backup) &&
       'A snapshot stays, and is billed. The results say how to restore or remove it.',
+    ...(network ? networkView(network, false).sections.map(({ headline }) => headline) : []),
     report.journalError,
   ]
     .filter(Boolean)

@@ -106,6 +106,15 @@ describe('confirming', () => {
     expect(stderr).toMatch(/may hold data[^]*Snapshot 1 volume first[^]*Type the cluster's name/);
   });
 
+  test('a terminal is not asked for the name when nothing could go on it', async () => {
+    const { run, aws, volume } = await retired();
+    await run(CONFIRMED);
+    const { code, stderr } = await run(TEARDOWN, { answers: ['', CLUSTER] });
+    expect([code, aws.has(volume)]).toEqual([1, true]);
+    expect(stderr).toContain(`Skipping ${volume}`);
+    expect(stderr).not.toContain("Type the cluster's name");
+  });
+
   test("below the faces, the name must be this cluster's, and confirms no other plan", async () => {
     const { propose, aws, own, volume } = await retired();
     const { session, scanned, proposal } = await propose();

@@ -90,6 +90,16 @@ test('a disk needs its own name, and until then the rule that proves it stays to
   expect([code, existing([disk, ...own])], stdout).toEqual([0, []]);
 });
 
+test('a chain that is held from outside keeps its proof until a later teardown can take it', async () => {
+  const { run, gcp, chains, own, existing } = await retired();
+  const holder = { ...computeResource('routes', 'by-hand'), nextHopIlb: chains.broker.parts[0]?.selfLink };
+  gcp.put(holder);
+  expect((await run(CONFIRMED)).stdout).toContain('It proves whose');
+  expect(existing([...chains.broker.parts, ...chains.site.parts])).toEqual(chains.broker.parts.map(pathOf));
+  gcp.remove(holder);
+  expect([(await run(CONFIRMED)).code, existing(own)]).toEqual([0, []]);
+});
+
 test('members that are gone are no sign of life', async () => {
   const { run, gcp, existing } = await retired();
   const groups = instanceGroups(DEAD);
