@@ -81,3 +81,29 @@ test('a list that is old, or could not be read, says so', async () => {
   await workbench.row(/^Stuck deleting, \d+ · incomplete/).waitFor();
   await workbench.row(/^Not examined: stuck persistentvolumeclaims/).waitFor();
 });
+
+test("a dead Service's frontend has its commands, and opens as the load balancer that it is in", async () => {
+  await panel.tab('Resources').click();
+  await panel.search.fill('azure-lb-frontend');
+  await panel.row('Resources', 'blocked').click();
+  await panel.text(/az network lb frontend-ip delete/).waitFor();
+  await workbench.screenshot('dead-frontend');
+  await panel.details.getByText('Open Resource').click();
+  await workbench.page.getByText('Verdict: blocked').waitFor();
+});
+
+test('what to delete before destroying a cluster is folded away under the findings', async () => {
+  await workbench.connect('demo-gke');
+  await workbench.command('Flotsam: Diagnose Lifecycle');
+  await workbench.type('demo-gke');
+  await panel.row('Findings', 'neg-finalizer-stuck').waitFor();
+  const command = panel.text(/kubectl .*--context demo-gke delete -n shop ingress\/www/);
+  expect(await command.isVisible()).toBe(false);
+  await panel.text('If you mean to destroy this cluster').click();
+  await command.waitFor();
+  for (const theme of ['light', 'dark'] as const) {
+    await workbench.setTheme(theme);
+    expect(await panel.violations(), theme).toEqual([]);
+    await workbench.screenshot(`before-destroy-${theme}`);
+  }
+});
