@@ -126,7 +126,11 @@ function tally(objects: readonly ObjectRef[]): string {
 
 function stepsFor(owners: readonly Owner[]): NextStep[] {
   if (owners.length === 0) return [];
-  const named = (some: readonly Owner[]): string => listed(some.map(({ ref }) => describeObject(ref)));
+  const named = (some: readonly Owner[]): string =>
+    listed(
+      some.map(({ ref }) => describeObject(ref)),
+      10,
+    );
   const guarded = owners.filter(({ object }) => protectingAnnotation(object.metadata));
   const withNegs = owners.filter(({ object }) => hasStandaloneNegs(object));
   const deletes = [...groupBy(owners, ({ ref }) => ref.namespace ?? 'default')].map(([namespace, here]) => {

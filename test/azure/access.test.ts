@@ -19,7 +19,7 @@ async function gapsOf(cloud: Azure): Promise<Record<string, string>> {
   cloud.acceptToken(token);
   const checks = await (await connectTo(cloud, { env: { FLOTSAM_AZURE_TOKEN: token } })).checkAccess(azure.kinds);
   expect(checks.flatMap(({ deletes }) => deletes ?? [])).toEqual(
-    azure.kinds.filter(({ candidates }) => 'deletion' in candidates).map(({ name }) => name),
+    azure.kinds.filter(({ isReportOnly }) => !isReportOnly).map(({ name }) => name),
   );
   expect(cloud.traffic.writes()).toEqual([]);
   const gaps = checks.filter(({ status }) => status !== 'ok');

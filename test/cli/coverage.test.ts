@@ -21,7 +21,14 @@ import {
 import { emptySandbox } from '../support/session.ts';
 import { commandLine, leakyCluster } from './support.ts';
 
-const AZURE_KINDS = ['azure-nic', 'azure-vm', 'azure-public-ip', 'azure-disk', 'node-lease'];
+const PART_KINDS = [
+  'azure-lb-frontend',
+  'azure-lb-rule',
+  'azure-lb-probe',
+  'azure-nsg-entry',
+  'azure-private-link-service',
+];
+const AZURE_KINDS = ['azure-nic', 'azure-vm', 'azure-public-ip', 'azure-disk', ...PART_KINDS, 'node-lease'];
 const LAUNCHED = { level: 'INFO', logger: 'controller', message: 'launched nodeclaim', NodeClaim: { name: 'a' } };
 
 const entries = ({ coverage }: { coverage: Coverage }, type: string) =>
@@ -46,7 +53,7 @@ describe('every report says what it examined', () => {
     expect([document.coverage.examined, stderr]).toEqual([AZURE_KINDS, '']);
     expect(entries(document, 'unsupported').map(({ what }) => what)).toContain('DNS records');
 
-    const said = /Examined: azure-nic.*\n.*Not examined: load balancers/;
+    const said = /Examined: azure-nic.*\n.*Not examined: application gateways/;
     expect((await run(['scan'])).stdout).toMatch(said);
     expect((await run(['scan', '-o', 'markdown'])).stdout).toMatch(said);
     const csv = await run(['scan', '-o', 'csv']);
@@ -69,8 +76,9 @@ describe('every report says what it examined', () => {
     const { json, cluster } = await leakyCluster(0);
     cluster.forbid('services');
     const { document } = await json(['scan']);
-    expect(document.coverage.examined).toEqual(AZURE_KINDS.filter((kind) => kind !== 'azure-public-ip'));
-    expect(entries(document, 'unreadable')).toMatchObject([{ kinds: ['azure-public-ip'], fix: expect.any(String) }]);
+    const kinds = ['azure-public-ip', ...PART_KINDS];
+    expect(document.coverage.examined).toEqual(AZURE_KINDS.filter((kind) => !kinds.includes(kind)));
+    expect(entries(document, 'unreadable')).toMatchObject([{ kinds, fix: expect.any(String) }]);
   });
 
   test('kinds that were not asked for are named, and those that a snapshot lacks fail only if asked for', async () => {

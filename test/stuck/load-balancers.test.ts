@@ -1,8 +1,25 @@
 import { expect, test } from 'vitest';
-import { gateway, ingress, kubeObject, namespace, service } from '../../src/sandbox/index.ts';
+import { computeResource } from '../../src/sandbox/gcp/builders.ts';
+import { l4Chain } from '../../src/sandbox/gcp/load-balancers.ts';
+import {
+  ago,
+  gateway,
+  GKE as GKE_PLACE,
+  hours,
+  ingress,
+  kubeObject,
+  namespace,
+  plainSecurityGroup,
+  ruleNaming,
+  service,
+  type KubeObject,
+} from '../../src/sandbox/index.ts';
+import { merge } from '../../src/sandbox/json.ts';
 import { GATEWAY_TYPE } from '../../src/sandbox/kubernetes/resource-types.ts';
+import { balancing } from '../aws/balancers.ts';
+import { balanced, SHOP } from '../gcp/load-balancer-world.ts';
 import { spelled } from '../support/session.ts';
-import { linksOf, LONG, plainCluster } from './support.ts';
+import { linksOf, LONG, plainCluster, warning } from './support.ts';
 
 const AWS = 'the AWS Load Balancer Controller';
 const GKE = 'GKE’s control plane';
@@ -63,4 +80,64 @@ test.each([
   cluster.put(namespace('shop', LONG), record);
   const [finding] = await chained('shop');
   expect(finding?.chain?.at(-1)?.finalizers).toMatchObject([{ name, owner: AWS }]);
+});
+
+const terminating = (owner: KubeObject) => merge(owner, { metadata: { deletionTimestamp: ago(hours(3)) } });
+
+async function chainOn(world: Pick<Awaited<ReturnType<typeof balancing>>, 'open'>, subject: string) {
+  return (await (await world.open()).diagnose({ subject })).findings.find(({ chain }) => chain);
+}
+
+test('on AWS a chain ends at the load balancer that is protected or held from outside', async () => {
+  const world = await balancing();
+  const guarded = world.leak('shop/guarded', { isProtected: true });
+  const published = world.leak('shop/published', { maker: 'service' });
+  const free = world.leak('shop/free');
+  world.aws.elb.publish('vpce-svc-0123', published.ids[0]!);
+  world.cluster.put(...[guarded, published, free].map(({ owner }) => terminating(owner)));
+
+  const first = await chainOn(world, 'ingress/shop/guarded');
+  expect(linksOf(first)).toEqual(['Ingress shop/guarded', expect.stringMatching(/^ Load balancer k8s-shop-guarded-/)]);
+  expect(first?.cause).toContain('Its deletion protection is on.');
+  expect(spelled(first!.remedy)).toContain('deletion_protection.enabled,Value=false');
+  expect((await chainOn(world, 'service/shop/published'))?.cause).toContain('vpce-svc-0123');
+  expect(linksOf(await chainOn(world, 'ingress/shop/free'))).toEqual(['Ingress shop/free']);
+
+  world.cluster.put(namespace('shop', LONG));
+  expect(linksOf(await chainOn(world, 'ns/shop')).filter((link) => link.includes('Load balancer'))).toHaveLength(2);
+});
+
+test("an ALB group's load balancer wedges only the last of its Ingresses", async () => {
+  const world = await balancing();
+  const { owner } = world.leak('shop/web', { group: 'public', isProtected: true });
+  const { finalizers, annotations } = owner.metadata;
+  const member = { namespace: 'shop', finalizers, annotations };
+  world.cluster.put(ingress('web', { ...member, ...LONG }), ingress('other', member));
+  expect(linksOf(await chainOn(world, 'ingress/shop/web'))).toEqual(['Ingress shop/web']);
+  world.cluster.put(ingress('other', { ...member, ...LONG }));
+  expect((await chainOn(world, 'ingress/shop/web'))?.cause).toContain('Its deletion protection is on.');
+});
+
+test("a security group is blamed only when the controller's error names it", async () => {
+  const world = await balancing();
+  const { owner, groupId } = world.leakGroups('shop/web');
+  world.aws.put(plainSecurityGroup('database', { ingress: [ruleNaming(groupId)] }));
+  world.cluster.put(terminating(owner));
+  expect(linksOf(await chainOn(world, 'ingress/shop/web'))).toEqual(['Ingress shop/web']);
+  world.cluster.put(warning(owner, `DependencyViolation: resource ${groupId} has a dependent object`));
+  expect(linksOf(await chainOn(world, 'ingress/shop/web'))).toEqual([
+    'Ingress shop/web',
+    expect.stringMatching(/^ Security group /),
+  ]);
+});
+
+test('on GKE a chain ends at what holds the forwarding rule', async () => {
+  const world = await balanced();
+  const { parts, owner } = world.leak(l4Chain(world.ours, { ...SHOP, isInternal: true }));
+  world.gcp.put({
+    ...computeResource('serviceAttachments', 'psc', { scope: `regions/${GKE_PLACE.region}` }),
+    targetService: parts[0]!.selfLink,
+  });
+  world.cluster.put(terminating(owner));
+  expect((await chainOn(world, 'service/shop/web'))?.cause).toContain('Service attachment psc');
 });

@@ -175,6 +175,8 @@ export interface KindInfo {
 
 /** Everything about one kind of resource. All of it is pure. */
 export interface Kind<T extends Item = Item, B = unknown> extends KindInfo {
+  /** Set by `reportOnly`: it has no write. */
+  isReportOnly?: boolean;
   /** The kind that its resources can be `partOf`. */
   partOfKind?: string;
   /** The kinds that can be `isHoldersOwn` below it, however far. A delete of this kind judges those too. */

@@ -9,6 +9,7 @@ import { objection } from './verdict.ts';
 export function reportOnly<T extends Item, B>(why: string, kind: Omit<Kind<T, B>, 'nextWrite' | 'grace'>): Kind<T, B> {
   return {
     ...kind,
+    isReportOnly: true,
     grace: { ms: 0, guarded: false },
     judge(item, context) {
       const assessment = kind.judge(item, context);

@@ -73,7 +73,7 @@ export async function checkAccess(
   const sources = sourcesOf(kinds).filter(
     (source) => source.side === AZURE_SIDE && source !== resourceGroups,
   ) as ArmSource[];
-  const ownKinds = kinds.filter((kind) => kind.candidates.side === AZURE_SIDE && 'deletion' in kind.candidates);
+  const ownKinds = kinds.filter((kind) => kind.candidates.side === AZURE_SIDE && !kind.isReportOnly);
   return [
     ...sources.map(({ plural, type }) => ({ check: `Read ${plural}`, ...checkActions([`${type}/read`], rights) })),
     ...ownKinds.map((kind) => ({
