@@ -103,3 +103,12 @@ test('under the first release’s role every command exits as it did, unless the
     expect([words[0], (await run(words)).code]).toEqual([words[0], 0]);
   expect((await run(['scan', '--kind', 'azure-lb-frontend'])).code).toBe(1);
 });
+
+test('a frontend opens as the load balancer that it is in, live and from a snapshot', async () => {
+  const { env, run } = await leakyCluster();
+  const snapshot = join(scratchFolder(), 'snapshot.json');
+  await run(['snapshot', snapshot]);
+  const object = { source: 'azure-load-balancers', id: frontendId('kubernetes-internal', DEAD) };
+  for (const session of [await openSession(env), await openSession({}, { from: [snapshot] })])
+    expect(await session.api.fetch(object)).toMatchObject({ status: 'found', item: { name: 'kubernetes-internal' } });
+});

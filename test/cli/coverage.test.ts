@@ -132,11 +132,11 @@ describe('every report says what it examined', () => {
     const { json, path, sandbox } = await eks();
     writeFileSync(path('enis.json'), JSON.stringify({ NetworkInterfaces: [cniEni('leak')] }));
     writeFileSync(path('nodes.json'), JSON.stringify({ kind: 'List', items: sandbox.cluster.list('nodes') }));
-    writeFileSync(path('albs.json'), JSON.stringify({ LoadBalancers: [{ LoadBalancerArn: 'arn:aws:x' }] }));
-    writeFileSync(path('groups.json'), JSON.stringify([{ TargetGroupArn: 'arn:aws:y' }]));
-    const files = ['albs', 'enis', 'groups', 'nodes'].flatMap((name) => ['--from', path(`${name}.json`)]);
+    writeFileSync(path('databases.json'), JSON.stringify({ DBInstances: [{ DBInstanceArn: 'arn:aws:x' }] }));
+    writeFileSync(path('issued.json'), JSON.stringify([{ CertificateArn: 'arn:aws:y' }]));
+    const files = ['databases', 'enis', 'issued', 'nodes'].flatMap((name) => ['--from', path(`${name}.json`)]);
     const { document } = await json(['scan', ...files]);
-    expect(entries(document, 'unsupported').at(-1)?.what).toBe('LoadBalancers, TargetGroup in the files');
+    expect(entries(document, 'unsupported').at(-1)?.what).toBe('DBInstances, Certificate in the files');
   });
 });
 

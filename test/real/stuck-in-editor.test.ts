@@ -82,7 +82,7 @@ test('a list that is old, or could not be read, says so', async () => {
   await workbench.row(/^Not examined: stuck persistentvolumeclaims/).waitFor();
 });
 
-test("a dead Service's frontend has its commands, and opens as the load balancer that it is in", async () => {
+test("a dead Service's frontend has its commands, and opens with its verdict", async () => {
   await panel.tab('Resources').click();
   await panel.search.fill('azure-lb-frontend');
   await panel.row('Resources', 'blocked').click();

@@ -124,7 +124,9 @@ test("a security group is blamed only when the controller's error names it", asy
   world.aws.put(plainSecurityGroup('database', { ingress: [ruleNaming(groupId)] }));
   world.cluster.put(terminating(owner));
   expect(linksOf(await chainOn(world, 'ingress/shop/web'))).toEqual(['Ingress shop/web']);
-  world.cluster.put(warning(owner, `DependencyViolation: resource ${groupId} has a dependent object`));
+  world.cluster.put(
+    warning(owner, `failed to delete securityGroup: DependencyViolation: resource ${groupId} has a dependent object`),
+  );
   expect(linksOf(await chainOn(world, 'ingress/shop/web'))).toEqual([
     'Ingress shop/web',
     expect.stringMatching(/^ Security group /),

@@ -53,12 +53,12 @@ export function innerSource<Outer extends Item, T extends Item>(
   source: Source<Outer>,
   itemsIn: (outer: Outer) => readonly T[],
 ): Source<T> {
-  const { name, side, stage, explainLeak } = source;
+  const { name, side, stage } = source;
   return {
     name,
     side,
     stage,
-    explainLeak,
+    explainLeak: (clues) => source.explainLeak?.(clues),
     within: { source, itemsIn },
     recognises: () => false,
     parse() {
