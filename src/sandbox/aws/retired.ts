@@ -36,7 +36,8 @@ export function plantRetiredEks({ aws }: { aws: Ec2 }): { retiredCluster: string
   aws.put(
     cniEni(cluster, inSubnet),
     cniEni('old-shop/second', { ...inSubnet, attachedTo: database.id, deleteOnTermination: false }),
-    csiVolume('data-orders-0', { ...retired, attachedTo: database.id }),
+    // Were it attached, any scan of the demo would see it in use, which starts its grace anew.
+    csiVolume('data-orders-0', retired),
   );
 
   aws.put(
