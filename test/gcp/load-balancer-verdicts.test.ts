@@ -654,3 +654,20 @@ it('two clusters of one project, with Services and Ingresses of the same names, 
   }
   expect(world.deletes()).toEqual([]);
 });
+
+describe("the Ingresses' shared firewall rule", () => {
+  it("is blocked by each of this cluster's forwarding rules, and by no neighbour's", async () => {
+    const world = await balanced();
+    const { all, parts } = world.leak(ingressChain(world.ours, { ...SHOP, hasTls: true }));
+    world.leak(ingressChain(world.theirs, SHOP));
+    const firewall = one(all, 'firewall');
+    const rules = ofType(parts, 'forwardingRule');
+
+    const { of } = await world.judged();
+    expect(of(firewall)).toMatchObject({ verdict: 'blocked', pending: { verdict: 'review' } });
+    expect(of(firewall).pending?.heldBy.sort()).toEqual(rules.map((rule) => of(rule).id).sort());
+
+    world.drop(rules);
+    expect((await world.judged()).verdicts([firewall])).toEqual(['review']);
+  });
+});

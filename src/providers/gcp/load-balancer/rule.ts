@@ -10,7 +10,14 @@ import { objectId, resourceOf, type KubeSource } from '../../kubernetes/object.t
 import { gateways, ingresses, services } from '../../kubernetes/sources.ts';
 import { chainsOf, type Chain, type Chains } from './chains.ts';
 import { RULE_HOLDERS } from './graph.ts';
-import { checkOrder, checkUsers, outsideHolds, type Standing, type Surroundings } from './holds.ts';
+import {
+  checkIngressesServed,
+  checkOrder,
+  checkUsers,
+  outsideHolds,
+  type Standing,
+  type Surroundings,
+} from './holds.ts';
 import type { Identity } from './identity.ts';
 import { checkCaution, checkOwnership, checkUnmarked } from './ownership.ts';
 import { infoOf, PART_TYPES, type PartType } from './part-types.ts';
@@ -50,7 +57,10 @@ export function judgePart(
   const reason = whyUnwanted(chain, facts);
   const gaps = checkGaps('Lists', facts, witnessesOf(read.type));
   const holders = new Set(own.map((check) => check.heldBy));
-  const order = cautions.length > 0 && isDetachable(read) ? [] : checkOrder(read, around, holders);
+  const order =
+    cautions.length > 0 && isDetachable(read)
+      ? []
+      : [...checkOrder(read, around, holders), ...checkIngressesServed(read, chains)];
   const heldBy = [...own, ...order].flatMap((check) => check.heldBy ?? []);
   // The rest waits for the front anyway.
   const outside = heldBy.length === 0 ? outsideHolds(around) : [];
