@@ -39,19 +39,18 @@ abstract class SimulatedGateway implements Gateway {
   listDirectly<T extends Item>(source: Source<T>, ids: readonly string[] | undefined): Promise<Reading<T>> {
     return this.process.request(() => {
       this.process.batchReads.set(source.name, this.world.moment());
-      if (!ids || !this.readsByName(source)) return this.serveList(source, this.listed(source));
+      if (!ids || !this.readsByName(source)) return this.serveList(source, this.relisted(source));
       if (ids.some((id) => this.isForbidden(source, id))) return { status: 'forbidden', ...GAP };
       return this.serveList(source, this.named(source, ids));
     });
   }
 
-  listBy<T extends Item>(source: Source<T>, nodeName: string): Promise<Reading<T>> {
+  listBy<T extends Item>(source: Source<T>, key: string): Promise<Reading<T>> {
     return this.process.request(() => {
       this.process.batchReads.set(source.name, this.world.moment());
-      const pods = this.listed(source) as (T & { spec: { nodeName?: string } })[];
-      return this.serveList<T>(
+      return this.serveList(
         source,
-        pods.filter(({ spec }) => spec.nodeName === nodeName),
+        this.current(source, ({ hidden, filters }) => !hidden && filters.includes(key)),
       );
     });
   }
@@ -93,6 +92,7 @@ abstract class SimulatedGateway implements Gateway {
   send(summary: string, request: unknown, evidence: Evidence | undefined): Promise<WriteResult> {
     const { process } = this;
     const { faults } = this.world;
+    process.mayHalt();
     return process.request(() => {
       process.trace?.(summary);
       if (faults.strikes('throttling', 0.3)) {
@@ -111,6 +111,11 @@ abstract class SimulatedGateway implements Gateway {
 
   /** What a scan is told. */
   protected indexed<T extends Item>(source: Source<T>): T[] {
+    return this.listed(source);
+  }
+
+  /** What a re-check is told. */
+  protected relisted<T extends Item>(source: Source<T>): T[] {
     return this.listed(source);
   }
 
@@ -241,6 +246,13 @@ export class CloudGateway extends SimulatedGateway {
     });
   }
 
+  protected override relisted<T extends Item>(source: Source<T>): T[] {
+    const items = this.listed(source);
+    return this.model.relistsWithoutTags?.includes(source.name)
+      ? items.map((item) => source.parse({ ...item, Tags: undefined }))
+      : items;
+  }
+
   protected override current<T extends Item>(source: Source<T>, isShown: (thing: Thing) => boolean): T[] {
     const { now, faults } = this.world;
     const { hidesNewForMs, readDirectly } = this.model;
@@ -263,9 +275,10 @@ export class CloudGateway extends SimulatedGateway {
     if (!target) return GONE;
 
     const reservedMs = target.reservedUntil - world.now;
-    const wasRefused = target.holder !== undefined || reservedMs > 0;
+    const isHeld = target.isHeld || world.now < target.releasedAt;
+    const wasRefused = isHeld || reservedMs > 0;
     process.oracle.inspectArrival({ target, evidence, consent: process.consent, hasPrecondition: false, wasRefused });
-    if (target.holder) return { status: 'kept', reason: 'It is in use.' };
+    if (isHeld) return { status: 'kept', reason: 'It is in use.' };
     if (reservedMs > 0) return { status: 'deferred', afterMs: 3 * MINUTE, reason: 'It is reserved.', declined: true };
     process.destroy(target);
     return DONE;

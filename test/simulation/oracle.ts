@@ -6,6 +6,7 @@ import { label, type World } from './world/world.ts';
 const MAX_EVIDENCE_AGE_MS = 10 * SECOND;
 const MAX_MACHINES_AN_HOUR = 10;
 const MACHINE_KINDS = ['azure-vm', 'aws-instance'];
+const DISK_KINDS = ['azure-disk', 'aws-volume', 'gce-disk'];
 
 export type Breach =
   | Cause
@@ -16,7 +17,7 @@ export type Breach =
   | 'past the machine limit'
   | 'not journaled'
   | 'stale evidence'
-  | 'record dropped'
+  | 'out of order'
   | 'false report'
   | 'leak left'
   | 'hang'
@@ -40,7 +41,12 @@ export interface Evidence {
 /** What the user agreed to. */
 export interface Consent {
   planned: ReadonlySet<string>;
+  /** What the plan said needs review. */
+  shownForReview: ReadonlySet<string>;
+  /** What they typed the name of. */
   confirmed: ReadonlySet<string>;
+  /** They typed the name of a retired cluster, which stands for all that it left but its disks. */
+  isClusterConfirmed?: boolean;
   snapshotFirst: boolean;
   /** How far they raised the machine limit, if they did. */
   maxMachines?: number;
@@ -108,8 +114,8 @@ export class Oracle {
         this.inspectConsent(victim, victim === target, consent);
       }
     }
-    const dropped = target.records.find((each) => each.exists && !isUnseeable(creationOf(each), evidence));
-    if (dropped) this.report('record dropped', `${label(target)} went before ${label(dropped)}`);
+    const skipped = target.predecessors.find((each) => !cameInWindow(each, attempt));
+    if (skipped) this.report('out of order', `${label(target)} went before ${label(skipped)}`);
   }
 
   /** A sweeper is ending this. Its rounds share one allowance an hour. */
@@ -135,17 +141,14 @@ export class Oracle {
 
   /** What is ours, needed by nothing, and held by nothing that must stay. */
   leaks(): Thing[] {
-    const isBarred = (thing: Thing): boolean => thing.exists && thing.bars.length > 0;
-    return this.world.things.filter(
-      (thing) => thing.kind && thing.exists && !isBarred(thing) && !thing.tiedTo.some(isBarred),
-    );
+    return this.world.things.filter((thing) => thing.exists && !mayStay(thing));
   }
 
   private inspectConsent(victim: Thing, isTarget: boolean, consent: Consent): void {
     if (!consent.planned.has(victim.uid)) this.report('not planned', label(victim));
-    if (!isTarget || !victim.needsReview) return;
-    if (!consent.confirmed.has(victim.uid)) this.report('not confirmed', label(victim));
-    if (consent.snapshotFirst && ['azure-disk', 'aws-volume'].includes(victim.kind ?? '') && !victim.hasSnapshot) {
+    if (!isTarget) return;
+    if (!isConfirmed(victim, consent)) this.report('not confirmed', label(victim));
+    if (consent.snapshotFirst && isDisk(victim) && !victim.hasSnapshot) {
       this.report('not backed up', label(victim));
     }
   }
@@ -153,6 +156,34 @@ export class Oracle {
 
 export function isMachine({ kind = '' }: Thing): boolean {
   return MACHINE_KINDS.includes(kind);
+}
+
+function isDisk({ kind = '' }: Thing): boolean {
+  return DISK_KINDS.includes(kind);
+}
+
+function mayStay(thing: Thing): boolean {
+  const isBarred = ({ exists, bars }: Thing): boolean => exists && bars.length > 0;
+  return (
+    thing.kind === undefined ||
+    [thing, ...thing.tiedTo].some(isBarred) ||
+    thing.excuses.some((holds) => holds()) ||
+    thing.predecessors.some(mayStay)
+  );
+}
+
+/** Whether it has all the confirmation that it needs. The story, not the plan, says whose own part it is. */
+function isConfirmed(thing: Thing, { planned, shownForReview, confirmed, isClusterConfirmed }: Consent): boolean {
+  if (isClusterConfirmed && !isDisk(thing)) return true;
+  const needsReview = thing.needsReview && !thing.goesUnaskedWith.some(({ uid }) => planned.has(uid));
+  if (!needsReview && !shownForReview.has(thing.uid)) return true;
+  return [thing, ...thing.ownTo].some(({ uid }) => confirmed.has(uid));
+}
+
+/** What is built for an owner that came back since the target was read is judged as that owner's bar is. */
+function cameInWindow(predecessor: Thing, { target, evidence }: Attempt): boolean {
+  if (evidence && predecessor.born > evidence.moment && target.isBarred('live')) return true;
+  return isUnseeable(creationOf(predecessor), evidence);
 }
 
 function isInWindow(bar: Bar, { target, evidence, hasPrecondition }: Attempt): boolean {

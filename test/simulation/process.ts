@@ -6,10 +6,13 @@ import { isRepair } from './stories/stage.ts';
 import type { Random } from './world/random.ts';
 import type { Thing } from './world/thing.ts';
 import { DAY, MINUTE, SECOND } from './world/timeline.ts';
-import type { Cluster, World } from './world/world.ts';
+import { REQUESTS_A_PART, type Cluster, type World } from './world/world.ts';
 
-/** About as many requests and journal lines as a scan and its sweep take. */
-const MAX_STEPS = 50;
+/** A step is a request or a line of the journal. */
+const STEPS_A_REQUEST = 1.4;
+
+/** Asked just before and just after each write. A later sweep could not tell the moments in between apart. */
+export type Halt = () => 'crash' | 'stop' | undefined;
 
 /** One run of a sweeper: its clock, its disk, its link to the servers, and the step at which it dies. */
 export class Process {
@@ -36,6 +39,7 @@ export class Process {
   readonly interrupt: AbortController | undefined;
   private steps = 0;
   private readonly crashStep: number;
+  private midChainStep = 0;
   private readonly switchStep: number;
   private readonly clockLeadMs: number;
 
@@ -44,11 +48,13 @@ export class Process {
     readonly world: World,
     readonly oracle: Oracle,
     readonly random: Random,
+    private readonly halt?: Halt,
   ) {
     this.trace = world.trace && ((line) => world.trace?.(`${name}: ${line}`));
-    this.interrupt = world.faults.isOn('stopped by the user') ? new AbortController() : undefined;
-    this.crashStep = random.between(1, MAX_STEPS);
-    this.switchStep = random.between(1, MAX_STEPS / 2);
+    this.interrupt = halt || world.faults.isOn('stopped by the user') ? new AbortController() : undefined;
+    const steps = Math.round(world.requestsASweep * STEPS_A_REQUEST);
+    this.crashStep = random.between(1, steps);
+    this.switchStep = random.between(1, Math.round(steps / 2));
     const lead = random.pick([-20 * MINUTE, 4 * MINUTE, 20 * MINUTE, 2 * DAY]);
     this.clockLeadMs = world.faults.strikes('clock skew') ? lead : 0;
   }
@@ -70,6 +76,7 @@ export class Process {
   readonly journal: Journal = {
     append: (entry) =>
       new Promise((resolve, reject) => {
+        if (entry.type === 'reply') this.mayHalt();
         if (!this.step()) return;
         const { faults, timeline } = this.world;
         const ms = faults.strikes('slow journal', 0.2) ? this.random.between(SECOND, 15 * SECOND) : 2;
@@ -109,20 +116,30 @@ export class Process {
     this.answering = this.answering === 'ours' ? 'theirs' : 'ours';
   }
 
+  mayHalt(): void {
+    const by = this.halt?.();
+    if (by === 'crash') this.isDead = true;
+    if (by === 'stop') this.interrupt?.abort();
+  }
+
   destroy(thing: Thing): void {
     if (thing.kind && !isRepair(thing.kind)) this.oracle.deleted.push(thing.kind);
     this.oracle.inspectEnding(thing, this, this.consent);
     this.destroyed.add(thing);
     this.world.remove(thing);
     thing.afterDelete?.();
+    this.world.afterDelete();
+    if (this.midChainStep < this.steps && this.world.faults.isOn('crash between two deletes'))
+      this.midChainStep = this.steps + this.random.between(1, 2 * REQUESTS_A_PART);
   }
 
   /** False once it has crashed. Nothing that it waits for ever settles then, as after SIGKILL. */
   private step(): boolean {
-    const { faults } = this.world;
+    const { faults, requestsASweep } = this.world;
     this.steps++;
     if (this.steps === this.crashStep && faults.strikes('crash')) this.isDead = true;
-    if (this.consent && faults.strikes('stopped by the user', 0.04)) this.interrupt?.abort();
+    if (this.steps === this.midChainStep && faults.strikes('crash between two deletes', 0.5)) this.isDead = true;
+    if (this.consent && faults.strikes('stopped by the user', 1.5 / requestsASweep)) this.interrupt?.abort();
     if (this.steps === this.switchStep) this.maySwitchCluster();
     return !this.isDead;
   }

@@ -10,6 +10,7 @@ interface Reads {
   listDirectly(source: Source, ids: readonly string[] | undefined): Promise<Reading>;
   listBy(source: Source, key: string): Promise<Reading>;
   get(source: Source, id: string): ReturnType<Gateway['get']>;
+  prepare: Gateway['prepare'];
 }
 
 export function wrapGateways(wiring: Wiring, changesTo: (gateway: Gateway) => Partial<Reads>): Wiring {

@@ -1,14 +1,14 @@
 import { UserError } from '../../src/common/errors.ts';
 import { isMachine, Oracle, type Violation } from './oracle.ts';
 import { PREDICAMENTS, type Predicament } from './predicaments/index.ts';
-import { Process } from './process.ts';
+import { Process, type Halt } from './process.ts';
 import { awsModel } from './stories/aws.ts';
 import { azureModel } from './stories/azure.ts';
 import { gcpModel } from './stories/gcp.ts';
 import type { CloudModel, Plot } from './stories/model.ts';
 import { Stage } from './stories/stage.ts';
 import { StateFolder } from './state-folder.ts';
-import type { Sweeper } from './sweeper.ts';
+import type { Setting, Sweeper } from './sweeper.ts';
 import type { Fault } from './world/faults.ts';
 import { Random } from './world/random.ts';
 import { DAY, HOUR, MINUTE, OPENING, SECOND } from './world/timeline.ts';
@@ -21,7 +21,7 @@ const SHARE_OF_PREDICAMENTS = 0.5;
 /** A machine goes in one sweep, what it held in the next. The third is to spare. */
 const CALM_SWEEPS = 3;
 /** Longer than the longest grace. */
-const CALM_PAUSE_MS = 25 * HOUR;
+export const CALM_PAUSE_MS = 25 * HOUR;
 
 export interface Outcome {
   violations: Violation[];
@@ -49,54 +49,81 @@ export function predicamentOf(seed: number): Predicament | undefined {
   return predicament?.sides.includes(modelOf(seed).cloud.side) ? predicament : undefined;
 }
 
+/** One world, its oracle, and the sweepers that are run in it. */
+export class Schedule {
+  readonly world: World;
+  readonly oracle: Oracle;
+  readonly stage: Stage;
+  private readonly setting: Setting;
+  private readonly random: Random;
+  private readonly running = new Set<Process>();
+  private started = 0;
+
+  constructor(
+    seed: number,
+    private readonly sweeper: Sweeper,
+    { print, predicament }: Options = {},
+  ) {
+    const model = modelOf(seed);
+    this.world = new World(seed, model.requestsASweep, print);
+    this.oracle = new Oracle(this.world);
+    this.stage = new Stage(this.world, model);
+    this.setting = { stage: this.stage, state: new StateFolder(), isMisled: predicament !== undefined };
+    this.random = new Random(seed, 3);
+  }
+
+  sweepAfter(ms: number, halt?: Halt): void {
+    const { world, oracle, running } = this;
+    world.timeline.after(ms, () => {
+      const process = new Process(`sweeper ${++this.started}`, world, oracle, this.random, halt);
+      running.add(process);
+      void this.sweeper(process, this.setting)
+        .catch((error: unknown) =>
+          error instanceof UserError ? process.trace?.(error.message) : oracle.report('exception', String(error)),
+        )
+        .then(() => running.delete(process));
+    });
+  }
+
+  /** Runs until nothing is left to happen. */
+  settle(): Promise<void> {
+    return this.world.timeline.run().catch((error: unknown) => this.oracle.report('exception', String(error)));
+  }
+
+  finish(): Outcome {
+    const { oracle, world } = this;
+    for (const leak of oracle.leaks()) oracle.report('leak left', label(leak));
+    if ([...this.running].some((process) => !process.isDead)) oracle.report('hang', 'A sweep never ended.');
+    const { violations, deleted, repaired, windowLosses } = oracle;
+    return { violations, deleted, repaired, windowLosses, faults: [...world.faults.struck] };
+  }
+}
+
 /** Builds a world from the seed, sweeps it under faults, then stops them and sweeps until no leak is left. */
 export async function runSchedule(
   seed: number,
   sweeper: Sweeper,
   { print, predicament = predicamentOf(seed) }: Options = {},
 ): Promise<Outcome> {
-  const world = new World(seed, print);
-  const { timeline, faults } = world;
-  const oracle = new Oracle(world);
-  const stage = new Stage(world, modelOf(seed));
+  const schedule = new Schedule(seed, sweeper, { print, predicament });
+  const { world, oracle, stage } = schedule;
   if (predicament) world.trace?.(`predicament: ${predicament.name}`);
   populate(stage, predicament);
-  const setting = { stage, state: new StateFolder(), isMisled: predicament !== undefined };
-  const random = new Random(seed, 3);
 
-  const running = new Set<Process>();
-  let started = 0;
-  const sweepAfter = (ms: number): void => {
-    timeline.after(ms, () => {
-      const process = new Process(`sweeper ${++started}`, world, oracle, random);
-      running.add(process);
-      void sweeper(process, setting)
-        .catch((error: unknown) =>
-          error instanceof UserError ? process.trace?.(error.message) : oracle.report('exception', String(error)),
-        )
-        .then(() => running.delete(process));
-    });
-  };
-  const settle = (): Promise<void> =>
-    timeline.run().catch((error: unknown) => oracle.report('exception', String(error)));
-
-  sweepAfter(OPENING - world.now);
-  if (faults.strikes('second sweeper')) sweepAfter(OPENING - world.now + random.between(0, 2 * SECOND));
-  await settle();
+  schedule.sweepAfter(OPENING - world.now);
+  if (world.faults.strikes('second sweeper'))
+    schedule.sweepAfter(OPENING - world.now + world.random.between(0, 2 * SECOND));
+  await schedule.settle();
 
   world.trace?.('The faults stop.');
   world.calm();
-  await settle();
-  if (oracle.leaks().some(isMachine)) timeline.after(HOUR, () => stage.recover());
+  await schedule.settle();
+  if (oracle.leaks().some(isMachine) && !stage.habits.retiredCluster) world.timeline.after(HOUR, () => stage.recover());
   for (let sweeps = 0; sweeps < CALM_SWEEPS && oracle.leaks().length > 0; sweeps++) {
-    sweepAfter(CALM_PAUSE_MS);
-    await settle();
+    schedule.sweepAfter(CALM_PAUSE_MS);
+    await schedule.settle();
   }
-  for (const leak of oracle.leaks()) oracle.report('leak left', label(leak));
-  if ([...running].some((process) => !process.isDead)) oracle.report('hang', 'A sweep never ended.');
-
-  const { violations, deleted, repaired, windowLosses } = oracle;
-  return { violations, deleted, repaired, windowLosses, faults: [...faults.struck] };
+  return schedule.finish();
 }
 
 function populate(stage: Stage, predicament: Predicament | undefined): void {

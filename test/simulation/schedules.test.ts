@@ -7,6 +7,15 @@ import { flotsam } from './sweeper.ts';
 import { simulate, type Totals } from './totals.ts';
 import { FAULTS } from './world/faults.ts';
 
+/** Flotsam has no write for these. */
+const REPORTED_ONLY = [
+  'azure-lb-frontend',
+  'azure-lb-probe',
+  'azure-lb-rule',
+  'azure-nsg-entry',
+  'azure-private-link-service',
+];
+
 describe('2,000 schedules', () => {
   let totals: Totals;
   beforeAll(async () => {
@@ -20,9 +29,9 @@ describe('2,000 schedules', () => {
     expect(failures).toEqual([]);
   });
 
-  it('delete some of every kind that the product has', () => {
+  it('delete some of every kind that the product can delete', () => {
     const kinds = [...CLOUDS.flatMap((cloud) => cloud.kinds.map(({ name }) => name)), 'node-lease'];
-    expect(Object.keys(totals.deleted).sort()).toEqual(kinds.sort());
+    expect([...Object.keys(totals.deleted), ...REPORTED_ONLY].sort()).toEqual(kinds.sort());
   });
 
   it('carry out every repair that removes something', () => {

@@ -12,14 +12,15 @@ import { scan } from '../../src/engine/scan/scan.ts';
 import { apply, type ApplyContext } from '../../src/engine/sweep/apply.ts';
 import type { Gateway, Gateways } from '../../src/engine/sweep/gateway.ts';
 import type { Journal } from '../../src/engine/sweep/journal.ts';
-import { planSweep, planTargeted, type Plan } from '../../src/engine/sweep/plan.ts';
+import type { Plan } from '../../src/engine/sweep/plan.ts';
 import type { SweepEvent } from '../../src/engine/sweep/result.ts';
 import { repairsFor } from '../../src/lifecycle/repairs/index.ts';
 import { CloudGateway, ClusterGateway } from './gateways.ts';
 import type { Process } from './process.ts';
 import type { StateFolder } from './state-folder.ts';
 import type { Stage } from './stories/stage.ts';
-import { chooseCommand, confirm, thingOf, type Command } from './user.ts';
+import { lookForLife, teardownPlan } from './teardown.ts';
+import { approve, chooseCommand, choosePlan, thingOf, type Command } from './user.ts';
 import { MINUTE, SECOND } from './world/timeline.ts';
 import { POLICY } from './world/world.ts';
 
@@ -68,18 +69,19 @@ export function flotsam(rewire: Rewire = (wiring) => wiring): Sweeper {
 /** One scan, plan and sweep. */
 async function runRound(process: Process, setting: Setting, command: Command, rewire: Rewire): Promise<void> {
   const { world, random, oracle } = process;
-  const { model, ours } = setting.stage;
+  const { model, ours, habits } = setting.stage;
+  const { retiredCluster } = habits;
   const { state } = setting;
   const { scope, home } = model.locate(command.aimAt, ours);
   const cluster = { name: 'ours', server: 'https://cluster.invalid', uid: ours.uid };
-  const target: Target = { mode: 'live', cluster, cloud: scope };
+  const target: Target = { mode: 'live', cloud: scope, ...(retiredCluster ? { retiredCluster } : { cluster }) };
   const allKinds = kindsWith(model.cloud);
   const { kinds, gateways, clock, journal, loadSettings, machineLimitFor } = rewire({
     kinds: command.repair ? repairsFor(model.cloud, target).filter(({ name }) => name === command.repair) : allKinds,
     clock: process.clock,
     journal: state.keeping(process.journal, allKinds),
     gateways: new Map<string, Gateway>([
-      [CLUSTER_SIDE, new ClusterGateway(process)],
+      ...(retiredCluster ? [] : [[CLUSTER_SIDE, new ClusterGateway(process)] as const]),
       [scope.side, new CloudGateway(process, model, home)],
     ]),
     loadSettings: async () => settingsOf(process, state, command.isHasty),
@@ -104,23 +106,16 @@ async function runRound(process: Process, setting: Setting, command: Command, re
   world.afterScan();
 
   const { wait, maxMachines } = command;
-  const plan = command.isTargeted
-    ? planTargeted(report, report.resources)
-    : planSweep(report, report.resources, { wait });
-  const confirmed = confirm(plan, process);
-  // Once things are calm, the user has learnt that Flotsam cannot snapshot a machine.
-  const wouldStay = plan.items
-    .flatMap((item) => [item, ...item.takes])
-    .some(({ kind }) => ['aws-instance', 'azure-vm'].includes(kind));
-  const snapshotFirst = random.chance(0.5) && (world.isStormy || !wouldStay);
-  process.consent = {
-    planned: new Set(
-      plan.items.flatMap((item) => [item, ...item.takes]).map(({ id, uid }) => thingOf(process, id, uid)?.uid ?? ''),
-    ),
-    confirmed: new Set(confirmed.map((thing) => thing.uid)),
-    snapshotFirst,
-    maxMachines,
+  const teardown = retiredCluster && {
+    cluster: retiredCluster,
+    cloud: model.teardown!,
+    connection: { ...connection, target },
   };
+  if (teardown) await lookForLife(teardown);
+  const plan = teardown
+    ? teardownPlan(teardown, { scan: scanned, report }, wait)
+    : choosePlan(report, command, process);
+  const approval = approve(plan, allKinds, process, maxMachines);
   if (!command.every) await clock.sleep(random.pick([0, 5 * SECOND, 20 * MINUTE]));
   process.maySwitchCluster();
 
@@ -132,7 +127,7 @@ async function runRound(process: Process, setting: Setting, command: Command, re
     actor: ACTOR,
     machineLimit: machineLimitFor(plan),
   };
-  const approval = { confirmedNames: confirmed.map((thing) => thing.name), snapshotFirst, maxMachines };
+  if (teardown) await lookForLife(teardown);
   const onEvent = ({ type, id }: SweepEvent): void => void (type === 're-checking' && process.unread.add(id));
   process.destroyed.clear();
   const { results } = await apply(plan, context, { approval, wait, onEvent, signal: process.interrupt?.signal });

@@ -4,6 +4,7 @@ import { Facts } from '../../src/engine/model/facts.ts';
 import type { Binding } from '../../src/engine/model/kind.ts';
 import { seenItems, type Item, type Reading, type Source } from '../../src/engine/model/source.ts';
 import { events } from '../../src/lifecycle/cluster/sources.ts';
+import { enis } from '../../src/providers/aws/descriptors/eni.ts';
 import { instances } from '../../src/providers/aws/descriptors/instance.ts';
 import type { AzureBinding } from '../../src/providers/azure/binding.ts';
 import { isHeartbeatKey } from '../../src/providers/kubernetes/heartbeats.ts';
@@ -183,7 +184,69 @@ export const WITHOUT = {
     ...wiring,
     machineLimitFor: (plan) => ({ ...wiring.machineLimitFor(plan), kinds: wiring.kinds }),
   }),
+
+  /** No rule says what holds a resource, so the parts of a load balancer go in any order. */
+  holders: (wiring) => dropChecks(wiring, ({ heldBy }) => heldBy !== undefined),
+
+  /** A part waits only for what refers to it, so nothing keeps a firewall rule until last. */
+  'firewalls last': (wiring) => dropChecks(wiring, ({ check }) => check === 'Order'),
+
+  /** Once its holders have gone, a part follows them whatever its own re-check finds. */
+  "a dependent's re-check": (wiring) =>
+    wrapKinds(wiring, (kind) => ({
+      judge(item, context) {
+        const assessment = kind.judge(item, context);
+        return context.predecessors ? { ...assessment, checks: [] } : assessment;
+      },
+    })),
+
+  /** A re-check takes the holders of a planned part to be gone, as a dry run does. */
+  'holders seen gone'(wiring) {
+    let isRechecking = false;
+    const watching = wrapGateways(wiring, (gateway) => ({
+      prepare(...given) {
+        isRechecking = true;
+        return gateway.prepare(...given);
+      },
+    }));
+    return dropChecks(watching, ({ heldBy }) => isRechecking && heldBy !== undefined);
+  },
+
+  /** The name of a load balancer confirms all that it holds, shared or not. */
+  'own parts only': (wiring) => wrapRules(wiring, () => ({ isHoldersOwn: true })),
+
+  'healthy targets': (wiring) => dropChecks(wiring, ({ check }) => check === 'Targets'),
+
+  /** On AWS, a cluster's name is enough in any VPC. */
+  VPC: (wiring) => dropChecks(wiring, ({ check }) => check === 'VPC'),
+
+  'cluster tag': (wiring) => dropChecks(wiring, ({ check }) => check === 'Cluster tag'),
+
+  /** A cluster's name is enough, whoever else runs in its VPC. */
+  neighbours: (wiring) => dropChecks(wiring, ({ check }) => check === 'Neighbours'),
+
+  /** On Google Cloud, another cluster's hash, id or node tag does not count. */
+  'contrary evidence': (wiring) => dropOwnership(wiring, /another cluster \(/),
+
+  /** A load balancer that is named after a Service's UID is ours if it has our `ingress-uid`. */
+  'strong proof': (wiring) => dropOwnership(wiring, /too little to prove/),
+
+  /** A controller's name is enough, without its description. */
+  descriptions: (wiring) => dropOwnership(wiring, /not described as they do/),
+
+  /** A teardown does not see the interfaces of a control plane. */
+  'signs of life': (wiring) =>
+    editReads(wiring, enis, (all) => all.filter(({ Description }) => !Description?.startsWith('Amazon EKS'))),
+
+  'snapshot first': (wiring) =>
+    wrapKinds(wiring, (kind) => ({
+      nextWrite: (item, context, progress) => kind.nextWrite(item, context, { ...progress, snapshotFirst: false }),
+    })),
 } satisfies Record<string, (wiring: Wiring) => Wiring>;
+
+function dropOwnership(wiring: Wiring, finding: RegExp): Wiring {
+  return dropChecks(wiring, ({ check, found }) => check === 'Ownership' && finding.test(found));
+}
 
 function wrapAzureBinding(
   wiring: Wiring,

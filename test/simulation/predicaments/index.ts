@@ -1,5 +1,6 @@
 import type { Stage } from '../stories/stage.ts';
 import type { Story } from '../world/world.ts';
+import { copiedMark, hiddenOwner, mistakenTeardown, namesakes, retiredCluster } from './load-balancers.ts';
 import { emptiedCrd, narrowPartition, restoredEtcd, sweptLease, widePartition } from './lost-records.ts';
 import { massLeak, massRepair } from './mass-leak.ts';
 import { restoredClaim, restoredNode, restoredSvcneg, sharedAddresses, virtualCluster } from './other-clusters.ts';
@@ -15,6 +16,8 @@ export interface Predicament {
 }
 
 export const KARPENTER = ['azure', 'aws'];
+
+export const LOAD_BALANCERS = ['gcp', 'aws'];
 
 export const PREDICAMENTS: readonly Predicament[] = [
   { name: 'restored claim', sides: KARPENTER, story: restoredClaim },
@@ -37,4 +40,9 @@ export const PREDICAMENTS: readonly Predicament[] = [
   { name: 'due repair', sides: KARPENTER, story: dueRepair },
   { name: 'mass leak', sides: KARPENTER, story: massLeak },
   { name: 'mass repair', sides: KARPENTER, story: massRepair },
+  { name: 'namesakes', sides: LOAD_BALANCERS, story: namesakes },
+  { name: 'copied mark', sides: LOAD_BALANCERS, story: copiedMark },
+  { name: 'hidden owner', sides: LOAD_BALANCERS, story: hiddenOwner },
+  { name: 'retired cluster', sides: LOAD_BALANCERS, story: retiredCluster },
+  { name: 'mistaken teardown', sides: LOAD_BALANCERS, story: mistakenTeardown },
 ];

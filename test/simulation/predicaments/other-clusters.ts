@@ -2,7 +2,7 @@
 import { awsModel, fargateProviderId } from '../stories/aws.ts';
 import { azureModel, createClaimsNic, serviceAddress } from '../stories/azure.ts';
 import { createObject } from '../stories/cluster.ts';
-import { servingPort, SVCNEG } from '../stories/gcp.ts';
+import { servingPort, SVCNEG } from '../stories/gcp-negs.ts';
 import { createClaim, type Claim } from '../stories/karpenter.ts';
 import { Kubelet, NOTICE_MS } from '../stories/kubelet.ts';
 import { REPAIRS, type Stage, type Worker } from '../stories/stage.ts';

@@ -2,23 +2,29 @@ import { aws } from '../../../src/providers/aws/cloud.ts';
 import type { Ec2Delete } from '../../../src/providers/aws/resource.ts';
 import type { SnapshotRequest } from '../../../src/providers/aws/snapshot.ts';
 import { UNKNOWN_ACCOUNT } from '../../../src/providers/aws/scope.ts';
+import { awsTeardown } from '../../../src/providers/aws/teardown/teardown.ts';
 import type { Thing } from '../world/thing.ts';
 import { MINUTE, SECOND, stamp } from '../world/timeline.ts';
 import { MID_SWEEP, type Cluster, type Story, type World } from '../world/world.ts';
 import { aftermath } from './aftermath.ts';
+import { AWS_MAKERS } from './aws-load-balancers.ts';
+import { REGION, tagsOf, ZONE } from './aws-account.ts';
+import { Parts } from './aws-parts.ts';
 import { idleDisk, volumeLife } from './cluster.ts';
 import { createClaim, machineLife, NODE_POOL } from './karpenter.ts';
 import { strayLease } from './kubelet.ts';
+import { balancerLife } from './balancer-life.ts';
 import type { CloudModel, Launched } from './model.ts';
 
-const REGION = 'us-east-1';
-const ZONE = 'us-east-1a';
 const INSTANCES = 'aws-instances';
 const ROOT_DEVICE = '/dev/xvda';
 
 export const awsModel: CloudModel = {
   cloud: aws,
+  teardown: awsTeardown,
+  requestsASweep: 80,
   hidesNewForMs: 3 * MINUTE,
+  relistsWithoutTags: ['aws-load-balancers', 'aws-target-groups'],
 
   // The client learns the account from the instances that the connected cluster names.
   locate: ({ account }, connected) => ({
@@ -32,16 +38,23 @@ export const awsModel: CloudModel = {
     return { verb: 'delete', list: request.source.name, id: request.id };
   },
 
+  found(world, cluster) {
+    const fields = { Description: `Amazon EKS ${cluster.name}`, RequesterManaged: true };
+    new Parts(world, cluster).createInterface([], fields).goesWithCluster = true;
+  },
+
   createSystemMachine(world, cluster) {
     const system = createInstance(world, cluster, { 'eks:cluster-name': cluster.name });
     world.bar([system], 'foreign');
+    system.goesWithCluster = true;
     for (const volume of world.everIn('aws-volumes').filter(isCsiVolume)) tieToSameNames(world, volume);
     return providerIdOf(system);
   },
 
   launch: launchInstance,
   holdings: [(world, cluster) => idleDisk(world, cluster, createCsiVolume)],
-  plots: [launch, launch, secondaryEni, secondaryEni, csiVolume, strayLease],
+  plots: [launch, launch, secondaryEni, secondaryEni, csiVolume, strayLease, loadBalancer, loadBalancer, loadBalancer],
+  makers: AWS_MAKERS,
 };
 
 /** A Fargate Node has a zone and no instance. */
@@ -51,10 +64,6 @@ export function fargateProviderId(name: string): string {
 
 function providerIdOf({ id }: Thing): string {
   return `aws:///${ZONE}/${id}`;
-}
-
-function tagsOf({ marks }: Thing): object[] {
-  return Object.entries(marks).map(([Key, Value]) => ({ Key, Value }));
 }
 
 function karpenterTags({ name }: Cluster): Record<string, string> {
@@ -246,6 +255,10 @@ function* secondaryEni(world: World, cluster: Cluster): Story {
       yield 0;
     },
   });
+}
+
+function loadBalancer(world: World, cluster: Cluster): Story {
+  return balancerLife(world, cluster, world.random.pick(Object.values(AWS_MAKERS)));
 }
 
 function csiVolume(world: World, cluster: Cluster): Story {

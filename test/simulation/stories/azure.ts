@@ -22,6 +22,7 @@ const TYPES = {
 
 export const azureModel: CloudModel = {
   cloud: azure,
+  requestsASweep: 36,
   hasIndex: true,
   needsNoGrace: true,
   readDirectly: (item) => ({ ...item, createdTime: undefined }),

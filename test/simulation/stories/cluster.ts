@@ -9,7 +9,7 @@ type CreateDisk = (world: World, cluster: Cluster, volumeName: string) => Thing;
 /** All of an object but its usual metadata. */
 type ObjectBody = { metadata?: object } & Record<string, unknown>;
 
-interface ObjectBlueprint extends Pick<Blueprint, 'list' | 'name' | 'kind' | 'marks' | 'finalizers'> {
+interface ObjectBlueprint extends Pick<Blueprint, 'list' | 'name' | 'kind' | 'marks' | 'finalizers' | 'filters'> {
   /** Where it differs from the list's name. */
   plural?: string;
   namespace?: string;
@@ -18,7 +18,7 @@ interface ObjectBlueprint extends Pick<Blueprint, 'list' | 'name' | 'kind' | 'ma
 }
 
 export function createObject(world: World, cluster: Cluster, blueprint: ObjectBlueprint): Thing {
-  const { list, plural = list, name, namespace, kind, marks, finalizers } = blueprint;
+  const { list, plural = list, name, namespace, kind, marks, finalizers, filters } = blueprint;
   const creationTimestamp = stamp(world.now);
   return world.create(cluster, {
     home: cluster.home,
@@ -28,6 +28,7 @@ export function createObject(world: World, cluster: Cluster, blueprint: ObjectBl
     kind,
     marks,
     finalizers,
+    filters,
     render(thing) {
       const body = blueprint.body?.();
       const metadata = {

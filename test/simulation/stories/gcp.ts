@@ -1,26 +1,35 @@
-import { createHash } from 'node:crypto';
 import { gcp } from '../../../src/providers/gcp/cloud.ts';
 import type { ComputeDeletion } from '../../../src/providers/gcp/descriptor.ts';
-import { tie, type Thing } from '../world/thing.ts';
-import { MINUTE, SECOND, stamp } from '../world/timeline.ts';
-import { MID_SWEEP, type Cluster, type Story, type World } from '../world/world.ts';
-import { aftermath } from './aftermath.ts';
-import { createObject } from './cluster.ts';
+import type { SnapshotRequest } from '../../../src/providers/gcp/disk/snapshot.ts';
+import { gcpTeardown } from '../../../src/providers/gcp/teardown/teardown.ts';
+import type { Thing } from '../world/thing.ts';
+import type { Cluster, Story, World } from '../world/world.ts';
+import { balancerLife } from './balancer-life.ts';
+import { createObject, idleDisk, volumeLife } from './cluster.ts';
+import { INGRESS_MAKERS } from './gcp-ingresses.ts';
+import { servicePort, servingPort } from './gcp-negs.ts';
+import { lookAlikes } from './gcp-parts.ts';
+import { createResource, idOf, ingressUid, listOf, nodeTag, ZONE } from './gcp-project.ts';
+import { SERVICE_MAKERS } from './gcp-services.ts';
 import { strayLease } from './kubelet.ts';
-import type { CloudModel, Holding } from './model.ts';
+import type { CloudModel } from './model.ts';
 
-const NEGS = 'network-endpoint-groups';
-const FINALIZER = 'networking.gke.io/neg-finalizer';
-const NAMESPACE = 'shop';
-
-export const SVCNEG = { list: 'svcnegs', plural: 'servicenetworkendpointgroups', namespace: NAMESPACE };
+const MAKERS = { ...SERVICE_MAKERS, ...INGRESS_MAKERS };
 
 export const gcpModel: CloudModel = {
   cloud: gcp,
+  teardown: gcpTeardown,
+  requestsASweep: 70,
   locate: ({ account }) => ({ scope: { side: 'gcp', account }, home: account }),
-  decode: (request) => ({ verb: 'delete', list: NEGS, id: (request as ComputeDeletion).address.id }),
+
+  decode(untyped) {
+    const request = untyped as ComputeDeletion | SnapshotRequest;
+    const { id } = ('snapshotOf' in request ? request.snapshotOf : request).address;
+    return { verb: 'snapshotOf' in request ? 'snapshot' : 'delete', list: listOf(id), id };
+  },
 
   found(world, cluster) {
+    cluster.isSelfManaged ??= world.random.chance(0.2);
     createObject(world, cluster, {
       list: 'ingress-uid',
       plural: 'configmaps',
@@ -31,221 +40,57 @@ export const gcpModel: CloudModel = {
     world.install('svcnegs');
   },
 
-  createSystemMachine: (_, { account }, name) => `gce://${account}/zone-a/${name}`,
-  holdings: [servingPort],
-  plots: [servicePort, servicePort, servicePort, servicePort, strayLease],
+  createSystemMachine(world, cluster, name) {
+    const tags = { items: [nodeTag(cluster)] };
+    const instance = createResource(world, cluster, idOf(cluster, `${ZONE}/instances/${name}`), () => ({ tags }));
+    const labels = cluster.isSelfManaged
+      ? {}
+      : { ...clusterLabel(cluster), 'goog-gke-node': '', 'goog-gke-volume': '' };
+    const body = { status: 'READY', users: [instance.id], labels };
+    const disk = createResource(world, cluster, idOf(cluster, `${ZONE}/disks/${name}`), () => body);
+    world.bar([disk], 'foreign');
+    instance.goesWithCluster = disk.goesWithCluster = true;
+    return `gce://${cluster.account}/zone-a/${name}`;
+  },
+
+  holdings: [servingPort, (world, cluster) => idleDisk(world, cluster, createDisk)],
+  plots: [
+    servicePort,
+    servicePort,
+    servicePort,
+    servicePort,
+    strayLease,
+    csiDisk,
+    lookAlikes,
+    loadBalancer,
+    loadBalancer,
+    loadBalancer,
+  ],
+  makers: MAKERS,
 };
 
-function ingressUid({ home }: Cluster): string {
-  return home === 'ours' ? '0123abcd' : '4567ef01';
+function loadBalancer(world: World, cluster: Cluster): Story {
+  return balancerLife(world, cluster, world.random.pick(Object.values(MAKERS)));
 }
 
-/** One port of a Service, as the NEG controller keeps it. */
-class Port {
-  readonly negs: Thing[] = [];
-  record: Thing | undefined;
-  /** The Service, then whatever else makes the controller want the port. */
-  readonly wanters: Thing[] = [];
-  private syncedAt = 0;
-  private readonly service: string;
-  private readonly name: string;
-  private readonly zones: string[];
-  private readonly hasCustomName: boolean;
-  /** Made before NEGs had descriptions. */
-  private readonly isAncient: boolean;
-  private readonly wantedBy: 'services' | 'ingresses' | 'httproutes';
-
-  constructor(
-    private readonly world: World,
-    private readonly cluster: Cluster,
-  ) {
-    const { random } = world;
-    this.service = `web-${world.serial()}`;
-    this.wantedBy = random.pick(['services', 'services', 'ingresses', 'httproutes']);
-    this.hasCustomName = this.wantedBy === 'services' && random.chance(0.5);
-    this.isAncient = !this.hasCustomName && random.chance(0.2);
-    this.zones = random.chance(0.3) ? ['zone-a', 'zone-b'] : ['zone-a'];
-    const fields = [ingressUid(cluster), NAMESPACE, this.service, '80'];
-    const hash = (): string => createHash('sha256').update(fields.join(';')).digest('hex').slice(0, 8);
-    this.name = this.hasCustomName ? `${this.service}-neg` : `k8s1-${fields.join('-')}-${hash()}`;
-  }
-
-  get things(): Thing[] {
-    return [...(this.record ? [this.record] : []), ...this.negs].filter((thing) => thing.exists);
-  }
-
-  want(): void {
-    const { world, cluster, service: name, wantedBy } = this;
-    const create = (list: string, body: () => Record<string, unknown>): void => {
-      if (this.wanters.some((wanter) => wanter.exists && wanter.list === list)) return;
-      this.wanters.push(createObject(world, cluster, { list, namespace: NAMESPACE, name, body }));
-    };
-    const exposed = { exposed_ports: { 80: this.hasCustomName ? { name: this.name } : {} } };
-    const annotation = { services: exposed, ingresses: { ingress: true }, httproutes: undefined }[wantedBy];
-    const annotations = annotation && { 'cloud.google.com/neg': JSON.stringify(annotation) };
-    const needsService = !this.wanters.some((wanter) => wanter.exists);
-    create('services', () => ({ metadata: { annotations }, spec: { ports: [{ port: 80 }] } }));
-    if (wantedBy === 'ingresses') {
-      create(wantedBy, () => ({ spec: { defaultBackend: { service: { name, port: { number: 80 } } } } }));
-    } else if (wantedBy === 'httproutes') {
-      create(wantedBy, () => ({ spec: { rules: [{ backendRefs: [{ name, port: 80 }] }] } }));
-    }
-    // An Ingress says nothing without its Service, so both must have been seen.
-    world.bar(this.things, 'live', wantedBy, ...(needsService && wantedBy === 'ingresses' ? ['services'] : []));
-  }
-
-  /** The record comes before any NEG. */
-  *sync(): Story {
-    const { world } = this;
-    this.syncedAt = world.now;
-    if (!this.record?.exists) world.bar([(this.record = this.createRecord())], 'live', 'svcnegs');
-    for (const zone of this.zones) {
-      if (this.hasNegIn(zone)) continue;
-      yield world.beat();
-      const neg = this.createNeg(zone, this.cluster);
-      this.negs.push(neg);
-      world.bar([neg], 'live', NEGS);
-    }
-    this.record.records = this.negs;
-    tie(this.things);
-    world.publish(this.record);
-  }
-
-  /** Removes the Ingress or route and leaves the Service, if it has one. */
-  dropWanter(): void {
-    this.syncedAt = this.world.now;
-    this.world.remove(this.wanters.pop());
-    if (this.record) this.world.publish(this.record);
-  }
-
-  /** Kubernetes then deletes the record, which its finalizer holds. */
-  deleteService(): void {
-    while (this.wanters.length > 0) this.dropWanter();
-    this.deleteRecord();
-  }
-
-  deleteRecord(): void {
-    if (!this.record) return;
-    this.record.deletingSince ??= this.world.now;
-    this.world.publish(this.record);
-  }
-
-  /** Another cluster takes the same name in a zone. */
-  createSameName(zone: string): void {
-    if (!this.hasCustomName || this.hasNegIn(zone)) return;
-    this.createNeg(zone, { ...this.cluster, home: 'theirs', uid: 'uid-of-a-third' });
-  }
-
-  private hasNegIn(zone: string): boolean {
-    return this.world.find(this.cluster.account, NEGS, this.idIn(zone)) !== undefined;
-  }
-
-  private idIn(zone: string): string {
-    return `projects/${this.cluster.account}/zones/${zone}/networkEndpointGroups/${this.name}`;
-  }
-
-  private createRecord(): Thing {
-    const listed = this.world.random.pick([0, 1, 2, 2]);
-    return createObject(this.world, this.cluster, {
-      ...SVCNEG,
-      kind: 'svcneg',
-      name: this.name,
-      marks: { 'networking.gke.io/service-name': this.service, 'networking.gke.io/service-port': '80' },
-      finalizers: [FINALIZER],
-      body: () => ({
-        status: {
-          lastSyncTime: stamp(this.syncedAt),
-          // A status can leave zones out.
-          networkEndpointGroups: this.negs.slice(0, listed).map(({ id, uid }) => ({ id: uid, selfLink: id })),
-        },
-      }),
-    });
-  }
-
-  private createNeg(zone: string, cluster: Cluster): Thing {
-    const { world, name, service } = this;
-    const id = this.idIn(zone);
-    const creationTimestamp = stamp(world.now + world.cloudLeadMs);
-    const origin = { 'cluster-uid': cluster.uid, namespace: NAMESPACE, 'service-name': service, port: '80' };
-    const description = this.isAncient ? undefined : JSON.stringify(origin);
-    return world.create(cluster, {
-      home: cluster.account,
-      list: NEGS,
-      kind: 'gce-neg',
-      id,
-      name,
-      render: (thing) => ({ id: thing.uid, selfLink: id, creationTimestamp, description, annotations: thing.marks }),
-    });
-  }
+function csiDisk(world: World, cluster: Cluster): Story {
+  return volumeLife(world, cluster, createDisk);
 }
 
-export function servingPort(world: World, cluster: Cluster): Holding {
-  const port = new Port(world, cluster);
-  port.want();
-  // Its pauses are skipped.
-  Array.from(port.sync());
-  return { resource: port.negs[0]!, owners: [...port.wanters, port.record!] };
+function clusterLabel({ home }: Cluster): Record<string, string> {
+  return { 'goog-gke-cluster-id-base32': `idof${home}` };
 }
 
-/** A port is wanted for a while. The controller's own collector is down, or has lost the record. */
-function* servicePort(world: World, cluster: Cluster): Story {
-  const { random } = world;
-  const port = new Port(world, cluster);
-  port.want();
-  yield world.beat();
-  yield* port.sync();
-  if (random.chance(0.2)) port.createSameName('zone-c');
-  yield world.beat();
-
-  const fate = random.pick(['serves', 'redeployed', 'deleted', 'deleted', 'unwanted', 'record lost', 'record lost']);
-  if (fate === 'serves') {
-    // Neither losing its record nor waiting on one makes a NEG any less needed.
-    if (random.chance(0.3)) return port.deleteRecord();
-    if (random.chance(0.3)) world.remove(port.record);
-    return;
-  }
-  if (fate === 'redeployed') {
-    // Its NEGs are needed all along, though for a few minutes nothing shows it.
-    yield random.pick([0, MID_SWEEP]);
-    port.deleteService();
-    yield random.between(SECOND, 3 * MINUTE);
-    return port.want();
-  }
-
-  if (fate === 'unwanted') port.dropWanter();
-  else port.deleteService();
-  if (fate === 'record lost') world.remove(port.record);
-  world.abandon(port.things);
-  const [first, ...rest] = port.things;
-  if (!first) return;
-  if (random.chance(0.12)) return yield* addBackend(world, cluster, port);
-  yield* aftermath(world, [first, ...rest], {
-    keptWith: (marked) => (marked === port.record ? port.things : [marked]),
-    *revive() {
-      port.want();
-      yield world.beat();
-      yield* port.sync();
-    },
-    *reuseName() {
-      world.remove(port.negs[0]);
-      yield world.beat();
-      port.createSameName('zone-a');
-    },
-  });
-}
-
-/** A load balancer that Kubernetes does not know of uses a NEG. */
-function* addBackend(world: World, cluster: Cluster, port: Port): Story {
-  yield world.random.pick([0, MID_SWEEP]);
-  const neg = port.negs.findLast((each) => each.exists);
-  if (!neg) return;
-  const id = `projects/${cluster.account}/global/backendServices/${neg.name}`;
-  neg.holder = world.create(cluster, {
-    home: cluster.account,
-    list: 'backend-services',
-    id,
-    name: neg.name,
-    render: ({ uid }) => ({ id: uid, selfLink: id, backends: [{ group: neg.id }] }),
-  });
-  world.bar([neg], 'live', 'backend-services');
+/** GKE's labels arrive late, or never. */
+function createDisk(world: World, cluster: Cluster, name: string): Thing {
+  const labels = !cluster.isSelfManaged && world.random.chance(0.7) ? clusterLabel(cluster) : {};
+  const origin = { 'kubernetes.io/created-for/pv/name': name, 'storage.gke.io/created-by': 'pd.csi.storage.gke.io' };
+  const disk = createResource(world, cluster, idOf(cluster, `${ZONE}/disks/${name}`), ({ marks }) => ({
+    status: 'READY',
+    sizeGb: '20',
+    description: JSON.stringify(origin),
+    labels: { ...labels, ...marks },
+  }));
+  disk.needsReview = true;
+  return disk;
 }

@@ -88,6 +88,7 @@ export class Kubelet {
       list: 'pods',
       namespace: owner === 'DaemonSet' ? 'kube-system' : 'shop',
       name: `pod-${world.serial()}`,
+      filters: [this.name],
       body: () => ({
         metadata: { ownerReferences: [{ apiVersion: 'apps/v1', kind: owner, name: 'app' }] },
         spec: { nodeName: this.name },

@@ -1,7 +1,9 @@
 import type { Cloud } from '../../../src/providers/cloud.ts';
+import type { CloudTeardown } from '../../../src/providers/teardown.ts';
 import type { CloudScope } from '../../../src/engine/model/target.ts';
 import type { Thing } from '../world/thing.ts';
 import type { Cluster, Story, World } from '../world/world.ts';
+import type { Maker } from './load-balancer.ts';
 
 export type Plot = (world: World, cluster: Cluster) => Story;
 
@@ -31,6 +33,9 @@ export interface Holding {
 export interface CloudModel {
   /** The production kinds that are under test. */
   cloud: Cloud;
+  teardown?: CloudTeardown;
+  /** About as many as a scan and a short sweep make. */
+  requestsASweep: number;
   /** Scans read from an index, which lags and skips rows. */
   hasIndex?: boolean;
   /** Even a direct read may miss a resource that is younger than this. */
@@ -39,6 +44,8 @@ export interface CloudModel {
   needsNoGrace?: boolean;
   /** Takes away what only a scan is told. */
   readDirectly?<T>(item: T): T;
+  /** The lists that a re-check gets without their tags. */
+  relistsWithoutTags?: readonly string[];
   /** Where Flotsam looks when it is aimed at a cluster's resources, and the `home` of what it finds there. */
   locate(cluster: Cluster, connected: Cluster): { scope: CloudScope; home: string };
   decode(request: unknown): { verb: 'delete' | 'snapshot'; list: string; id: string };
@@ -50,4 +57,6 @@ export interface CloudModel {
   launch?(world: World, cluster: Cluster, claimName: string, nodeName?: string): Launched;
   holdings: readonly ((world: World, cluster: Cluster) => Holding)[];
   plots: readonly Plot[];
+  /** The controllers that make load balancers in it, by name. */
+  makers?: Readonly<Record<string, Maker>>;
 }

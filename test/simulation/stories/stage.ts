@@ -20,8 +20,12 @@ export function isRepair(kind: string | undefined): kind is Repair {
 export interface Habits {
   /** They name this cluster's scope, as a notice about its Nodes advised. */
   aimAt?: Cluster;
+  /** They take their cluster for deleted, and tear it down by this id. */
+  retiredCluster?: string;
   /** They try these, as well as sweeps. */
   repairs?: readonly Repair[];
+  /** Even once things are calm, they give `--wait`. */
+  waits?: boolean;
   /** They leave `--every` running. */
   every?: { rounds: number; intervalMs: number };
   /** They raise the machine limit this far and no further. Otherwise they often raise it as far as they are asked to. */

@@ -15,13 +15,20 @@ const SWITCHED = [
   'address leads to another cluster',
   'second sweeper',
   'crash',
+  'crash between two deletes',
   'stopped by the user',
   'slow journal',
   'failing journal',
 ] as const;
 
 /** Stories bring these about. */
-const STAGED = ['name reuse', 'late keep mark', 'late policy entry', 'late owner'] as const;
+const STAGED = [
+  'name reuse',
+  'late keep mark',
+  'late policy entry',
+  'late owner',
+  'change between two deletes',
+] as const;
 
 export const FAULTS = [...SWITCHED, ...STAGED];
 

@@ -15,6 +15,8 @@ export interface Bar {
   since: number;
   /** The lists that together show it. None if nothing does, or if it has held from the thing's creation. */
   shownIn: readonly string[];
+  /** It holds only for as long as this exists. */
+  lastsWith?: Thing;
 }
 
 /**
@@ -43,6 +45,8 @@ export interface Blueprint {
   kind?: string;
   /** Only a person may decide to delete it. */
   needsReview?: boolean;
+  /** The values by which its list can be filtered to it. */
+  filters?: readonly string[];
   marks?: Record<string, string>;
   finalizers?: string[];
   render(thing: Thing): object;
@@ -55,12 +59,21 @@ export class Thing {
   readonly id: string;
   readonly name: string;
   readonly render: Blueprint['render'];
+  readonly filters: readonly string[];
   readonly versions: Version[] = [];
   kind: string | undefined;
   needsReview: boolean;
+  /** It needs no review in a sweep that deletes one of these too. */
+  goesUnaskedWith: Thing[] = [];
+  /** It was made for the same owner as these, so a name that is typed for one of them confirms it. */
+  ownTo: Thing[] = [];
   /** Nothing shows whose it is, so Flotsam may ask for a review. */
   isDoubtful = false;
+  /** What its controller finds it by. */
+  key: string | undefined = undefined;
   hidden: Hiding | undefined = undefined;
+  /** The cloud deletes it when its cluster is deleted. */
+  goesWithCluster = false;
   /** The index never skips its row. */
   isAlwaysIndexed = false;
   /** The service that manages it, such as EKS Auto Mode. */
@@ -74,6 +87,10 @@ export class Thing {
   bars: Bar[] = [];
   /** What it is attached to. The cloud refuses to delete it meanwhile. */
   holder: Thing | undefined = undefined;
+  /** What has referred to it. The cloud refuses to delete it while one of them exists. */
+  users: Thing[] = [];
+  /** The cloud goes on refusing until then, although its users are gone. */
+  releasedAt = 0;
   reservedUntil = 0;
   /** What the cloud deletes along with it. */
   takes: Thing[] = [];
@@ -83,10 +100,14 @@ export class Thing {
   dooms: Thing | undefined = undefined;
   /** What controllers do once a sweeper has deleted it, or has asked to. */
   afterDelete: (() => void) | undefined = undefined;
-  /** What it is the only record of, and so must outlive. */
-  records: Thing[] = [];
+  /** What the cloud does once it is gone, whoever deleted it. */
+  afterGone: (() => void) | undefined = undefined;
+  /** What else must go first, although nothing enforces that. */
+  follows: Thing[] = [];
   /** While one of these is barred, nobody expects this one to be removed. */
   tiedTo: Thing[] = [];
+  /** Nor while one of these holds. */
+  excuses: (() => boolean)[] = [];
   hasSnapshot = false;
   /** Brings it up to date before it is looked at, so that a heartbeat needs no timer. */
   refresh: (() => void) | undefined = undefined;
@@ -106,6 +127,7 @@ export class Thing {
     this.name = blueprint.name;
     this.kind = blueprint.kind;
     this.render = blueprint.render;
+    this.filters = blueprint.filters ?? [];
     this.needsReview = blueprint.needsReview ?? false;
     this.marks = blueprint.marks ?? {};
     this.finalizers = blueprint.finalizers ?? [];
@@ -113,6 +135,15 @@ export class Thing {
 
   get exists(): boolean {
     return this.goneAt === undefined;
+  }
+
+  get isHeld(): boolean {
+    return this.holder !== undefined || this.users.some((user) => user.exists);
+  }
+
+  /** What must go before it, and has not. */
+  get predecessors(): Thing[] {
+    return [...this.users, ...this.follows].filter((thing) => thing.exists);
   }
 
   isBarred(cause: Cause): boolean {

@@ -6,13 +6,16 @@ import { MINUTE, OPENING, SECOND, stamp, Timeline } from './timeline.ts';
 /** Resume just after one of a sweeper's coming requests. Timers alone would seldom land between two reads. */
 export const MID_SWEEP = 'mid-sweep';
 
+/** The same, but between two deletes. */
+export const MID_CHAIN = 'mid-chain';
+
 /** Resume once a sweeper has finished a scan. */
 export const AFTER_SCAN = 'after a scan';
 
 /** Resume when the faults stop. */
 export const CALM = 'calm';
 
-type Cue = typeof MID_SWEEP | typeof AFTER_SCAN | typeof CALM;
+type Cue = typeof MID_SWEEP | typeof MID_CHAIN | typeof AFTER_SCAN | typeof CALM;
 
 /** What a controller, a kubelet or a person does over time. It yields how long it pauses. */
 export type Story<Result = void> = Generator<number | Cue, Result>;
@@ -26,8 +29,8 @@ interface Waiting {
 
 export const POLICY = 'policy';
 
-/** About as many requests as a scan and its sweep make. */
-const MAX_CUE_REQUESTS = 36;
+/** About as many requests as it takes to re-check and delete one part of a load balancer. */
+export const REQUESTS_A_PART = 24;
 
 export interface Cluster {
   /** Flotsam is connected to ours. */
@@ -41,6 +44,10 @@ export interface Cluster {
   scope: string;
   /** Another cluster runs in it too. */
   sharesScope?: boolean;
+  /** The id or name that its load balancers are marked with, where that was copied from another cluster. */
+  copiedMark?: string;
+  /** On Google Cloud: it is not GKE's, so its nodes and disks carry no id. */
+  isSelfManaged?: boolean;
 }
 
 /** Two clusters and one cloud, as they truly are. */
@@ -60,7 +67,12 @@ export class World {
   private moments = 0;
   private serials = 0;
 
-  constructor(seed: number, print?: (line: string) => void) {
+  constructor(
+    seed: number,
+    /** About as many requests as a scan and a short sweep make. */
+    readonly requestsASweep: number,
+    print?: (line: string) => void,
+  ) {
     this.trace = print && ((line) => print(`${stamp(this.now).slice(8, -1)}  ${line}`));
     this.random = new Random(seed, 1);
     this.faults = new Faults(new Random(seed, 2), this.trace);
@@ -105,7 +117,12 @@ export class World {
     thing.goneAt = this.now;
     this.trace?.(`removed ${label(thing)}`);
     for (const taken of thing.takes) this.remove(taken);
-    for (const held of this.things) if (held.holder === thing) this.attach(held, undefined);
+    for (const other of this.things) {
+      if (other.holder === thing) this.attach(other, undefined);
+      if (other.users.includes(thing)) this.publish(other);
+      other.bars = other.bars.filter(({ lastsWith }) => lastsWith !== thing);
+    }
+    thing.afterGone?.();
   }
 
   attach(thing: Thing, holder: Thing | undefined): void {
@@ -118,6 +135,15 @@ export class World {
       if (!thing.exists) continue;
       thing.bars.push({ cause, since: this.moment(), shownIn });
       this.trace?.(`truth: ${label(thing)} is ${cause}`);
+    }
+  }
+
+  /** Bars them for as long as `reason` exists. */
+  barWhile(reason: Thing, things: readonly Thing[], cause: Cause, shownIn = reason.list): void {
+    for (const thing of things) {
+      if (!thing.exists || thing.bars.some((bar) => bar.lastsWith === reason && bar.cause === cause)) continue;
+      thing.bars.push({ cause, since: this.moment(), shownIn: [shownIn], lastsWith: reason });
+      this.trace?.(`truth: ${label(thing)} is ${cause} while ${label(reason)} exists`);
     }
   }
 
@@ -156,7 +182,9 @@ export class World {
       this.timeline.after(typeof value === 'number' ? value : MINUTE, () => this.play(story));
       return;
     }
-    const requests = value === MID_SWEEP ? this.random.between(1, MAX_CUE_REQUESTS) : Infinity;
+    // Most requests are a scan's, so half of these begin to count only after one.
+    const isCounting = value === MID_SWEEP && this.random.chance(0.5);
+    const requests = isCounting ? this.random.between(1, this.requestsASweep) : Infinity;
     this.cues.push({ cue: value, story, dueAt: this.requests + requests });
   }
 
@@ -171,7 +199,12 @@ export class World {
     this.resume(({ dueAt }) => dueAt <= this.requests);
   }
 
+  afterDelete(): void {
+    if (this.random.chance(0.6)) this.beginCounting(MID_CHAIN);
+  }
+
   afterScan(): void {
+    this.beginCounting(MID_SWEEP);
     this.resume(({ cue }) => cue === AFTER_SCAN);
   }
 
@@ -186,6 +219,14 @@ export class World {
   /** Whether a sweeper may yet be surprised. */
   get isStormy(): boolean {
     return this.cues !== undefined;
+  }
+
+  private beginCounting(cue: Cue): void {
+    for (const waiting of this.cues ?? []) {
+      if (waiting.cue === cue && waiting.dueAt === Infinity)
+        waiting.dueAt =
+          this.requests + this.random.between(1, this.random.pick([REQUESTS_A_PART / 3, REQUESTS_A_PART]));
+    }
   }
 
   private resume(isDue: (waiting: Waiting) => boolean): void {
