@@ -152,7 +152,8 @@ describe('a misspelt key of a policy', () => {
 });
 
 describe('two braces', () => {
-  const userData = (script: string) => `---\napiVersion: karpenter.k8s.aws/v1\nkind: EC2NodeClass\nspec:\n${script}`;
+  const userData = (script: string) =>
+    `---\napiVersion: karpenter.k8s.aws/v1\nkind: EC2NodeClass\nmetadata:\n  name: default\nspec:\n${script}`;
   it.each([
     ['a comment', `# Was {{ .Values.expiry }} in the chart\n${nodePoolWith()}`],
     ['a comment beside a value', nodePoolWith('      expireAfter: 168h # {% if %}\n')],

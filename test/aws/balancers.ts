@@ -4,12 +4,23 @@ import {
   addLeakedBalancer,
   balancerStack,
   kubeObject,
+  type Maker,
   type ObjectOptions,
   type SandboxOptions,
   type StackOptions,
 } from '../../src/sandbox/index.ts';
 import { eks } from './world.ts';
 
+export const MAKERS: Maker[] = [
+  'ingress',
+  'service',
+  'gateway',
+  'v1-ingress',
+  'auto-mode-ingress',
+  'auto-mode-service',
+  'cloud-classic',
+  'cloud-nlb',
+];
 export const KINDS = ['aws-load-balancer', 'aws-target-group', 'aws-security-group'];
 /** Groups have no creation time, so under their own grace a first scan leaves them `in-flight`. */
 export const NO_GRACE = { grace: '0s' };

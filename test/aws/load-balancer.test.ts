@@ -17,22 +17,11 @@ import {
   plainSecurityGroup,
   plainTargetGroup,
   service,
-  type Maker,
 } from '../../src/sandbox/index.ts';
 import { GATEWAY_TYPE } from '../../src/sandbox/kubernetes/resource-types.ts';
 import { spelled } from '../support/session.ts';
-import { balancing, NO_GRACE } from './balancers.ts';
+import { balancing, MAKERS, NO_GRACE } from './balancers.ts';
 
-const MAKERS: Maker[] = [
-  'ingress',
-  'service',
-  'gateway',
-  'v1-ingress',
-  'auto-mode-ingress',
-  'auto-mode-service',
-  'cloud-classic',
-  'cloud-nlb',
-];
 const LEAKED = ['review', 'blocked', 'blocked'];
 const USED = ['in-use', 'in-use', 'in-use'];
 const FOREIGN = ['foreign', 'foreign', 'foreign'];

@@ -19,9 +19,9 @@ import {
   EKS,
   karpenterInstance,
   plainSecurityGroup,
-  type Maker,
   type StackOptions,
 } from '../../src/sandbox/index.ts';
+import { MAKERS } from './balancers.ts';
 import { eks } from './world.ts';
 
 interface Statement {
@@ -85,16 +85,6 @@ test('the policies allow the calls that are made, and no others', () => {
 });
 
 test("the load balancer policy may delete what this cluster's controllers made, and nothing else", () => {
-  const makers: Maker[] = [
-    'ingress',
-    'service',
-    'gateway',
-    'v1-ingress',
-    'auto-mode-ingress',
-    'auto-mode-service',
-    'cloud-classic',
-    'cloud-nlb',
-  ];
   const owned = { [`kubernetes.io/cluster/${EKS.clusterName}`]: 'owned' };
   const nodes = plainSecurityGroup('nodes', { tags: owned });
   const policy = readFileSync('deploy/aws/load-balancer-policy.json', 'utf8')
@@ -109,7 +99,7 @@ test("the load balancer policy may delete what this cluster's controllers made, 
     );
   const answers = (options: StackOptions) =>
     new Set(
-      makers.flatMap((maker) => {
+      MAKERS.flatMap((maker) => {
         const { balancer, targetGroups, securityGroup } = balancerStack('shop/web', { ...options, maker });
         return [
           allows(policy, 'elasticloadbalancing:DeleteLoadBalancer', '', balancer.Tags),

@@ -3,7 +3,7 @@ import { withCommand, type NextStep } from '../../../common/next-step.ts';
 import { listed, shell } from '../../../common/text.ts';
 import { checkGaps, valueOf, type Index, type Question } from '../../../engine/model/facts.ts';
 import { seenItems, type Item, type Reading, type Source } from '../../../engine/model/source.ts';
-import { clear, heldBy, objection, type Answer } from '../../../engine/model/verdict.ts';
+import { clear, heldBy, objection } from '../../../engine/model/verdict.ts';
 import {
   securityGroupReferences,
   securityGroupRules,
@@ -74,18 +74,17 @@ function checkRulesOf(other: SecurityGroup, id: string, context: Context): Findi
 function checkPeers(id: string, context: Context): Findings {
   const { question, reading } = askByKey(securityGroupReferences, id, context);
   const vpcs = seenItems(reading).flatMap(({ GroupId, ReferencingVpcId }) => (GroupId === id ? ReferencingVpcId : []));
-  const answer = (): Answer => {
-    if (vpcs.length > 0)
-      return objection('blocked', `A rule in the peered VPC ${listed(vpcs)} names it. Revoke that first.`);
-    if (reading.status === 'ok') return clear('No rule in a peered VPC names it.');
-    return clear(
-      'Not checked: rules in the peered VPCs of other accounts, which a group without interfaces does not affect.',
-    );
-  };
-  return {
-    checks: [{ check: 'Peered VPCs', source: securityGroupReferences.name, ...answer() }],
-    questions: [question],
-  };
+  const heading = { check: 'Peered VPCs', source: securityGroupReferences.name };
+  const questions = [question];
+  if (vpcs.length > 0) {
+    const found = `A rule in the peered VPC ${listed(vpcs)} names it. Revoke that first.`;
+    return { checks: [{ ...heading, ...objection('blocked', found) }], questions };
+  }
+  // No export has them.
+  if (reading.status === 'ok' || context.target.mode === 'files') return { checks: [], questions };
+  const found =
+    'Not checked: rules in the peered VPCs of other accounts, which a group without interfaces does not affect.';
+  return { checks: [{ ...heading, ...clear(found) }], questions };
 }
 
 function askByKey<T extends Item>(
