@@ -5,6 +5,7 @@ import { ingressUid } from '../stories/gcp-project.ts';
 import { SERVICE_MAKERS } from '../stories/gcp-services.ts';
 import type { LoadBalancer, Maker } from '../stories/load-balancer.ts';
 import type { Stage } from '../stories/stage.ts';
+import type { Thing } from '../world/thing.ts';
 import { DAY } from '../world/timeline.ts';
 import type { Cluster, Story } from '../world/world.ts';
 
@@ -64,12 +65,17 @@ export function* retiredCluster(stage: Stage): Story {
   yield stage.until(random.pick([DAY, 2 * DAY]));
   for (const balancer of balancers) balancer.leak();
   for (const balancer of balancers) balancer.removeClutter();
-  for (const thing of world.things.filter(({ cluster }) => cluster === ours)) {
-    if (thing.home === ours.home || thing.goesWithCluster) world.remove(thing);
-    // On Google Cloud the declared UID proves only what was named or described after it.
-    if (model !== awsModel && !thing.name.startsWith('k8s2-') && thing.kind !== 'gce-neg')
-      thing.excuses.push(() => true);
-  }
+  const own = world.things.filter(({ cluster }) => cluster === ours);
+  for (const thing of own) if (thing.home === ours.home || thing.goesWithCluster) world.remove(thing);
+  if (model !== awsModel) excuseUnproven(own);
+}
+
+/** On Google Cloud the declared UID proves only what was named or described after it. What proves the rest stays with it. */
+function excuseUnproven(own: readonly Thing[]): void {
+  const unproven = own.filter(({ kind, name }) => kind && kind !== 'gce-neg' && !name.startsWith('k8s2-'));
+  for (const thing of unproven) thing.excuses.push(() => true);
+  for (const thing of own.filter(({ kind }) => kind === 'gce-neg' || kind === 'gce-firewall'))
+    thing.excuses.push(() => unproven.some(({ exists }) => exists));
 }
 
 /** The user tears down a cluster that is alive, though none of its load balancers has a healthy target. */
