@@ -127,6 +127,26 @@ describe('confirming', () => {
     await session.close();
   });
 
+  test("a saved teardown is an ordinary plan, which the cluster's name does not confirm", async () => {
+    const { propose, run, path, aws } = await retired();
+    aws.put(cniEni('young', { ...OWN, ageMs: minutes(1) }));
+    const { session, proposal } = await propose();
+    const { digest } = await session.savePlan(proposal, path('plan.json'));
+    await session.close();
+    const words = [
+      'sweep',
+      ...TEARDOWN.slice(1),
+      '--plan',
+      path('plan.json'),
+      '--digest',
+      digest,
+      '--yes',
+      '--all-kinds',
+    ];
+    expect(await run(words)).toMatchObject({ code: 1, stdout: expect.stringContaining('It needs review') });
+    expect(aws.traffic.writes()).toEqual([]);
+  });
+
   test('the brake keeps every instance, and what they hold, until it is raised', async () => {
     const { run, aws, own, node, eni, volume, existing } = await retired();
     const more = Array.from({ length: 10 }, (_, index) => addLeakedInstance({ aws }, `batch-${index}`, OWN).id);

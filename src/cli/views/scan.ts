@@ -3,7 +3,7 @@ import { placedName } from '../../common/ids.ts';
 import { formatNumber, listed } from '../../common/text.ts';
 import { formatDuration } from '../../common/time.ts';
 import type { CloudInfo } from '../../engine/model/target.ts';
-import { leftovers, type ResourceReport, type ScanReport } from '../../engine/scan/report.ts';
+import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
 import { commandFor } from '../../report/next-steps.ts';
 import { canWrite, hasLeaked } from '../../report/verdicts.ts';
 import type { ScanView } from '../../report/views/scan.ts';
@@ -91,7 +91,7 @@ function drawNextSteps(page: Page, { resources, summary, complete, target }: Sca
   if (!complete && isConnected) page.suggestion('Check your access', commandFor(options, 'doctor'));
   const first = resources.find(hasLeaked) ?? resources.find(({ ripensAt, retained }) => ripensAt ?? retained);
   if (first) page.suggestion('See the evidence', narrowedCommandFor(options, 'explain', first.name));
-  if (isConnected && leftovers({ target, resources }).length > 0)
+  if (isConnected && target.retiredCluster !== undefined && resources.some(hasLeaked))
     page.suggestion('Try a teardown as a dry run', commandFor(options, 'teardown', '--dry-run'));
   if (summary.verdicts.orphan === 0) {
     if (isConnected && summary.ripening.length > 0) suggestWaiting(page, options);
