@@ -108,7 +108,7 @@ async function apply(
 function drawNextStep(
   page: Page,
   { results, ripening = [] }: PlanResults,
-  { proposal: { plan, teardown }, realCommand }: Job,
+  { proposal: { plan, kinds, teardown }, realCommand }: Job,
   options: JobOptions,
 ): void {
   const has = (...outcomes: Result['outcome'][]): boolean => results.some(({ outcome }) => outcomes.includes(outcome));
@@ -118,5 +118,8 @@ function drawNextStep(
     page.suggestion('See why', narrowedCommandFor(options, 'scan'));
   if (plan.items.length === 0 && ripening.length > 0) suggestWaiting(page, options);
   if (has('would-delete', 'would-repair')) page.suggestion('Do it', realCommand);
+  const losesData = ({ kind, outcome, backup }: Result): boolean =>
+    outcome === 'would-delete' && !backup && kinds.some(({ name, canBackUp }) => name === kind && canBackUp);
+  if (results.some(losesData)) page.suggestion('To keep a copy', `${realCommand} --snapshot-first`);
   if (has('deleted', 'repaired')) page.suggestion('See the record', 'flotsam history last');
 }

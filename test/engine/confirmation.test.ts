@@ -19,7 +19,7 @@ test.each([
     ['azure-vm'],
   ],
   ['an instance with no volume listed', [item('aws-instance')], [], ['aws-instance']],
-  ['a volume', [item('aws-volume')], [], ['aws-volume']],
+  ['a volume', [item('aws-volume')], ['aws-volume'], []],
   ['a lease', [item('node-lease')], [], []],
 ])('what a snapshot covers, and what asking for one keeps, of %s', (_, items, can, cannot) => {
   const { canSnapshot, cannotSnapshot } = confirmationOf(items, { kinds, machinesEnded: 0 });

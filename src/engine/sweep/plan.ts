@@ -3,7 +3,7 @@ import { compareText, listed } from '../../common/text.ts';
 import type { CostEstimate } from '../model/cost.ts';
 import type { AddressHold } from '../model/resource.ts';
 import type { Target } from '../model/target.ts';
-import { isDeletable } from '../model/verdict.ts';
+import { isDeletable, isUnwanted } from '../model/verdict.ts';
 import type { ResourceReport, ScanReport } from '../scan/report.ts';
 import { inOrder } from './order.ts';
 import type { StoredResult } from './result.ts';
@@ -65,9 +65,12 @@ export function planTargeted(scan: ScanReport, resources: readonly ResourceRepor
     ordered.filter((item) => pickedKeys.has(keyOf(item)) || item.verdict !== 'review' || confirmed.has(item)),
   );
 
-  const planned = new Set(items.map(keyOf));
+  const going = new Set(items.flatMap((item) => [item, ...item.takes]).map(keyOf));
   const leftBehind = scan.resources.filter(
-    (each) => !pickedKeys.has(keyOf(each)) && each.evidence.some(({ heldBy }) => heldBy && planned.has(idKey(heldBy))),
+    (each) =>
+      isUnwanted(each) &&
+      !going.has(keyOf(each)) &&
+      each.evidence.some(({ heldBy }) => heldBy && going.has(idKey(heldBy))),
   );
   return assemble(scan, items, picked, leftBehind);
 }
