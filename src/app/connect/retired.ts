@@ -5,6 +5,7 @@ import { nextStep, withOptions } from '../../common/next-step.ts';
 import { systemClock } from '../../net/clock.ts';
 import type { Cloud, CloudConnection } from '../../providers/cloud.ts';
 import { connectCluster, type ClusterConnection } from '../../providers/kubernetes/client/connect.ts';
+import { SUCCESSOR_SIDE, withSuccessorsVeto } from '../../providers/kubernetes/successor.ts';
 import { CLOUDS } from '../catalog.ts';
 import type { Connection, Host } from './connection.ts';
 
@@ -21,7 +22,7 @@ export async function connectRetired(id: string, options: ConnectOptions, host: 
     throw new UserError('input', `Cannot tell which cloud the retired cluster ${id} was in.`, fix);
   }
 
-  // The cluster is consulted only to refuse its own id, so it is no error that there is none.
+  // The cluster is consulted only to refuse its own id and to save what it uses, so it is no error that there is none.
   const cluster = await connectCluster(options, { ...host, clock: systemClock }).catch(() => undefined);
   try {
     const providerIds = (await cluster?.sampleProviderIds(signal).catch(() => undefined)) ?? [];
@@ -32,10 +33,26 @@ export async function connectRetired(id: string, options: ConnectOptions, host: 
       connected.close();
       throw stillAlive(id, cluster);
     }
-    return cloudAlone(id, cloud, connected);
-  } finally {
+    const alone = cloudAlone(id, cloud, connected);
+    if (cluster?.cluster.uid !== undefined) return withSuccessor(alone, cluster);
     cluster?.close();
+    return alone;
+  } catch (error) {
+    cluster?.close();
+    throw error;
   }
+}
+
+function withSuccessor(connection: Connection, successor: ClusterConnection): Connection {
+  return {
+    ...connection,
+    gateways: new Map([...connection.gateways, [SUCCESSOR_SIDE, successor.gateway]]),
+    kinds: connection.kinds.map((kind) => withSuccessorsVeto(kind, successor.cluster.name)),
+    close() {
+      successor.close();
+      return connection.close();
+    },
+  };
 }
 
 function stillAlive(id: string, { cluster }: ClusterConnection): UserError {

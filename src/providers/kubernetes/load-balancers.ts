@@ -1,7 +1,13 @@
 // What Services, Ingresses and Gateways say about their load balancers, on any cloud.
+import { lastSegment } from '../../common/text.ts';
 import type { Gateway, Ingress, Service } from './sources.ts';
 
 const NAME_LENGTH = 32;
+const ADDRESS_ANNOTATIONS = [
+  'networking.gke.io/load-balancer-ip-addresses',
+  'kubernetes.io/ingress.global-static-ip-name',
+  'kubernetes.io/ingress.regional-static-ip-name',
+];
 
 /** What a cloud controller calls the load balancer of the Service with this UID (`DefaultLoadBalancerName`). */
 export function loadBalancerNameOf(serviceUid: string): string {
@@ -15,6 +21,13 @@ export function shownAddresses({ status }: Service | Ingress | Gateway): string[
       ? status.addresses.map(({ value }) => value)
       : status.loadBalancer.ingress.flatMap(({ ip, hostname }) => [ip, hostname]);
   return shown.flatMap((address) => address || []);
+}
+
+/** The addresses that it asks for, each by its name or its IP. */
+export function requestedAddresses({ metadata, spec }: Service | Ingress | Gateway): (string | undefined)[] {
+  if ('addresses' in spec) return spec.addresses.map(({ value }) => value && lastSegment(value));
+  const annotated = ADDRESS_ANNOTATIONS.flatMap((key) => metadata.annotations[key]?.split(',') ?? []);
+  return [...annotated.map((name) => name.trim()), 'ports' in spec ? spec.loadBalancerIP : undefined];
 }
 
 /** The annotations that tie an object to a load balancer's parts. Those of authentication and routing can hold secrets. */

@@ -4,6 +4,7 @@ import { lastSegment } from '../../common/text.ts';
 import { parseTime } from '../../common/time.ts';
 import { ask, valueOf, type Facts, type Index, type Lookup } from '../../engine/model/facts.ts';
 import type { Assessment, RuleContext, Witness } from '../../engine/model/kind.ts';
+import type { Target } from '../../engine/model/target.ts';
 import { clear, objection, type Answer, type Check } from '../../engine/model/verdict.ts';
 import { STUCK_RECLAIM, UNDATED_RECLAIM } from './leaks.ts';
 import { absenceNamed } from './lookups.ts';
@@ -36,17 +37,26 @@ const readyNodesByMount: Index<KubeNode> = {
   keysOf: (node) => (isTrue(node, 'Ready') ? node.status.volumesInUse?.map(mountKey) : undefined),
 };
 
+const UNCLAIMED = 'No PersistentVolume in this cluster refers to it';
+
+/** Why a data disk needs review. `origin` is such as `was made for claim shop/data`. */
+export function describeUnclaimed(origin: string, { retiredCluster }: Target): string {
+  return `${retiredCluster === undefined ? `${UNCLAIMED}, but it` : 'It'} ${origin} and may hold data.`;
+}
+
 /** A volume in any phase keeps its disk from being deleted, but only one that a claim has or can have uses it. */
 export function checkVolumeUse(
   users: Lookup<readonly [PersistentVolume, ...PersistentVolume[]]>,
   disk: DiskState,
-  { facts, now }: RuleContext,
+  { facts, now, target }: RuleContext,
 ): VolumeUse {
   const [reclaim] = (valueOf(users) ?? [])
     .map((volume) => reclaimOf(volume, now, disk.lastAttachedAt))
     .sort((left, right) => RECLAIM_STATES.indexOf(left.state) - RECLAIM_STATES.indexOf(right.state));
   const answer = (): Answer =>
-    reclaim ? describeReclaim(reclaim, now) : clear('No PersistentVolume in this cluster refers to it.');
+    reclaim
+      ? describeReclaim(reclaim, now)
+      : clear(target.retiredCluster === undefined ? `${UNCLAIMED}.` : 'Its PersistentVolume went with the cluster.');
   const use = ask('PersistentVolume', users, { found: answer, missing: answer });
   return {
     checks: [use, disk.attachment],

@@ -4,9 +4,10 @@ import { latest, parseTime } from '../../../common/time.ts';
 import { valueOf } from '../../../engine/model/facts.ts';
 import { GRACE, linkTo, type Kind, type Link, type RuleContext } from '../../../engine/model/kind.ts';
 import type { Resource } from '../../../engine/model/resource.ts';
+import type { Target } from '../../../engine/model/target.ts';
 import { clear, decidingCheck, heldBy, objection, type Answer } from '../../../engine/model/verdict.ts';
 import { volumesByHandle } from '../../kubernetes/machine-data.ts';
-import { checkVolumeUse, VOLUME_WITNESS, type DiskState } from '../../kubernetes/volume-use.ts';
+import { checkVolumeUse, describeUnclaimed, VOLUME_WITNESS, type DiskState } from '../../kubernetes/volume-use.ts';
 import { awsBinding, checkOwnership, checkVolumeOwnership, type AwsBinding } from '../binding.ts';
 import { AWS_SIDE, type Tags } from '../descriptors/descriptor.ts';
 import { instances } from '../descriptors/instance.ts';
@@ -36,7 +37,7 @@ export const awsVolume: Kind<Volume, AwsBinding> = {
     const { tags } = volume;
     const users = facts.byKey(volumesByHandle, volume.id);
     const userName = valueOf(users)?.[0].metadata.name ?? tags.CSIVolumeName ?? tags[`${CREATED_FOR}/pv/name`];
-    const marks = { check: 'Marks', source: 'marks', ...answerMarks(volume) };
+    const marks = { check: 'Marks', source: 'marks', ...answerMarks(volume, context.target) };
     // This cluster may use a volume that was made by hand.
     const isUsedHere =
       users.state === 'found' ||
@@ -79,14 +80,14 @@ export function describeVolume(volume: Volume): Resource {
 }
 
 /** Always an objection: `review` is the most that a volume can be. */
-function answerMarks(volume: Volume): Answer {
+function answerMarks(volume: Volume, target: Target): Answer {
   const { tags } = volume;
   const managed = answerOperator(volume);
   if (managed) return managed;
   if (isPersistent(tags)) {
     const claim = claimOf(tags);
     const origin = claim ? `was made for claim ${claim}` : 'was made by Kubernetes';
-    return objection('review', `No PersistentVolume in this cluster refers to it, but it ${origin} and may hold data.`);
+    return objection('review', describeUnclaimed(origin, target));
   }
   const pool = tags[NODE_POOL_TAG];
   if (pool) return objection('review', `It outlived an instance of NodePool ${pool}, and may hold data.`);

@@ -5,9 +5,10 @@ import { optionalIsoTime, parseTime } from '../../../common/time.ts';
 import { valueOf } from '../../../engine/model/facts.ts';
 import { GRACE, linkTo, type Kind, type Write } from '../../../engine/model/kind.ts';
 import type { Resource } from '../../../engine/model/resource.ts';
+import type { Target } from '../../../engine/model/target.ts';
 import { clear, objection, type Answer } from '../../../engine/model/verdict.ts';
 import { volumeClaims } from '../../kubernetes/volume-claims.ts';
-import { checkVolumeUse, VOLUME_WITNESS, type DiskState } from '../../kubernetes/volume-use.ts';
+import { checkVolumeUse, describeUnclaimed, VOLUME_WITNESS, type DiskState } from '../../kubernetes/volume-use.ts';
 import { parseAddress } from '../address.ts';
 import { GCP_SIDE, type ComputeDeletion } from '../descriptor.ts';
 import { checkCluster, diskBinding, usersOf, type DiskBinding } from './binding.ts';
@@ -47,7 +48,7 @@ export const gceDisk: Kind<Disk, DiskBinding> = {
       lastAttachedAt: lastAttachedAt(disk),
     };
     const use = checkVolumeUse(volumes, state, context);
-    const marks = { check: 'Marks', source: 'marks', ...answerMarks(disk, origin) };
+    const marks = { check: 'Marks', source: 'marks', ...answerMarks(disk, origin, context.target) };
     const assessment = {
       ...use,
       reason: marks.found,
@@ -100,15 +101,12 @@ function describeDisk(disk: Disk): Resource {
 }
 
 /** Always an objection: `review` is the most that a disk can be. */
-function answerMarks(disk: Disk, { isVolume, claim }: Origin): Answer {
+function answerMarks(disk: Disk, { isVolume, claim }: Origin, target: Target): Answer {
   if (isBootDisk(disk)) return objection('foreign', 'It is the boot disk of a GKE node, which its node pool manages.');
   if (!isVolume) return objection('foreign', 'Kubernetes did not make it.');
   const origin = claim ? `was made for claim ${namespacedName(claim)}` : 'was made by Kubernetes';
   const doubt = clusterIdsOf(disk).length === 0 ? ' Nothing proves which cluster made it.' : '';
-  return objection(
-    'review',
-    `No PersistentVolume in this cluster refers to it, but it ${origin} and may hold data.${doubt}`,
-  );
+  return objection('review', describeUnclaimed(origin, target) + doubt);
 }
 
 function answerState({ users: [user], status, asyncPrimaryDisk, asyncSecondaryDisks = {} }: Disk): Answer {

@@ -1,9 +1,8 @@
 // What the cluster's Services, Ingresses and Gateways ask of Compute Engine.
 import { groupBy } from '../../../common/collections.ts';
-import { lastSegment } from '../../../common/text.ts';
 import type { Facts } from '../../../engine/model/facts.ts';
 import { seenItems } from '../../../engine/model/source.ts';
-import { loadBalancerNameOf, shownAddresses } from '../../kubernetes/load-balancers.ts';
+import { loadBalancerNameOf, requestedAddresses, shownAddresses } from '../../kubernetes/load-balancers.ts';
 import type { KubeObject, KubeSource } from '../../kubernetes/object.ts';
 import { gateways, ingresses, services, type Gateway, type Ingress, type Service } from '../../kubernetes/sources.ts';
 import { familyOf, l7Name } from '../neg/names.ts';
@@ -16,17 +15,10 @@ import { v1CertificateStem, v2CertificateStem, v2Stem, type Owner } from './name
 const V1_OWNER_LENGTH = 50;
 const NAMING_ANNOTATION =
   /^((service|ingress)\.kubernetes\.io\/|ingress\.gcp\.kubernetes\.io\/pre-shared-cert$|networking\.gke\.io\/(custom-forwarding-rule|addresses|backend-services|firewalls|forwarding-rules|health-checks|ssl-certificates|target-proxies|url-maps)$)/;
-const ADDRESS_ANNOTATIONS = [
-  'networking.gke.io/load-balancer-ip-addresses',
-  'kubernetes.io/ingress.global-static-ip-name',
-  'kubernetes.io/ingress.regional-static-ip-name',
-];
 const L4_FINALIZER = /^(gke\.networking\.io\/l4-|service\.kubernetes\.io\/load-balancer-cleanup$)/;
 
 export type Claimant = { source: KubeSource; title: string } & (
-  | { kind: 'Service'; object: Service }
-  | { kind: 'Ingress'; object: Ingress }
-  | { kind: 'Gateway'; object: Gateway }
+  { kind: 'Service'; object: Service } | { kind: 'Ingress'; object: Ingress } | { kind: 'Gateway'; object: Gateway }
 );
 
 /** A Service port that an Ingress routes to. */
@@ -56,16 +48,34 @@ export class Wants {
   private readonly routesByUid = new Map<string, ReadonlyMap<string, readonly Route[]>>();
 
   constructor(facts: Facts, identity: Identity) {
-    const titled = (source: KubeSource, object: KubeObject): Pick<Claimant, 'source' | 'title'> => ({ source, title: `${source.type.kind} ${qualifiedName(object)}` });
+    const titled = (source: KubeSource, object: KubeObject): Pick<Claimant, 'source' | 'title'> => ({
+      source,
+      title: `${source.type.kind} ${qualifiedName(object)}`,
+    });
     this.claimants = [
-      ...seenItems(facts.read(services)).map((object) => ({ kind: 'Service' as const, object, ...titled(services, object) })),
-      ...seenItems(facts.read(ingresses)).map((object) => ({ kind: 'Ingress' as const, object, ...titled(ingresses, object) })),
-      ...seenItems(facts.read(gateways)).map((object) => ({ kind: 'Gateway' as const, object, ...titled(gateways, object) })),
+      ...seenItems(facts.read(services)).map((object) => ({
+        kind: 'Service' as const,
+        object,
+        ...titled(services, object),
+      })),
+      ...seenItems(facts.read(ingresses)).map((object) => ({
+        kind: 'Ingress' as const,
+        object,
+        ...titled(ingresses, object),
+      })),
+      ...seenItems(facts.read(gateways)).map((object) => ({
+        kind: 'Gateway' as const,
+        object,
+        ...titled(gateways, object),
+      })),
     ];
     this.byStem = groupBy(this.claimants, (claimant) => stemsOf(claimant, identity));
     this.byAnnotation = groupBy(this.claimants, ({ object }) => namesInAnnotations(object));
-    this.byShownIp = groupBy(this.claimants, (each) => [...shownAddresses(each.object), ...((each.kind === 'Service' && each.object.spec.externalIPs) || [])]);
-    this.byRequest = groupBy(this.claimants, requestedAddresses);
+    this.byShownIp = groupBy(this.claimants, (each) => [
+      ...shownAddresses(each.object),
+      ...((each.kind === 'Service' && each.object.spec.externalIPs) || []),
+    ]);
+    this.byRequest = groupBy(this.claimants, ({ object }) => requestedAddresses(object));
     this.routes = this.claimants.flatMap((claimant) => routesOf(claimant, facts));
   }
 
@@ -101,14 +111,19 @@ export class Wants {
   }
 
   anyLoadBalancer(): Claimant | undefined {
-    return this.claimants.find((each) => each.kind === 'Ingress' || (each.kind === 'Service' && hasLoadBalancer(each.object)));
+    return this.claimants.find(
+      (each) => each.kind === 'Ingress' || (each.kind === 'Service' && hasLoadBalancer(each.object)),
+    );
   }
 }
 
 /** No Ingress names it. Its lone health check has no description to tell it by. */
 export function isDefaultBackend({ scheme, stem, owner }: Mark): boolean {
   const { namespace, service } = DEFAULT_BACKEND;
-  return scheme === 'backend' && (owner ? owner.namespace === namespace && owner.name === service : stem.includes(`-${namespace}-${service}-`));
+  return (
+    scheme === 'backend' &&
+    (owner ? owner.namespace === namespace && owner.name === service : stem.includes(`-${namespace}-${service}-`))
+  );
 }
 
 function stemsOf({ kind, object }: Claimant, { cluster, clusterUid, uids }: Identity): (string | undefined)[] {
@@ -127,31 +142,35 @@ function v1Key(stem: string): string {
 
 /** Their values are names, lists of names or paths, and in one case JSON with names for keys. */
 function namesInAnnotations({ metadata }: KubeObject): string[] {
-  return Object.entries(metadata.annotations).flatMap(([key, value]) => (NAMING_ANNOTATION.test(key) && value.match(/[a-z][-a-z0-9]*/g)) || []);
-}
-
-/** Each by its name or its IP. */
-function requestedAddresses(claimant: Claimant): (string | undefined)[] {
-  const { annotations } = claimant.object.metadata;
-  const annotated = ADDRESS_ANNOTATIONS.flatMap((key) => annotations[key]?.split(',') ?? []).map((name) => name.trim());
-  if (claimant.kind === 'Gateway') return claimant.object.spec.addresses.map(({ value }) => value && lastSegment(value));
-  return claimant.kind === 'Service' ? [...annotated, claimant.object.spec.loadBalancerIP] : annotated;
+  return Object.entries(metadata.annotations).flatMap(
+    ([key, value]) => (NAMING_ANNOTATION.test(key) && value.match(/[a-z][-a-z0-9]*/g)) || [],
+  );
 }
 
 function routesOf(ingress: Claimant, facts: Facts): Route[] {
   if (ingress.kind !== 'Ingress') return [];
   const { namespace } = ownerOf(ingress.object);
   const { defaultBackend, rules } = ingress.object.spec;
-  const named = [defaultBackend, ...rules.flatMap(({ http }) => http.paths.map(({ backend }) => backend))].flatMap(({ service }) =>
-    service ? [{ namespace, service: service.name, port: service.port }] : [],
+  const named = [defaultBackend, ...rules.flatMap(({ http }) => http.paths.map(({ backend }) => backend))].flatMap(
+    ({ service }) => (service ? [{ namespace, service: service.name, port: service.port }] : []),
   );
   return [...named, { ...DEFAULT_BACKEND, port: { name: 'http', number: 80 } }].map(({ port, ...owner }) => {
-    const found = serviceNamed(facts, owner)?.spec.ports.find((each) => (port.number === undefined ? each.name === port.name : each.port === port.number));
-    return { ingress, service: { namespace: owner.namespace, name: owner.service }, port: port.number ?? found?.port, nodePort: found?.nodePort };
+    const found = serviceNamed(facts, owner)?.spec.ports.find((each) =>
+      port.number === undefined ? each.name === port.name : each.port === port.number,
+    );
+    return {
+      ingress,
+      service: { namespace: owner.namespace, name: owner.service },
+      port: port.number ?? found?.port,
+      nodePort: found?.nodePort,
+    };
   });
 }
 
 function backendKeys({ service: { namespace, name }, port, nodePort }: Route, uid: string): (string | undefined)[] {
   if (port === undefined) return [`${namespace}/${name}`];
-  return [familyOf(l7Name(uid, { namespace, service: name, port: String(port) })), nodePort === undefined ? undefined : `k8s-be-${nodePort}--${uid}`];
+  return [
+    familyOf(l7Name(uid, { namespace, service: name, port: String(port) })),
+    nodePort === undefined ? undefined : `k8s-be-${nodePort}--${uid}`,
+  ];
 }
