@@ -1,6 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import type { Breach } from './oracle.ts';
-import { predicamentOf, runSchedule } from './schedule.ts';
+import type { Predicament } from './predicaments/index.ts';
+import { modelOf, predicamentOf, runSchedule } from './schedule.ts';
+import { AWS_MAKERS } from './stories/aws-load-balancers.ts';
+import { balancerLife } from './stories/balancer-life.ts';
 import { flotsam, type Sweeper } from './sweeper.ts';
 import { WITHOUT } from './without.ts';
 
@@ -12,13 +15,25 @@ interface Search {
   breach: Breach;
   /** Left out, the cluster tells the truth. */
   predicament?: string;
+  /** In place of the seeds' own worlds, where those show it too seldom. */
+  staged?: Predicament;
   /** It only shortens the search, which goes on from there when the stories or the engine have changed. */
   firstSeed?: number;
 }
 
+/** No owner of a group can be asked for by name, so only the list shows one that comes back. */
+const LEAKED_GROUP: Predicament = {
+  name: 'leaked group',
+  sides: ['aws'],
+  story(stage) {
+    stage.found(stage.ours);
+    return balancerLife(stage.world, stage.ours, AWS_MAKERS['Ingress group'], 'leaked');
+  },
+};
+
 const SEARCHES: Record<Guard, Search> = {
   're-check': { breach: 'live', firstSeed: 109 },
-  'read order': { breach: 'live', firstSeed: 10363 },
+  'read order': { breach: 'live', staged: LEAKED_GROUP, firstSeed: 1 },
   binding: { breach: 'foreign', firstSeed: 348 },
   grace: { breach: 'live', firstSeed: 265 },
   completeness: { breach: 'live', firstSeed: 2052 },
@@ -67,11 +82,11 @@ const SEARCHES: Record<Guard, Search> = {
 /** The first schedule in which the oracle catches this sweeper at it. */
 async function firstCaught(
   sweeper: Sweeper,
-  { breach, predicament, firstSeed = 1 }: Search,
+  { breach, predicament, staged, firstSeed = 1 }: Search,
 ): Promise<number | undefined> {
   for (let seed = firstSeed; seed <= MAX_SEED; seed++) {
-    if (predicamentOf(seed)?.name !== predicament) continue;
-    const { violations } = await runSchedule(seed, sweeper);
+    if (staged ? !staged.sides.includes(modelOf(seed).cloud.side) : predicamentOf(seed)?.name !== predicament) continue;
+    const { violations } = await runSchedule(seed, sweeper, { predicament: staged });
     if (violations.some((violation) => violation.breach === breach)) return seed;
   }
   return undefined;
@@ -83,7 +98,7 @@ describe('the simulation can fail', () => {
     async (guard) => {
       const seed = await firstCaught(flotsam(WITHOUT[guard]), SEARCHES[guard]);
       expect(seed).toBeDefined();
-      expect((await runSchedule(seed!, flotsam())).violations).toEqual([]);
+      expect((await runSchedule(seed!, flotsam(), { predicament: SEARCHES[guard].staged })).violations).toEqual([]);
     },
   );
 
