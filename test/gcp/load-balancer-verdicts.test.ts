@@ -671,3 +671,12 @@ describe("the Ingresses' shared firewall rule", () => {
     expect((await world.judged()).verdicts([firewall])).toEqual(['review']);
   });
 });
+
+it("holds the pools' shared firewall rule by their own check, and not by the internal one of that name", async () => {
+  const world = await balanced();
+  const { all } = world.leak(legacyChain(world.ours, SHOP));
+  world.leak(legacyChain(world.ours, { ...OTHER, name: 'api', isInternal: true }));
+  const { of } = await world.judged();
+  const firewall = all.find(({ name }) => name.endsWith('-node-http-hc'))!;
+  expect(of(firewall).pending?.heldBy).toEqual([of(one(all, 'httpHealthCheck')).id]);
+});

@@ -31,6 +31,7 @@ interface Named {
   name: string;
   /** `global`, `regions/R` or `zones/Z`. */
   location: string;
+  collection?: string;
   description?: string;
 }
 
@@ -54,16 +55,23 @@ const descriptionSchema = z.record(z.string(), z.unknown());
 
 /** Nothing for what no controller of Services or Ingresses made, however much its name looks like it. */
 export function markOf(part: Named): Mark | undefined {
-  return sharedMark(part) ?? serviceUidMark(part) ?? serviceMark(part) ?? v2Mark(part) ?? v1Mark(part) ?? backendMark(part);
+  return (
+    sharedMark(part) ?? serviceUidMark(part) ?? serviceMark(part) ?? v2Mark(part) ?? v1Mark(part) ?? backendMark(part)
+  );
 }
 
 export function serviceKey(cluster: string, { namespace, name }: Owner): string {
   return `${cluster} ${namespace}/${name}`;
 }
 
-function sharedMark({ type, name, location }: Named): Mark | undefined {
-  const { key, cluster, uid } = SHARED.find(([only, pattern]) => only === type && pattern.test(name))?.[1].exec(name)?.groups ?? {};
-  return key === undefined ? undefined : { scheme: 'shared', key: type === 'group' ? `${key} ${location}` : key, stem: key, cluster, uid };
+function sharedMark({ type, name, location, collection }: Named): Mark | undefined {
+  const { key, cluster, uid } =
+    SHARED.find(([only, pattern]) => only === type && pattern.test(name))?.[1].exec(name)?.groups ?? {};
+  if (key === undefined) return undefined;
+  // The check of target pools has the name of internal load balancers' one, and a firewall rule of its own.
+  const isOfPools = collection === 'httpHealthChecks' || name.endsWith('-http-hc');
+  const variant = type === 'group' ? ` ${location}` : isOfPools ? ' http' : '';
+  return { scheme: 'shared', key: key + variant, stem: key, cluster, uid };
 }
 
 function serviceUidMark({ type, name, description }: Named): Mark | undefined {
@@ -74,8 +82,12 @@ function serviceUidMark({ type, name, description }: Named): Mark | undefined {
   const owner = describedService(description);
   // A legacy health check is described by its own name, and an internal one's firewall rule not at all.
   const isDescribed =
-    owner !== undefined || (suffix === '-hc' && !description) || (type === 'check' && fieldOf(description, 'kubernetes.io/service-name') === stem);
-  return isDescribed ? { scheme: 'service-uid', key: stem, stem, owner, isTraffic: type === 'firewall' && !suffix } : undefined;
+    owner !== undefined ||
+    (suffix === '-hc' && !description) ||
+    (type === 'check' && fieldOf(description, 'kubernetes.io/service-name') === stem);
+  return isDescribed
+    ? { scheme: 'service-uid', key: stem, stem, owner, isTraffic: type === 'firewall' && !suffix }
+    : undefined;
 }
 
 function serviceMark({ type, name, description }: Named): Mark | undefined {
@@ -105,14 +117,21 @@ function v1Mark({ type, name, location, description }: Named): Mark | undefined 
   const kept = isCut(name) ? name.slice(0, -1) : name;
   const uid = /--([0-9a-z]*)$/.exec(kept)?.[1];
   if (type === 'certificate') {
-    const [, hash, stem = hash] = /^k8s-ssl-(?:([0-9a-f]{16})-[0-9a-f]{16}(?:--[0-9a-z]*)?|(?:1-)?(.+))$/.exec(kept) ?? [];
-    return stem === undefined ? undefined : { scheme: 'certificate-v1', key: `${name} ${location}`, stem, uid, isCut: isCut(name) };
+    const [, hash, stem = hash] =
+      /^k8s-ssl-(?:([0-9a-f]{16})-[0-9a-f]{16}(?:--[0-9a-z]*)?|(?:1-)?(.+))$/.exec(kept) ?? [];
+    return stem === undefined
+      ? undefined
+      : { scheme: 'certificate-v1', key: `${name} ${location}`, stem, uid, isCut: isCut(name) };
   }
   const [, stem] = /^k8s-(?:fws?|tps?|um|rm)-(.+)$/.exec(kept) ?? [];
   const owner = describedIngress(description);
   // The oldest have no description.
   if (!stem || !FRONT_END.includes(type) || (description && !owner)) return undefined;
-  if (owner && !`${owner.namespace}-${owner.name}`.startsWith(stem.slice(0, owner.namespace.length + owner.name.length + 1))) return undefined;
+  if (
+    owner &&
+    !`${owner.namespace}-${owner.name}`.startsWith(stem.slice(0, owner.namespace.length + owner.name.length + 1))
+  )
+    return undefined;
   const key = `v1 ${stem.slice(0, V1_COMMON_LENGTH)} ${location}`;
   return { scheme: 'ingress-v1', key, stem, owner, uid, isCut: isCut(name) };
 }
@@ -122,7 +141,8 @@ function backendMark({ type, name, location, description = '' }: Named): Mark | 
   const [, ofNeg, uid = ofNeg] = /^(?:k8s1-([0-9a-z]+)-.*-[0-9a-f]{8}|k8s-be-\d+--([0-9a-z]+))$/.exec(name) ?? [];
   if (uid === undefined) return undefined;
   const owner = type === 'backend-service' ? ownerIn(description, 'kubernetes.io/service-name') : undefined;
-  const isCheck = type === 'check' && (/kubernetes L7/i.test(description) || fieldOf(description, 'k8sResource') !== undefined);
+  const isCheck =
+    type === 'check' && (/kubernetes L7/i.test(description) || fieldOf(description, 'k8sResource') !== undefined);
   return owner || isCheck ? { scheme: 'backend', key: `${name} ${location}`, stem: name, owner, uid } : undefined;
 }
 
@@ -135,7 +155,8 @@ function describedIngress(description: string | undefined): Owner | undefined {
 }
 
 function ownerIn(description: string | undefined, key: string): Owner | undefined {
-  const [, namespace, name] = /^([a-z0-9][-a-z0-9]*)\/([a-z0-9][-.a-z0-9]*)$/.exec(fieldOf(description, key) ?? '') ?? [];
+  const [, namespace, name] =
+    /^([a-z0-9][-a-z0-9]*)\/([a-z0-9][-.a-z0-9]*)$/.exec(fieldOf(description, key) ?? '') ?? [];
   return namespace && name ? { namespace, name } : undefined;
 }
 

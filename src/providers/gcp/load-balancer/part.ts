@@ -29,8 +29,8 @@ const parsed = new WeakMap<PartItem, Part>();
 export function partOf(type: PartType, item: PartItem): Part {
   const known = parsed.get(item);
   if (known) return known;
-  const { name, location } = item.address;
-  const mark = markOf({ type, name, location, description: item.description });
+  const { name, location, collection } = item.address;
+  const mark = markOf({ type, name, location, collection, description: item.description });
   // An IPv6 rule has a range.
   const ip = item.IPAddress?.replace(/\/\d+$/, '');
   const part = { type, id: item.id, name, item, mark, links: idsOf(item.links), ip };
