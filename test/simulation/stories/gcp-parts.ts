@@ -30,7 +30,7 @@ const ORDER = [
   'instance-groups',
   'network-endpoint-groups',
 ];
-/** These may stay while the rest goes, so nothing waits for them. */
+/** These may stay while the rest goes, or go once nothing refers to them, so only links order them. */
 const DETACHABLE = ['ssl-certificates', 'addresses'];
 
 interface Traits extends Pick<Part, 'uses' | 'sharedBy' | 'isScaffold' | 'follows'> {
@@ -53,13 +53,12 @@ export class Parts {
     const key = idOf(cluster, path);
     const list = listOf(key);
     if (review === 'alone') this.reviewedAlone.add(key);
-    const follows = (other: Part): boolean =>
-      DETACHABLE.includes(list) ? isRule(other) : !other.sharedBy && !DETACHABLE.includes(other.list);
+    const follows = (other: Part): boolean => !other.sharedBy && !DETACHABLE.includes(other.list);
     return {
       list,
       key,
       rank: ORDER.indexOf(list),
-      follows: traits.sharedBy ? undefined : follows,
+      follows: traits.sharedBy || DETACHABLE.includes(list) ? undefined : follows,
       ...traits,
       create() {
         const thing = createResource(
@@ -100,7 +99,8 @@ export class Parts {
 
   /** It lets health checks in. A shared one must outlast every load balancer that relies on it. */
   checkFirewall(name: string, description: string | undefined, isShared: boolean): Part {
-    const follows = (other: Part): boolean => isRule(other) || (other.list === 'health-checks' && other.sharedBy === 'cluster');
+    const follows = (other: Part): boolean =>
+      isRule(other) || (other.list === 'health-checks' && other.sharedBy === 'cluster');
     const shared: Traits = { sharedBy: 'cluster', review: 'always', follows };
     return this.of(
       `global/firewalls/${name}`,
