@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { isReleasedKind } from '../../src/engine/sweep/released-kinds.ts';
-import { startDemo } from '../../src/sandbox/index.ts';
+import { startDemo, startSandbox } from '../../src/sandbox/index.ts';
 import { commandLine } from '../cli/support.ts';
 
 /** What the roles in `deploy` have gained since. */
@@ -74,3 +74,19 @@ test.each(CONTEXTS.slice(1))(
     ]);
   },
 );
+
+test('nor does a network that reaches EC2 alone change an exit code', async () => {
+  const demo = await startDemo({ throttle: false });
+  onTestFinished(() => demo.close());
+  const gone = await startSandbox();
+  await gone.close();
+  const closed = gone.env.AWS_ENDPOINT_URL;
+  const { json } = commandLine({
+    ...demo.env,
+    AWS_ENDPOINT_URL_ELASTIC_LOAD_BALANCING: closed,
+    AWS_ENDPOINT_URL_ELASTIC_LOAD_BALANCING_V2: closed,
+  });
+  const { code, document } = await json(['scan', '--check', '--context', 'demo-eks']);
+  expect([code, document.coverage.examined]).toEqual([3, ['aws-eni', 'aws-instance', 'aws-volume', 'node-lease']]);
+  expect((await json(['scan', '--kind', 'aws-load-balancer', '--context', 'demo-eks'])).code).toBe(1);
+});

@@ -2,7 +2,7 @@ import { groupBy } from '../../common/collections.ts';
 import type { NextStep } from '../../common/next-step.ts';
 import { joined } from '../../common/text.ts';
 import { sourcesOf, type Kind } from '../model/kind.ts';
-import { gapOf, type Source } from '../model/source.ts';
+import { gapOf, type Reading, type Source } from '../model/source.ts';
 import type { Scan } from './scan.ts';
 
 /** What a report speaks for. "No orphans" is a claim about `examined` alone. */
@@ -44,13 +44,14 @@ export function aboutKinds(kinds: readonly Kind[]): Pick<Unexamined, 'what' | 'k
   };
 }
 
-/** The lists that only `optional` kinds need, and that an older role or older files lack. They leave a scan complete. */
+/** The lists that only `optional` kinds need, and that an older role, older files or an older firewall keeps from it. They leave a scan complete. */
 export function excusedSources({ kinds, facts, target }: Scan, optional: readonly Kind[]): Set<Source> {
   const needed = new Set(sourcesOf(kinds.filter((kind) => !optional.includes(kind))));
-  const lacking = target.mode === 'files' ? ['forbidden', 'failed', 'partial'] : ['forbidden'];
-  return new Set(
-    sourcesOf(optional).filter((source) => !needed.has(source) && lacking.includes(facts.read(source).status)),
-  );
+  const isLacking = (reading: Reading): boolean => {
+    const gap = gapOf(reading);
+    return gap !== undefined && (target.mode === 'files' || reading.status === 'forbidden' || gap.unreachable === true);
+  };
+  return new Set(sourcesOf(optional).filter((source) => !needed.has(source) && isLacking(facts.read(source))));
 }
 
 export function coverageOf(scan: Scan, excused: ReadonlySet<Source>): Coverage {
