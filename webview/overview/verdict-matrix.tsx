@@ -7,9 +7,10 @@ import { Status } from '../controls/status.tsx';
 import { VERDICT_LOOKS } from '../looks.ts';
 import { useStore } from '../state/use-store.ts';
 
+/** A row for each kind, since a cloud has more of those than a narrow panel has room for side by side. */
 export function VerdictMatrix({ scan: { summary, kinds } }: { scan: ScanHeader }): VNode {
   const store = useStore();
-  const columns = [
+  const rows = [
     ...kinds.flatMap(({ name, plural }) =>
       summary.kinds.filter(({ kind }) => kind === name).map((each) => ({ ...each, title: capitalised(plural) })),
     ),
@@ -24,27 +25,25 @@ export function VerdictMatrix({ scan: { summary, kinds } }: { scan: ScanHeader }
             <th scope="col">
               <h3>Verdicts</h3>
             </th>
-            {columns.map(({ kind, title }) => (
-              <th key={kind} scope="col">
-                {title}
+            {verdicts.map((verdict) => (
+              <th key={verdict} scope="col">
+                <Status look={VERDICT_LOOKS[verdict]} text={verdict} />
               </th>
             ))}
           </tr>
         </thead>
         <tbody>
-          {verdicts.map((verdict) => (
-            <tr key={verdict}>
-              <th scope="row">
-                <Status look={VERDICT_LOOKS[verdict]} text={verdict} />
-              </th>
-              {columns.map(({ kind, title, verdicts: { [verdict]: count } }) => (
-                <td key={kind}>
-                  {count > 0 ? (
+          {rows.map(({ kind, title, verdicts: counts }) => (
+            <tr key={kind}>
+              <th scope="row">{title}</th>
+              {verdicts.map((verdict) => (
+                <td key={verdict}>
+                  {counts[verdict] > 0 ? (
                     <Link
-                      label={`${title}: ${formatNumber(count)} ${verdict}`}
+                      label={`${title}: ${formatNumber(counts[verdict])} ${verdict}`}
                       onClick={() => store.showResources({ verdict, kind })}
                     >
-                      {formatNumber(count)}
+                      {formatNumber(counts[verdict])}
                     </Link>
                   ) : (
                     <span class="quiet">–</span>
