@@ -2,7 +2,7 @@
 
 import { groupBy } from '../common/collections.ts';
 import type { NextStep } from '../common/next-step.ts';
-import { counted, formatNumber, joined } from '../common/text.ts';
+import { counted, formatNumber, joined, listed } from '../common/text.ts';
 import type { CostEstimate } from '../engine/model/cost.ts';
 import type { KindInfo } from '../engine/model/kind.ts';
 import type { AddressHold } from '../engine/model/resource.ts';
@@ -11,6 +11,8 @@ import { isUnread, type SourceReport } from '../engine/scan/report.ts';
 import { holdingsOf, type Holdings, type VerdictCounts } from '../engine/scan/summary.ts';
 import { VERDICTS_BY_URGENCY } from './verdicts.ts';
 
+/** A cluster that does not answer leaves some twenty lists unread. */
+const SOURCES_NAMED = 6;
 const DOLLARS = { minimumFractionDigits: 2, maximumFractionDigits: 2 };
 
 /** What is named beside the kinds and gets no verdict: what a repair also deletes, and what a diagnosis examines. */
@@ -141,7 +143,10 @@ export interface Problem {
 export function describeGaps(sources: readonly SourceReport[]): Problem[] {
   const byCause = groupBy(sources.filter(isUnread), ({ error, fix }) => JSON.stringify([error, fix]));
   return [...byCause.values()].map((alike) => ({
-    problem: `Could not read ${alike.map((source) => source.name).join(', ')}: ${alike[0].error ?? ''}`,
+    problem: `Could not read ${listed(
+      alike.map(({ name }) => name),
+      SOURCES_NAMED,
+    )}: ${alike[0].error ?? ''}`,
     fix: alike[0].fix,
   }));
 }

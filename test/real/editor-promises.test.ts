@@ -169,7 +169,7 @@ describe('a connection that fails', () => {
     await workbench.row(`${AKS}, connecting`).waitFor({ state: 'detached' });
     await workbench.row(`${AKS}, ${LEAKS} orphans`).waitFor();
     await sees(`In ${AKS}: ${LEAKS} orphans`);
-    expect(await workbench.row(new RegExp(`^${AKS}`)).count()).toBe(1);
+    await waitUntil('one row is left', async () => (await workbench.row(new RegExp(`^${AKS}`)).count()) === 1);
   });
 
   test('after a reload nothing is contacted until one click restores both', async () => {

@@ -1,9 +1,12 @@
 import { groupBy } from '../../common/collections.ts';
 import type { NextStep } from '../../common/next-step.ts';
-import { joined } from '../../common/text.ts';
+import { joined, listed } from '../../common/text.ts';
 import { sourcesOf, type Kind } from '../model/kind.ts';
 import { gapOf, type Reading, type Source } from '../model/source.ts';
 import type { Scan } from './scan.ts';
+
+/** The report's `sources` has them all. */
+const MOST_NAMED = 5;
 
 /** What a report speaks for. "No orphans" is a claim about `examined` alone. */
 export interface Coverage {
@@ -73,11 +76,12 @@ function unreadKinds({ facts }: Scan, kinds: readonly Kind[], excused: ReadonlyS
   const namesOf = (kind: Kind): string[] => unreadOf(kind).map(({ name }) => name);
   return [...groupBy(kinds, (kind) => namesOf(kind).sort().join() || undefined).values()].map((alike) => {
     const unread = unreadOf(alike[0]);
+    const names = namesOf(alike[0]);
     const [gap] = unread.map((source) => gapOf(facts.read(source)));
     return {
       type: unread.every((source) => excused.has(source)) ? 'left-out' : 'unreadable',
       ...aboutKinds(alike),
-      why: `Could not read ${joined(namesOf(alike[0]))}. ${gap?.error ?? ''}`,
+      why: `Could not read ${names.length > MOST_NAMED ? listed(names, MOST_NAMED - 1) : joined(names)}. ${gap?.error ?? ''}`,
       fix: gap?.fix,
     };
   });
