@@ -13,7 +13,7 @@ import type { MachineCatalog } from '../engine/model/machine.ts';
 import type { Clock, Reader } from '../engine/model/ports.ts';
 import type { Billing } from '../engine/model/resource.ts';
 import type { Item, Reading, Source } from '../engine/model/source.ts';
-import type { CloudInfo, CloudScope } from '../engine/model/target.ts';
+import type { CloudInfo, CloudScope, Target } from '../engine/model/target.ts';
 import type { Unexamined } from '../engine/scan/coverage.ts';
 import type { Scan } from '../engine/scan/scan.ts';
 import type { Gateway } from '../engine/sweep/gateway.ts';
@@ -104,6 +104,13 @@ export interface Cloud extends CloudInfo {
   /** Its rules can find what a retired cluster left. */
   findsRetired?: boolean;
   teardown?: CloudTeardown;
+  /** Where a retired cluster can be declared by an id that the connected one does not show of itself. */
+  alias?: {
+    /** Of both sides. None if the id is no such one. */
+    sourcesFor(id: string): readonly Source[];
+    /** Whether what could be read of those shows it to be an id of the target's cluster. */
+    isOwn(id: string, facts: Facts, target: Target): boolean;
+  };
   /** Every cluster that the marks of its resources name, as `retiredCluster` would. A hash can only confirm `declared`. */
   clustersNamed?(facts: Facts, declared: string): string[];
   /** Whether a cluster whose Nodes name no cloud still shows signs of this one. */

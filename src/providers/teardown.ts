@@ -1,7 +1,7 @@
 import type { NextStep, Notice } from '../common/next-step.ts';
 import type { Facts, Question } from '../engine/model/facts.ts';
 import type { NetworkHolder } from '../engine/model/network.ts';
-import type { Item, Source } from '../engine/model/source.ts';
+import type { Gap, Item, Source } from '../engine/model/source.ts';
 
 /** What shows that a cluster still exists. */
 export interface SignOfLife {
@@ -23,6 +23,8 @@ export interface CloudTeardown {
     sources: readonly Source[];
     questions(cluster: string, facts: Facts): Question[];
     signs(cluster: string, facts: Facts): SignOfLife[];
+    /** Where a sign could lie that even whole lists did not reach. That refuses it too. */
+    unseen?(facts: Facts): Gap | undefined;
   };
   network: {
     noun: string;
@@ -39,5 +41,5 @@ export interface CloudTeardown {
   /** What to know before confirming. */
   cautions?(cluster: string, facts: Facts): Notice[];
   /** Why the cluster's name is not enough to confirm this one, although its verdict is `review`. */
-  doubtAbout?(item: Item, cluster: string): string | undefined;
+  doubtAbout?(item: Item, cluster: string, facts: Facts): string | undefined;
 }

@@ -1,12 +1,14 @@
 import type { ConnectOptions } from '../../common/connect-options.ts';
 import { onSide, UserError } from '../../common/errors.ts';
-import { idKey } from '../../common/ids.ts';
+import { CLUSTER_SIDE, idKey } from '../../common/ids.ts';
 import { nextStep, withOptions } from '../../common/next-step.ts';
+import type { Target } from '../../engine/model/target.ts';
 import { systemClock } from '../../net/clock.ts';
 import type { Cloud, CloudConnection } from '../../providers/cloud.ts';
 import { connectCluster, type ClusterConnection } from '../../providers/kubernetes/client/connect.ts';
 import { SUCCESSOR_SIDE, withSuccessorsVeto } from '../../providers/kubernetes/successor.ts';
 import { CLOUDS } from '../catalog.ts';
+import { readLists } from '../teardown/life.ts';
 import type { Connection, Host } from './connection.ts';
 
 /** Connects to a cloud alone, to find what a cluster that no longer exists left there. */
@@ -29,7 +31,7 @@ export async function connectRetired(id: string, options: ConnectOptions, host: 
     if (cluster?.cluster.uid !== undefined && idKey(cluster.cluster.uid) === idKey(id)) throw stillAlive(id, cluster);
     const request = { options, providerIds, env, clock: systemClock, tokens, onRequest, signal };
     const connected = await onSide(cloud.side, () => cloud.connect(request));
-    if (cluster && connected.ownClusterNames?.includes(id)) {
+    if (cluster && (await isIdOf(cluster, id, cloud, connected, signal))) {
       connected.close();
       throw stillAlive(id, cluster);
     }
@@ -41,6 +43,24 @@ export async function connectRetired(id: string, options: ConnectOptions, host: 
     cluster?.close();
     throw error;
   }
+}
+
+async function isIdOf(
+  { cluster, gateway }: ClusterConnection,
+  id: string,
+  { side, alias }: Cloud,
+  connected: CloudConnection,
+  signal?: AbortSignal,
+): Promise<boolean> {
+  if (connected.ownClusterNames?.includes(id)) return true;
+  const sources = alias?.sourcesFor(id) ?? [];
+  if (!alias || sources.length === 0) return false;
+  const target: Target = { mode: 'live', cluster, cloud: connected.scope };
+  const gateways = new Map([
+    [CLUSTER_SIDE, gateway],
+    [side, connected.gateway],
+  ]);
+  return alias.isOwn(id, await readLists(sources, { gateways, target }, signal), target);
 }
 
 function withSuccessor(connection: Connection, successor: ClusterConnection): Connection {

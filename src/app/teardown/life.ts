@@ -13,7 +13,11 @@ const SIGNS_SHOWN = 3;
 const IF_ALIVE = 'Check the name and the scope. If the cluster was rebuilt under this name, scan it as a live one.';
 
 /** As a scan lists them: a re-check's lists may leave out the marks. */
-export function readLists(sources: readonly Source[], connection: Connection, signal?: AbortSignal): Promise<Facts> {
+export function readLists(
+  sources: readonly Source[],
+  connection: Pick<Connection, 'gateways' | 'target'>,
+  signal?: AbortSignal,
+): Promise<Facts> {
   return readInOrder(sources, connection, async (gateway, source) => ({
     reading: await gateway.list(source, { signal }),
   }));
@@ -34,6 +38,7 @@ export async function assertNoLife(
   const signs = life.signs(cluster, facts);
   if (signs.length > 0) throw stillAlive(cluster, signs);
 
+  const undecided = `Cannot tell whether cluster ${cluster} is still alive, so it is not torn down.`;
   const readings = [
     ...life.sources.map((source) => ({ source, reading: facts.read(source) })),
     ...questions.map((question) => ({ ...question, reading: facts.answerTo(question) ?? facts.read(question.source) })),
@@ -41,10 +46,12 @@ export async function assertNoLife(
   for (const { source, reading } of readings) {
     const gap = gapOf(reading);
     if (!gap) continue;
-    const message = `Cannot tell whether cluster ${cluster} is still alive, so it is not torn down. Could not read ${source.name}: ${gap.error}`;
+    const message = `${undecided} Could not read ${source.name}: ${gap.error}`;
     const details = { side: source.side, unreachable: gap.unreachable };
     throw new UserError(gap.signedOut ? 'signed-out' : 'refused', message, gap.fix, details);
   }
+  const unseen = life.unseen?.(facts);
+  if (unseen) throw new UserError('refused', `${undecided} ${unseen.error}`, unseen.fix);
 }
 
 function stillAlive(cluster: string, signs: readonly SignOfLife[]): UserError {

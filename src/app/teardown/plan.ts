@@ -18,7 +18,7 @@ export function planLeftovers({ report, scan }: Scanned, cluster: string, cloud:
   for (const resource of left.filter(({ verdict, pending }) => verdict === 'review' || pending)) {
     const source = scan.judgements.get(idKey(resource.id))?.kind.candidates;
     const item = source && valueOf(scan.facts.byId(source, resource.id));
-    const reason = item && cloud.doubtAbout?.(item, cluster);
+    const reason = item && cloud.doubtAbout?.(item, cluster, scan.facts);
     if (reason) kept.set(resource, { reason, fix: 'If nobody wants it, delete it by its own name.' });
   }
 

@@ -18,6 +18,7 @@ import { gceNeg } from './neg/rules/gce-neg.ts';
 import { negFinalizerRepair } from './neg/rules/neg-finalizer.ts';
 import { svcneg } from './neg/rules/svcneg.ts';
 import { findScope, projectsOfCluster, recognises, scopeOfFiles } from './scope.ts';
+import { gcpAlias } from './teardown/context.ts';
 import { gcpTeardown } from './teardown/teardown.ts';
 
 export const gcp: Cloud = {
@@ -35,6 +36,7 @@ export const gcp: Cloud = {
   },
   findsRetired: true,
   teardown: gcpTeardown,
+  alias: gcpAlias,
   clustersNamed: (facts, retired) => [
     ...seenItems(facts.read(negs)).flatMap((neg) => describedCluster(neg) ?? []),
     ...clustersOfLoadBalancers(facts, retired),

@@ -3,6 +3,7 @@ import { seenItems, type Reading } from '../../../engine/model/source.ts';
 import { parseAddress } from '../address.ts';
 import type { ComputeDescriptor, ComputeResource } from '../descriptor.ts';
 import { isMarked, partOf } from '../load-balancer/part.ts';
+import { isGkeRule } from '../load-balancer/retired.ts';
 import { firewalls, forwardingRules, instanceGroups } from '../load-balancer/sources.ts';
 import { negs } from '../neg/descriptor.ts';
 import type { GcpConnection } from './connection.ts';
@@ -36,12 +37,12 @@ export class FirewallLister {
       ),
     ]);
     if (own.status !== 'ok') return own;
-    // They only add proof, and are never deleted, so a role that ends at its own project still makes a whole list.
+    // They are never deleted, so a role that ends at its own project still makes a whole list. A teardown heeds the notice.
     const unread = ofHosts.filter(({ reading }) => reading.status !== 'ok').map(({ host }) => host);
     const generated = ofHosts
       .flatMap(({ reading }) => seenItems(reading))
-      .filter((item) => isMarked(partOf('firewall', item)));
-    const notice = `The firewall rules of host project ${listed(unread)} could not be read, so those that load balancers left there are not reported. Grant compute.firewalls.list in it.`;
+      .filter((item) => isMarked(partOf('firewall', item)) || isGkeRule(item.address.name));
+    const notice = `The firewall rules of host project ${listed(unread)} could not be read, so those that GKE and its load balancers have there are not seen. Grant compute.firewalls.list in it.`;
     return { ...own, items: [...own.items, ...generated], notice: unread.length > 0 ? notice : undefined };
   }
 

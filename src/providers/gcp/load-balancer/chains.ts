@@ -9,7 +9,8 @@ import type { Mark } from './marks.ts';
 import { verifiedIngress, type Owner } from './names.ts';
 import { rankOf } from './part-types.ts';
 import { isMarked, type MarkedPart } from './part.ts';
-import { checkOwners, checkStillServing } from './wanted.ts';
+import { checkServing } from './serving.ts';
+import { checkOwners, checkRequested } from './wanted.ts';
 import { Wants } from './wants.ts';
 import { verifiedOrigin } from '../neg/names.ts';
 
@@ -37,7 +38,7 @@ export class Chains {
   private readonly fronts = new Map<string, MarkedPart | undefined>();
 
   constructor(
-    facts: Facts,
+    private readonly facts: Facts,
     readonly identity: Identity,
     readonly target: Target,
   ) {
@@ -60,13 +61,19 @@ export class Chains {
     const linked = own.flatMap(({ links }) => links.flatMap((id) => graph.part(id) ?? [])).filter(isMarked);
     const attached = [asked, ...linked].filter((part) => this.frontOf(part)?.mark.key === front.mark.key);
     const groups = [own, ...new Map(attached.map((part) => [part.mark.key, graph.siblings(part)])).values()];
-    const parts = groups.flat().sort((left, right) => rankOf(left.type) - rankOf(right.type) || compareText(left.id, right.id));
+    const parts = groups
+      .flat()
+      .sort((left, right) => rankOf(left.type) - rankOf(right.type) || compareText(left.id, right.id));
     return {
       parts,
       head: parts[0] ?? front,
       owner: own.find(({ mark }) => mark.owner)?.mark.owner ?? ownerByName(own, identity),
       evidence: gatherEvidence(parts, graph, identity, target.retiredCluster !== undefined),
-      wanted: [...groups.flatMap((group) => checkOwners(group, wants)), ...checkStillServing(parts, graph, wants)],
+      wanted: [
+        ...groups.flatMap((group) => checkOwners(group, wants)),
+        ...checkRequested(parts, graph, wants),
+        ...checkServing(parts, this.facts, wants),
+      ],
     };
   }
 

@@ -41,13 +41,19 @@ export class Graph {
   private readonly ruleHolders: ReadonlyMap<string, readonly RuleHolder[]>;
 
   constructor(facts: Facts) {
-    this.parts = PART_TYPES.flatMap((type) => seenItems(facts.read(infoOf(type).source)).map((item) => partOf(type, item)));
+    this.parts = PART_TYPES.flatMap((type) =>
+      seenItems(facts.read(infoOf(type).source)).map((item) => partOf(type, item)),
+    );
     this.byId = new Map(this.parts.map((part) => [part.id, part]));
     this.byKey = groupBy(this.parts.filter(isMarked), ({ mark }) => mark.key);
     this.byIp = groupBy(this.parts, ({ ip }) => ip);
     const users = [
       ...this.parts.map((part) => ({ ...userOf(part), links: part.links })),
-      ...seenItems(facts.read(tcpProxies)).map(({ id, address, links }) => ({ id, title: `target proxy ${address.name}`, links: idsOf(links) })),
+      ...seenItems(facts.read(tcpProxies)).map(({ id, address, links }) => ({
+        id,
+        title: `target proxy ${address.name}`,
+        links: idsOf(links),
+      })),
     ];
     this.byLink = groupBy(users, ({ links }) => links);
     const holders = [...RULE_HOLDERS].flatMap(([source, noun]) =>
@@ -67,6 +73,13 @@ export class Graph {
     return listed.some(({ id }) => id === part.id) ? listed : [...listed, part];
   }
 
+  /** These and all that they lead to. */
+  reachedFrom(parts: readonly Part[]): Part[] {
+    const reached = new Set(parts);
+    for (const { links } of reached) for (const next of links.flatMap((id) => this.part(id) ?? [])) reached.add(next);
+    return [...reached];
+  }
+
   /** Rules and addresses. */
   withIp(ip: string | undefined): readonly Part[] {
     return this.byIp.get(ip ?? '') ?? [];
@@ -75,11 +88,13 @@ export class Graph {
   /** What links to it, and what it says itself is using it, which may be in another project. */
   usersOf({ id, item }: Part): User[] {
     const linking = this.byLink.get(id) ?? [];
-    const stated = [...(item.users ?? []), ...(item.usedBy ?? []).flatMap(({ reference }) => reference ?? [])].map((link): User => {
-      const userId = parseAddress(link)?.id ?? link;
-      const part = this.part(userId);
-      return part ? userOf(part) : { id: userId, title: userId };
-    });
+    const stated = [...(item.users ?? []), ...(item.usedBy ?? []).flatMap(({ reference }) => reference ?? [])].map(
+      (link): User => {
+        const userId = parseAddress(link)?.id ?? link;
+        const part = this.part(userId);
+        return part ? userOf(part) : { id: userId, title: userId };
+      },
+    );
     return [...linking, ...stated.filter((user) => !linking.some((each) => each.id === user.id))];
   }
 

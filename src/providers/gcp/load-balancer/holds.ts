@@ -2,10 +2,10 @@
 import { withCommand, type NextStep } from '../../../common/next-step.ts';
 import { capitalised } from '../../../common/text.ts';
 import { clear, heldBy, objection, type Answer, type Check } from '../../../engine/model/verdict.ts';
-import type { Chain, Chains } from './chains.ts';
+import type { Chain } from './chains.ts';
 import type { Graph, User } from './graph.ts';
 import { infoOf, PART_TYPES, rankOf } from './part-types.ts';
-import { deleteCommand, isMarked, titleOf, type MarkedPart, type Part } from './part.ts';
+import { deleteCommand, titleOf, type MarkedPart, type Part } from './part.ts';
 import { isDetachable } from './wanted.ts';
 import { isDefaultBackend } from './wants.ts';
 
@@ -59,21 +59,6 @@ export function checkOrder(
   return going
     .filter((each) => stepOf(each) === step && !holders.has(each.id))
     .map((each) => checkOf(each, heldBy(each.id, `It waits for ${titleOf(each)}.`)));
-}
-
-/** No link leads to the firewall rule that lets all Ingresses' traffic in, yet none of them serves without it. */
-export function checkIngressesServed({ type, name }: Part, chains: Chains): Check[] {
-  if (type !== 'firewall' || !name.startsWith('k8s-fw-l7--')) return [];
-  const isOurs = ({ evidence }: Chain): boolean =>
-    evidence.length > 0 && evidence.every(({ shows }) => shows !== 'contrary');
-  return chains.graph.parts
-    .filter(isMarked)
-    .filter((part) => part.type === 'rule' && part.mark.scheme.startsWith('ingress') && isOurs(chains.chainOf(part)))
-    .map((rule) => ({
-      check: 'Order',
-      source: infoOf(rule.type).source.name,
-      ...heldBy(rule.id, `It still lets in the traffic of ${titleOf(rule)}.`),
-    }));
 }
 
 /** What is no part of any controller's load balancer, and holds the front of this one. */

@@ -2,7 +2,6 @@ import { withCommand, type Notice } from '../../../common/next-step.ts';
 import { lastSegment } from '../../../common/text.ts';
 import { checkGaps, type Facts } from '../../../engine/model/facts.ts';
 import { GRACE, type Binding, type Kind, type Write } from '../../../engine/model/kind.ts';
-import type { Target } from '../../../engine/model/target.ts';
 import { ingresses, services } from '../../kubernetes/sources.ts';
 import { GCP_SIDE, type ComputeDeletion } from '../descriptor.ts';
 import { ingressUid } from '../neg/cluster-sources.ts';
@@ -13,6 +12,7 @@ import { infoOf, PART_TYPES, rankOf, type PartItem, type PartType } from './part
 import { deleteCommand, isMarked, partOf, titleOf } from './part.ts';
 import { isLeaked, judgePart, witnessesOf } from './rule.ts';
 import { firewalls, groupMembers, instances } from './sources.ts';
+import { tellOfUnproved } from './unproved.ts';
 
 type Proof = Identity & { notices: Notice[] };
 
@@ -21,7 +21,8 @@ export const loadBalancerBinding: Binding<Proof> = {
   helpedBy: [...(projectBinding.helpedBy ?? []), instances, groupMembers],
   bind(facts, target, now) {
     const identity = identityOf(facts, target, now);
-    return { ...identity, notices: leftInHostProject(facts, identity, target) };
+    const chains = new Chains(facts, identity, target);
+    return { ...identity, notices: [...tellOfUnproved(chains), ...leftInHostProject(facts, chains)] };
   },
   gap: ({ project }) => projectBinding.gap?.(project),
   notices: ({ notices }) => notices,
@@ -43,10 +44,14 @@ function kindOf(type: PartType): Kind<PartItem, Proof> {
     ownKinds: below.map((other) => infoOf(other).kind),
     grace: GRACE.loadBalancerPart,
     candidates: source,
-    witnesses: witnessesOf(type).map((witness) => ({ source: witness, isAskedByName: witness === services || witness === ingresses })),
+    witnesses: witnessesOf(type).map((witness) => ({
+      source: witness,
+      isAskedByName: witness === services || witness === ingresses,
+    })),
     binding: loadBalancerBinding,
     // Node pools are instance groups too, and no part of a load balancer.
-    describe: (item) => (type === 'group' && !item.address.name.startsWith('k8s-ig') ? undefined : partOf(type, item).resource),
+    describe: (item) =>
+      type === 'group' && !item.address.name.startsWith('k8s-ig') ? undefined : partOf(type, item).resource,
     judge: (item, context) => judgePart(partOf(type, item), context),
     nextWrite: ({ address, uid }): Write<ComputeDeletion> => ({
       side: GCP_SIDE,
@@ -58,12 +63,11 @@ function kindOf(type: PartType): Kind<PartItem, Proof> {
 }
 
 /** These are `foreign`, which a scan does not list. Those of a load balancer that is still there are among its notes. */
-function leftInHostProject(facts: Facts, identity: Identity, target: Target): Notice[] {
+function leftInHostProject(facts: Facts, chains: Chains): Notice[] {
   if (checkGaps('', facts, witnessesOf('firewall')).length > 0) return [];
-  const chains = new Chains(facts, identity, target);
   return chains.graph.parts
     .filter(isMarked)
-    .filter((part) => part.type === 'firewall' && part.item.address.project !== target.cloud?.account)
+    .filter((part) => part.type === 'firewall' && part.item.address.project !== chains.target.cloud?.account)
     .filter((part) => chains.chainOf(part).head.type === 'firewall' && isLeaked(part, chains))
     .map((part) =>
       withCommand(

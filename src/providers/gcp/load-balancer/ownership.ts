@@ -73,7 +73,7 @@ export function checkCaution(part: MarkedPart, chain: Chain, predecessors: reado
 
 function cautionWhenLone({ type, mark, item }: MarkedPart, { evidence }: Chain): string | undefined {
   if (type === 'firewall' && mark.scheme === 'shared') {
-    return 'The cluster has no load balancer left, but one that was made by hand may need this rule for its health checks.';
+    return 'A load balancer that was made by hand may need this rule for its health checks.';
   }
   if (mark.isTraffic && !item.destinationRanges?.length) {
     return 'Its forwarding rule is gone, but it opens its ports on every node, which something else may rely on.';

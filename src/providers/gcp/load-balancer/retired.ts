@@ -13,6 +13,11 @@ export function gkeRuleNames(nodeTag: string): string[] {
   return GKE_RULES.map((suffix) => nodeTag.replace(/node$/, suffix));
 }
 
+export function isGkeRule(name: string): boolean {
+  const suffix = /^gke-.+-[0-9a-f]{8}-(\w+)$/.exec(name)?.[1];
+  return suffix !== undefined && GKE_RULES.includes(suffix);
+}
+
 /** A declared tag may be the connected cluster's own, which nothing but its VMs would show. */
 export function checkIsGone(nodeTag: string, isDeclared: boolean, facts: Facts): Check[] {
   const vm = seenItems(facts.read(instances)).find(({ tags }) => tags.items.includes(nodeTag));

@@ -8,25 +8,27 @@ import { decidingCheck, objection, type Check } from '../../../engine/model/verd
 import { absenceNamed } from '../../kubernetes/lookups.ts';
 import { objectId, resourceOf, type KubeSource } from '../../kubernetes/object.ts';
 import { gateways, ingresses, services } from '../../kubernetes/sources.ts';
+import { negs } from '../neg/descriptor.ts';
 import { chainsOf, type Chain, type Chains } from './chains.ts';
 import { RULE_HOLDERS } from './graph.ts';
-import {
-  checkIngressesServed,
-  checkOrder,
-  checkUsers,
-  outsideHolds,
-  type Standing,
-  type Surroundings,
-} from './holds.ts';
+import { checkOrder, checkUsers, outsideHolds, type Standing, type Surroundings } from './holds.ts';
 import type { Identity } from './identity.ts';
 import { checkCaution, checkOwnership, checkUnmarked } from './ownership.ts';
 import { infoOf, PART_TYPES, type PartType } from './part-types.ts';
 import { deleteCommand, isInternal, isMarked, titleOf, type MarkedPart, type Part } from './part.ts';
+import { checkSharedFirewall } from './shared-firewalls.ts';
 import { firewalls, tcpProxies } from './sources.ts';
 import { checkNamed, isDetachable, unwanted } from './wanted.ts';
 import { isDefaultBackend } from './wants.ts';
 
-const COMMON_WITNESSES = [...PART_TYPES.map((type) => infoOf(type).source), tcpProxies, services, ingresses, gateways];
+const COMMON_WITNESSES = [
+  ...PART_TYPES.map((type) => infoOf(type).source),
+  tcpProxies,
+  negs,
+  services,
+  ingresses,
+  gateways,
+];
 
 /** Nothing is unwanted, or free to go, unless every one of these was read whole. */
 export function witnessesOf(type: PartType): readonly Source[] {
@@ -60,7 +62,7 @@ export function judgePart(
   const order =
     cautions.length > 0 && isDetachable(read)
       ? []
-      : [...checkOrder(read, around, holders), ...checkIngressesServed(read, chains)];
+      : [...checkOrder(read, around, holders), ...checkSharedFirewall(read, chains, around)];
   const heldBy = [...own, ...order].flatMap((check) => check.heldBy ?? []);
   // The rest waits for the front anyway.
   const outside = heldBy.length === 0 ? outsideHolds(around) : [];
@@ -182,7 +184,7 @@ function absencesOf(chain: Chain, facts: Facts): Absence[] {
 }
 
 /** Few parts take labels, so a mark on one protects them all. The default backend is no one load balancer's. */
-function protectors(part: MarkedPart, { parts, head }: Chain, { wants }: Chains): Assessment['protectedWith'] {
+function protectors(part: MarkedPart, { parts, head }: Chain, { graph, wants }: Chains): Assessment['protectedWith'] {
   const others = parts.filter(
     (other) =>
       other.id !== part.id &&
@@ -190,7 +192,17 @@ function protectors(part: MarkedPart, { parts, head }: Chain, { wants }: Chains)
         !parts.some((each) => each.mark.key === other.mark.key && isDefaultBackend(each.mark))),
   );
   const owners = wants.ownersOf(head.mark).map(({ kind, object }) => resourceOf(kind.toLowerCase(), object));
-  return [...others.map(({ resource }) => resource), ...owners];
+  // One that was reserved by hand is no part of the chain. Two networks can have the same internal address.
+  const addresses = parts
+    .filter(({ type }) => type === 'rule')
+    .flatMap((rule) =>
+      graph.withIp(rule.ip).filter((other) => {
+        const users = graph.usersOf(other);
+        return other.type === 'address' && (users.length === 0 || users.some(({ id }) => id === rule.id));
+      }),
+    )
+    .filter(({ id }) => id !== part.id);
+  return [...[...new Set([...others, ...addresses])].map(({ resource }) => resource), ...owners];
 }
 
 function notesOn(part: MarkedPart, chain: Chain, { graph, target }: Chains): string[] {

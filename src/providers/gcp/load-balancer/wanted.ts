@@ -3,7 +3,7 @@ import { clear, objection, type Answer, type Check } from '../../../engine/model
 import type { Ingress, Service } from '../../kubernetes/sources.ts';
 import { shownAddresses } from '../../kubernetes/load-balancers.ts';
 import type { Graph } from './graph.ts';
-import { isInternal, isMarked, titleOf, type MarkedPart, type Part } from './part.ts';
+import { isInternal, titleOf, type MarkedPart, type Part } from './part.ts';
 import { hasLoadBalancer, isDefaultBackend, type Claimant, type Wants } from './wants.ts';
 
 const CHECK = 'Wanted';
@@ -43,23 +43,20 @@ export function requestersOf(rule: Part, graph: Graph, wants: Wants): Claimant[]
   return wants.requesting([rule.ip, ...reserved.map(({ name }) => name)]);
 }
 
-/** Why a load balancer that has lost its owner may still matter to somebody. */
-export function checkStillServing(parts: readonly MarkedPart[], graph: Graph, wants: Wants): Check[] {
+/** Another owner may be waiting for the address of a load balancer that has lost its own. */
+export function checkRequested(parts: readonly MarkedPart[], graph: Graph, wants: Wants): Check[] {
   const rules = parts.filter(({ type }) => type === 'rule');
-  const requested = rules.flatMap((rule) =>
+  return rules.flatMap((rule) =>
     requestersOf(rule, graph, wants).map((each) =>
-      checkOf(each, objection('review', `${each.title} asks for its address ${rule.ip ?? ''}, and cannot have it while ${titleOf(rule)} exists.`)),
+      checkOf(
+        each,
+        objection(
+          'review',
+          `${each.title} asks for its address ${rule.ip ?? ''}, and cannot have it while ${titleOf(rule)} exists.`,
+        ),
+      ),
     ),
   );
-  const maps = rules.length > 0 ? parts.filter(({ type }) => type === 'url-map') : [];
-  const backends = maps.flatMap(({ links }) => links.flatMap((id) => graph.part(id) ?? [])).filter(isMarked);
-  const serving = backends.flatMap((backend) => {
-    const ingress = backend.mark.scheme === 'backend' && !isDefaultBackend(backend.mark) && wants.routingTo(backend.mark);
-    if (!ingress) return [];
-    const found = `It still reaches ${titleOf(backend)}, which ${ingress.title} wants, so it may be serving traffic.`;
-    return checkOf(ingress, objection('review', found));
-  });
-  return [...requested, ...serving];
 }
 
 export function unwanted(found: string): Check {
@@ -69,15 +66,26 @@ export function unwanted(found: string): Check {
 function checkCommonUse({ mark }: MarkedPart, wants: Wants): Check[] {
   const check = (claimant: Claimant | undefined, found: (title: string) => string): Check[] =>
     claimant ? [checkOf(claimant, objection('in-use', found(claimant.title)))] : [];
-  if (mark.scheme === 'shared') return check(wants.anyLoadBalancer(), (title) => `All of the cluster's load balancers share it, and ${title} may need it.`);
-  if (isDefaultBackend(mark)) return check(wants.anyIngress(), (title) => `It is the default backend, which ${title} may use without naming it.`);
-  return mark.scheme === 'backend' ? check(wants.routingTo(mark), (title) => `${title} routes to its Service port.`) : [];
+  if (mark.scheme === 'shared')
+    return check(
+      wants.anyLoadBalancer(),
+      (title) => `All of the cluster's load balancers share it, and ${title} may need it.`,
+    );
+  if (isDefaultBackend(mark))
+    return check(wants.anyIngress(), (title) => `It is the default backend, which ${title} may use without naming it.`);
+  return mark.scheme === 'backend'
+    ? check(wants.routingTo(mark), (title) => `${title} routes to its Service port.`)
+    : [];
 }
 
 function answerOfOwner(owner: Claimant, part: Part, parts: readonly Part[]): Answer {
   if (owner.object.metadata.deletionTimestamp !== undefined) return beingDeleted(owner);
   const change =
-    owner.kind === 'Service' ? changeOfService(owner.object, parts) : owner.kind === 'Ingress' ? changeOfIngress(owner.object, part) : undefined;
+    owner.kind === 'Service'
+      ? changeOfService(owner.object, parts)
+      : owner.kind === 'Ingress'
+        ? changeOfIngress(owner.object, part)
+        : undefined;
   return change
     ? objection('review', `${owner.title} still exists, but ${change}. Nothing records when that changed.`)
     : objection('in-use', `It is part of the load balancer of ${owner.title}.`);
@@ -87,21 +95,27 @@ function changeOfService(service: Service, parts: readonly Part[]): string | und
   const { type = 'ClusterIP', loadBalancerClass: className } = service.spec;
   if (!hasLoadBalancer(service)) return `is now of type ${type}`;
   const isOthers = className !== undefined && !className.startsWith('networking.gke.io/');
-  if (isOthers && !service.metadata.finalizers.some((each) => each.startsWith('gke.networking.io/'))) return `is now of class ${className}`;
+  if (isOthers && !service.metadata.finalizers.some((each) => each.startsWith('gke.networking.io/')))
+    return `is now of class ${className}`;
 
   const wantsInternal = className
     ? className.endsWith('-internal')
     : TYPE_ANNOTATIONS.some((key) => service.metadata.annotations[key]?.toLowerCase() === 'internal');
   const rules = parts.filter((part) => part.type === 'rule');
   // Until the Service has another address, the controller is still to rebuild these very parts.
-  const isReplaced = rules.length > 0 && shownAddresses(service).length > 0 && rules.every(({ item }) => isInternal(item) !== wantsInternal);
+  const isReplaced =
+    rules.length > 0 &&
+    shownAddresses(service).length > 0 &&
+    rules.every(({ item }) => isInternal(item) !== wantsInternal);
   return isReplaced ? `now has an ${wantsInternal ? 'internal' : 'external'} load balancer` : undefined;
 }
 
 function changeOfIngress(ingress: Ingress, part: Part): string | undefined {
   const className = classOf(ingress);
   // A flag can make any class the controller's, and then it sets its finalizer.
-  const isOthers = !className.startsWith('gce') && !ingress.metadata.finalizers.some((each) => each.startsWith('networking.gke.io/ingress-finalizer'));
+  const isOthers =
+    !className.startsWith('gce') &&
+    !ingress.metadata.finalizers.some((each) => each.startsWith('networking.gke.io/ingress-finalizer'));
   return isOthers || hasMoved(ingress, part) ? `is now of class ${className}` : undefined;
 }
 
@@ -123,7 +137,10 @@ function inUse(claimant: Claimant, found: string): Check {
 }
 
 function beingDeleted({ title }: Claimant): Answer {
-  return objection('in-flight', `${title} is being deleted, and its controller removes the load balancer. If that lasts, diagnose it.`);
+  return objection(
+    'in-flight',
+    `${title} is being deleted, and its controller removes the load balancer. If that lasts, diagnose it.`,
+  );
 }
 
 function checkOf({ source }: Claimant, answer: Answer): Check {

@@ -9,7 +9,7 @@ import { backendServices } from '../backend-service/descriptor.ts';
 import { spellingsOf } from '../disk/binding.ts';
 import { graphOf } from '../load-balancer/graph.ts';
 import { NODE_TAG } from '../load-balancer/identity.ts';
-import { idsOf, titleOf, type Part } from '../load-balancer/part.ts';
+import { idsOf, titleOf } from '../load-balancer/part.ts';
 import { gkeRuleNames } from '../load-balancer/retired.ts';
 import {
   firewalls,
@@ -29,6 +29,13 @@ export const gcpLife: CloudTeardown['life'] = {
     const own = ownOf(cluster, facts);
     return [signsInTags, signsInMembers, signsInNegs].flatMap((find) => find(own, facts));
   },
+  // With Shared VPC, GKE's own rules are in the host project. The list has a notice only where one could not be read.
+  unseen(facts) {
+    const reading = facts.read(firewalls);
+    const fix =
+      'Without that permission, check that GKE no longer lists the cluster, and delete each load balancer by its name.';
+    return reading.status === 'ok' && reading.notice !== undefined ? { error: reading.notice, fix } : undefined;
+  },
 };
 
 /** Where its rules target several clusters' nodes, any of them may be its own. */
@@ -43,9 +50,10 @@ function signsInTags({ parts, nodeTag }: Own, facts: Facts): SignOfLife[] {
     // A live cluster can have no nodes.
     const names = gkeRuleNames(tag);
     const rules = seenItems(facts.read(firewalls)).filter(({ address }) => names.includes(address.name));
-    if (rules.length === 0) return [];
+    const [rule] = rules;
+    if (!rule) return [];
     return {
-      found: `GKE's own firewall rules for it exist: ${namesOf(rules.map(({ id }) => id))}.`,
+      found: `GKE's own firewall rules for it exist: ${namesOf(rules.map(({ id }) => id))}, in project ${rule.address.project}.`,
       fix: 'If GKE no longer lists the cluster, delete those rules.',
     };
   });
@@ -55,13 +63,13 @@ function signsInTags({ parts, nodeTag }: Own, facts: Facts): SignOfLife[] {
 function signsInMembers({ parts }: Own, facts: Facts): SignOfLife[] {
   const existing = new Set(seenItems(facts.read(instances)).map(({ id }) => id));
   const members = new Map(seenItems(facts.read(groupMembers)).map((group) => [group.id, group.instances]));
-  const reached = new Set<Part>(parts);
-  for (const { links } of reached)
-    for (const next of links.flatMap((id) => facts.derive(graphOf).part(id) ?? [])) reached.add(next);
-  return [...reached].flatMap((part) => {
-    const vms = idsOf(members.get(part.id) ?? part.item.instances ?? []).filter((id) => existing.has(id));
-    return vms.length > 0 ? { found: `Its ${titleOf(part)} has VMs that exist: ${namesOf(vms)}.` } : [];
-  });
+  return facts
+    .derive(graphOf)
+    .reachedFrom(parts)
+    .flatMap((part) => {
+      const vms = idsOf(members.get(part.id) ?? part.item.instances ?? []).filter((id) => existing.has(id));
+      return vms.length > 0 ? { found: `Its ${titleOf(part)} has VMs that exist: ${namesOf(vms)}.` } : [];
+    });
 }
 
 /** Any endpoint counts: the VMs of Autopilot may be in no list that the user can read. */
