@@ -232,13 +232,14 @@ describe('a retired cluster', () => {
     expect(await verdicts()).toEqual(['in-use']);
   });
 
-  it('cannot be the connected cluster by its node tag, even where VMs cannot be listed', async () => {
+  it('given by its node tag is refused if it is the connected one, and else unknown, where VMs cannot be listed', async () => {
     const world = await balanced();
-    const { parts } = world.leak(legacyChain(world.ours, SHOP));
+    world.leak(legacyChain(world.ours, SHOP));
+    const { parts } = world.leak(legacyChain(world.theirs, SHOP));
     world.gcp.forbid('compute.instances.list');
-    expect((await world.scanned({ ...RETIRED, retiredCluster: world.ours.nodeTag })).verdicts(parts)).toEqual([
-      'unknown',
-    ]);
+    const byTag = ({ nodeTag }: GkeIdentity) => world.scanned({ ...RETIRED, retiredCluster: nodeTag });
+    await expect(byTag(world.ours)).rejects.toThrow('is not retired');
+    expect((await byTag(world.theirs)).verdicts(parts)).toEqual(['unknown']);
   });
 });
 

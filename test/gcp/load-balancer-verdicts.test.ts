@@ -678,5 +678,6 @@ it("holds the pools' shared firewall rule by their own check, and not by the int
   world.leak(legacyChain(world.ours, { ...OTHER, name: 'api', isInternal: true }));
   const { of } = await world.judged();
   const firewall = all.find(({ name }) => name.endsWith('-node-http-hc'))!;
-  expect(of(firewall).pending?.heldBy).toEqual([of(one(all, 'httpHealthCheck')).id]);
+  const holders = [one(all, 'httpHealthCheck'), ...ofType(world.gcp.list(), 'forwardingRule')];
+  expect(of(firewall).pending?.heldBy.toSorted()).toEqual(holders.map((each) => of(each).id).sort());
 });

@@ -123,7 +123,7 @@ describe.each([1, 2] as const)('a cluster that had only a v%i Ingress on NEGs', 
     world.drop(parts.slice(0, gone));
     const { stdout, stderr } = await world.tearDown(nodeTag);
     expect([stdout + stderr, world.deletes()]).toEqual([expect.stringContaining(`--retired-cluster ${uid}`), []]);
-    expect((await world.check(nodeTag)).code).toBe(1);
+    expect((await world.check(nodeTag)).code).toBe(3);
     expect([(await world.tearDown(uid)).code, world.left(all)]).toEqual([0, []]);
   });
 });
