@@ -29,6 +29,6 @@ export function checkSharedFirewall({ type, mark }: MarkedPart, chains: Chains, 
     });
   const [unproved] = unprovedParts(chains);
   if (!unproved) return served;
-  const found = `It shows that ${titleOf(unproved)} may be the retired cluster's, which nothing proves, and that stays.`;
+  const found = `Its ingress-uid ties ${titleOf(unproved)} to the retired cluster. That is no proof, so both stay.`;
   return [checkOf(unproved, objection('blocked', found)), ...served];
 }

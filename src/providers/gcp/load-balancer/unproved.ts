@@ -44,7 +44,7 @@ export function tellOfUnproved(chains: Chains): Notice[] {
     const sentence = `A node tag proves no NEG. For those, name the cluster by its kube-system UID, ${uid ?? ''}.`;
     return byTag && uid ? [naming(sentence, uid)] : [];
   }
-  const found = `Nothing proves whose ${counted(parts.length, 'load balancer part')} with the retired cluster's ingress-uid may be, so Flotsam leaves ${listed(parts.map(({ name }) => name))}.`;
+  const found = `Flotsam leaves ${counted(parts.length, 'load balancer part')} that only an ingress-uid ties to the retired cluster: ${listed(parts.map(({ name }) => name))}.`;
   const [id, another] = ids;
   if (id === undefined) return [`${found} Review them yourself.`];
   const [givers, noun] = byTag ? ['NEGs', 'kube-system UID'] : ['firewall rules', 'node tag'];
