@@ -55,14 +55,9 @@ test('a terminal offers it with its cost, and a dry run makes none', async () =>
   expect(actions()).toEqual([]);
 });
 
-test.each(['pending', 'completed'] as const)('the %s snapshot of a run that just stopped is used', async (state) => {
-  const { earlier, snapshotFirst, actions } = await withVolume();
-  const { SnapshotId } = earlier(minutes(2), state);
-  expect(await snapshotFirst()).toMatchObject({ outcome: 'deleted', backup: { id: SnapshotId } });
-  expect(actions()).toEqual(['DeleteVolume']);
-});
-
 test.each([
+  ['that of a run that just stopped', minutes(2), 'completed', undefined],
+  ['that of such a run, still being made', minutes(2), 'pending', undefined],
   ['an old one', hours(3), 'completed', undefined],
   ['an old one that is still being made', hours(3), 'pending', undefined],
   ['one that failed', minutes(2), 'error', undefined],
@@ -75,20 +70,26 @@ test.each([
   const { outcome, backup } = await snapshotFirst();
   expect([outcome, backup.id]).toEqual(['deleted', snapshots.all[1].SnapshotId]);
   expect(statesAtCreate).toEqual([state === 'error' ? 'error' : 'completed']);
-  expect(backup.afterRestore.join().includes(old.SnapshotId)).toBe(ageMs === hours(3));
+  expect(backup.afterRestore.join().includes(old.SnapshotId)).toBe(state !== 'error' && !description);
 });
 
 const attached = { State: 'in-use', Attachments: [{ InstanceId: 'i-0123456789abcdef0', Device: '/dev/sdf' }] };
 
-test('nor is a new one, once a scan has seen the volume in use since', async () => {
-  const { aws, run, earlier, snapshots, snapshotFirst } = await withVolume();
-  earlier(minutes(2), 'completed');
-  aws.patch(data, { ...attached, Attachments: [{ InstanceId: aws.list('instance')[0].InstanceId }] });
-  await run(['scan']);
+test('nor is one during which the volume was attached, once it is detached again', async () => {
+  const { aws, snapshots, snapshotFirst, actions } = await withVolume();
+  aws.traffic.after({ ...POLL, times: 1 }, () => aws.patch(data, attached));
+  expect(await snapshotFirst()).toMatchObject({ outcome: 'failed' });
   aws.put(data);
-  const { outcome, backup } = await snapshotFirst('--grace', '0', '--kind', 'aws-volume');
-  expect([outcome, backup?.id]).toEqual(['deleted', snapshots.all[1]?.SnapshotId]);
+  aMinuteLater(snapshots.all[0]);
+  const { outcome, backup } = await snapshotFirst();
+  expect(actions()).toEqual(['CreateSnapshot', 'CreateSnapshot', 'DeleteVolume']);
+  expect([outcome, backup.id]).toEqual(['deleted', snapshots.all[1].SnapshotId]);
 });
+
+/** EC2 starts no second snapshot of a volume within 15 seconds. */
+function aMinuteLater(snapshot: { StartTime: string }) {
+  snapshot.StartTime = new Date(Date.now() - minutes(1)).toISOString();
+}
 
 type World = Awaited<ReturnType<typeof withVolume>>;
 
@@ -120,7 +121,7 @@ test('a volume that goes just before its snapshot is not said to have one', asyn
   expect([outcome, backup]).toEqual(['already-gone', undefined]);
 });
 
-test('a run that is stopped while it waits is finished by the next, with the same snapshot', async () => {
+test('a run that is stopped while it waits is finished by the next, with a snapshot of its own', async () => {
   const { aws, snapshots, open, snapshotFirst, actions } = await withVolume();
   const stop = new AbortController();
   snapshots.endAs = 'pending';
@@ -134,8 +135,9 @@ test('a run that is stopped while it waits is finished by the next, with the sam
   expect(results).toMatchObject([{ outcome: 'deferred' }]);
 
   snapshots.endAs = 'completed';
+  aMinuteLater(snapshots.all[0]);
   expect(await snapshotFirst()).toMatchObject({ outcome: 'deleted' });
-  expect(actions()).toEqual(['CreateSnapshot', 'DeleteVolume']);
+  expect(actions()).toEqual(['CreateSnapshot', 'CreateSnapshot', 'DeleteVolume']);
 });
 
 test('under a role without snapshots, a plain delete and doctor end as they did', async () => {

@@ -14,8 +14,6 @@ const TYPES_WITH_THROUGHPUT = ['gp3'];
 export interface SnapshotRequest {
   snapshotOf: Volume;
   region: string;
-  /** When a scan last saw the volume in use. An earlier snapshot may lack what was written then. */
-  lastUsedAt?: number;
 }
 
 export function snapshotVolume(request: SnapshotRequest): Write<SnapshotRequest> {

@@ -1,13 +1,12 @@
 // A volume's snapshot: done only once EC2 shows it `completed`, and it holds what the volume does.
 import * as z from 'zod';
-import { MINUTE, parseTime, SECOND } from '../../../common/time.ts';
+import { MINUTE, SECOND } from '../../../common/time.ts';
 import type { AccessCheck } from '../../../engine/model/access.ts';
 import type { Clock } from '../../../engine/model/ports.ts';
 import type { WriteResult } from '../../../engine/sweep/gateway.ts';
 import { pollUntilDone, type PollSchedule } from '../../../net/poll.ts';
 import { optionalText } from '../../kubernetes/object.ts';
 import { AWS_SIDE, type Ec2List } from '../descriptors/descriptor.ts';
-import { time } from '../descriptors/fields.ts';
 import { volumes } from '../descriptors/volume.ts';
 import { backupOf, descriptionOf, type SnapshotRequest } from '../snapshot.ts';
 import { resultOf } from './deletes.ts';
@@ -16,11 +15,6 @@ import { AwsError } from './failures.ts';
 import { followPages } from './pages.ts';
 import { getOne } from './reader.ts';
 
-/**
- * EC2 does not say when a volume was last attached, so a snapshot that this run did not watch from its start is
- * trusted only while it is this new. Another of an unchanged volume stores no data again.
- */
-const TRUSTED_FOR_MS = 10 * MINUTE;
 const UNTIL_COMPLETED: PollSchedule = { firstWaitMs: SECOND / 20, maxWaitMs: 10 * SECOND, limitMs: 30 * MINUTE };
 /** EC2 starts at most one snapshot of a volume in this time. By then it also lists one whose reply was lost. */
 const RETRY_AFTER_MS = 15 * SECOND;
@@ -35,7 +29,6 @@ const snapshotSchema = z.object({
   VolumeId: optionalText,
   State: z.string(),
   StateMessage: optionalText,
-  StartTime: time,
   Description: optionalText,
 });
 
@@ -51,7 +44,7 @@ export class VolumeSnapshot {
   ) {}
 
   async take(): Promise<WriteResult> {
-    const result = await this.findOrStart().catch((error: unknown) => {
+    const result = await this.start().catch((error: unknown) => {
       if (!(error instanceof AwsError)) throw error;
       return this.stop.aborted ? deferred('The request was not waited for.') : resultOfFailure(error);
     });
@@ -60,39 +53,26 @@ export class VolumeSnapshot {
       : result;
   }
 
-  private async findOrStart(): Promise<WriteResult> {
+  /** EC2 does not say when a volume was last attached, so only a snapshot that is watched from its start is trusted. */
+  private async start(): Promise<WriteResult> {
     const earlier = (await this.listOwn()).filter(({ State }) => State === 'pending' || State === 'completed');
-    const done = (id: string): WriteResult => {
-      const others = earlier.map(({ SnapshotId }) => SnapshotId).filter((other) => other !== id);
-      return { status: 'done', backup: backupOf(this.request, id, others) };
-    };
-
-    const trusted = earlier.find((snapshot) => this.isTrusted(snapshot));
-    if (trusted) return this.follow(trusted.SnapshotId, done);
 
     // A second one would end no sooner, and every run that is repeated meanwhile would add one more.
     const unfinished = earlier.find(({ State }) => State === 'pending');
     if (unfinished) {
-      const reason = `Snapshot ${unfinished.SnapshotId} has completed, but is too old to be trusted.`;
+      const reason = `Snapshot ${unfinished.SnapshotId} has completed, but was not watched from its start.`;
       return this.follow(unfinished.SnapshotId, () => ({ status: 'retry', afterMs: 0, reason, declined: true }));
     }
 
     const { id } = this.request.snapshotOf;
-    return this.follow(
-      await this.ec2.createSnapshot({ VolumeId: id, Description: descriptionOf(id) }, this.stop),
-      done,
-    );
-  }
-
-  private isTrusted({ StartTime }: Snapshot): boolean {
-    const now = this.ec2.connection.serverTime ?? this.clock.now();
-    const startedAt = parseTime(StartTime) ?? -Infinity;
-    return startedAt > Math.max(now - TRUSTED_FOR_MS, this.request.lastUsedAt ?? -Infinity);
+    const made = await this.ec2.createSnapshot({ VolumeId: id, Description: descriptionOf(id) }, this.stop);
+    const earlierIds = earlier.map(({ SnapshotId }) => SnapshotId);
+    return this.follow(made, () => ({ status: 'done', backup: backupOf(this.request, made, earlierIds) }));
   }
 
   /** Watches the volume too, since a snapshot holds only what was there at its start. */
-  private async follow(id: string, whenCompleted: (id: string) => WriteResult): Promise<WriteResult> {
-    const fix = `Delete that snapshot and try again: ${backupOf(this.request, id).deleteCommand}`;
+  private async follow(id: string, whenCompleted: () => WriteResult): Promise<WriteResult> {
+    const fix = `Try again, which makes a new snapshot. This one is of no use: ${backupOf(this.request, id).deleteCommand}`;
     const check = async (): Promise<WriteResult | undefined> => {
       const snapshots = await this.listOwn().catch(ignorePassingFault);
       const snapshot = snapshots.find(({ SnapshotId }) => SnapshotId === id);
@@ -103,7 +83,7 @@ export class VolumeSnapshot {
       if (volume.status === 'found' && volume.item.Attachments.length > 0) {
         return { status: 'failed', reason: `It was attached while snapshot ${id} was being made.`, fix };
       }
-      return snapshot?.State === 'completed' ? whenCompleted(id) : undefined;
+      return snapshot?.State === 'completed' ? whenCompleted() : undefined;
     };
     const result = await pollUntilDone({ check }, UNTIL_COMPLETED, this.clock, this.stop);
     return result ?? deferred(`Snapshot ${id} has not been seen to complete.`);

@@ -60,9 +60,9 @@ export const awsVolume: Kind<Volume, AwsBinding> = {
     };
   },
 
-  nextWrite(volume, { binding, lastUsedAt }, { snapshotFirst, done }) {
+  nextWrite(volume, { binding }, { snapshotFirst, done }) {
     if (!snapshotFirst || done.length > 0) return deleteResource(volumes, volume);
-    return snapshotVolume({ snapshotOf: volume, region: binding.region, lastUsedAt: lastUsedAt?.(volume.id) });
+    return snapshotVolume({ snapshotOf: volume, region: binding.region });
   },
 };
 
