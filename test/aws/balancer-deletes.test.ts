@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { elbIdOf } from '../../src/sandbox/aws/elb/resources.ts';
 import {
@@ -235,6 +236,24 @@ describe('reading', () => {
     };
     expect(await hosts('AWS_ENDPOINT_URL_ELASTIC_LOAD_BALANCING')).toEqual(new Set(['2012-06-01']));
     expect(await hosts('AWS_ENDPOINT_URL_ELASTIC_LOAD_BALANCING_V2')).toEqual(new Set(['2015-12-01']));
+  });
+
+  test.each(['silent', 'refused by a proxy'])('an ELB that is %s costs the other kinds nothing', async (fault) => {
+    const world = await withCommands();
+    const eni = world.leakEni();
+    const elb = { body: /Version=(2012-06-01|2015-12-01)/ };
+    if (fault === 'silent') world.aws.traffic.hang(elb);
+    else world.aws.traffic.fail(elb, 403);
+    // Slower than the second chance that a silent server gets.
+    world.aws.traffic.before({ body: 'Action=DescribeInstances' }, () => setTimeout(500));
+    const env = { FLOTSAM_REQUEST_TIMEOUT_SECONDS: '3' };
+    const { document } = await world.cli.json(['sweep', '--yes'], { env });
+    const unread = document.sources.filter(({ error }: { error?: string }) => error);
+    expect(unread.map(({ name }: { name: string }) => name).sort()).toEqual([
+      'aws-load-balancers',
+      'aws-target-groups',
+    ]);
+    expect([world.aws.has(eni), world.aws.traffic.requests(elb).length]).toEqual([false, 2]);
   });
 
   test('doctor tries each read, names one that is refused, and deletes nothing', async () => {

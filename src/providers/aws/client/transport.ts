@@ -11,6 +11,9 @@ import { readBody, SilenceLimit } from '../../../net/silence.ts';
 
 type Handle = NodeHttpHandler['handle'];
 
+/** The service in a signature's scope. Both of ELB's APIs have the same. */
+const SIGNED_FOR = /\/([\w-]+)\/aws4_request/;
+
 const WIRE_FORMAT: WireFormat<Parameters<Handle>[0], Awaited<ReturnType<Handle>>> = {
   request: (request) => ({
     method: request.method,
@@ -32,7 +35,7 @@ export class AwsTransport extends NodeHttpHandler {
   /** AWS's clock at its last reply. */
   serverTime: number | undefined;
   private proxied: NodeHttpHandler | undefined;
-  /** By origin. */
+  /** By origin and service: one address may front several services, and reach only some. */
   private readonly silences = new Map<string, SilenceLimit>();
   private readonly send: Handle;
 
@@ -45,7 +48,7 @@ export class AwsTransport extends NodeHttpHandler {
   }
 
   override handle(...[request, options]: Parameters<Handle>): ReturnType<Handle> {
-    return this.silenceOf(urlOf(request)).within(
+    return this.silenceOf(request).within(
       async (abortSignal, heard) => {
         const { response } = await this.send(request, { ...options, abortSignal });
         this.serverTime = parseTime(response.headers.date);
@@ -65,9 +68,10 @@ export class AwsTransport extends NodeHttpHandler {
     this.proxied?.destroy();
   }
 
-  private silenceOf({ origin }: URL): SilenceLimit {
-    const silence = this.silences.get(origin) ?? new SilenceLimit(requestTimeoutMs(this.env));
-    this.silences.set(origin, silence);
+  private silenceOf(request: Parameters<Handle>[0]): SilenceLimit {
+    const key = `${urlOf(request).origin} ${SIGNED_FOR.exec(request.headers.authorization ?? '')?.[1] ?? ''}`;
+    const silence = this.silences.get(key) ?? new SilenceLimit(requestTimeoutMs(this.env));
+    this.silences.set(key, silence);
     return silence;
   }
 
