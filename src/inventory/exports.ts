@@ -7,6 +7,9 @@ import type { Source } from '../engine/model/source.ts';
 import type { CloudScope } from '../engine/model/target.ts';
 import type { KubeSource, KubeType } from '../providers/kubernetes/object.ts';
 
+/** As in `all-gateways.networking.istio.io.json`, with or without a version. */
+const GROUP_IN_NAME = /^[^.]+\.(?:v\d\w*\.)?([a-z0-9.-]+\.(?:aws|com|dev|io|net|org|sh))(?:\.|$)/;
+
 /** Every source of the cluster's side is made by `kubeSource`. */
 export function kubeTypeOf(source: Source): KubeType | undefined {
   return source.side === CLUSTER_SIDE ? (source as KubeSource).type : undefined;
@@ -26,7 +29,15 @@ export function exportStep(source: Source, scope?: CloudScope): NextStep {
 
 /** An empty list names no kind, and a list does not say whether it covers every namespace. This name does. */
 export function isNamedWhole(path: string, source: Source): boolean {
-  return basename(path).toLowerCase().split('.')[0] === wholeListName(source);
+  const type = kubeTypeOf(source);
+  const group = type?.isCustom ? groupInName(path) : undefined;
+  const [stem] = basename(path).toLowerCase().split('.');
+  if (!type || group === undefined) return stem === wholeListName(source);
+  return group === type.group && (stem === wholeListName(source) || stem === `all-${type.plural}`);
+}
+
+export function groupInName(path: string): string | undefined {
+  return GROUP_IN_NAME.exec(basename(path).toLowerCase())?.[1];
 }
 
 function wholeListName({ name }: Source): string {

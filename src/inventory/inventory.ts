@@ -9,8 +9,9 @@ import type { Listing } from '../files/dumps/listing.ts';
 import type { Placed } from '../files/dumps/section.ts';
 import type { Work } from '../files/dumps/slices.ts';
 import type { Snapshot } from '../files/snapshot-file.ts';
+import { isSaidAbsent } from './absent-types.ts';
 import { listCoverageOf } from './coverage.ts';
-import { exportStep, kubeTypeOf } from './exports.ts';
+import { exportStep } from './exports.ts';
 import type { FileList } from './file-list.ts';
 import { redactionIn } from './losses.ts';
 
@@ -111,15 +112,12 @@ export function* inventoryOfDumps(
     }
   }
 
-  const absentTypes = new Set(files.flatMap((file) => file.absentTypes.map((type) => type.split('.')[0])));
   for (const [source, stock] of stocks) {
     if (stock.status !== 'ok') continue;
-    const type = kubeTypeOf(source);
     const coverage = listCoverageOf(source, lists, (id) => stock.entries.has(idKey(id)));
     if (coverage.isWhole) continue;
     if (stock.entries.size > 0) Object.assign(stock, { status: 'partial', error: coverage.why });
-    else if (type?.isCustom && (absentTypes.has(type.plural) || absentTypes.has(type.kind.toLowerCase())))
-      stock.status = 'absent';
+    else if (isSaidAbsent(source, sources, files)) stock.status = 'absent';
     else Object.assign(stock, { status: 'failed', error: coverage.why });
     yield;
   }

@@ -1,6 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { sourcesOf } from '../../src/engine/model/kind.ts';
 import type { ScanReport } from '../../src/engine/scan/report.ts';
 import { kubeTypeOf } from '../../src/inventory/exports.ts';
@@ -134,4 +134,43 @@ test("an earlier release's dump stays complete, although it holds a part of the 
   const { code, document } = await commandLine().json(['scan', '--from', folder]);
   expect([code, document.complete]).toEqual([0, true]);
   expect(document.coverage.notExamined.flatMap(({ kinds = [] }) => kinds)).toEqual(expect.arrayContaining(KINDS));
+});
+
+describe.each(['targetgroupbindings', 'ingressclassparams'])('%s, which two API groups serve', (plural) => {
+  const empty = '{"apiVersion":"v1","items":[],"kind":"List"}\n';
+  const absent = (name = plural) => `error: the server doesn't have a resource type "${name}"\n`;
+  const forbidden = `${empty}Error from server (Forbidden): User "old" cannot list resource "${plural}" in API group "elbv2.k8s.aws"\n`;
+
+  test.each([
+    ['no file', '', '', 'failed'],
+    ['a refusal', `all-elbv2-${plural}.json`, forbidden, 'failed'],
+    ['an empty list of either', `all-${plural}.json`, empty, 'failed'],
+    ['the absence of either', `all-${plural}.json`, absent(), 'failed'],
+    ["the other's empty list", `all-${plural}.eks.amazonaws.com.json`, empty, 'failed'],
+    ["the other's absence", 'errors.json', absent(`${plural}.eks.amazonaws.com`), 'failed'],
+    ['its own empty list', `all-${plural}.elbv2.k8s.aws.json`, empty, 'ok'],
+    ['its own absence', 'errors.json', absent(`${plural}.v1beta1.elbv2.k8s.aws`), 'absent'],
+  ])("with %s beside Auto Mode's absence", async (_, name, text, status) => {
+    const { world, folder, scan, lone } = await exported();
+    const ofGroup = world.leakGroups('shop/member', { group: 'gone' });
+    for (const [file, value] of Object.entries(exportElb(world.aws.elb)))
+      writeFileSync(join(folder, file), JSON.stringify(value));
+    rmSync(join(folder, `all-elbv2-${plural}.json`));
+    if (name) writeFileSync(join(folder, name), text);
+    const report = await scan();
+    const statusOf = (prefix: string) => report.sources.find((each) => each.name === `${prefix}-${plural}`)?.status;
+    expect([statusOf('elbv2'), statusOf('auto-mode')]).toEqual([status, expect.stringMatching(/absent|ok/)]);
+    const needing = plural === 'targetgroupbindings' ? lone : ofGroup;
+    expect(verdicts(report)[needing.targetGroup]).toBe(status === 'failed' ? 'unknown' : 'orphan');
+  });
+});
+
+test.each([
+  '{"apiVersion":"v1","items":[],"kind":"List"}',
+  `error: the server doesn't have a resource type "gateways"`,
+])("Istio's Gateways say nothing of the Gateway API's: %s", async (text) => {
+  const { folder, scan, leaked } = await exported();
+  rmSync(join(folder, 'all-gateways.json'));
+  writeFileSync(join(folder, 'all-gateways.networking.istio.io.json'), text);
+  expect(verdicts(await scan())[leaked.ids[0]!]).toBe('unknown');
 });

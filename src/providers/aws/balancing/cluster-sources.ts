@@ -16,10 +16,10 @@ const custom = { stage, isCustom: true };
 const controller = { ...custom, group: 'elbv2.k8s.aws', versions: ['v1beta1'] } as const;
 const autoMode = { ...custom, group: 'eks.amazonaws.com', versions: ['v1'] } as const;
 
-/** The Load Balancer Controller and Auto Mode each serve the type in a group of their own. */
+/** The Load Balancer Controller and Auto Mode each serve the type in a group of their own. The bare plural names neither, since kubectl would pick one. */
 function inBothGroups(kind: string, plural: string): KubeType[] {
   return [
-    { ...controller, kind, plural },
+    { ...controller, kind, plural, name: `elbv2-${plural}` },
     { ...autoMode, kind, plural, name: `auto-mode-${plural}` },
   ];
 }
