@@ -2,7 +2,7 @@
 import { declined, succeeded, type Proposal, type Session } from '../app/index.ts';
 import type { Approval } from '../engine/sweep/approval.ts';
 import type { Result, SweepEvent, SweepReport } from '../engine/sweep/result.ts';
-import { resultsOf, type PlanResults } from '../report/documents.ts';
+import { resultsOf, withCommands, type PlanResults } from '../report/documents.ts';
 import { jsonText } from '../report/escape.ts';
 import { withWrittenSteps } from '../report/export/written-steps.ts';
 import { terminalWriter } from '../report/next-steps.ts';
@@ -18,7 +18,7 @@ import type { Page } from './terminal/page.ts';
 import { suggestWaiting } from './views/held.ts';
 import { drawInstructions } from './views/past.ts';
 import { drawCaveats, drawResults } from './views/results.ts';
-import { drawAftermath } from './views/teardown.ts';
+import { drawAftermath, drawStaying } from './views/teardown.ts';
 
 export interface Job {
   proposal: Proposal;
@@ -44,9 +44,19 @@ export async function carryOut(context: Context, session: Session, options: JobO
   const basis = scan && hiddenItems ? { ...scan, notices: [...scan.notices, hiddenItems] } : scan;
   const report = { ...resultsOf(answered ?? declined(plan), plan, digest, basis), missingAccess };
   const view = resultsView(report, kinds, basis);
+  const skipped = withCommands(plan.skipped, basis);
+  const drawLeft = (page: Page): void => {
+    if (teardown) drawAftermath(page, report, skipped);
+    if (job.proposal.purpose === 'delete')
+      drawStaying(
+        page,
+        skipped.filter(({ refused }) => !refused),
+        'These do not go with it:',
+      );
+  };
   const draw = (page: Page): void => {
     if (!options.dryRun && plan.items.length > 0) page.topMargin();
-    drawResults(page, report, view, session.cloud, () => teardown && drawAftermath(page, report, plan));
+    drawResults(page, report, view, session.cloud, () => drawLeft(page));
     if (options.every === undefined) drawNextStep(page, report, job, options);
   };
   // One document to a line, so that a reader can take each round as it comes.
@@ -57,7 +67,7 @@ export async function carryOut(context: Context, session: Session, options: JobO
   // CSV has no place for these.
   if (options.output === 'csv') {
     for (const lines of view.instructions) terminal.tell((page) => drawInstructions(page, lines));
-    if (teardown) terminal.tell((page) => drawAftermath(page, report, plan));
+    if (teardown) terminal.tell(drawLeft);
   }
   return succeeded(job.proposal, report) ? EXIT.done : EXIT.failed;
 }

@@ -5,6 +5,7 @@ import { counted, listed } from '../common/text.ts';
 import { formatDuration, SECOND } from '../common/time.ts';
 import type { Approval } from '../engine/sweep/approval.ts';
 import type { PlanItem } from '../engine/sweep/plan.ts';
+import { withCommands } from '../report/documents.ts';
 import { withSnapshots } from '../report/views/backups.ts';
 import { describeKeptBySnapshot, planView, type PlanView } from '../report/views/plan.ts';
 import { countByKind, describeTarget } from '../report/wording.ts';
@@ -47,7 +48,7 @@ export async function confirm(
     if (proposal.purpose === 'repair') for (const item of plan.items) page.text(item.reason);
     else drawPlanItems(page, plan.items);
     if (!teardown) return;
-    drawStaying(page, plan.skipped);
+    drawStaying(page, withCommands(plan.skipped, proposal.basis));
     drawProblems(page, basis);
   });
   const named = isTargeted(proposal) ? await askForNames(context, review, given, proposal) : given;
@@ -95,7 +96,12 @@ export async function announce(
 ): Promise<void> {
   const { refusals } = await session.confirmation(proposal, approval, signal);
   const items = proposal.plan.items.filter((item) => !refusals.has(item));
-  if (items.length > 0) terminal.tell((page) => page.text(describeWork(session, planView(items, proposal.kinds))));
+  if (items.length === 0) return;
+  terminal.tell((page) => {
+    // The results repeat them, too late for Ctrl-C.
+    if (proposal.teardown) for (const notice of proposal.basis?.notices ?? []) page.warning(notice);
+    page.text(describeWork(session, planView(items, proposal.kinds)));
+  });
 }
 
 function describeWork({ target, cloud }: Session, { verb, what }: PlanView): string {

@@ -1,4 +1,5 @@
 // The results that `app` returns besides those of the engine. Each is what its command prints as JSON.
+import { sentenceOf, type NextStep } from '../common/next-step.ts';
 import type { AccessCheck } from '../engine/model/access.ts';
 import type { Target } from '../engine/model/target.ts';
 import type { Coverage } from '../engine/scan/coverage.ts';
@@ -62,7 +63,10 @@ export interface SavedSnapshot extends Pick<ScanReport, 'version' | 'complete' |
 }
 
 /** What a plan's reader must know of the scan behind it. */
-export type ScanBasis = Pick<ScanReport, Caveat | 'summary' | 'target' | 'kinds' | 'scannedAt'>;
+export type ScanBasis = Pick<ScanReport, Caveat | 'summary' | 'target' | 'kinds' | 'scannedAt'> & {
+  /** By id, the first step that frees each resource. A plan keeps only its sentence. */
+  firstSteps?: Record<string, NextStep | undefined>;
+};
 
 type Caveat = 'complete' | 'sources' | 'coverage' | 'notices';
 
@@ -81,7 +85,7 @@ export interface PlanResults extends SweepReport, Pick<Plan, 'target'>, Partial<
 
 export function resultsOf(report: SweepReport, plan: Plan, digest: string, basis?: ScanBasis): PlanResults {
   const items = new Map(plan.items.map((item) => [item.id, item]));
-  const results = report.results.map((result): PlannedResult => {
+  const results = withCommands(report.results, basis).map((result): PlannedResult => {
     const item = items.get(result.id);
     if (!item) return result;
     const { takes, holds, notes, cost, after } = item;
@@ -99,7 +103,18 @@ export function resultsOf(report: SweepReport, plan: Plan, digest: string, basis
 /** What is needed of a scan once its plan has been made. */
 export function basisOf(report: ScanReport): ScanBasis {
   const { complete, sources, coverage, notices, summary, target, kinds, scannedAt } = report;
-  return { complete, sources, coverage, notices, summary, target, kinds, scannedAt };
+  const firstSteps = Object.fromEntries(
+    report.resources.flatMap(({ id, release }) => (release ? [[id, release[0]]] : [])),
+  );
+  return { complete, sources, coverage, notices, summary, target, kinds, scannedAt, firstSteps };
+}
+
+/** Gives back its command to each `fix` that a plan took from the scan. */
+export function withCommands(results: readonly Result[], basis: ScanBasis | undefined): Result[] {
+  return results.map((result) => {
+    const step = basis?.firstSteps?.[result.id];
+    return step && result.fix === sentenceOf(step) ? { ...result, fix: step } : result;
+  });
 }
 
 /** A report of just these of its resources. */

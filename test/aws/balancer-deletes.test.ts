@@ -1,8 +1,10 @@
+import { writeFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { elbIdOf } from '../../src/sandbox/aws/elb/resources.ts';
 import {
   addBalancer,
+  addLeakedInstance,
   backendSecurityGroup,
   EKS,
   ec2Error,
@@ -11,6 +13,7 @@ import {
   plainSecurityGroup,
   plainTargetGroup,
   ruleNaming,
+  type Maker,
   type SandboxOptions,
 } from '../../src/sandbox/index.ts';
 import { commandLine } from '../cli/support.ts';
@@ -80,6 +83,85 @@ describe('deleting', () => {
     expect(await world.remove(balancer.LoadBalancerName)).toMatchObject(all(ids.slice(0, 2), 'deleted'));
     expect(await world.sweepGroups()).toEqual({ [securityGroup.GroupId]: 'skipped' });
     expect(world.sent()).toEqual(['DeleteLoadBalancer', 'DeleteTargetGroup']);
+  });
+
+  test("the Nodes' rule is told at once, with its command: by the scan, the delete, and a scan within the grace", async () => {
+    const world = await withCommands();
+    const { balancer, securityGroup } = world.leak('shop/web', { maker: 'cloud-classic' });
+    world.aws.put(plainSecurityGroup('nodes', { ingress: [ruleNaming(securityGroup.GroupId)] }));
+    const name = balancer.LoadBalancerName;
+    const remove = ['delete', name, '--kind', 'aws-load-balancer', '--confirm', name, '--yes'];
+    const command = /aws ec2 revoke-security-group-ingress --region \S+ --group-id \S+ --security-group-rule-ids sgr-/;
+
+    expect((await world.resource(securityGroup.GroupId, {})).reason).toMatch(
+      /Delete that first\. Even then .* Rule sgr-/,
+    );
+    expect((await world.cli.json([...remove, '--dry-run'])).document.results[1]).toMatchObject({
+      reason: expect.stringMatching(/^Rule sgr-/),
+      fix: expect.stringMatching(command),
+    });
+    const { code, stdout } = await world.cli.run(remove);
+    expect([code, stdout]).toEqual([0, expect.stringMatching(command)]);
+    expect(stdout).not.toContain('abandoned');
+
+    expect(await world.resource(securityGroup.GroupId, {})).toMatchObject({
+      verdict: 'in-flight',
+      reason: expect.stringMatching(/scan again in .* Rule sgr-/),
+    });
+    expect((await world.cli.run(['scan'])).stdout).toMatch(command);
+  });
+
+  test.each(['tag', 'policy'])('nothing advises against a load balancer that a %s protects', async (way) => {
+    const world = await withCommands();
+    const { ids, balancer, securityGroup } = world.leak();
+    world.aws.put(plainSecurityGroup('nodes', { ingress: [ruleNaming(securityGroup.GroupId)] }));
+    if (way === 'tag') world.aws.elb.tag(ids[0]!, { 'flotsam-keep': '' });
+    else writeFileSync(world.cli.path('.flotsam.yaml'), `version: 1\nprotect:\n  - id: ${ids[0]}\n`);
+    const { resources } = (await world.cli.json(['scan'])).document;
+    const groups = resources.filter(({ id }: { id: string }) => ids.slice(1).includes(id));
+    const reason = `The protected load balancer ${balancer.LoadBalancerName} holds it, so it stays too.`;
+    expect(groups).toMatchObject([{ reason }, { reason }]);
+    expect(JSON.stringify(groups)).not.toMatch(/abandoned|Delete that|revoke-security/);
+  });
+
+  test.each<[Maker, 1 | 2, object]>([
+    ['ingress', 1, { TargetGroupName: 'terraform-blue' }],
+    ['ingress', 2, { GroupName: 'corp-vpn' }],
+    ['ingress', 2, { Description: 'Managed by Terraform' }],
+    ['auto-mode-ingress', 1, { TargetGroupName: 'terraform-blue' }],
+    ['v1-ingress', 2, { GroupName: 'corp-vpn' }],
+  ])('%s: a group that a person made needs its own name (%i, %j)', async (maker, index, fields) => {
+    const world = await withCommands();
+    const { ids, balancer, securityGroup } = world.leak('shop/web', { maker });
+    if (index === 1) world.aws.elb.patch(ids[1]!, { ...fields });
+    else world.aws.patch(securityGroup, { ...fields });
+    expect(await world.remove(balancer.LoadBalancerName)).toEqual({ ...all(ids, 'deleted'), [ids[index]!]: 'skipped' });
+    expect(await world.verdicts([ids[index]!])).toEqual(['review']);
+  });
+
+  test.each([
+    ['instance', 'blog', 'skipped'],
+    ['address', 'blog', 'skipped'],
+    ['address', EKS.clusterName, 'deleted'],
+  ])(
+    'a target group whose target is an %s of cluster %s is %s with its load balancer',
+    async (type, cluster, outcome) => {
+      const world = await withCommands();
+      const node = addLeakedInstance(world, 'general-other', { cluster });
+      world.aws.patch(node.eni, { PrivateIpAddresses: [{ PrivateIpAddress: '10.9.9.9' }] });
+      const targets = [{ Id: type === 'instance' ? node.id : '10.9.9.9', State: 'unhealthy' }];
+      const { ids, balancer } = world.leak('shop/web', { targets });
+      expect(await world.remove(balancer.LoadBalancerName)).toEqual({ ...all(ids, 'deleted'), [ids[1]!]: outcome });
+    },
+  );
+
+  test('what a re-created Service left is said to be of an earlier one', async () => {
+    const world = await withCommands();
+    const { ids } = world.leak('shop/re', { maker: 'cloud-classic' });
+    addBalancer(world, 'shop/re', { maker: 'cloud-classic', uid: '0f8fad5b-d9cb-469f-a165-70867728950e' });
+    const [balancer, group] = await Promise.all(ids.map((id) => world.resource(id)));
+    for (const reason of [balancer?.reason, group?.pending?.reason])
+      expect(reason).toContain('made it for an earlier Service named shop/re, which is gone');
   });
 
   test('a Network Load Balancer in front goes before its ALB, and each needs its own name', async () => {

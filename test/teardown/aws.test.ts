@@ -14,6 +14,7 @@ import {
   minutes,
   plainInstance,
   plainSecurityGroup,
+  ruleNaming,
   type Sandbox,
 } from '../../src/sandbox/index.ts';
 import { commandLine, namesWith } from '../cli/support.ts';
@@ -175,6 +176,41 @@ describe('what stays', () => {
     expect(existing(own)).toEqual([node.id, eni]);
   });
 
+  test.each<[string, number[], (world: Awaited<ReturnType<typeof retired>>) => unknown, string]>([
+    [
+      'load balancer',
+      [0, 1, 2],
+      ({ aws, stack }) => aws.elb.patch(stack.ids[0]!, { LoadBalancerName: 'corp' }),
+      'Terraform',
+    ],
+    ['target group', [1], ({ aws, stack }) => aws.elb.patch(stack.ids[1]!, { TargetGroupName: 'blue' }), 'Terraform'],
+    ['security group', [2], ({ aws, stack }) => aws.patch(stack.securityGroup, { GroupName: 'corp-vpn' }), 'Terraform'],
+    [
+      "neighbour's target",
+      [1],
+      ({ aws, stack, neighbours }) =>
+        aws.elb.patch(stack.ids[1]!, { targets: [{ Id: neighbours.at(-1), State: 'unhealthy' }] }),
+      'targets in cluster blog',
+    ],
+  ])("a person's %s is left to its own name", async (_, staying, change, told) => {
+    const world = await retired();
+    const { json, own, existing } = world;
+    change(world);
+    const { results } = (await json([...CONFIRMED, '--grace', '0'])).document;
+    const kept = staying.map((index) => own[index]);
+    expect(existing(own)).toEqual(kept);
+    expect(results.find(({ id }: { id: string }) => id === kept[0]).reason).toContain(told);
+  });
+
+  test("a group that the Nodes' rule names is told of with that rule's command", async () => {
+    const { run, aws, stack, own, existing } = await retired();
+    aws.put(plainSecurityGroup('nodes', { vpc: VPC, ingress: [ruleNaming(stack.securityGroup.GroupId)] }));
+    const { stdout } = await run(CONFIRMED);
+    expect(existing(own)).toEqual([stack.ids[2]]);
+    expect(stdout).toMatch(/Rule sgr-[^]*aws ec2 revoke-security-group-ingress .* --security-group-rule-ids sgr-/);
+    expect(stdout).not.toContain('abandoned');
+  });
+
   test('what is inside its grace says when that ends, and --wait waits for it', async () => {
     const { run, aws, volume } = await retired();
     const young = cniEni('young', { ...OWN, ageMs: minutes(1) });
@@ -248,6 +284,18 @@ describe('signs of life', () => {
     );
     expect((await run(CONFIRMED)).stdout).toContain('Cluster shop-2 is alive in the same VPC');
     expect(existing(own)).toEqual([]);
+  });
+
+  test('a self-managed cluster that may be alive is warned of before the question, and before the deletes', async () => {
+    const { run, aws } = await retired();
+    const tags = { [`kubernetes.io/cluster/${CLUSTER}`]: 'owned', 'aws:autoscaling:groupName': 'masters' };
+    aws.put(plainInstance('stopped', { vpc: VPC, tags, state: 'stopped' }));
+    expect((await run(TEARDOWN, { answers: ['', ''] })).stderr).not.toContain('may be alive');
+    aws.put(plainInstance('master', { vpc: VPC, tags }), controlPlaneEni('blog', OWN));
+    expect((await run(TEARDOWN, { answers: ['', ''] })).stderr).toMatch(/shop may be alive[^]*Type the cluster's name/);
+    expect((await run(CONFIRMED)).stderr).toMatch(
+      /shop may be alive[^]*blog is alive in the same VPC[^]*About to delete/,
+    );
   });
 
   test('a cluster that is rebuilt while the user confirms is seen', async () => {

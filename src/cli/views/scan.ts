@@ -66,7 +66,7 @@ function drawResources(page: Page, report: ScanReport, shown: ResourceReport[], 
 }
 
 function drawReleases(page: Page, shown: readonly ResourceReport[]): void {
-  const blocked = shown.filter(({ verdict, release }) => verdict === 'blocked' && release);
+  const blocked = shown.filter(({ verdict, release }) => verdict !== 'in-use' && release);
   // The same steps free a frontend, its rules and its address.
   const groups = [...groupBy(blocked, ({ release }) => JSON.stringify(release)).values()];
   for (const alike of groups.slice(0, RELEASES_SHOWN)) {

@@ -183,6 +183,8 @@ export interface Kind<T extends Item = Item, B = unknown> extends KindInfo {
   ownKinds?: readonly string[];
   /** Its `isHoldersOwn` resources are judged as one with their holders: a scan gives their verdict, not `blocked`. */
   sharesHoldersVerdict?: boolean;
+  /** No wait ends what blocks it, so that is told, with its `release`, beside a grace or a holder. */
+  tellsAllHolds?: boolean;
   grace: Grace;
   candidates: Source<T>;
   witnesses: readonly Witness<T>[];

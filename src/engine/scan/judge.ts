@@ -6,7 +6,7 @@ import { checkProtection, type Policy } from '../model/policy.ts';
 import { isPartOfCreation, type Resource } from '../model/resource.ts';
 import type { Gap, Item } from '../model/source.ts';
 import { clear, decidingCheck, objection, type Check, type Verdict } from '../model/verdict.ts';
-import { pendingOf, withHoldersGone, type Pending } from './pending.ts';
+import { lastingHold, pendingOf, withHoldersGone, withLastingHold, type Pending } from './pending.ts';
 import { checkAbsences } from './questions.ts';
 import { sightingTime } from './read.ts';
 
@@ -104,7 +104,9 @@ export function judge(
 
   const deciding = decidingCheck(checks);
   const verdict = deciding?.verdict ?? 'orphan';
-  const reason = deciding?.found ?? assessment.reason;
+  const reason =
+    (deciding && kind.tellsAllHolds ? withLastingHold(deciding, checks) : deciding?.found) ?? assessment.reason;
+  const isHeld = verdict === 'blocked' || (verdict === 'in-flight' && kind.tellsAllHolds && lastingHold(checks));
   // Named one by one: spreading objects of many shapes is several times slower.
   const { takes, protectedWith, partOf, chain, notes, absences, questions, isStuck, leak, lastActiveAt } = assessment;
   const retained = verdict === 'in-use' ? assessment.retained : undefined;
@@ -119,7 +121,7 @@ export function judge(
     ripensAt: ripening?.endsAt,
     quietSince: ripening?.quietSince,
     pending,
-    release: verdict === 'blocked' || retained ? assessment.release : undefined,
+    release: isHeld || retained ? assessment.release : undefined,
     isStuck,
     retained,
     leak,

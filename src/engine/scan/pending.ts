@@ -42,3 +42,15 @@ export function withHoldersGone(checks: readonly Check[], gone: ReadonlySet<stri
       : check,
   );
 }
+
+/** The objection that outlasts every holder and the grace. */
+export function lastingHold(checks: readonly Check[]): Check | undefined {
+  return checks.find(({ verdict, heldBy }) => verdict === 'blocked' && heldBy === undefined);
+}
+
+/** What `deciding` found, and then that objection if it is another. */
+export function withLastingHold(deciding: Check, checks: readonly Check[]): string {
+  const isPassing = deciding.verdict === 'in-flight' || deciding.heldBy !== undefined;
+  const lasting = isPassing ? lastingHold(checks) : undefined;
+  return lasting ? `${deciding.found} Even then it will be blocked. ${lasting.found}` : deciding.found;
+}

@@ -5,6 +5,7 @@ import type { Clock, ListOptions, Readers } from '../model/ports.ts';
 import { gapOf, seenItems, type Source } from '../model/source.ts';
 import { anotherClusterAnswers, type Target } from '../model/target.ts';
 import { isInQuestion, judge, type Judgement, type JudgeSettings } from './judge.ts';
+import { tellProtectedHolders } from './protected-holders.ts';
 import { putQuestions } from './questions.ts';
 import { judgingTime, readInOrder } from './read.ts';
 import { shareVerdicts } from './shared-verdicts.ts';
@@ -138,6 +139,7 @@ function judgeWith(scan: Omit<Scan, 'unjudged'>, { settings, deletedUids }: Judg
     }
   }
   shareVerdicts(judgements);
+  tellProtectedHolders(judgements);
   for (const [key, judgement] of judgements) {
     const whole = judgement.partOf && judgements.get(idKey(judgement.partOf.id));
     if (whole && judgement.checks.at(-1)?.check !== PART_OF) judgements.set(key, heldWith(whole, judgement));

@@ -1,9 +1,11 @@
 import { idKey, placedName, refOf, type ResourceRef } from '../../common/ids.ts';
+import { sentenceOf } from '../../common/next-step.ts';
 import { compareText, listed } from '../../common/text.ts';
 import type { CostEstimate } from '../model/cost.ts';
 import type { AddressHold } from '../model/resource.ts';
 import type { Target } from '../model/target.ts';
-import { isDeletable, isUnwanted } from '../model/verdict.ts';
+import { decidingCheck, isDeletable, isUnwanted, type Check } from '../model/verdict.ts';
+import { lastingHold } from '../scan/pending.ts';
 import type { ResourceReport, ScanReport } from '../scan/report.ts';
 import { inOrder } from './order.ts';
 import type { StoredResult } from './result.ts';
@@ -68,7 +70,7 @@ export function planTargeted(scan: ScanReport, resources: readonly ResourceRepor
   const going = new Set(items.flatMap((item) => [item, ...item.takes]).map(keyOf));
   const leftBehind = scan.resources.filter(
     (each) =>
-      isUnwanted(each) &&
+      (isUnwanted(each) || each.verdict === 'in-flight') &&
       !going.has(keyOf(each)) &&
       each.evidence.some(({ heldBy }) => heldBy && going.has(idKey(heldBy))),
   );
@@ -153,8 +155,10 @@ function assemble(scan: ScanReport, items: PlanItem[], asked: ResourceReport[], 
     const reason = whyUnplanned(
       resource,
       holders.flatMap((id) => byKey.get(idKey(id)) ?? []),
+      planned,
     );
-    return { ...refOf(resource), outcome: 'skipped', reason, verdict: resource.verdict };
+    const fix = sentenceOf(resource.release?.[0]);
+    return { ...refOf(resource), outcome: 'skipped', reason, ...(fix && { fix }), verdict: resource.verdict };
   };
   const isLeft = (resource: ResourceReport): boolean => !planned.has(keyOf(resource));
   const skipped = new Map(asked.filter(isLeft).map((each) => [keyOf(each), { ...skip(each), refused: true }]));
@@ -170,12 +174,28 @@ function assemble(scan: ScanReport, items: PlanItem[], asked: ResourceReport[], 
   };
 }
 
-function whyUnplanned(resource: ResourceReport, unplannedHolders: readonly ResourceRef[]): string {
+function whyUnplanned(
+  resource: ResourceReport,
+  unplannedHolders: readonly ResourceRef[],
+  planned: ReadonlySet<string>,
+): string {
   if (!resource.uid && outlookOf(resource)) return 'It has no unique id that a plan could pin.';
   // The reason of one that shares its holders' verdict says why it should go, not why it stays.
-  if (!isDeletable(resource) || unplannedHolders.length === 0) return resource.reason;
+  if (!isDeletable(resource)) return objectionAfter(planned, resource);
+  if (unplannedHolders.length === 0) return resource.reason;
   const holders = listed(unplannedHolders.map((holder) => `${holder.kind} ${placedName(holder)}`));
   return `It goes only after ${holders}, which this plan does not delete.`;
+}
+
+/** What keeps it once the planned holders have gone. */
+function objectionAfter(planned: ReadonlySet<string>, { verdict, reason, evidence, release }: ResourceReport): string {
+  const isEnded = ({ heldBy }: Check): boolean => heldBy !== undefined && planned.has(idKey(heldBy));
+  if (!['in-flight', 'blocked'].includes(verdict) || !evidence.some(isEnded)) return reason;
+  const remaining = evidence.filter((check) => !isEnded(check));
+  const lasting = release && lastingHold(remaining);
+  return (
+    (lasting ?? decidingCheck(remaining))?.found ?? 'It was not asked for, and is free once what holds it has gone.'
+  );
 }
 
 function keyOf({ id }: { id: string }): string {

@@ -104,7 +104,7 @@ function nodeIdsOf(cluster: string, facts: Facts): string[] {
     .map(({ id }) => id);
 }
 
-function isKarpenters({ tags, managedBy }: Instance): boolean {
+export function isKarpenters({ tags, managedBy }: Instance): boolean {
   return NODE_POOL_TAG in tags && !('aws:autoscaling:groupName' in tags) && managedBy === undefined;
 }
 

@@ -1,12 +1,15 @@
 // Whether a load balancer or a group is this cluster's, and whether its owner still wants it.
 import { namespacedName } from '../../../common/ids.ts';
 import { listed } from '../../../common/text.ts';
-import { unreadable } from '../../../engine/model/facts.ts';
+import { unreadable, valueOf } from '../../../engine/model/facts.ts';
 import { GRACE } from '../../../engine/model/kind.ts';
 import type { Resource } from '../../../engine/model/resource.ts';
 import type { Source } from '../../../engine/model/source.ts';
 import type { Target } from '../../../engine/model/target.ts';
 import { clear, objection, type Answer, type Check } from '../../../engine/model/verdict.ts';
+import { loadBalancerNameOf } from '../../kubernetes/load-balancers.ts';
+import { objectId } from '../../kubernetes/object.ts';
+import { services } from '../../kubernetes/sources.ts';
 import { checkOwnershipByNames, type InVpc } from '../binding.ts';
 import type { Ec2Resource } from '../descriptors/descriptor.ts';
 import { instances } from '../descriptors/instance.ts';
@@ -23,7 +26,7 @@ export interface Subject {
   resource: InVpc & { Tags?: unknown };
   marks: Marks | undefined;
   /** Why its name, or anything else but its tags, does not bear out its marks. */
-  doubtOf(marks: Marks, cluster: string): string | undefined;
+  doubtOf(marks: Marks): string | undefined;
 }
 
 export function checkWhose(subject: Subject, context: Context): Findings {
@@ -49,21 +52,20 @@ function answerMarks(subject: Subject): Answer {
   const { resource, marks } = subject;
   const { tags } = resource;
   const clusters = clustersOf(resource);
-  const [cluster] = clusters;
   if (!marks) return objection('foreign', 'No controller of Kubernetes made it for a load balancer.');
   if (Object.keys(tags).some((key) => key.startsWith('aws:cloudformation:'))) {
     return objection('foreign', 'CloudFormation manages it.');
   }
   const shared = Object.keys(tags).find((key) => key.startsWith(SHARED_PREFIX) && tags[key] !== 'owned');
   if (shared) return objection('foreign', `Its tag ${shared} is not "owned", so the cluster only shares it.`);
-  if (cluster === undefined) return objection('foreign', 'Its tags name no cluster.');
+  if (clusters.length === 0) return objection('foreign', 'Its tags name no cluster.');
   if (clusters.length > 1) return objection('foreign', `It is tagged for several clusters: ${listed(clusters)}.`);
 
   const made = describeOrigin(marks);
   if (marks.maker === 'auto-mode' || marks.maker === 'controller-v1') {
     return objection('review', `${made}, and only its tags show that.`);
   }
-  const doubt = subject.doubtOf(marks, cluster);
+  const doubt = subject.doubtOf(marks);
   return doubt ? objection('review', `${made}, by its tags. ${doubt}`) : clear(`${made}.`);
 }
 
@@ -88,9 +90,18 @@ export function checkNeighbours({ VpcId = '' }: InVpc, { binding }: Context): Ch
 }
 
 /** `The cloud controller made it for Service shop/api`. */
-export function describeOrigin({ maker, owner, isBackend }: Marks): string {
+function describeOrigin({ maker, owner, isBackend }: Marks): string {
   const purpose = owner ? describeOwner(owner) : isBackend ? "all of the cluster's load balancers" : 'a Service';
   return `${MAKERS[maker]} made it for ${purpose}`;
+}
+
+/** The same, of an owner that has gone. A Service that is created again is another to the cloud controller. */
+export function describeLostOrigin(marks: Marks, { facts }: Context): string {
+  const { maker, owner, cloudName } = marks;
+  const uid = owner && cloudName && valueOf(facts.byId(services, objectId(services.type, owner)))?.metadata.uid;
+  return owner && uid && loadBalancerNameOf(uid) !== cloudName
+    ? `${MAKERS[maker]} made it for an earlier Service named ${namespacedName(owner)}, which is gone`
+    : `${describeOrigin(marks)}, which is gone`;
 }
 
 /** What the three kinds have in common. None can be made again under its id, so a grace also runs from its last use. */

@@ -8,8 +8,8 @@ import { targetHealth, type Health } from '../descriptors/elb-details.ts';
 import { loadBalancers, type Balancer } from '../descriptors/load-balancer.ts';
 import { targetGroups, type TargetGroup } from '../descriptors/target-group.ts';
 import { askAbout, combined, isSettled, untilSettled, type Context, type Findings } from './findings.ts';
+import { signOfHandiwork } from './handiwork.ts';
 import { marksOfBalancer, type Marks } from './marks.ts';
-import { isBalancerName } from './names.ts';
 import { OWNER_WITNESSES } from './owners.ts';
 import { checkWhose } from './ownership.ts';
 import { checkReferrers, SHOWING_HOST, type Referrers } from './referrers.ts';
@@ -40,7 +40,7 @@ export function checkUse(balancer: Balancer, context: Context): Findings {
     source: loadBalancers,
     resource: balancer,
     marks: marksOfBalancer(balancer),
-    doubtOf: (marks: Marks, cluster: string) => doubtName(balancer, marks, cluster),
+    doubtOf: () => signOfHandiwork(balancer),
   };
   return untilSettled(
     () => checkWhose(subject, context),
@@ -58,13 +58,6 @@ function checkShown({ DNSName }: Balancer, { facts, binding }: Context): Finding
     found: 'shows its DNS name as its address.',
     missing: 'No Ingress, Service or Gateway shows its DNS name as its address.',
   });
-}
-
-function doubtName({ LoadBalancerName: name }: Balancer, marks: Marks, cluster: string): string | undefined {
-  const { maker, owner, cloudName } = marks;
-  const isGenerated = maker === 'cloud-controller' ? cloudName : owner && isBalancerName(name, cluster, owner);
-  if (isGenerated) return undefined;
-  return 'Its name is not one that the controller generates, so Terraform or a person may have made it and tagged it for adoption.';
 }
 
 function checkTargets(balancer: Balancer, context: Context): Findings {

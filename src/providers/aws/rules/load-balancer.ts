@@ -7,7 +7,7 @@ import { seenItems } from '../../../engine/model/source.ts';
 import { clear, decidingCheck, heldBy, objection, type Answer } from '../../../engine/model/verdict.ts';
 import { askAbout, combined, isSettled, type Context, type Findings } from '../balancing/findings.ts';
 import { marksOfBalancer } from '../balancing/marks.ts';
-import { checkNeighbours, describeOrigin, describePart } from '../balancing/ownership.ts';
+import { checkNeighbours, describeLostOrigin, describePart } from '../balancing/ownership.ts';
 import { balancerBilling } from '../balancing/prices.ts';
 import { checkUse, USE_WITNESSES } from '../balancing/use.ts';
 import { awsBinding, type AwsBinding } from '../binding.ts';
@@ -54,7 +54,7 @@ export const awsLoadBalancer: Kind<Balancer, AwsBinding> = {
     const use = checkUse(balancer, context);
     const marks = marksOfBalancer(balancer);
     if (!marks || isSettled(use)) return { ...use, reason: '' };
-    const reason = `${describeOrigin(marks)}, which is gone, but its DNS name may still be in use.`;
+    const reason = `${describeLostOrigin(marks, context)}, but its DNS name may still be in use.`;
     const findings = combined([
       use,
       checkState(balancer),

@@ -13,9 +13,10 @@ import { clear, heldBy, objection, type Answer } from '../../../engine/model/ver
 import { services, type Service } from '../../kubernetes/sources.ts';
 import { combined, untilSettled, type Context, type Findings } from '../balancing/findings.ts';
 import { checkRules } from '../balancing/group-rules.ts';
-import { isSameOwner, MANAGED_GROUP_DESCRIPTION, marksOfGroup, type Marks } from '../balancing/marks.ts';
-import { hasShapeFor, isSecurityGroupName, namePrefix } from '../balancing/names.ts';
-import { checkNeighbours, checkWhose, describeOrigin, describePart, doubtRole } from '../balancing/ownership.ts';
+import { signOfHandiwork } from '../balancing/handiwork.ts';
+import { isSameOwner, marksOfGroup, type Marks } from '../balancing/marks.ts';
+import { hasShapeFor, namePrefix } from '../balancing/names.ts';
+import { checkNeighbours, checkWhose, describeLostOrigin, describePart, doubtRole } from '../balancing/ownership.ts';
 import { checkReferrers, CONTROLLERS_OBJECTS, HAS_FINALIZER, NAMING_SECURITY_GROUP } from '../balancing/referrers.ts';
 import { checkHolders, withWitnesses } from '../balancing/use.ts';
 import { awsBinding, type AwsBinding } from '../binding.ts';
@@ -36,6 +37,7 @@ export const awsSecurityGroup: Kind<SecurityGroup, AwsBinding> = {
   singular: 'security group',
   plural: 'security groups',
   side: AWS_SIDE,
+  tellsAllHolds: true,
   grace: GRACE.loadBalancerPart,
   candidates: securityGroups,
   witnesses: [
@@ -53,7 +55,7 @@ export const awsSecurityGroup: Kind<SecurityGroup, AwsBinding> = {
 
   judge(group, context) {
     const marks = marksOfGroup(group);
-    const doubtOf = (given: Marks, cluster: string): string | undefined => doubtMarks(group, given, cluster);
+    const doubtOf = (given: Marks): string | undefined => signOfHandiwork(group) ?? doubtMarks(group, given);
     const whose = checkWhose({ source: securityGroups, resource: group, marks, doubtOf }, context);
     if (!marks) return { ...whose, reason: '' };
     const findings = untilSettled(
@@ -64,22 +66,15 @@ export const awsSecurityGroup: Kind<SecurityGroup, AwsBinding> = {
       () => checkRules(group, context),
       () => ({ checks: checkNeighbours(group, context) }),
     );
-    return { ...findings, reason: `${describeOrigin(marks)}, which is gone, and nothing has it or names it.` };
+    return { ...findings, reason: `${describeLostOrigin(marks, context)}, and nothing has it or names it.` };
   },
 
   nextWrite: (group) => deleteResource(securityGroups, group),
 };
 
-function doubtMarks(group: SecurityGroup, marks: Marks, cluster: string): string | undefined {
-  const { maker, owner, cloudName, isBackend } = marks;
-  if (isBackend) return 'A running controller remembers its id, so restart the controller after deleting it.';
-  if (!owner) return cloudName ? 'Its description does not agree with its name.' : 'Nothing on it says which Service.';
-  if (maker === 'cloud-controller') return undefined;
-  if (!isSecurityGroupName(group.GroupName, cluster, owner))
-    return 'Its name is not one that the controller generates.';
-  return group.Description === MANAGED_GROUP_DESCRIPTION
-    ? doubtRole(group, marks)
-    : "Its description is not the controller's.";
+function doubtMarks(group: SecurityGroup, marks: Marks): string | undefined {
+  if (marks.isBackend) return 'A running controller remembers its id, so restart the controller after deleting it.';
+  return marks.owner ? doubtRole(group, marks) : 'Nothing on it says which Service.';
 }
 
 function checkWanted(group: SecurityGroup, marks: Marks, { facts }: Context): Findings {
@@ -120,10 +115,11 @@ function checkBalancers(group: SecurityGroup, marks: Marks, context: Context): F
 }
 
 /** The shared backend group is no one load balancer's. */
-function isMadeFor(holder: Marks, { GroupName }: SecurityGroup, { maker, owner, cloudName }: Marks): boolean {
+function isMadeFor(holder: Marks, group: SecurityGroup, { maker, owner, cloudName }: Marks): boolean {
+  if (signOfHandiwork(group)) return false;
   if (cloudName !== undefined) return holder.cloudName === cloudName;
   if (maker !== 'cloud-controller') return isSameOwner(holder.owner, owner);
-  return holder.maker === maker && holder.owner !== undefined && hasShapeFor(GroupName, holder.owner);
+  return holder.maker === maker && holder.owner !== undefined && hasShapeFor(group.GroupName, holder.owner);
 }
 
 function checkInterfaces(group: SecurityGroup, context: Context): Findings {

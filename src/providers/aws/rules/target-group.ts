@@ -4,10 +4,11 @@ import { GRACE, type Kind } from '../../../engine/model/kind.ts';
 import { clear, objection } from '../../../engine/model/verdict.ts';
 import { absenceOf } from '../../../engine/scan/questions.ts';
 import { askAbout, combined, untilSettled, type Context, type Findings } from '../balancing/findings.ts';
+import { signOfHandiwork } from '../balancing/handiwork.ts';
 import { isSameOwner, marksOf, type Marks } from '../balancing/marks.ts';
-import { isTargetGroupName } from '../balancing/names.ts';
-import { checkNeighbours, checkWhose, describeOrigin, describePart, doubtRole } from '../balancing/ownership.ts';
+import { checkNeighbours, checkWhose, describeLostOrigin, describePart, doubtRole } from '../balancing/ownership.ts';
 import { checkReferrers, NAMING_TARGET_GROUP } from '../balancing/referrers.ts';
+import { signOfSharing } from '../balancing/sharing.ts';
 import { checkHolders, withWitnesses } from '../balancing/use.ts';
 import { awsBinding, type AwsBinding } from '../binding.ts';
 import { AWS_SIDE } from '../descriptors/descriptor.ts';
@@ -22,6 +23,7 @@ export const awsTargetGroup: Kind<TargetGroup, AwsBinding> = {
   singular: 'target group',
   plural: 'target groups',
   side: AWS_SIDE,
+  tellsAllHolds: true,
   grace: GRACE.loadBalancerPart,
   candidates: targetGroups,
   witnesses: withWitnesses(NAMING_TARGET_GROUP),
@@ -38,7 +40,12 @@ export const awsTargetGroup: Kind<TargetGroup, AwsBinding> = {
   judge(group, context) {
     const marks = marksOf(group);
     const whose = checkWhose(
-      { source: targetGroups, resource: group, marks, doubtOf: (given) => doubtMarks(group, given) },
+      {
+        source: targetGroups,
+        resource: group,
+        marks,
+        doubtOf: (given) => signOfHandiwork(group) ?? doubtRole(group, given),
+      },
       context,
     );
     if (!marks) return { ...whose, reason: '' };
@@ -49,17 +56,12 @@ export const awsTargetGroup: Kind<TargetGroup, AwsBinding> = {
       () => checkTargets(group, context),
       () => ({ checks: checkNeighbours(group, context) }),
     );
-    return { ...findings, reason: `${describeOrigin(marks)}, which is gone, and no load balancer has it.` };
+    const isHoldersOwn = findings.isHoldersOwn && !signOfHandiwork(group) && !signOfSharing(group, context.facts);
+    return { ...findings, isHoldersOwn, reason: `${describeLostOrigin(marks, context)}, and no load balancer has it.` };
   },
 
   nextWrite: ({ id, TargetGroupName: name }) => deleteFromElb(targetGroups, id, `Delete target group ${name}`),
 };
-
-function doubtMarks(group: TargetGroup, marks: Marks): string | undefined {
-  return isTargetGroupName(group.TargetGroupName)
-    ? doubtRole(group, marks)
-    : 'Its name is not one that the controller generates.';
-}
 
 function checkNamed({ id, TargetGroupName }: TargetGroup, { owner }: Marks, { facts, binding }: Context): Findings {
   if (binding.retired !== undefined) return { checks: [] };

@@ -7,6 +7,7 @@ import { seenItems } from '../../../engine/model/source.ts';
 import type { CloudTeardown, SignOfLife } from '../../teardown.ts';
 import { clustersOf, type Tagged } from '../balancing/marks.ts';
 import { isServing } from '../balancing/use.ts';
+import { isKarpenters } from '../binding.ts';
 import { targetHealth, type Health } from '../descriptors/elb-details.ts';
 import { enis } from '../descriptors/eni.ts';
 import { instances, type Instance } from '../descriptors/instance.ts';
@@ -49,6 +50,15 @@ function signsInInstances(cluster: string, facts: Facts): SignOfLife[] {
   return [...groupBy(own, keeperOf)].map(([keeper, kept]) => ({
     found: `${keeper} has instances: ${listed(kept.map(({ id }) => id))}.`,
   }));
+}
+
+/** Nodes that outlived their cluster, or a self-managed cluster that is alive. Nothing in EC2 tells which. */
+export function otherRunningInstances(cluster: string, facts: Facts): string[] {
+  return seenItems(facts.read(instances))
+    .filter(
+      (each) => ['pending', 'running'].includes(each.State.Name) && isTaggedFor(cluster, each) && !isKarpenters(each),
+    )
+    .map(({ id }) => id);
 }
 
 function signsInTargets(cluster: string, facts: Facts): SignOfLife[] {

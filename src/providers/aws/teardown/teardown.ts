@@ -1,21 +1,29 @@
 import { listed } from '../../../common/text.ts';
-import type { Facts } from '../../../engine/model/facts.ts';
+import { valueOf, type Facts } from '../../../engine/model/facts.ts';
 import { seenItems } from '../../../engine/model/source.ts';
 import type { CloudTeardown } from '../../teardown.ts';
+import { signOfHandiwork } from '../balancing/handiwork.ts';
+import { signOfSharing } from '../balancing/sharing.ts';
 import type { Ec2Resource } from '../descriptors/descriptor.ts';
 import { enis } from '../descriptors/eni.ts';
+import { loadBalancers } from '../descriptors/load-balancer.ts';
+import { securityGroups } from '../descriptors/security-group.ts';
+import { targetGroups } from '../descriptors/target-group.ts';
 import { clusterNamesOf } from '../marks.ts';
 import { controlPlaneOf } from './interfaces.ts';
-import { awsLife } from './life.ts';
+import { awsLife, otherRunningInstances } from './life.ts';
 import { awsVpc, vpcsOf } from './vpc.ts';
 
 export const awsTeardown: CloudTeardown = {
   life: awsLife,
   network: awsVpc,
   cautions,
-  doubtAbout(item, cluster) {
+  doubtAbout(item, cluster, facts) {
     const others = clusterNamesOf(item as Ec2Resource).filter((name) => name !== cluster);
-    return others.length > 0 ? `It is also tagged for cluster ${listed(others)}, which may be alive.` : undefined;
+    if (others.length > 0) return `It is also tagged for cluster ${listed(others)}, which may be alive.`;
+    const group = valueOf(facts.byId(targetGroups, item.id));
+    const part = group ?? valueOf(facts.byId(loadBalancers, item.id)) ?? valueOf(facts.byId(securityGroups, item.id));
+    return (part && signOfHandiwork(part)) ?? (group && signOfSharing(group, facts));
   },
 };
 
@@ -24,7 +32,13 @@ function cautions(cluster: string, facts: Facts): string[] {
   const vpcs = vpcsOf(cluster, facts);
   const inVpcs = seenItems(facts.read(enis)).filter(({ VpcId }) => vpcs.includes(VpcId));
   const neighbours = [...new Set(inVpcs.flatMap((eni) => controlPlaneOf(eni) ?? []))];
+  const running = otherRunningInstances(cluster, facts);
   return [
+    ...(running.length > 0
+      ? [
+          `Cluster ${cluster} may be alive: it has running instances that Karpenter did not launch (${listed(running)}). A self-managed control plane looks like any other instance.`,
+        ]
+      : []),
     ...(neighbours.length > 0
       ? [
           `Cluster ${listed(neighbours)} is alive in the same VPC. If its controllers were given the name ${cluster}, some of these resources are its own.`,
