@@ -193,9 +193,9 @@ test.each(['--logs', '--audit-log'])('an empty file for %s does not give "No fin
 });
 
 test.each([
-  ['aws', 'aws-eni', /load balancers.*target groups/],
-  ['gcp', 'gce-neg', /load balancers.*backend services/],
-  ['azure', 'azure-nic', /load balancers/],
+  ['aws', 'aws-eni', /Elastic IPs.*snapshots/],
+  ['gcp', 'gce-neg', /Gateways.*instances/],
+  ['azure', 'azure-nic', /application gateways.*scale sets/],
 ] as const)(
   'a clean report on %s examined %s, and says in each format that it left out %s',
   async (cloud, kind, left) => {

@@ -35,8 +35,14 @@ const sees = (text: string | RegExp) => workbench.sidebar.getByText(text).first(
 const leaked = () => sandbox.azure.names('nic').filter((name) => name.startsWith('aks-leak-'));
 const policy = () => readFileSync(join(workbench.env.XDG_CONFIG_HOME, 'flotsam', 'policy.yaml'), 'utf8');
 const select = async (...rows: string[]) => {
+  // On a slow machine the tooltip of the row under the mouse has time to cover the next.
+  const leave = () => workbench.page.mouse.move(0, 0);
+  await leave();
   await workbench.row(rows[0]).click({ position: { x: 100, y: 10 } });
-  for (const row of rows.slice(1)) await workbench.row(row).click({ modifiers: ['ControlOrMeta'] });
+  for (const row of rows.slice(1)) {
+    await leave();
+    await workbench.row(row).click({ modifiers: ['ControlOrMeta'] });
+  }
   return workbench.row(rows[0]);
 };
 

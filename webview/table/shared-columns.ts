@@ -17,7 +17,7 @@ export const NAME_COLUMN: Column<Named> = {
 export function kindColumn(kinds: readonly KindInfo[]): Column<{ kind: string }> {
   return {
     title: 'Kind',
-    width: '112px',
+    width: 'minmax(112px, 132px)',
     needs: 440,
     cell: (row) => kindTitle(kinds, row.kind),
     sortKey: (row) => row.kind,
