@@ -24,7 +24,7 @@ export function isSaidAbsent(
 }
 
 /** As kubectl takes it: the plural or the kind, then perhaps a version and the start of the group. */
-function isCalled({ plural, kind, group = '' }: KubeType, said: string): boolean {
+function isCalled({ plural, kind, group }: KubeType, said: string): boolean {
   const [name = '', ...rest] = said.toLowerCase().split('.');
   return [plural, kind.toLowerCase()].includes(name) && group.startsWith(rest.join('.').replace(/^v\d\w*\.?/, ''));
 }
