@@ -327,7 +327,7 @@ describe('reading', () => {
     if (fault === 'silent') world.aws.traffic.hang(elb);
     else world.aws.traffic.fail(elb, 403);
     // Slower than the second chance that a silent server gets.
-    world.aws.traffic.before({ body: 'Action=DescribeInstances' }, () => setTimeout(500));
+    world.aws.traffic.before({ body: /Action=Describe(Instances|VpcEndpoint)/ }, () => setTimeout(500));
     const env = { FLOTSAM_REQUEST_TIMEOUT_SECONDS: '3' };
     const { document } = await world.cli.json(['sweep', '--yes'], { env });
     const unread = document.sources.filter(({ error }: { error?: string }) => error);
