@@ -72,7 +72,7 @@ describe('a trusted workspace', () => {
     await sees('No orphans in what was examined of demo-aks. Scanned just now.');
     await workbench.screenshot('state-clean');
     await workbench.row('NICs, 1').waitFor();
-    await workbench.row(/^Not examined, load balancers/).click();
+    await workbench.row(/^Not examined, application gateways/).click();
     await workbench.row(/^DNS records/).waitFor();
   });
 

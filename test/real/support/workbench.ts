@@ -167,6 +167,11 @@ export async function startWorkbench(options: WorkbenchOptions = {}) {
       pick: (label: string) => quickRow(label).first().click(),
       /** Answers an input box. Not for the file dialog, which overwrites its text once it has listed the folder. */
       async type(text: string) {
+        // The palette stays up until its command has asked, and would take the text.
+        await waitUntil(
+          'the palette has closed',
+          async () => !(await quickInput.locator('input').inputValue()).startsWith('>'),
+        );
         await quickInput.locator('input').fill(text);
         await page.waitForTimeout(MENU_DELAY_MS);
         await page.keyboard.press('Enter');
