@@ -282,7 +282,7 @@ describe('signs of life', () => {
       plainInstance('ended', { state: 'terminated', tags: { 'eks:cluster-name': CLUSTER, 'eks:nodegroup-name': 'a' } }),
       plainInstance('theirs', { tags: { 'eks:cluster-name': 'blog', 'eks:nodegroup-name': 'a' } }),
     );
-    expect((await run(CONFIRMED)).stdout).toContain('Cluster shop-2 is alive in the same VPC');
+    expect((await run(CONFIRMED)).stdout).toContain('Cluster shop-2 has a control plane or instances in the same VPC');
     expect(existing(own)).toEqual([]);
   });
 
@@ -294,7 +294,7 @@ describe('signs of life', () => {
     aws.put(plainInstance('master', { vpc: VPC, tags }), controlPlaneEni('blog', OWN));
     expect((await run(TEARDOWN, { answers: ['', ''] })).stderr).toMatch(/shop may be alive[^]*Type the cluster's name/);
     expect((await run(CONFIRMED)).stderr).toMatch(
-      /shop may be alive[^]*blog is alive in the same VPC[^]*About to delete/,
+      /shop may be alive[^]*blog has a control plane or instances in the same VPC[^]*About to delete/,
     );
   });
 

@@ -6,6 +6,7 @@ import { signOfHandiwork } from '../balancing/handiwork.ts';
 import { signOfSharing } from '../balancing/sharing.ts';
 import type { Ec2Resource } from '../descriptors/descriptor.ts';
 import { enis } from '../descriptors/eni.ts';
+import { instances } from '../descriptors/instance.ts';
 import { loadBalancers } from '../descriptors/load-balancer.ts';
 import { securityGroups } from '../descriptors/security-group.ts';
 import { targetGroups } from '../descriptors/target-group.ts';
@@ -31,7 +32,9 @@ export const awsTeardown: CloudTeardown = {
 function cautions(cluster: string, facts: Facts): string[] {
   const vpcs = vpcsOf(cluster, facts);
   const inVpcs = seenItems(facts.read(enis)).filter(({ VpcId }) => vpcs.includes(VpcId));
-  const neighbours = [...new Set(inVpcs.flatMap((eni) => controlPlaneOf(eni) ?? []))];
+  const machines = seenItems(facts.read(instances)).filter(({ VpcId = '', isGone }) => !isGone && vpcs.includes(VpcId));
+  const named = [...inVpcs.flatMap((eni) => controlPlaneOf(eni) ?? []), ...machines.flatMap(clusterNamesOf)];
+  const neighbours = [...new Set(named)].filter((name) => name !== cluster);
   const running = otherRunningInstances(cluster, facts);
   return [
     ...(running.length > 0
@@ -41,7 +44,7 @@ function cautions(cluster: string, facts: Facts): string[] {
       : []),
     ...(neighbours.length > 0
       ? [
-          `Cluster ${listed(neighbours)} is alive in the same VPC. If its controllers were given the name ${cluster}, some of these resources are its own.`,
+          `Cluster ${listed(neighbours)} has a control plane or instances in the same VPC. If its controllers were given the name ${cluster}, some of these resources are its own.`,
         ]
       : []),
     ...(vpcs.length > 1
