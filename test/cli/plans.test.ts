@@ -2,7 +2,7 @@ import { readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import type { Plan } from '../../src/engine/sweep/plan.ts';
 import { addLeakedNic, addLeakedVm, AKS, lease } from '../../src/sandbox/index.ts';
-import { leakyCluster, LIVE, namesWith } from './support.ts';
+import { commandLine, leakyCluster, LIVE, namesWith } from './support.ts';
 
 const SAVE = ['sweep', '--dry-run', '--save', 'plan.json'];
 const APPLY = ['sweep', '--plan', 'plan.json', '--yes'];
@@ -168,4 +168,10 @@ test('--yes passes over a kind that came with an upgrade, unless --all-kinds ask
 
   const { results } = (await json([...APPLY, '--all-kinds'])).document;
   expect(results[0]).toMatchObject({ name: 'gateway', reason: 'This target has no kind azure-gateway.' });
+});
+
+test.each(['csv', 'markdown'])('a plan as %s says what each part waits for', async (format) => {
+  const { stdout } = await commandLine().run(['sweep', '--dry-run', '--demo', '--context', 'demo-gke', '-o', format]);
+  const row = stdout.split('\n').find((line) => /^\W*would-delete\W+gce-url-map/.test(line));
+  expect(row).toMatch(/gce-target-proxy k8s2-tp-\S+-shop-spring-sale-/);
 });

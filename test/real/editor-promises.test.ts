@@ -180,7 +180,13 @@ describe('a connection that fails', () => {
 
   test('after a reload nothing is contacted until one click restores both', async () => {
     const requests = () => [sandbox.cluster, staging].map(({ traffic }) => traffic.requests().length);
-    const before = requests();
+    // The scan that the last test began may still be reading.
+    let before: number[] = [];
+    await waitUntil('the clusters are left alone', async () => {
+      before = requests();
+      await workbench.page.waitForTimeout(2000);
+      return String(requests()) === String(before);
+    });
     const reloaded = workbench.page.waitForEvent('load');
     await workbench.command('Developer: Reload Window');
     await reloaded;

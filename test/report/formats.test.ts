@@ -70,8 +70,8 @@ test.each([
   ['a,"b"\nc', '"a,""b"" c"'],
 ])('CSV keeps %j as text', (name, cell) => {
   expect(resultsNamed(name, 'csv')).toBe(
-    'outcome,kind,name,reason,fix,id,takes_along,subnet,addresses,monthly_usd_estimate,price_source,cluster,account,digest\n' +
-      `deleted,azure-nic,${cell},Gone.,,id,,,,,,prod,,abc\n`,
+    'outcome,kind,name,reason,fix,id,takes_along,subnet,addresses,monthly_usd_estimate,price_source,cluster,account,digest,after\n' +
+      `deleted,azure-nic,${cell},Gone.,,id,,,,,,prod,,abc,\n`,
   );
 });
 

@@ -43,6 +43,22 @@ export const ALSO_DELETES_COLUMN: SheetColumn<{ takes: readonly ResourceRef[] }>
   prose: (row) => describeRefs(row.takes),
 };
 
+/** The rows that must go before each. */
+export function afterColumn(rows: readonly ResourceRef[]): SheetColumn<{ after?: readonly string[] }> {
+  const byId = new Map(rows.map((row) => [row.id, row]));
+  const holdersOf = ({ after = [] }: { after?: readonly string[] }): ResourceRef[] =>
+    after.flatMap((id) => byId.get(id) ?? []);
+  return {
+    name: 'after',
+    heading: 'Goes after',
+    cell: (row) =>
+      holdersOf(row)
+        .map(({ kind, name }) => `${kind} ${name}`)
+        .join('; '),
+    prose: (row) => describeRefs(holdersOf(row)),
+  };
+}
+
 /** CSV has no heading to say these in. */
 export function pinColumns({ cluster, retiredCluster, cloud }: Target, digest: string): SheetColumn<unknown>[] {
   return [

@@ -7,7 +7,7 @@ import { resultsView } from '../views/results.ts';
 import { ripeningText } from '../views/ripening.ts';
 import { describeGraces, networkView } from '../views/teardown.ts';
 import { describeTarget } from '../wording.ts';
-import { ALSO_DELETES_COLUMN, HOLDINGS, outcomeColumns, pinColumns } from './columns.ts';
+import { afterColumn, ALSO_DELETES_COLUMN, HOLDINGS, outcomeColumns, pinColumns } from './columns.ts';
 import { instructionsMarkdown } from './incident-markdown.ts';
 import { networkMarkdown } from './network-sheet.ts';
 import { markdownTable, tableOf, warningsOf, writeProblems, type Sheet, type Wording } from './sheet.ts';
@@ -31,6 +31,7 @@ export function resultsSheet(report: PlanResults, { kinds, basis }: PlanContext,
     ALSO_DELETES_COLUMN,
     ...HOLDINGS,
     ...pinColumns(target, digest),
+    afterColumn(rows),
   ]);
   return {
     title: `${dryRun ? 'Dry run' : 'Results'} for ${describeTarget(target, nouns)}`,
