@@ -332,14 +332,28 @@ describe('another object', () => {
     expect([verdicts(ofType(parts, 'address')), verdicts(except(parts, 'address'))]).toEqual([['in-use'], ['review']]);
   });
 
-  it('keeps a pre-shared certificate, and the rest goes', async () => {
+  it.each<[string, (names: string) => JsonObject]>([
+    ['an Ingress', (names) => ingress('x', { annotations: { 'ingress.gcp.kubernetes.io/pre-shared-cert': names } })],
+    [
+      "a Gateway's listener",
+      (names) =>
+        gateway('x', {
+          className: 'gke-l7-rilb',
+          overrides: {
+            spec: {
+              listeners: [
+                { name: 'http' },
+                { name: 'https', tls: { options: { 'networking.gke.io/pre-shared-certs': names.replace(',', ', ') } } },
+              ],
+            },
+          },
+        }),
+    ],
+  ])('keeps a certificate that %s names, and the rest goes', async (_, build) => {
     const world = await balanced();
     const { parts } = world.leak(ingressChain(world.ours, { ...SHOP, hasTls: true }));
-    world.cluster.put(
-      ingress('x', {
-        annotations: { 'ingress.gcp.kubernetes.io/pre-shared-cert': `a,${one(parts, 'sslCertificate').name}` },
-      }),
-    );
+    world.cluster.install(GATEWAY_TYPE);
+    world.cluster.put(build(`a,${one(parts, 'sslCertificate').name}`));
     const { verdicts } = await world.judged();
     expect([verdicts(ofType(parts, 'sslCertificate')), verdicts(except(parts, 'sslCertificate'))]).toEqual([
       ['in-use'],

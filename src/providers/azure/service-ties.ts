@@ -1,5 +1,6 @@
 // What ties a public IP to a Service. The cloud provider names an address and a frontend after the Service's UID.
 import { namespacedName } from '../../common/ids.ts';
+import { canonicalIp } from '../../common/ip.ts';
 import { MINUTE, parseTime } from '../../common/time.ts';
 import { valueOf, type Facts, type Index, type Lookup } from '../../engine/model/facts.ts';
 import type { RuleContext } from '../../engine/model/kind.ts';
@@ -121,7 +122,5 @@ function couldShare(service: Service, isOnSharedFrontend: boolean, addressCreate
 }
 
 export function tieKey(tie: string | null | undefined): string | undefined {
-  const key = tie?.trim().toLowerCase();
-  // One IPv6 address has many spellings, and a URL picks the canonical one.
-  return key?.includes(':') && URL.canParse(`http://[${key}]`) ? new URL(`http://[${key}]`).hostname : key;
+  return tie ? canonicalIp(tie.trim().toLowerCase()) : undefined;
 }

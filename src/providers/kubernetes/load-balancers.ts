@@ -23,6 +23,11 @@ export function shownAddresses({ status }: Service | Ingress | Gateway): string[
   return shown.flatMap((address) => address || []);
 }
 
+/** Those, and the addresses that a Service takes traffic on without a load balancer of its own. */
+export function servedAddresses(object: Service | Ingress | Gateway): string[] {
+  return [...shownAddresses(object), ...(('ports' in object.spec && object.spec.externalIPs) || [])];
+}
+
 /** The addresses that it asks for, each by its name or its IP. */
 export function requestedAddresses({ metadata, spec }: Service | Ingress | Gateway): (string | undefined)[] {
   if ('addresses' in spec) return spec.addresses.map(({ value }) => value && lastSegment(value));

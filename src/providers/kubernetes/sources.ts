@@ -151,7 +151,14 @@ export const gateways = kubeSource(
     isCustom: true,
   },
   {
-    spec: section({ gatewayClassName: optionalText, addresses: gatewayAddresses }),
+    spec: section({
+      gatewayClassName: optionalText,
+      addresses: gatewayAddresses,
+      // Of a listener, only the certificates that it names in Compute Engine are kept.
+      listeners: listOf(
+        z.object({ tls: section({ options: section({ 'networking.gke.io/pre-shared-certs': optionalText }) }) }),
+      ),
+    }),
     status: section({ addresses: gatewayAddresses }),
   },
 );

@@ -2,13 +2,14 @@
 
 import { groupBy } from '../../common/collections.ts';
 import { describeObject, idKey } from '../../common/ids.ts';
+import { ipBlockKey } from '../../common/ip.ts';
 import { lastSegment } from '../../common/text.ts';
 import type { Facts, Question } from '../../engine/model/facts.ts';
 import type { Kind } from '../../engine/model/kind.ts';
 import type { Resource } from '../../engine/model/resource.ts';
 import { gapOf, seenItems } from '../../engine/model/source.ts';
 import { clear, objection, type Check } from '../../engine/model/verdict.ts';
-import { requestedAddresses, shownAddresses } from './load-balancers.ts';
+import { requestedAddresses, servedAddresses } from './load-balancers.ts';
 import type { KubeSource } from './object.ts';
 import {
   gateways,
@@ -57,7 +58,7 @@ function checkSuccessor({ name, otherNames = [] }: Resource, contextName: string
   // Of its other names, only an address or a host name is its own and not its owner's.
   const names = [name, ...otherNames.flatMap((each) => (each && /[.:]/.test(each) ? each : []))];
   const users = facts.derive(usersByName);
-  const [user] = names.flatMap((each) => users.get(idKey(each)) ?? []);
+  const [user] = names.flatMap((each) => users.get(idKey(ipBlockKey(each))) ?? []);
   if (user) return [{ ...heading, ...objection('in-use', `${user.title} of context ${contextName} uses it.`) }];
 
   // The context may be any cluster, in which the user need have no rights.
@@ -79,7 +80,7 @@ function usersByName(facts: Facts): ReadonlyMap<string, readonly { title: string
           : addressesOf(user as Service),
     })),
   );
-  return groupBy(users, ({ names }) => names.map((name) => name && idKey(lastSegment(name))));
+  return groupBy(users, ({ names }) => names.map((name) => name && idKey(lastSegment(ipBlockKey(name)))));
 }
 
 function disksOf({ spec }: PersistentVolume): (string | undefined)[] {
@@ -87,5 +88,5 @@ function disksOf({ spec }: PersistentVolume): (string | undefined)[] {
 }
 
 function addressesOf(object: Service | Ingress | Gateway): (string | undefined)[] {
-  return [...shownAddresses(object), ...requestedAddresses(object)];
+  return [...servedAddresses(object), ...requestedAddresses(object)];
 }

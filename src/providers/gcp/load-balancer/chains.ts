@@ -61,9 +61,7 @@ export class Chains {
     const linked = own.flatMap(({ links }) => links.flatMap((id) => graph.part(id) ?? [])).filter(isMarked);
     const attached = [asked, ...linked].filter((part) => this.frontOf(part)?.mark.key === front.mark.key);
     const groups = [own, ...new Map(attached.map((part) => [part.mark.key, graph.siblings(part)])).values()];
-    const parts = groups
-      .flat()
-      .sort((left, right) => rankOf(left.type) - rankOf(right.type) || compareText(left.id, right.id));
+    const parts = groups.flat().sort(inOrderOfDeletion);
     return {
       parts,
       head: parts[0] ?? front,
@@ -94,6 +92,12 @@ export class Chains {
     this.fronts.set(key, isOwn ? front : undefined);
     return this.fronts.get(key);
   }
+}
+
+/** A dual-stack Service's IPv4 rule is its first, although a name that was cut to fit `-ipv6` can sort before it. */
+function inOrderOfDeletion(left: MarkedPart, right: MarkedPart): number {
+  const family = ({ name }: MarkedPart): number => (name.endsWith('-ipv6') ? 1 : 0);
+  return rankOf(left.type) - rankOf(right.type) || family(left) - family(right) || compareText(left.id, right.id);
 }
 
 /** URL maps, addresses and health checks are not described, but a name that was not trimmed can be verified. */

@@ -8,7 +8,6 @@ import { forHowLong } from '../../../engine/model/moment.ts';
 import { isDeletable } from '../../../engine/model/verdict.ts';
 import type { Scan } from '../../../engine/scan/scan.ts';
 import { refTo } from '../../kubernetes/object.ts';
-import { shownAddresses } from '../../kubernetes/load-balancers.ts';
 import { isAbout } from '../neg/findings/subject.ts';
 import { chainsOf, type Chain, type Chains } from './chains.ts';
 import { outsideHolds } from './holds.ts';
@@ -37,7 +36,7 @@ function addressHeld(rule: MarkedPart, chains: Chains, { judgements }: Scan): Fi
   if (!contrary && chains.wants.ownersOf(rule.mark).length > 0) return [];
   // Services can share an address, each on its own ports. One that shows it has not been kept from it.
   const waiting = requestersOf(rule, chains.graph, chains.wants).filter(
-    (each) => !each.object.metadata.deletionTimestamp && !shownAddresses(each.object).includes(rule.ip ?? ''),
+    (each) => !each.object.metadata.deletionTimestamp && !chains.wants.showing(rule.ip).includes(each),
   );
   const judgement = judgements.get(idKey(rule.id));
   const madeFor = chain.owner ? `, made for ${chain.owner.namespace}/${chain.owner.name},` : '';

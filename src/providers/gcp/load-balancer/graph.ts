@@ -1,4 +1,5 @@
 import { groupBy } from '../../../common/collections.ts';
+import { ipBlockKey } from '../../../common/ip.ts';
 import { lastSegment } from '../../../common/text.ts';
 import type { Facts } from '../../../engine/model/facts.ts';
 import { seenItems } from '../../../engine/model/source.ts';
@@ -46,7 +47,7 @@ export class Graph {
     );
     this.byId = new Map(this.parts.map((part) => [part.id, part]));
     this.byKey = groupBy(this.parts.filter(isMarked), ({ mark }) => mark.key);
-    this.byIp = groupBy(this.parts, ({ ip }) => ip);
+    this.byIp = groupBy(this.parts, ({ ip }) => ip && ipBlockKey(ip));
     const users = [
       ...this.parts.map((part) => ({ ...userOf(part), links: part.links })),
       ...seenItems(facts.read(tcpProxies)).map(({ id, address, links }) => ({
@@ -60,7 +61,7 @@ export class Graph {
       seenItems(facts.read(source)).map((item) => ({ title: `${noun} ${item.address.name}`, source, item })),
     );
     // A route names a rule by a URL, a partial URL or its address.
-    this.ruleHolders = groupBy(holders, ({ item }) => item.links.map(lastSegment));
+    this.ruleHolders = groupBy(holders, ({ item }) => item.links.map((link) => lastSegment(ipBlockKey(link))));
   }
 
   part(id: string): Part | undefined {
@@ -82,7 +83,7 @@ export class Graph {
 
   /** Rules and addresses. */
   withIp(ip: string | undefined): readonly Part[] {
-    return this.byIp.get(ip ?? '') ?? [];
+    return this.byIp.get(ipBlockKey(ip ?? '')) ?? [];
   }
 
   /** What links to it, and what it says itself is using it, which may be in another project. */
@@ -99,7 +100,7 @@ export class Graph {
   }
 
   holdersOfRule({ name, ip = '' }: Part): RuleHolder[] {
-    return [name, ip].flatMap((key) => this.ruleHolders.get(key) ?? []);
+    return [name, ipBlockKey(ip)].flatMap((key) => this.ruleHolders.get(key) ?? []);
   }
 }
 

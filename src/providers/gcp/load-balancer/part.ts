@@ -1,3 +1,4 @@
+import { canonicalIp } from '../../../common/ip.ts';
 import { lastSegment, shellWord } from '../../../common/text.ts';
 import { parseTime } from '../../../common/time.ts';
 import type { Billing, Resource } from '../../../engine/model/resource.ts';
@@ -32,7 +33,7 @@ export function partOf(type: PartType, item: PartItem): Part {
   const { name, location, collection } = item.address;
   const mark = markOf({ type, name, location, collection, description: item.description });
   // An IPv6 rule has a range.
-  const ip = item.IPAddress?.replace(/\/\d+$/, '');
+  const ip = item.IPAddress && canonicalIp(item.IPAddress.replace(/\/\d+$/, ''));
   const part = { type, id: item.id, name, item, mark, links: idsOf(item.links), ip };
   const whole = { ...part, resource: resourceOf(part) };
   parsed.set(item, whole);
@@ -75,7 +76,11 @@ function resourceOf({ type, item, mark, ip }: Omit<Part, 'resource'>): Resource 
     id: item.id,
     name,
     uid: item.uid,
-    otherNames: [owner && `${owner.namespace}/${owner.name}`, owner?.name, ip],
+    otherNames: [
+      owner && `${owner.namespace}/${owner.name}`,
+      owner?.name,
+      ...new Set([ip, item.IPAddress?.split('/')[0]]),
+    ],
     namespace: owner?.namespace,
     group: lastSegment(location),
     marks: item.labels ?? {},

@@ -25,11 +25,14 @@ export function checkOwners(parts: readonly MarkedPart[], wants: Wants): Check[]
   ];
 }
 
-/** What speaks for this part alone: an annotation that names it, or a status that shows its address. */
+/** What speaks for this part alone: an annotation or a listener that names it, or a status that shows its address. */
 export function checkNamed(part: Part, wants: Wants): Check[] {
   // An Ingress that moved between global and regional keeps its names.
   const naming = wants.naming(part.name).filter((each) => each.kind !== 'Ingress' || !hasMoved(each.object, part));
-  const requesting = part.type === 'address' ? wants.requesting([part.name, part.ip]) : [];
+  const requesting = [
+    ...(part.type === 'address' ? wants.requesting([part.name, part.ip]) : []),
+    ...(part.type === 'certificate' ? wants.presenting(part.name) : []),
+  ];
   return [
     ...wants.showing(part.ip).map((each) => inUse(each, `${each.title} has the address ${part.ip ?? ''}.`)),
     ...naming.map((each) => inUse(each, `An annotation of ${each.title} names ${titleOf(part)}.`)),

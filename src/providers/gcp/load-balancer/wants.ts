@@ -1,8 +1,10 @@
 // What the cluster's Services, Ingresses and Gateways ask of Compute Engine.
 import { groupBy } from '../../../common/collections.ts';
+import { ipBlockKey } from '../../../common/ip.ts';
+import { lastSegment } from '../../../common/text.ts';
 import type { Facts } from '../../../engine/model/facts.ts';
 import { seenItems } from '../../../engine/model/source.ts';
-import { loadBalancerNameOf, requestedAddresses, shownAddresses } from '../../kubernetes/load-balancers.ts';
+import { loadBalancerNameOf, requestedAddresses, servedAddresses } from '../../kubernetes/load-balancers.ts';
 import type { KubeObject, KubeSource } from '../../kubernetes/object.ts';
 import { gateways, ingresses, services, type Gateway, type Ingress, type Service } from '../../kubernetes/sources.ts';
 import { familyOf, l7Name } from '../neg/names.ts';
@@ -44,6 +46,7 @@ export class Wants {
   private readonly byAnnotation: ReadonlyMap<string, readonly Claimant[]>;
   private readonly byShownIp: ReadonlyMap<string, readonly Claimant[]>;
   private readonly byRequest: ReadonlyMap<string, readonly Claimant[]>;
+  private readonly byCertificate: ReadonlyMap<string, readonly Claimant[]>;
   private readonly routes: readonly Route[];
   private readonly routesByUid = new Map<string, ReadonlyMap<string, readonly Route[]>>();
 
@@ -71,11 +74,13 @@ export class Wants {
     ];
     this.byStem = groupBy(this.claimants, (claimant) => stemsOf(claimant, identity));
     this.byAnnotation = groupBy(this.claimants, ({ object }) => namesInAnnotations(object));
-    this.byShownIp = groupBy(this.claimants, (each) => [
-      ...shownAddresses(each.object),
-      ...((each.kind === 'Service' && each.object.spec.externalIPs) || []),
-    ]);
-    this.byRequest = groupBy(this.claimants, ({ object }) => requestedAddresses(object));
+    this.byShownIp = groupBy(this.claimants, ({ object }) => servedAddresses(object).map(ipBlockKey));
+    this.byRequest = groupBy(this.claimants, ({ object }) =>
+      requestedAddresses(object).map((each) => each && ipBlockKey(each)),
+    );
+    this.byCertificate = groupBy(this.claimants, (each) =>
+      each.kind === 'Gateway' ? certificatesOf(each.object) : [],
+    );
     this.routes = this.claimants.flatMap((claimant) => routesOf(claimant, facts));
   }
 
@@ -91,12 +96,17 @@ export class Wants {
     return this.byAnnotation.get(name) ?? [];
   }
 
+  /** The Gateways whose listeners name this certificate. */
+  presenting(name: string): readonly Claimant[] {
+    return this.byCertificate.get(name) ?? [];
+  }
+
   showing(ip: string | undefined): readonly Claimant[] {
-    return this.byShownIp.get(ip ?? '') ?? [];
+    return this.byShownIp.get(ipBlockKey(ip ?? '')) ?? [];
   }
 
   requesting(namesAndIps: readonly (string | undefined)[]): Claimant[] {
-    return [...new Set(namesAndIps.flatMap((each) => this.byRequest.get(each ?? '') ?? []))];
+    return [...new Set(namesAndIps.flatMap((each) => this.byRequest.get(ipBlockKey(each ?? '')) ?? []))];
   }
 
   /** An Ingress of any class that routes to a backend's Service port, whatever the cloud's links say. */
@@ -145,6 +155,13 @@ function namesInAnnotations({ metadata }: KubeObject): string[] {
   return Object.entries(metadata.annotations).flatMap(
     ([key, value]) => (NAMING_ANNOTATION.test(key) && value.match(/[a-z][-a-z0-9]*/g)) || [],
   );
+}
+
+function certificatesOf({ spec }: Gateway): string[] {
+  const names = spec.listeners.flatMap(
+    ({ tls }) => tls.options['networking.gke.io/pre-shared-certs']?.split(',') ?? [],
+  );
+  return names.map((name) => lastSegment(name.trim()));
 }
 
 function routesOf(ingress: Claimant, facts: Facts): Route[] {
