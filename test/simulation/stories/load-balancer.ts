@@ -122,7 +122,8 @@ export class LoadBalancer {
       for (const other of made.filter((each) => each.part !== part)) {
         const isEarlier = other.part.rank < part.rank;
         if (isEarlier && part.follows?.(other.part)) addOnce(thing.follows, other.thing);
-        if (part.sharedBy !== 'cluster' && (isEarlier || (design.hasTwinFronts && other.part.rank === 0))) addOnce(thing.ownTo, other.thing);
+        if (part.sharedBy !== 'cluster' && (isEarlier || (design.hasTwinFronts && other.part.rank === 0)))
+          addOnce(thing.ownTo, other.thing);
       }
       world.barWhile(design.owner, [thing], 'live');
     }

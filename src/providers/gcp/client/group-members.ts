@@ -15,21 +15,33 @@ const pageSchema = z.object({
 });
 
 /** The VMs of the groups that load balancers use. Node pools' groups are not asked about. */
-export async function listGroupMembers(connection: GcpConnection, project: string, signal?: AbortSignal): Promise<Reading> {
+export async function listGroupMembers(
+  connection: GcpConnection,
+  project: string,
+  signal?: AbortSignal,
+): Promise<Reading> {
   const groups = await listEverywhere(connection, project, instanceGroups, signal);
   if (groups.status !== 'ok') return groups.status === 'partial' ? { ...groups, found: [] } : groups;
   const asked = groups.items.filter(({ address }) => address.name.startsWith('k8s-ig'));
   const answers = await Promise.all(asked.map(({ id }) => membersOf(connection, id, signal)));
   const gap = answers.find((answer): answer is Gap => !Array.isArray(answer));
   if (gap) return { status: 'failed', ...gap };
-  return new ReadingBuilder(groupMembers).add(asked.map((group, index) => ({ ...group, instances: answers[index] }))).finish();
+  return new ReadingBuilder(groupMembers)
+    .add(asked.map((group, index) => ({ ...group, instances: answers[index] })))
+    .finish();
 }
 
 async function membersOf(connection: GcpConnection, id: string, signal?: AbortSignal): Promise<string[] | Gap> {
   const members: string[] = [];
   let pageToken: string | undefined;
   for (let pages = 0; pages < MAX_PAGES; pages++) {
-    const reply = await connection.read({ method: 'POST', path: `${id}/listInstances`, query: { pageToken }, body: { instanceState: 'ALL' }, signal });
+    const reply = await connection.read({
+      method: 'POST',
+      path: `${id}/listInstances`,
+      query: { pageToken },
+      body: { instanceState: 'ALL' },
+      signal,
+    });
     if (!reply.ok) return onlyGap(reply);
     const { data: page, error } = pageSchema.safeParse(reply.body);
     if (!page) return unexpectedReply(error);

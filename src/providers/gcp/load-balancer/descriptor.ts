@@ -10,7 +10,7 @@ const LOST_LOAD_BALANCER: LeakExplanation = {
   confidence: 'possible',
   origin: 'left by a removed Service or Ingress',
   explanation:
-    "GKE deletes a load balancer only while a finalizer holds its Service or Ingress. It never returns to one whose finalizer was stripped, whose Ingress changed class, or whose cluster was deleted first.",
+    'GKE deletes a load balancer only while a finalizer holds its Service or Ingress. It never returns to one whose finalizer was stripped, whose Ingress changed class, or whose cluster was deleted first.',
   remedy: 'Delete Services and Ingresses before their cluster, wait for their finalizers, and never strip those.',
 };
 

@@ -17,7 +17,8 @@ export function clusterHash(clusterUid: string): string {
 /** Every name that ingress-gce can give to the parts of one Service's load balancer. */
 export function l4Names(cluster: string, { namespace, name }: Owner): { traffic: string[]; all: string[] } {
   const hash = base36([cluster, namespace, name].join(';'));
-  const named = (prefix: string, room: number): string => [prefix, cluster, ...trim(room, [namespace, name]), hash].join('-');
+  const named = (prefix: string, room: number): string =>
+    [prefix, cluster, ...trim(room, [namespace, name]), hash].join('-');
   const suffixed = (base: string, suffix: string): string => base.slice(0, MAX_LENGTH - suffix.length) + suffix;
   const backend = named('k8s2', 39);
   const rules = [named('k8s2-tcp', 35), named('k8s2-udp', 35), named('k8s2-l3', 36)];
@@ -33,7 +34,11 @@ export function l4Names(cluster: string, { namespace, name }: Owner): { traffic:
 
 /** What follows `k8s2-fr-`, `k8s2-um-` and the like. Unlike a Service's, its hash is of the whole UID. */
 export function v2Stem(clusterUid: string, { namespace, name }: Owner): string {
-  return [clusterHash(clusterUid), ...trim(36, [namespace, name]), base36([clusterUid, namespace, name].join(';'))].join('-');
+  return [
+    clusterHash(clusterUid),
+    ...trim(36, [namespace, name]),
+    base36([clusterUid, namespace, name].join(';')),
+  ].join('-');
 }
 
 /** What follows `k8s2-cr-` in the names of an Ingress's certificates, before the certificate's own hash. */
