@@ -96,6 +96,8 @@ export interface Cloud extends CloudInfo {
   neverExamined: readonly string[];
   /** What these facts show to exist, and its kinds do not judge. */
   passedOver?(facts: Facts, scope: CloudScope): Unexamined[];
+  /** What a retired cluster may have left, and the id that it was given by cannot tell. */
+  beyondRetiredId?(scan: Scan): Unexamined[];
   /** The options that choose a scope in it. */
   scopeOptions: readonly (keyof ScopeOptions)[];
   prices: readonly PriceTable[];

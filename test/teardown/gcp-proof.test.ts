@@ -3,7 +3,7 @@ import { backendService } from '../../src/sandbox/gcp/builders.ts';
 import { gceVolumeDisk } from '../../src/sandbox/gcp/disks.ts';
 import { networkLink } from '../../src/sandbox/gcp/identity.ts';
 import { ingressChain, l4Chain, legacyChain } from '../../src/sandbox/gcp/load-balancers.ts';
-import { pathOf } from '../../src/sandbox/gcp/resources.ts';
+import { pathOf, type ComputeResource } from '../../src/sandbox/gcp/resources.ts';
 import { computeResource, GKE } from '../../src/sandbox/index.ts';
 import { commandLine } from '../cli/support.ts';
 import { balanced, ofType, one, SHOP } from '../gcp/load-balancer-world.ts';
@@ -137,6 +137,39 @@ test('a cluster given by its UID is told the node tag of the older load balancer
   await world.tearDown(nodeTag);
   await world.tearDown(uid);
   expect(world.left(all)).toEqual([]);
+});
+
+describe('a teardown by node tag', () => {
+  test.each<[string, (world: World) => ComputeResource[]]>([
+    ['a firewall rule with its hash', (world) => world.leak(l4Chain(world.theirs, SHOP)).all],
+    [
+      'its ingress-uid alone',
+      (world) => {
+        const { negs } = ingressChain(world.theirs, SHOP);
+        world.gcp.put(...negs);
+        return [...negs, ...world.leak(legacyChain(world.theirs, SHOP)).all];
+      },
+    ],
+  ])('gives the UID of the NEGs that %s ties to it, and is not then called clean', async (_, plant) => {
+    const world = await hidden();
+    const { nodeTag, uid } = world.theirs;
+    const all = plant(world);
+    const { code, stdout, stderr } = await world.tearDown(nodeTag);
+    expect([code, stderr]).toEqual([0, expect.stringContaining(`--retired-cluster ${uid}`)]);
+    expect(stdout).toContain("Not examined: the cluster's NEGs");
+    expect(stdout).not.toMatch(/Examined: .*gce-neg/);
+
+    const after = await world.check(nodeTag);
+    expect([after.code, after.stdout + after.stderr]).toEqual([1, expect.stringMatching(`k8s2- parts[^]*${uid}`)]);
+    expect([(await world.tearDown(uid)).code, world.left(all), (await world.check(nodeTag)).code]).toEqual([0, [], 0]);
+  });
+
+  test('is complete beside the NEGs of a cluster that has another tag, and still says what it cannot tell', async () => {
+    const world = await hidden();
+    world.leak(l4Chain(world.ours, SHOP));
+    const { code, stdout } = await world.check(world.theirs.nodeTag);
+    expect([code, stdout]).toEqual([0, expect.stringContaining("Not examined: the cluster's NEGs and k8s2- parts")]);
+  });
 });
 
 test('a load balancer that was pointed at what replaced its cluster stays', async () => {

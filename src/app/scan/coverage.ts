@@ -46,7 +46,12 @@ export function lacksCloud(connection: Connection, scan: Scan): boolean {
 export function leftOutOf(scan: Scan, connection: Connection, asked: Asked): Unexamined[] {
   const { cloud, cloudGap, unexamined = [] } = connection;
   const ofCloud = cloud
-    ? [...otherPlaces(scan, cloud), ...passedOver(scan, cloud), ...neverRead(cloud)]
+    ? [
+        ...otherPlaces(scan, cloud),
+        ...passedOver(scan, cloud),
+        ...(cloud.beyondRetiredId?.(scan) ?? []),
+        ...neverRead(cloud),
+      ]
     : [noCloud(scan, asked, cloudGap)];
   return [...kindsLeftOut(scan, connection, asked), ...ofCloud, ...unexamined];
 }

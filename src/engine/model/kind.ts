@@ -73,6 +73,8 @@ export interface Assessment {
   partOf?: ResourceRef;
   /** It was made for the same owner as what holds it. Deleting those by name takes it too, on their confirmation. */
   isHoldersOwn?: boolean;
+  /** With `isHoldersOwn`: any owner may use it, and these holders are the last. It has their verdict, but no delete of theirs takes it. */
+  isShared?: boolean;
   chain?: Link[];
   /** How to free it from what holds it, in order. Given only for what ends up `blocked` or retained. */
   release?: NextStep[];

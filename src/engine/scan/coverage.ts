@@ -91,9 +91,13 @@ export function alsoNotExamined<T extends { complete: boolean; coverage: Coverag
   report: T,
   entries: readonly Unexamined[],
 ): T {
+  const missed = new Set(entries.flatMap(({ kinds = [] }) => kinds));
   return {
     ...report,
     complete: report.complete && !entries.some(isGap),
-    coverage: { ...report.coverage, notExamined: [...report.coverage.notExamined, ...entries] },
+    coverage: {
+      examined: report.coverage.examined.filter((name) => !missed.has(name)),
+      notExamined: [...report.coverage.notExamined, ...entries],
+    },
   };
 }

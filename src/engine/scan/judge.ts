@@ -35,7 +35,7 @@ export interface Succession {
   assumedGone?: ReadonlySet<string>;
 }
 
-export interface Judgement extends Omit<Assessment, 'isUndated' | 'grace' | 'namespace' | 'isHoldersOwn'> {
+export interface Judgement extends Omit<Assessment, 'isUndated' | 'grace' | 'namespace' | 'isHoldersOwn' | 'isShared'> {
   kind: Kind;
   resource: Resource;
   verdict: Verdict;

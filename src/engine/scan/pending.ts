@@ -10,6 +10,7 @@ export interface Pending<Time = number> {
   /** The ids of the resources that must go first. */
   heldBy: string[];
   isHoldersOwn?: boolean;
+  isShared?: boolean;
   /** When its grace ends, while that lasts. */
   notBefore?: Time;
 }
@@ -17,7 +18,7 @@ export interface Pending<Time = number> {
 /** `checks` are all but the grace. */
 export function pendingOf(
   checks: readonly Check[],
-  { reason, isHoldersOwn }: { reason: string; isHoldersOwn?: boolean },
+  { reason, isHoldersOwn, isShared }: Pick<Pending, 'reason' | 'isHoldersOwn' | 'isShared'>,
   notBefore: number | undefined,
 ): Pending | undefined {
   const heldBy = checks.flatMap((check) => (check.verdict ? (check.heldBy ?? []) : []));
@@ -30,6 +31,7 @@ export function pendingOf(
     reason: other?.found ?? reason,
     heldBy: [...new Set(heldBy)],
     isHoldersOwn: (heldBy.length > 0 && isHoldersOwn) || undefined,
+    ...(isShared && { isShared }),
     notBefore,
   };
 }

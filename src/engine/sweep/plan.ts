@@ -57,7 +57,7 @@ export function planTargeted(scan: ScanReport, resources: readonly ResourceRepor
   const picked = [...wholesOf(scan, resources.filter(canGo)), ...resources.filter((each) => !canGo(each))];
   const pickedKeys = new Set(picked.map(keyOf));
   const parts = scan.resources.filter(
-    (each) => each.pending?.isHoldersOwn && canGo(each) && !pickedKeys.has(keyOf(each)),
+    (each) => each.pending?.isHoldersOwn && !each.pending.isShared && canGo(each) && !pickedKeys.has(keyOf(each)),
   );
 
   // A part that needs review rests on the name that is typed for what holds it.
@@ -182,7 +182,10 @@ function whyUnplanned(
   if (!resource.uid && outlookOf(resource)) return 'It has no unique id that a plan could pin.';
   // The reason of one that shares its holders' verdict says why it should go, not why it stays.
   if (!isDeletable(resource)) return objectionAfter(planned, resource);
-  if (unplannedHolders.length === 0) return resource.reason;
+  if (unplannedHolders.length === 0)
+    return resource.pending?.isShared
+      ? 'It is shared, so it goes only in a sweep or by its own name.'
+      : resource.reason;
   const holders = listed(unplannedHolders.map((holder) => `${holder.kind} ${placedName(holder)}`));
   return `It goes only after ${holders}, which this plan does not delete.`;
 }

@@ -19,6 +19,7 @@ import { negFinalizerRepair } from './neg/rules/neg-finalizer.ts';
 import { svcneg } from './neg/rules/svcneg.ts';
 import { findScope, projectsOfCluster, recognises, scopeOfFiles } from './scope.ts';
 import { gcpAlias } from './teardown/context.ts';
+import { beyondNodeTag } from './teardown/coverage.ts';
 import { gcpTeardown } from './teardown/teardown.ts';
 
 export const gcp: Cloud = {
@@ -37,6 +38,7 @@ export const gcp: Cloud = {
   findsRetired: true,
   teardown: gcpTeardown,
   alias: gcpAlias,
+  beyondRetiredId: beyondNodeTag,
   clustersNamed: (facts, retired) => [
     ...seenItems(facts.read(negs)).flatMap((neg) => describedCluster(neg) ?? []),
     ...clustersOfLoadBalancers(facts, retired),

@@ -6,8 +6,7 @@ import type { Chain } from './chains.ts';
 import type { Graph, User } from './graph.ts';
 import { infoOf, PART_TYPES, rankOf } from './part-types.ts';
 import { deleteCommand, titleOf, type MarkedPart, type Part } from './part.ts';
-import { isDetachable } from './wanted.ts';
-import { isDefaultBackend } from './wants.ts';
+import { isDetachable, isOfDefaultBackend } from './wanted.ts';
 
 /** How another part stands, its holds aside. `apart`: it is left to be judged by itself. */
 export type Standing = 'kept' | 'apart' | 'going';
@@ -41,11 +40,11 @@ export function checkUsers(part: MarkedPart, { graph, standingOf }: Surroundings
 /** It waits for the step before it, so that a failure stops the rest and leaves the proof in place. */
 export function checkOrder(
   part: MarkedPart,
-  { chain, standingOf }: Surroundings,
+  { graph, chain, standingOf }: Surroundings,
   holders: ReadonlySet<string | undefined>,
 ): Check[] {
   const stepOf = (each: Part): number => (each.id === chain.head.id && each.type === 'rule' ? -1 : rankOf(each.type));
-  const earlier = chain.parts.filter((each) => stepOf(each) < stepOf(part) && !isDefaultBackend(each.mark));
+  const earlier = chain.parts.filter((each) => stepOf(each) < stepOf(part) && !isOfDefaultBackend(each, graph));
   const checkOf = (other: Part, answer: Answer): Check => ({
     check: 'Order',
     source: infoOf(other.type).source.name,

@@ -9,6 +9,7 @@ import { absenceNamed } from '../../kubernetes/lookups.ts';
 import { objectId, resourceOf, type KubeSource } from '../../kubernetes/object.ts';
 import { gateways, ingresses, services } from '../../kubernetes/sources.ts';
 import { negs } from '../neg/descriptor.ts';
+import { DEFAULT_BACKEND } from '../neg/wants.ts';
 import { chainsOf, type Chain, type Chains } from './chains.ts';
 import { RULE_HOLDERS } from './graph.ts';
 import { checkOrder, checkUsers, outsideHolds, type Standing, type Surroundings } from './holds.ts';
@@ -18,8 +19,7 @@ import { infoOf, PART_TYPES, type PartType } from './part-types.ts';
 import { deleteCommand, isInternal, isMarked, titleOf, type MarkedPart, type Part } from './part.ts';
 import { checkSharedFirewall } from './shared-firewalls.ts';
 import { firewalls, tcpProxies } from './sources.ts';
-import { checkNamed, isDetachable, unwanted } from './wanted.ts';
-import { isDefaultBackend } from './wants.ts';
+import { checkNamed, isDetachable, isOfDefaultBackend, unwanted } from './wanted.ts';
 
 const COMMON_WITNESSES = [
   ...PART_TYPES.map((type) => infoOf(type).source),
@@ -47,8 +47,9 @@ export function judgePart(
   const around: Surroundings = { graph: chains.graph, chain, standingOf: (other) => standingOf(other, chains) };
   const own = checkItself(read, chains, predecessors);
   const cautions = checkCaution(read, chain, predecessors);
+  const isDefault = isOfDefaultBackend(read, chains.graph);
   const described = {
-    namespace: chain.owner?.namespace,
+    namespace: isDefault ? DEFAULT_BACKEND.namespace : chain.owner?.namespace,
     chain: linksOf(chain, facts),
     protectedWith: protectors(read, chain, chains),
   };
@@ -84,6 +85,7 @@ export function judgePart(
       read.mark.scheme !== 'shared' &&
       cautions.length === 0 &&
       heldBy.every((id) => chain.parts.some((part) => part.id === id)),
+    isShared: isDefault && read.type === 'backend-service',
     release: outside.length > 0 ? outside.map(({ release }) => release) : undefined,
     notes: notesOn(read, chain, chains),
   };
@@ -186,10 +188,7 @@ function absencesOf(chain: Chain, facts: Facts): Absence[] {
 /** Few parts take labels, so a mark on one protects them all. The default backend is no one load balancer's. */
 function protectors(part: MarkedPart, { parts, head }: Chain, { graph, wants }: Chains): Assessment['protectedWith'] {
   const others = parts.filter(
-    (other) =>
-      other.id !== part.id &&
-      (other.mark.key === part.mark.key ||
-        !parts.some((each) => each.mark.key === other.mark.key && isDefaultBackend(each.mark))),
+    (other) => other.id !== part.id && (other.mark.key === part.mark.key || !isOfDefaultBackend(other, graph)),
   );
   const owners = wants.ownersOf(head.mark).map(({ kind, object }) => resourceOf(kind.toLowerCase(), object));
   // One that was reserved by hand is no part of the chain. Two networks can have the same internal address.

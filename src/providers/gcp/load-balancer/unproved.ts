@@ -1,8 +1,8 @@
 // What bears a retired cluster's `ingress-uid`, yet is not proved to be its own by the id that the user gave.
 import { nextStep, type Notice } from '../../../common/next-step.ts';
-import { counted, listed } from '../../../common/text.ts';
+import { counted, lastSegment, listed } from '../../../common/text.ts';
 import type { Chain, Chains } from './chains.ts';
-import { NODE_TAG } from './identity.ts';
+import { NODE_TAG, type Identity } from './identity.ts';
 import { clusterHash } from './names.ts';
 import { checkOwnership } from './ownership.ts';
 import { isMarked, type MarkedPart } from './part.ts';
@@ -39,17 +39,33 @@ export function tellOfUnproved(chains: Chains): Notice[] {
     : reached.filter(isMarked).flatMap((part) => graph.siblings(part).flatMap(({ item }) => item.targetTags ?? []));
   const ids = [...new Set(shown)].filter((id) => byTag || NODE_TAG.test(id));
 
-  if (parts.length === 0) {
-    const uid = [...identity.negClusters.values()].find((each) => clusterHash(each) === identity.cluster);
-    const sentence = `A node tag proves no NEG. For those, name the cluster by its kube-system UID, ${uid ?? ''}.`;
-    return byTag && uid ? [naming(sentence, uid)] : [];
-  }
+  // A teardown deletes what ties these to the tag, so they are told now or never.
+  const untold = byTag ? uidsBehindTag(identity).filter((uid) => !ids.includes(uid)) : [];
+  const ofNegs = untold.map((uid) =>
+    naming(
+      `A node tag proves no NEG. Those with this cluster's ids name the kube-system UID ${uid}. If that is the retired cluster's, name the cluster by it.`,
+      uid,
+    ),
+  );
+  return parts.length === 0 ? ofNegs : [tellOfParts(parts, ids, byTag), ...ofNegs];
+}
+
+/** The clusters of the NEGs that have the hash or the `ingress-uid` which the tag's firewall rules have. */
+export function uidsBehindTag({ negClusters, cluster, uids }: Identity): string[] {
+  const isTied = ([id, uid]: [string, string]): boolean =>
+    cluster === undefined
+      ? uids.some((each) => lastSegment(id).startsWith(`k8s1-${each.slice(0, 8)}-`))
+      : clusterHash(uid) === cluster;
+  return [...new Set([...negClusters].filter(isTied).map(([, uid]) => uid))];
+}
+
+function tellOfParts(parts: readonly MarkedPart[], ids: readonly string[], byTag: boolean): Notice {
   const found = `Flotsam leaves ${counted(parts.length, 'load balancer part')} that only an ingress-uid ties to the retired cluster: ${listed(parts.map(({ name }) => name))}.`;
   const [id, another] = ids;
-  if (id === undefined) return [`${found} Review them yourself.`];
+  if (id === undefined) return `${found} Review them yourself.`;
   const [givers, noun] = byTag ? ['NEGs', 'kube-system UID'] : ['firewall rules', 'node tag'];
   const sentence = `${found} Their ${givers} give ${listed(ids)}. If that is the retired cluster's ${noun}, name the cluster by it.`;
-  return [another === undefined ? naming(sentence, id) : sentence];
+  return another === undefined ? naming(sentence, id) : sentence;
 }
 
 function naming(sentence: string, retiredCluster: string): Notice {

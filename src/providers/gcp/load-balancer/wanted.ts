@@ -15,6 +15,11 @@ export function isDetachable({ type }: Part): boolean {
   return type === 'certificate' || type === 'address';
 }
 
+/** On instance groups, only the backend service's description tells that its health check is the default backend's. */
+export function isOfDefaultBackend(part: MarkedPart, graph: Graph): boolean {
+  return graph.siblings(part).some(({ mark }) => isDefaultBackend(mark));
+}
+
 /** Every objection to deleting the parts that were made for one owner. */
 export function checkOwners(parts: readonly MarkedPart[], wants: Wants): Check[] {
   const owners = new Map(parts.flatMap((part) => wants.ownersOf(part.mark).map((owner) => [owner, part] as const)));
