@@ -100,6 +100,17 @@ test('a chain that is held from outside keeps its proof until a later teardown c
   expect([(await run(CONFIRMED)).code, existing(own)]).toEqual([0, []]);
 });
 
+test('a live cluster is seen when only its Ingress names it, and that is served by instance groups', async () => {
+  const { gcp, env } = await emptySandbox();
+  const groups = instanceGroups(DEAD);
+  const backends = groups.map(({ selfLink }) => ({ group: selfLink }));
+  const { all, negs } = ingressChain(DEAD, { namespace: 'shop', name: 'www' });
+  const parts = all.filter((part) => !negs.includes(part) && !pathOf(part).includes('/networkEndpointGroups/'));
+  gcp.put(...parts.map((part) => (part.backends ? { ...part, backends } : part)), ...groups, ...DEAD.vms);
+  const { code, stderr } = await commandLine(env).run(CONFIRMED);
+  expect([code, stderr, gcp.traffic.writes()]).toEqual([1, expect.stringContaining('has VMs that exist'), []]);
+});
+
 test('members that are gone are no sign of life', async () => {
   const { run, gcp, existing } = await retired();
   const groups = instanceGroups(DEAD);

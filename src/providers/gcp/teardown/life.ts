@@ -18,12 +18,26 @@ import {
   instanceGroups,
   instances,
   targetPools,
+  targetProxies,
+  urlMaps,
 } from '../load-balancer/sources.ts';
 import { negs } from '../neg/descriptor.ts';
 import { ownOf, type Own } from './own.ts';
 
 export const gcpLife: CloudTeardown['life'] = {
-  sources: [negs, forwardingRules, backendServices, targetPools, firewalls, instanceGroups, groupMembers, instances],
+  // An Ingress's rule leads to its instance groups only through its proxy and URL map.
+  sources: [
+    negs,
+    forwardingRules,
+    targetProxies,
+    urlMaps,
+    backendServices,
+    targetPools,
+    firewalls,
+    instanceGroups,
+    groupMembers,
+    instances,
+  ],
   questions: () => [],
   signs(cluster, facts) {
     const own = ownOf(cluster, facts);
