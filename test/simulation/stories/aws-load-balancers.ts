@@ -1,7 +1,16 @@
 // The load balancers of AWS's controllers, as each names and tags them.
 import type { Thing } from '../world/thing.ts';
 import type { Cluster, World } from '../world/world.ts';
-import { BALANCERS, dnsNameOf, HEALTH, Parts, SECURITY_GROUPS, TARGET_GROUPS, type Named } from './aws-parts.ts';
+import {
+  BINDINGS,
+  BALANCERS,
+  dnsNameOf,
+  HEALTH,
+  Parts,
+  SECURITY_GROUPS,
+  TARGET_GROUPS,
+  type Named,
+} from './aws-parts.ts';
 import { createObject } from './cluster.ts';
 import { hasOwners, hex, NAMESPACE, newServiceUid, type LoadBalancer, type Maker, type Part } from './load-balancer.ts';
 
@@ -160,7 +169,7 @@ function backendGroup({ world, cluster, parts, clusterName }: Site): Part {
     sharedBy: 'cluster',
     create(used) {
       const thing = part.create(used);
-      thing.excuses.push(() => hasOwners(world, cluster, ['targetgroupbindings']));
+      thing.excuses.push(() => hasOwners(world, cluster, [BINDINGS]));
       return thing;
     },
   };

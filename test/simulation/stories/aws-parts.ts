@@ -11,7 +11,7 @@ export const TARGET_GROUPS = 'aws-target-groups';
 export const SECURITY_GROUPS = 'aws-security-groups';
 export const HEALTH = 'aws-target-health';
 const RULES = 'aws-security-group-rules';
-const BINDINGS = 'targetgroupbindings';
+export const BINDINGS = 'elbv2-targetgroupbindings';
 
 export type BalancerType = 'application' | 'network' | 'classic';
 

@@ -70,6 +70,11 @@ export class Parts {
         thing.needsReview = review === 'always' || review === 'alone';
         thing.isDoubtful = review === 'maybe';
         if (traits.sharedBy === 'cluster') thing.excuses.push(() => hasOwners(world, cluster));
+        // Flotsam cannot tell which load balancer relies on which shared rule, so any that is kept keeps them all.
+        if (traits.sharedBy === 'cluster' && list === 'firewall-rules')
+          thing.excuses.push(() =>
+            world.everIn('forwarding-rules').some((rule) => rule.exists && rule.kind !== undefined),
+          );
         return thing;
       },
     };
