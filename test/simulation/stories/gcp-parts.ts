@@ -73,7 +73,7 @@ export class Parts {
         // Flotsam cannot tell which load balancer relies on which shared rule, so any that is kept keeps them all.
         if (traits.sharedBy === 'cluster' && list === 'firewall-rules')
           thing.excuses.push(() =>
-            world.everIn('forwarding-rules').some((rule) => rule.exists && rule.kind !== undefined),
+            world.everIn('forwarding-rules').some((rule) => rule.cluster === cluster && isKept(rule)),
           );
         return thing;
       },
@@ -189,6 +189,10 @@ const HAND_MADE_USERS: Record<string, [collection: string, field: string]> = {
   backendServices: ['urlMaps', 'defaultService'],
   targetPools: ['forwardingRules', 'target'],
 };
+
+function isKept(rule: Thing): boolean {
+  return rule.exists && [rule, ...rule.tiedTo].some(({ exists, bars }) => exists && bars.length > 0);
+}
 
 export function isRule({ list }: Pick<Part, 'list'>): boolean {
   return list === 'forwarding-rules';
