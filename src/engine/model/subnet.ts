@@ -1,0 +1,53 @@
+import type { Gap } from './source.ts';
+
+export type HolderType = 'nodes' | 'scale-sets' | 'pods' | 'load-balancers' | 'services' | 'other';
+
+/** Something that holds addresses of a subnet. */
+export interface SubnetHolder {
+  type: HolderType;
+  /** What people call it, or the scale set or service that it is a part of. */
+  name: string;
+  addresses: number;
+  /** Its id, where a scan may have judged it. */
+  resourceId?: string;
+}
+
+/** One thing that limits how many more Nodes fit, such as the subnet's own addresses or a range for pods. */
+export interface NodeLimit {
+  /** Such as `free addresses` or `pod range gke-pods`. */
+  what: string;
+  /** Left out where it cannot be told. */
+  nodes?: number;
+  /** How it was worked out, or why it was not, as a sentence. */
+  basis: string;
+  /** Set on the limit that the subnet's free addresses make, which a sweep can therefore raise. */
+  addressesPerNode?: number;
+}
+
+/** What a cloud says of one subnet. Only `read` has numbers, so unreadable cannot pass for empty. */
+export type SubnetUsage = {
+  /** Unique. Short names repeat across networks. */
+  id: string;
+  /** As in an `AddressHold`. */
+  name: string;
+  /** What else people call it, such as its Name tag. */
+  alias?: string;
+  /** Its virtual network or VPC. */
+  network?: string;
+  zone?: string;
+} & (
+  | {
+      status: 'read';
+      cidrs: string[];
+      /** The IPv4 addresses that can be handed out, without those that the cloud reserves. */
+      size: number;
+      free: number;
+      /** They may add up to less than what is used: a cloud hides some holders. */
+      holders: SubnetHolder[];
+      /** Set when the holders could not be read. */
+      holdersGap?: Gap;
+      limits: NodeLimit[];
+      notes: string[];
+    }
+  | ({ status: 'unknown' } & Gap)
+);
