@@ -13,6 +13,7 @@ import type { MachineCatalog } from '../engine/model/machine.ts';
 import type { Clock, Reader } from '../engine/model/ports.ts';
 import type { Billing } from '../engine/model/resource.ts';
 import type { Item, Reading, Source } from '../engine/model/source.ts';
+import type { SubnetUsage } from '../engine/model/subnet.ts';
 import type { CloudInfo, CloudScope, Target } from '../engine/model/target.ts';
 import type { Unexamined } from '../engine/scan/coverage.ts';
 import type { Scan } from '../engine/scan/scan.ts';
@@ -60,6 +61,11 @@ export interface CloudConnection extends SideConnection {
   ownClusterNames?: readonly string[];
   /** Current prices from the provider. Called only when the user opts in. */
   fetchPrices?(billings: readonly Billing[], signal?: AbortSignal): Promise<PriceTable>;
+  /**
+   * The subnets that the cluster's Nodes, its pods and the judged resources are in. Never throws. A holder that the scan
+   * may have judged has its own `resourceId`: an interface's, not its machine's.
+   */
+  readSubnets?(scan: Scan, signal?: AbortSignal): Promise<SubnetUsage[]>;
 }
 
 /** Lifecycle findings that only one cloud has. */
