@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { request } from 'node:https';
+import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { parseJson } from '../../src/sandbox/json.ts';
 import type { KubeObject } from '../../src/sandbox/kubernetes/objects.ts';
@@ -44,5 +45,38 @@ export function bareClient(server: { url: string; ca: string; token: string }): 
     const [response] = (await once(sent, 'response')) as [IncomingMessage];
     const answer = await text(response);
     return { status: response.statusCode ?? 0, text: answer, body: parseJson(answer) as Body };
+  };
+}
+
+export interface WatchEvent {
+  type: string;
+  object: KubeObject;
+}
+
+export interface OpenWatch {
+  status: number;
+  /** What has arrived so far. */
+  events: WatchEvent[];
+  /** Whether the server finished the reply, or the connection was cut. */
+  ended: Promise<'finished' | 'cut'>;
+  close(): void;
+}
+
+export type OpenWatchAt = (path: string, headers?: Record<string, string>) => Promise<OpenWatch>;
+
+/** Resolves once the reply's headers are in. */
+export function bareWatcher(server: { url: string; ca: string; token: string }): OpenWatchAt {
+  return async (path, headers) => {
+    const options = { ca: server.ca, headers: { authorization: `Bearer ${server.token}`, ...headers } };
+    const sent = request(server.url + path, options).end();
+    const [response] = (await once(sent, 'response')) as [IncomingMessage];
+    const events: WatchEvent[] = [];
+    const ended = new Promise<'finished' | 'cut'>((resolve) => {
+      createInterface(response)
+        .on('line', (line) => events.push(JSON.parse(line) as WatchEvent))
+        .on('error', () => resolve('cut'))
+        .on('close', () => resolve(response.complete ? 'finished' : 'cut'));
+    });
+    return { status: response.statusCode ?? 0, events, ended, close: () => sent.destroy() };
   };
 }

@@ -1,4 +1,4 @@
-import type { IncomingHttpHeaders } from 'node:http';
+import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
 
 export interface Request {
   method: string;
@@ -16,6 +16,8 @@ export interface Reply {
   headers?: Record<string, string>;
   /** A string is sent as it is (plain text unless `content-type` says otherwise); anything else as JSON. */
   body?: unknown;
+  /** In place of a body: takes over the response once its headers are sent, to write JSON for as long as it likes. */
+  stream?: (response: ServerResponse) => void;
 }
 
 export type Handler = (request: Request) => Reply | Promise<Reply>;

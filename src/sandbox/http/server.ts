@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import type { Handler, Reply, Request } from './messages.ts';
 import type { Traffic } from './traffic.ts';
@@ -10,6 +10,8 @@ const LOOPBACK = '127.0.0.1';
 
 export interface Listener {
   url: string;
+  /** Cuts every connection, and each new one until the undo is called. It keeps its port. */
+  disconnect(): () => void;
   close(): Promise<void>;
 }
 
@@ -37,6 +39,11 @@ export async function listen(
 
   return {
     url,
+    disconnect: () => {
+      const refuse = (socket: Socket): void => void socket.destroy();
+      server.on('connection', refuse).on('secureConnection', refuse).closeAllConnections();
+      return () => void server.off('connection', refuse).off('secureConnection', refuse);
+    },
     close: () =>
       new Promise((resolve) => {
         server.close(() => resolve());
@@ -57,7 +64,13 @@ async function read(incoming: http.IncomingMessage, origin: string): Promise<Req
   };
 }
 
-function send(response: http.ServerResponse, { status, headers, body }: Reply): void {
+function send(response: http.ServerResponse, { status, headers, body, stream }: Reply): void {
+  if (stream) {
+    // A client that has already left would never be seen to close.
+    if (response.destroyed) return;
+    response.writeHead(status, { 'content-type': 'application/json', ...headers }).flushHeaders();
+    return stream(response);
+  }
   const isText = typeof body === 'string';
   const type = body === undefined ? {} : { 'content-type': isText ? 'text/plain; charset=utf-8' : 'application/json' };
   response.writeHead(status, { ...type, ...headers });

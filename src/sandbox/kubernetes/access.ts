@@ -5,7 +5,7 @@ import { refusal } from './status.ts';
 
 const USER = { username: 'demo-user', groups: ['system:authenticated'] };
 
-export type Verb = 'get' | 'list' | 'create' | 'update' | 'patch' | 'delete';
+export type Verb = 'get' | 'list' | 'watch' | 'create' | 'update' | 'patch' | 'delete';
 
 interface Denial {
   resource: string;

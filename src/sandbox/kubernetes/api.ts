@@ -6,6 +6,8 @@ import type { Pager } from './pager.ts';
 import { apiVersionOf } from './resource-types.ts';
 import { badRequest, NOT_SERVED, refusal } from './status.ts';
 import type { ObjectStore } from './store.ts';
+import { isSet } from './watch-stream.ts';
+import type { Watches } from './watches.ts';
 import { create, patch, remove, update } from './writes.ts';
 
 const RESOURCE_PATH =
@@ -18,6 +20,7 @@ export interface ApiState {
   store: ObjectStore;
   access: Access;
   pager: Pager;
+  watches: Watches;
   version: string;
   logs: Map<string, string>;
 }
@@ -40,19 +43,21 @@ export function answer(request: Request, state: ApiState): Reply {
   );
   if (type && REVIEW_TYPES.includes(type)) return access.review(type.kind, apiVersionOf(group, version), request);
 
-  const verb = (name ? OBJECT_VERBS : COLLECTION_VERBS)[request.method];
-  if (!verb || request.query.get('watch') === 'true') {
+  const plainVerb = (name ? OBJECT_VERBS : COLLECTION_VERBS)[request.method];
+  const verb = plainVerb === 'list' && isSet(request.query, 'watch') ? 'watch' : plainVerb;
+  if (!verb) {
     throw refusal(405, 'MethodNotAllowed', 'the server does not allow this method on the requested resource');
   }
   // Authorization comes first, so a 403 says nothing about whether the CRD exists.
   access.authorize(verb, subresource ? `${plural}/${subresource}` : plural, group, namespace);
-  if (!type || (type.namespaced ? namespace === undefined && verb !== 'list' : namespace !== undefined))
+  if (!type || (type.namespaced ? namespace === undefined && plainVerb !== 'list' : namespace !== undefined))
     return NOT_SERVED;
 
   const call: Call = { request, store, type, version, namespace, name, subresource };
   if (type.kind === 'Pod' && subresource === 'log') return podLog(call, state.logs);
   if (subresource && !(subresource === 'status' && type.statusSubresource)) return NOT_SERVED;
   if (verb === 'get') return { status: 200, body: inRequestedVersion(call, existing(call)) };
+  if (verb === 'watch') return state.watches.answer(call);
   return verb === 'list' ? state.pager.list(call) : { create, update, patch, delete: remove }[verb](call);
 }
 

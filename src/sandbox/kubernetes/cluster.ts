@@ -5,18 +5,18 @@ import { listen, type Listener } from '../http/server.ts';
 import { Traffic } from '../http/traffic.ts';
 import { merge, type JsonObject } from '../json.ts';
 import { uuidFor } from '../names.ts';
-import { days, microTimeAgo, seconds } from '../time.ts';
+import { days, microTimeAgo } from '../time.ts';
 import { Access, type Verb } from './access.ts';
 import { answer, logKey, type ApiState } from './api.ts';
 import { namespace as namespaceObject } from './builders.ts';
 import { runControllers } from './controllers.ts';
+import { Heartbeats, type LeaseName } from './heartbeats.ts';
 import { NODE_LEASE_NAMESPACE, type KubeObject } from './objects.ts';
 import { Pager } from './pager.ts';
 import { karpenterTypes, type CustomResourceType, type KarpenterVersion } from './resource-types.ts';
 import { ObjectStore } from './store.ts';
+import { Watches } from './watches.ts';
 
-/** How often a kubelet renews its Lease. */
-const HEARTBEAT_MS = seconds(10);
 const CLUSTER_AGE_MS = days(90);
 
 const isWrite = ({ method, path }: Request): boolean => method !== 'GET' && !path.includes('/selfsubject');
@@ -32,16 +32,19 @@ export class Cluster {
   /** Whether writes through the API are followed by garbage collection and the clean-up of deleted namespaces. */
   runsControllers = false;
 
+  readonly #store = new ObjectStore();
+  readonly #heartbeats = new Heartbeats((lease) => this.#renew(lease));
+  /** The open watches, and the ways to break them. */
+  readonly watches = new Watches(this.#store, (isWatched) => this.#heartbeats.setWatched(isWatched));
+
   readonly #state: ApiState = {
-    store: new ObjectStore(),
+    store: this.#store,
+    watches: this.watches,
     access: new Access(),
     pager: new Pager(),
     version: 'v1.34.3',
     logs: new Map(),
   };
-  readonly #renewing = new Map<string, { name: string; namespace: string }>();
-  readonly #heartbeatHooks: (() => void)[] = [];
-  #lastHeartbeatMs = Date.now();
   #listener?: Listener;
 
   private constructor(
@@ -157,6 +160,16 @@ export class Cluster {
     this.#state.pager.expireTokens();
   }
 
+  /** Cuts every connection, new ones too. Returns the undo, which is a restart: history and continue tokens have expired. */
+  goDown(): () => void {
+    const reconnect = this.#listener?.disconnect();
+    return () => {
+      this.watches.expireHistory();
+      this.expireContinueTokens();
+      reconnect?.();
+    };
+  }
+
   /** Gives shorter pages than a list's `limit` asks for, as the API allows. */
   limitPageSize(items: number): void {
     this.#state.pager.maxPageSize = items;
@@ -173,20 +186,20 @@ export class Cluster {
 
   /** Renews a Lease every 10 s, as its holder would, until it is removed or `stopRenewing` is called. */
   keepRenewing(name: string, namespace = NODE_LEASE_NAMESPACE): void {
-    this.#renewing.set(`${namespace}/${name}`, { name, namespace });
+    this.#heartbeats.leases.set(`${namespace}/${name}`, { name, namespace });
   }
 
   stopRenewing(name: string, namespace = NODE_LEASE_NAMESPACE): void {
-    this.#renewing.delete(`${namespace}/${name}`);
+    this.#heartbeats.leases.delete(`${namespace}/${name}`);
   }
 
-  get renewingLeases(): { name: string; namespace: string }[] {
-    return [...this.#renewing.values()].filter(({ name, namespace }) => this.has('leases', name, namespace));
+  get renewingLeases(): LeaseName[] {
+    return [...this.#heartbeats.leases.values()].filter(({ name, namespace }) => this.has('leases', name, namespace));
   }
 
   /** Runs a hook along with each renewal of the Leases, for instance to keep an object young. */
   onHeartbeat(hook: () => void): void {
-    this.#heartbeatHooks.push(hook);
+    this.#heartbeats.hooks.push(hook);
   }
 
   async close(): Promise<void> {
@@ -194,18 +207,15 @@ export class Cluster {
   }
 
   #answer(request: Request): Reply {
-    // Heartbeats are caught up with when somebody looks, so an idle sandbox costs nothing.
-    if (Date.now() - this.#lastHeartbeatMs >= HEARTBEAT_MS) this.#heartbeat();
+    this.#heartbeats.catchUp();
     const reply = answer(request, this.#state);
     if (this.runsControllers && isWrite(request)) runControllers(this.#state.store);
     return reply;
   }
 
-  #heartbeat(): void {
-    this.#lastHeartbeatMs = Date.now();
-    const renewal = { spec: { renewTime: microTimeAgo(0) } };
-    for (const { name, namespace } of this.renewingLeases) this.patch('leases', name, renewal, namespace);
-    for (const hook of this.#heartbeatHooks) hook();
+  #renew({ name, namespace }: LeaseName): void {
+    if (this.has('leases', name, namespace))
+      this.patch('leases', name, { spec: { renewTime: microTimeAgo(0) } }, namespace);
   }
 
   #namespaceFor(resource: string, given?: string): string {

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../json.ts';
 import { apiVersionOf, type ResourceType } from './resource-types.ts';
 
-const VERBS = ['create', 'delete', 'get', 'list', 'patch', 'update'];
+const VERBS = ['create', 'delete', 'get', 'list', 'patch', 'update', 'watch'];
 
 /** Groups that only answer questions about the caller. */
 export const REVIEW_TYPES: ResourceType[] = [

@@ -52,11 +52,9 @@ export class Pager {
     return { status: 200, body };
   }
 
-  #take({ store, type, namespace, request }: Call): Snapshot {
-    const selected = selectorOf(type, request.query);
-    const objects = store
-      .list(type)
-      .filter((object) => (namespace === undefined || object.metadata.namespace === namespace) && selected(object));
+  #take(call: Call): Snapshot {
+    const { store, type } = call;
+    const objects = store.list(type).filter(selectorOf(call));
     return { id: ++this.#lastId, revision: store.revision, objects };
   }
 

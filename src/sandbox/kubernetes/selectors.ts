@@ -1,17 +1,20 @@
 import { textAt } from '../json.ts';
+import type { Call } from './call.ts';
 import type { KubeObject } from './objects.ts';
 import type { ResourceType } from './resource-types.ts';
 import { badRequest } from './status.ts';
 
-type Filter = (object: KubeObject) => boolean;
+export type Filter = (object: KubeObject) => boolean;
 
 const COMMA_OUTSIDE_BRACKETS = /,(?![^(]*\))/;
 const EQUALITY = /^([\w./-]+)\s*(!=|==?)\s*([^=!\s]*)$/;
 const MEMBERSHIP = /^([\w./-]+)\s+(in|notin)\s*\((.*)\)$/;
 const EXISTENCE = /^(!?)\s*([\w./-]+)$/;
 
-export function selectorOf(type: ResourceType, query: URLSearchParams): Filter {
-  const filters = [
+/** What a list or a watch asks for: its namespace and its selectors. */
+export function selectorOf({ type, namespace, request: { query } }: Call): Filter {
+  const filters: Filter[] = [
+    ({ metadata }) => namespace === undefined || metadata.namespace === namespace,
     ...terms(query.get('labelSelector')).map(labelFilter),
     ...terms(query.get('fieldSelector')).map((term) => fieldFilter(type, term)),
   ];

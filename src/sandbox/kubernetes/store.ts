@@ -1,5 +1,6 @@
 import { RetiredIds, uuidFor } from '../names.ts';
 import { ago } from '../time.ts';
+import { History } from './history.ts';
 import type { KubeObject } from './objects.ts';
 import { BUILT_IN_TYPES, groupOf, qualifiedName, type ResourceType } from './resource-types.ts';
 
@@ -8,6 +9,7 @@ export class ObjectStore {
   revision = 0;
   readonly #types = new Map(BUILT_IN_TYPES.map((type) => [qualifiedName(type), type]));
   readonly #objects = new Map<string, Map<string, KubeObject>>();
+  readonly #histories = new Map<string, History>();
   readonly #retiredUids = new RetiredIds();
 
   get types(): ResourceType[] {
@@ -16,11 +18,25 @@ export class ObjectStore {
 
   install(type: ResourceType): void {
     this.#types.set(qualifiedName(type), type);
+    this.historyOf(type).end();
   }
 
   uninstall(type: ResourceType): void {
+    for (const object of this.list(type)) this.remove(type, object);
     this.#types.delete(qualifiedName(type));
-    this.#objects.delete(qualifiedName(type));
+    this.historyOf(type).end();
+  }
+
+  historyOf(type: ResourceType): History {
+    const history = this.#histories.get(qualifiedName(type)) ?? new History();
+    this.#histories.set(qualifiedName(type), history);
+    return history;
+  }
+
+  /** Forgets every change so far. Takes a revision of its own, so that even the latest one expires. */
+  compact(): void {
+    this.revision++;
+    for (const type of this.types) this.historyOf(type).forgetUpTo(this.revision);
   }
 
   /** By plural, or by `plural.group`. */
@@ -59,14 +75,24 @@ export class ObjectStore {
   save(type: ResourceType, object: KubeObject): KubeObject {
     const saved = this.stamped(type, object);
     saved.metadata.resourceVersion = String(++this.revision);
-    this.#table(type).set(keyOf(type, saved.metadata.name, saved.metadata.namespace), saved);
+    const { name, namespace, uid } = saved.metadata;
+    const before = this.get(type, name, namespace);
+    this.#table(type).set(keyOf(type, name, namespace), saved);
+    const history = this.historyOf(type);
+    if (before && before.metadata.uid !== uid) {
+      // No object changes its UID: to a watch, the old one went and another came.
+      history.add({ revision: this.revision, before });
+      saved.metadata.resourceVersion = String(++this.revision);
+      history.add({ revision: this.revision, after: saved });
+    } else history.add({ revision: this.revision, before, after: saved });
     return saved;
   }
 
   remove(type: ResourceType, { metadata }: KubeObject): void {
+    const before = this.get(type, metadata.name, metadata.namespace);
     this.#table(type).delete(keyOf(type, metadata.name, metadata.namespace));
     if (metadata.uid) this.#retiredUids.retire(metadata.uid);
-    this.revision++;
+    this.historyOf(type).add({ revision: ++this.revision, before });
   }
 
   #table(type: ResourceType): Map<string, KubeObject> {
