@@ -10,6 +10,7 @@ import type { ItemOutcome, SweepReport } from '../engine/sweep/result.ts';
 import type { SweepOptions } from '../engine/sweep/run-plan.ts';
 import type { Diagnosis } from '../lifecycle/diagnosis.ts';
 import type { DoctorReport } from '../report/documents.ts';
+import type { SubnetsReport } from '../report/subnet-documents.ts';
 import { cloudInfo } from './catalog.ts';
 import { openScanner } from './connect/connect.ts';
 import type { Host } from './connect/connection.ts';
@@ -20,6 +21,7 @@ import { allSources } from './offline/sources.ts';
 import { mistypedName } from './scan/gate.ts';
 import type { Narrowing, Scanned, Scanner, ScanOptions } from './scan/scanner.ts';
 import { narrow } from './scan/select.ts';
+import { subnetsOf } from './subnets/subnets.ts';
 import { endsMachines, estimateMs, missingAccess, recentMachines, snapshotCosts } from './sweep/forecast.ts';
 import { propose, type PlanRequest, type Proposal } from './sweep/proposal.ts';
 import { runProposal } from './sweep/run.ts';
@@ -67,6 +69,11 @@ export class ReadOnlySession {
   async diagnose(options?: DiagnoseOptions): Promise<{ diagnosis: Diagnosis; scanned: Scanned }> {
     const { diagnosis, scanned } = await diagnose(this.scanner, options);
     return { diagnosis: weighed(diagnosis, scanned.report), scanned };
+  }
+
+  /** How full the subnets of that scan are now. */
+  subnets(scanned: Scanned, signal?: AbortSignal): Promise<SubnetsReport> {
+    return subnetsOf(this.scanner, scanned, signal);
   }
 
   doctor(signal?: AbortSignal): Promise<DoctorReport> {

@@ -12,6 +12,7 @@ export { explain } from './scan/explain.ts';
 export { failsGate, type Gate } from './scan/gate.ts';
 export type { Narrowing, Scanned } from './scan/scanner.ts';
 export { findResource, matchToProtect, notFound } from './scan/select.ts';
+export { FILES_HAVE_NO_SUBNETS, onlySubnet } from './subnets/subnets.ts';
 export { streamHistoryOfName } from './sweep/find-past.ts';
 export { readHistory, readHistoryOf, streamHistory, sweepIds } from './sweep/history.ts';
 export { openPlan, type Proposal } from './sweep/proposal.ts';

@@ -8,6 +8,7 @@ import { errorDataOf, type ErrorData } from '../protocol/errors.ts';
 import type { ConnectParams, DiagnoseParams, TargetInfo } from '../protocol/messages.ts';
 import { describeCoverage, describeIncomplete } from '../report/coverage.ts';
 import { editorWriter } from '../report/next-steps.ts';
+import type { SubnetsReport } from '../report/subnet-documents.ts';
 import { describeVerdicts } from '../report/wording.ts';
 import type { CallOptions } from './call-options.ts';
 import type { Server } from './server.ts';
@@ -16,6 +17,8 @@ import type { Server } from './server.ts';
 export interface TargetState extends TargetInfo {
   readonly params: ConnectParams;
   readonly scan?: ScanReport;
+  /** It arrives after its scan, so for a moment it is that of the scan before. */
+  readonly subnets?: SubnetsReport;
   readonly causes: readonly Cause[];
   /** Who the user is, by side. */
   readonly identities: Readonly<Record<string, string>>;
@@ -150,6 +153,7 @@ export class Targets implements vscode.Disposable {
       for (const { problem, fix } of describeIncomplete(report))
         this.log.warn(`${label}: ${editorWriter(aim)(after(problem, fix))}`);
       if (this.find(targetId)?.params.options.livePrices) void this.reprice(targetId, report);
+      void this.readSubnets(targetId, report);
       return report;
     } catch (error) {
       const isCancelled = error instanceof vscode.CancellationError;
@@ -162,6 +166,15 @@ export class Targets implements vscode.Disposable {
   private async reprice(targetId: string, report: ScanReport): Promise<void> {
     const priced = await this.server.request('flotsam/livePrices', { targetId }).catch(() => null);
     if (priced && this.find(targetId)?.scan === report) this.update(targetId, { scan: priced });
+  }
+
+  /** Outside the turns, so that nothing waits for it. The answer is dropped if a later scan has been shown. */
+  private async readSubnets(targetId: string, { scannedAt }: ScanReport): Promise<void> {
+    const subnets = await this.server.request('flotsam/subnets', { targetId }).catch((error: unknown) => {
+      if (this.find(targetId)) this.log.warn(`Could not read the subnets: ${errorDataOf(error).message}`);
+      return undefined;
+    });
+    if (this.find(targetId)?.scan?.scannedAt === scannedAt) this.update(targetId, { subnets });
   }
 
   private update(id: string, change: Partial<TargetState>): void {

@@ -16,6 +16,7 @@ import type { SweepEvent, SweepReport } from '../engine/sweep/result.ts';
 import type { Cause, Diagnosis, Exploration, Switches } from '../lifecycle/diagnosis.ts';
 import type { DoctorReport, ProtectionReport, ScanBasis } from '../report/documents.ts';
 import type { Aim } from '../report/next-steps.ts';
+import type { SubnetsReport } from '../report/subnet-documents.ts';
 import type { AnswerChunk } from './chunks.ts';
 
 export interface InitializationOptions {
@@ -42,6 +43,8 @@ export interface Requests {
   'flotsam/scan': { params: OfTarget & { wide?: boolean; background?: boolean }; result: ScanResult };
   /** The last scan with live prices, once they have arrived. Null unless the user opted in. */
   'flotsam/livePrices': { params: OfTarget; result: ScanReport | null };
+  /** How full the subnets of the last scan are. It never prompts for a sign-in. */
+  'flotsam/subnets': { params: OfTarget; result: SubnetsReport };
   'flotsam/plan': { params: OfTarget & { of: PlanSubject }; result: PreparedPlan };
   'flotsam/savePlan': { params: OfPlan & { path: string }; result: { digest: string } };
   'flotsam/dryRun': { params: OfPlan; result: SweepReport };

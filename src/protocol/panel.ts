@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { isJson } from '../common/json.ts';
 import type { ResourceReport } from '../engine/scan/report.ts';
 import type { Exploration, Timeline } from '../lifecycle/diagnosis.ts';
+import type { SubnetsReport } from '../report/subnet-documents.ts';
 import { BUTTON_COMMANDS, type ActionButton } from './buttons.ts';
 import type {
   CauseRow,
@@ -32,6 +33,7 @@ const destination = z.object({ view, resourceId: id.optional(), findingId: id.op
 export interface Values {
   targets: TargetEntry[];
   scan: ScanHeader | null;
+  subnets: SubnetsReport | null;
   resource: ResourceReport | null;
   plan: PlanHeader | null;
   diagnosis: DiagnosisHeader | null;

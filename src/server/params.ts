@@ -40,6 +40,7 @@ export const PARAMS: { [M in Method]: z.ZodType<Params<M>> } = {
   'flotsam/disconnect': ofTarget,
   'flotsam/scan': ofTarget.extend({ wide: flag.optional(), background: flag.optional() }),
   'flotsam/livePrices': ofTarget,
+  'flotsam/subnets': ofTarget,
   'flotsam/plan': ofTarget.extend({ of: planSubject }),
   'flotsam/savePlan': ofPlan.extend({ path: text }),
   'flotsam/dryRun': ofPlan,

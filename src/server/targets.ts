@@ -25,6 +25,12 @@ export function serveTargets(connection: Connection, registry: TargetRegistry): 
 
   serve(connection, 'flotsam/livePrices', async ({ targetId }) => (await registry.get(targetId).reprice()) ?? null);
 
+  serve(connection, 'flotsam/subnets', ({ targetId }, call) =>
+    registry.run(targetId, { ...call, background: true }, (target, signal) =>
+      target.session.subnets(target.requireScan(), signal),
+    ),
+  );
+
   serve(connection, 'flotsam/diagnose', ({ targetId, ...params }, call) =>
     registry.run(targetId, call, async (target, signal) => {
       // In an editor, files are added to a diagnosis that is already on the screen.

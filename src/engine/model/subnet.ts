@@ -18,6 +18,8 @@ export interface NodeLimit {
   what: string;
   /** Left out where it cannot be told. */
   nodes?: number;
+  /** How many Nodes a range for pods has room for when it is empty. */
+  capacity?: number;
   /** How it was worked out, or why it was not, as a sentence. */
   basis: string;
   /** Set on the limit that the subnet's free addresses make, which a sweep can therefore raise. */

@@ -13,7 +13,10 @@ import type { PlanBoard } from './plan-board.ts';
 import type { PlanChange } from './plans.ts';
 import { causeRow, causesById, findingsById, resourceRow } from './rows.ts';
 
-type Reports = Pick<TargetState, 'scan' | 'causes' | 'cloud' | 'aim' | 'identities' | 'diagnosis' | 'diagnosed'>;
+type Reports = Pick<
+  TargetState,
+  'scan' | 'subnets' | 'causes' | 'cloud' | 'aim' | 'identities' | 'diagnosis' | 'diagnosed'
+>;
 
 /** The page's name for a target. Unlike the server's id, it is the same after a reload. */
 export function keyOf({ label, aim, target: { mode, cluster, cloud } }: TargetInfo): string {
@@ -40,6 +43,7 @@ export function describeFailure({ failure, aim }: Pick<TargetState, 'failure' | 
 /** Sends the reports of `now` that differ from those of `before`. */
 export function sendReports(outbox: Outbox, now: Reports, before?: Reports): void {
   if (now.scan && (now.scan !== before?.scan || now.causes !== before.causes)) sendScan(outbox, now.scan, now);
+  if (now.subnets !== before?.subnets) outbox.sendValues({ subnets: now.subnets ?? null });
   if (now.diagnosis && now.diagnosis !== before?.diagnosis) sendDiagnosis(outbox, now.diagnosis, now);
 }
 
