@@ -26,6 +26,8 @@ export interface Diagnosis {
   /** For every claim that has a finding, and for the one that was asked about. */
   timelines: Timeline[];
   logs: LogReport[];
+  /** Set where a watch has recorded the cluster. */
+  recording?: RecordingReport;
   /** Advice, and no fault. Only an overview of a cluster that has load balancers has it. */
   beforeDestroy?: BeforeDestroy;
 }
@@ -42,7 +44,7 @@ export interface BeforeDestroy {
 /** What a name turned out to be, and what the answer about it rests on. */
 export interface Subject {
   name: string;
-  /** Empty for what only logs or cloud resources still show. */
+  /** Empty for what only logs, the recording or cloud resources still show. */
   objects: ObjectRef[];
   /** The sources that bear on it and were read. */
   checked: string[];
@@ -111,6 +113,17 @@ export interface LogReport {
   lines: number;
   unreadableLines: number;
   error?: string;
+}
+
+/** Which time the watches of a cluster speak for. */
+export interface RecordingReport {
+  /** Left out if no file that could be read says. */
+  from?: string;
+  to?: string;
+  /** Oldest first. One without a `source` is a time in which no watch ran. */
+  gaps: { source?: string; since: string; until: string }[];
+  /** What could not be read. A whole file is a gap, and makes the diagnosis incomplete. */
+  problems: { error: string; fix: string; isGap: boolean }[];
 }
 
 /** The race model's switches: four fixes, and one fault. */

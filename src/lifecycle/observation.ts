@@ -1,6 +1,6 @@
 import type { FindingEvidence, ObjectRef } from '../engine/model/finding.ts';
 import { lastSegment } from '../common/text.ts';
-import { isoTime } from '../common/time.ts';
+import { DAY, isoTime } from '../common/time.ts';
 import { conditionOf, refTo, type KubeSource } from '../providers/kubernetes/object.ts';
 import { nodeClaims, nodes, type KubeNode, type NodeClaim } from '../providers/kubernetes/sources.ts';
 import type { LifecycleFinding, Timeline } from './diagnosis.ts';
@@ -65,6 +65,11 @@ export function describeRecord({ step, actor, byKarpenter, providerId, detail, w
   return `${label}${by}${wasHeld === false ? ', and no finalizer held it' : ''}${detail ? `: ${detail}` : ''}`;
 }
 
+/** A recording goes back for months, and a race that has left nothing is old news well before that. */
+export function isOldNews(world: World, { at }: { at: number }): boolean {
+  return world.ageOf(at) > 7 * DAY;
+}
+
 export function aboutClaim(claim: NodeClaim): Pick<Observation, 'object' | 'timeline'> {
   return { object: refTo(nodeClaims, claim), timeline: claim.metadata.name };
 }
@@ -115,7 +120,7 @@ export function eventEvidence(world: World, object: ObjectRef, reasons: readonly
   return event ? [{ check: 'Event', source: events.name, found: `${event.reason ?? ''}: ${event.message ?? ''}` }] : [];
 }
 
-export function windowOf(records: readonly LogRecord[], label: string): Timeline['raceWindow'] {
+export function windowOf(records: readonly { at?: number }[], label: string): Timeline['raceWindow'] {
   const times = records.flatMap((record) => record.at ?? []);
   if (times.length < 2) return undefined;
   return { from: isoTime(Math.min(...times)), to: isoTime(Math.max(...times)), label };

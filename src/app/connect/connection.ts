@@ -9,6 +9,7 @@ import type { Gap } from '../../engine/model/source.ts';
 import type { Target } from '../../engine/model/target.ts';
 import type { Unexamined } from '../../engine/scan/coverage.ts';
 import type { Gateways } from '../../engine/sweep/gateway.ts';
+import type { StoredRecording } from '../../lifecycle/recording/recording.ts';
 import type { Cloud, CloudConnection, SideConnection, TokenSupplier } from '../../providers/cloud.ts';
 import type { ClusterConnection } from '../../providers/kubernetes/client/connect.ts';
 import type { PromptListener } from '../../providers/kubernetes/client/exec-plugin.ts';
@@ -34,6 +35,7 @@ interface Recorded {
   lastUsed?: ReadonlyMap<string, number>;
   deletedUids: ReadonlySet<string>;
   protections?: readonly Protection[];
+  recording?: StoredRecording;
 }
 
 /** The sides of one target, live or read from files. */

@@ -11,6 +11,7 @@ import type { World } from '../cluster/world.ts';
 import type { Cause } from '../diagnosis.ts';
 import { leaseRace } from '../logs/signatures.ts';
 import { describeRecord, type Observation } from '../observation.ts';
+import { remadeLease } from '../recording/races.ts';
 import { linkedName } from '../timelines/links.ts';
 import { explanationOf } from './explanations.ts';
 import { idsOf } from './holdings.ts';
@@ -40,6 +41,7 @@ export function findCauses(world: World, observations: readonly Observation[]): 
       hasKarpenter,
       isRetired: world.isRetired,
       isAudited: leaseRace(world.logIndex.nodes.of(whole.resource.name)) !== undefined,
+      isWatched: wasSeenRemade(world, whole),
     });
     return leak ? [{ judgement, leak }] : [];
   });
@@ -58,6 +60,11 @@ export function findCauses(world: World, observations: readonly Observation[]): 
       });
     })
     .sort((left, right) => idsOf(right).length - idsOf(left).length);
+}
+
+function wasSeenRemade({ logIndex }: World, { resource }: Judgement): boolean {
+  const { gone, remade } = remadeLease(logIndex.recording, resource.name) ?? {};
+  return remade !== undefined && remade.uid === resource.uid && !remade.isInferred && !gone?.isInferred;
 }
 
 /** The key of what it is part of, or of the front of the load balancer that it was made for. */

@@ -11,6 +11,8 @@ export interface Clues {
   isRetired: boolean;
   /** An audit log shows its Lease being made again. */
   isAudited: boolean;
+  /** A watch saw that. */
+  isWatched: boolean;
 }
 
 const RETIRED: LeakExplanation = {
@@ -55,15 +57,17 @@ function raceTheory({ code, confidence, cause, upgradeTo }: Observation): LeakEx
   };
 }
 
-function leaseTheory({ hasKarpenter, isAudited }: Clues): LeakExplanation {
+function leaseTheory({ hasKarpenter, isAudited, isWatched }: Clues): LeakExplanation {
   const blame = !hasKarpenter
     ? 'Karpenter is not installed, and is not the cause.'
     : isAudited
       ? 'The audit log shows this, and does not show that Karpenter’s registration race was behind it.'
-      : 'A Lease does not say who deleted its Node: only a log can.';
+      : isWatched
+        ? 'A watch saw this, and saw no sign of Karpenter’s registration race. Only an audit log can show who deleted the Node.'
+        : 'A Lease does not say who deleted its Node: only a log can.';
   return {
     code: 'node-deleted-while-running',
-    confidence: isAudited ? 'proven' : 'likely',
+    confidence: isAudited || isWatched ? 'proven' : 'likely',
     origin: 'from Nodes deleted under a running kubelet',
     datedBy: 'creation',
     explanation: `Before Kubernetes 1.29, a kubelet whose Node is gone makes its Lease again without an owner. ${blame}`,

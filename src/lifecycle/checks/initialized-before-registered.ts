@@ -8,12 +8,16 @@ import {
   aboutClaim,
   conditionEvidence,
   eventEvidence,
+  isOldNews,
   recordEvidence,
   windowOf,
   type LifecycleCheck,
   type Observation,
 } from '../observation.ts';
 import { initializedEarly } from '../logs/signatures.ts';
+import { transitionEvidence } from '../recording/describe.ts';
+import { earlyInitializations } from '../recording/races.ts';
+import type { Transition } from '../recording/transitions.ts';
 import { upgradeTargetOf } from '../cluster/versions.ts';
 import type { World } from '../cluster/world.ts';
 
@@ -28,8 +32,40 @@ export const initializedBeforeRegistered: LifecycleCheck = (world) => {
   const current = world.claims.filter((claim) => isTrue(claim, 'Initialized') && !isTrue(claim, 'Registered'));
   const named = new Set(current.map((claim) => claim.metadata.name));
   const past = world.logIndex.claims.names().filter((name) => !named.has(name));
-  return [...current.map((claim) => fromClaim(world, claim)), ...past.flatMap((name) => fromLogs(world, name))];
+  const logged = past.flatMap((name) => fromLogs(world, name));
+  const recorded = earlyInitializations(world.logIndex.recording)
+    .filter(({ name }) => !named.has(name))
+    .map((transition) => fromRecording(world, transition));
+  // Of the findings about one claim, the last stands.
+  const ranked = [
+    ...logged.filter(({ confidence }) => confidence !== 'proven'),
+    ...recorded,
+    ...logged.filter(({ confidence }) => confidence === 'proven'),
+  ];
+  const byClaim = new Map(ranked.map((each) => [each.timeline, each]));
+  return [...current.map((claim) => fromClaim(world, claim)), ...byClaim.values()];
 };
+
+function fromRecording(world: World, early: Transition): Observation {
+  const { name, uid } = early;
+  const claim = valueOf(claimNamed(world.facts, name));
+  const end = world.logIndex.recording.claims
+    .of(name)
+    .find((each) => each.uid === uid && each !== early && (each.isRegistered === true || each.step === 'gone'));
+  const steps = end ? [early, end] : [early];
+  return {
+    code: CODE,
+    severity: 'warning',
+    confidence: early.isInferred ? 'likely' : 'proven',
+    ...(claim?.metadata.uid === uid ? aboutClaim(claim) : { object: { kind: 'NodeClaim', name }, timeline: name }),
+    summary: `NodeClaim ${name} was initialized before it was registered.`,
+    cause: CAUSE,
+    remedy: `Upgrade to ${upgradeTargetOf(world)}, and scan for a leaked Lease.`,
+    evidence: steps.map(transitionEvidence),
+    raceWindow: windowOf(steps, WINDOW),
+    isRoutine: isOldNews(world, end ?? early),
+  };
+}
 
 function fromClaim(world: World, claim: NodeClaim): Observation {
   const { name } = claim.metadata;

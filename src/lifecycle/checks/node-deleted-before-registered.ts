@@ -2,32 +2,94 @@ import { nextStep } from '../../common/next-step.ts';
 import { optionalIsoTime, SECOND } from '../../common/time.ts';
 import { valueOf } from '../../engine/model/facts.ts';
 import type { FindingEvidence } from '../../engine/model/finding.ts';
-import { leaseNamed, nodeNamed } from '../../providers/kubernetes/lookups.ts';
+import { claimNamed, leaseNamed, nodeNamed } from '../../providers/kubernetes/lookups.ts';
 import { isTrue } from '../../providers/kubernetes/object.ts';
 import { nodeClaims, nodeLeases, type NodeLease } from '../../providers/kubernetes/sources.ts';
 import { createdAt, deletedAt } from '../cluster/karpenter.ts';
 import { upgradeTargetOf } from '../cluster/versions.ts';
 import type { World } from '../cluster/world.ts';
 import { firstOf, leaseRace } from '../logs/signatures.ts';
-import { conditionEvidence, recordEvidence, windowOf, type LifecycleCheck, type Observation } from '../observation.ts';
+import {
+  conditionEvidence,
+  isOldNews,
+  recordEvidence,
+  windowOf,
+  type LifecycleCheck,
+  type Observation,
+} from '../observation.ts';
+import { transitionEvidence } from '../recording/describe.ts';
+import { earlyDeletions, SAME_INCIDENT_MS, type EarlyDeletion } from '../recording/races.ts';
+import { lastOf } from '../recording/recording.ts';
 import { claimNameOfNode, nodeNamesOfClaim } from '../timelines/links.ts';
 
 const LEASE_RACE_CAUSE =
   'Before Karpenter v1.1, finalizing a claim deleted its Node even if that had not registered and so had no finalizer. ' +
   'The Node vanished while its kubelet ran, Kubernetes collected the Lease, and a kubelet before 1.29 made it again without an owner.';
 
+const UNSEEN_ACTOR = 'A watch cannot show who deleted the Node: only an audit log can.';
+
+const OTHER_DELETER_CAUSE =
+  'A Node has no finalizer until it registers, so this one vanished while its kubelet ran. Kubernetes collected the Lease, ' +
+  'and a kubelet before 1.29 made it again without an owner. Its claim was not seen being deleted, so this need not be Karpenter’s doing.';
+
+/** The recorder holds a new ownerless Lease back for a moment, in case its Node follows. */
+const UNRECORDED_AFTER_MS = 10 * SECOND;
+
 const WINDOW = 'The kubelet outlives its Node';
 
-type Proof = Pick<Observation, 'confidence' | 'evidence' | 'raceWindow'>;
+type Proof = Pick<Observation, 'confidence' | 'evidence' | 'raceWindow'> & { cause?: string; seenAt?: number };
 
 /**
- * A Lease alone carries no mark of who leaked it, so this needs a log, or the claim caught in the act.
+ * A Lease alone carries no mark of who leaked it, so this needs a log, a watch, or the claim caught in the act.
  * https://github.com/kubernetes-sigs/karpenter/pull/1807
  */
 export const nodeDeletedBeforeRegistered: LifecycleCheck = (world) => {
   const proofs = new Map([...fromClaims(world), ...fromKarpenterLog(world), ...fromAuditLog(world)]);
+  for (const deletion of earlyDeletions(world.logIndex.recording)) {
+    const { name } = deletion.gone;
+    const [seen, other] = [fromRecording(world, deletion), proofs.get(name)];
+    if (!seen) continue;
+    const evidence = [...seen.evidence, ...(other?.evidence.filter(({ check }) => check === 'Log') ?? [])];
+    proofs.set(name, { ...(other?.confidence === 'proven' ? other : seen), evidence });
+  }
   return [...proofs].map(([node, proof]) => observe(world, node, proof));
 };
+
+function fromRecording(world: World, { claim, gone, remade }: EarlyDeletion): Proof | undefined {
+  const last = lastOf(claim);
+  const named = valueOf(claimNamed(world.facts, last.name));
+  const current = named?.metadata.uid === last.uid ? named : undefined;
+  const isBack = nodeNamed(world.facts, gone.name).state === 'found';
+  const audited = leaseRace(world.logIndex.nodes.of(gone.name));
+  if (isBack || (current && isTrue(current, 'Registered')) || (audited && !audited.deleted.byKarpenter)) return;
+
+  const leaseAt = remade?.at ?? unrecordedLeaseTime(world, gone);
+  if (leaseAt === undefined) return undefined;
+  // Registered is never taken back, so any later sight of the claim shows how it stood when its Node went.
+  const isClaimSeen = current !== undefined || (!last.isInferred && (last.step === 'gone' || last.at >= gone.at));
+  const isWitnessed = remade !== undefined && !remade.isInferred && !gone.isInferred && isClaimSeen;
+  const wasFinalizing = claim.some(
+    ({ step, isDeleting, isInferred, at }) =>
+      (isDeleting === true || step === 'gone') && (isInferred === true || at <= gone.at + SAME_INCIDENT_MS),
+  );
+  const ofClaim = current ? conditionEvidence(nodeClaims, current, 'Registered') : transitionEvidence(last);
+  return {
+    confidence: isWitnessed ? 'proven' : 'likely',
+    evidence: [...[remade ?? [], gone].flat().map(transitionEvidence), ofClaim],
+    raceWindow: windowBetween(gone.at, leaseAt),
+    cause: `${wasFinalizing ? LEASE_RACE_CAUSE : OTHER_DELETER_CAUSE} ${UNSEEN_ACTOR}`,
+    seenAt: gone.at,
+  };
+}
+
+/** A Lease that came after the watch had stopped. */
+function unrecordedLeaseTime(world: World, gone: EarlyDeletion['gone']): number | undefined {
+  const lease = leakedLease(world, gone.name);
+  const at = lease && createdAt(lease);
+  if (at === undefined || world.ageOf(at) < UNRECORDED_AFTER_MS) return undefined;
+  const isRecorded = world.logIndex.recording.nodes.of(gone.name).some(({ uid }) => uid === lease?.metadata.uid);
+  return !isRecorded && at >= gone.at - SECOND && at <= gone.at + SAME_INCIDENT_MS ? at : undefined;
+}
 
 function fromAuditLog(world: World): [string, Proof][] {
   return world.logIndex.nodes.names().flatMap((node): [string, Proof][] => {
@@ -90,7 +152,7 @@ function windowBetween(...times: (number | undefined)[]): Observation['raceWindo
   return from && to ? { from, to, label: WINDOW } : undefined;
 }
 
-function observe(world: World, node: string, proof: Proof): Observation {
+function observe(world: World, node: string, { cause = LEASE_RACE_CAUSE, seenAt, ...proof }: Proof): Observation {
   const lease = leakedLease(world, node);
   const isGone = leaseNamed(world.facts, node).state === 'missing';
   const found = `Lease ${node} is still there, with no owner and no Node.`;
@@ -105,7 +167,8 @@ function observe(world: World, node: string, proof: Proof): Observation {
     summary:
       `Node ${node} was deleted before it had registered, and its kubelet made its Lease again without an owner.` +
       (isGone ? ' The Lease has since been removed.' : ''),
-    cause: LEASE_RACE_CAUSE,
+    cause,
+    isRoutine: isGone && seenAt !== undefined && isOldNews(world, { at: seenAt }),
     remedy: isGone ? upgrade : nextStep(`${upgrade} Remove the Lease.`, { type: 'sweep', kind: 'node-lease' }),
     evidence: [...proof.evidence, ...remains],
     leaked: lease ? [lease.id] : [],

@@ -114,7 +114,10 @@ export class World {
   }
 
   machine(providerId: string | undefined): MachineState {
-    const id = this.machineId(providerId);
+    return this.machineWithId(this.machineId(providerId));
+  }
+
+  machineWithId(id: string | undefined): MachineState {
     if (!this.cloud || id === undefined) return { state: 'unknown' };
     const { catalog, confirmed } = this.cloud;
     const direct = confirmed && catalog.find(confirmed, id);

@@ -1,3 +1,4 @@
+import { Recording } from '../recording/recording.ts';
 import { ErrorRuns } from './error-runs.ts';
 import type { LogRecord, Step } from './records.ts';
 import { firstOf, initializedEarly, launchRace, leaseRace } from './signatures.ts';
@@ -55,7 +56,7 @@ class Stories {
   }
 }
 
-/** What Karpenter's logs and the audit logs have said, claim by claim and Node by Node. */
+/** What Karpenter's logs and the audit logs have said, claim by claim and Node by Node, beside what watches saw. */
 export class LogIndex {
   readonly claims: Stories;
   readonly nodes: Stories;
@@ -70,7 +71,10 @@ export class LogIndex {
   providerId?: string;
 
   /** `wanted` names the claims and Nodes whose stories are kept even if nothing went wrong in them. */
-  constructor(wanted: ReadonlySet<string> = new Set()) {
+  constructor(
+    wanted: ReadonlySet<string> = new Set(),
+    readonly recording = new Recording(),
+  ) {
     this.claims = new Stories(
       (name, records) =>
         wanted.has(name) ||

@@ -9,6 +9,7 @@ export function timelineNameOf(world: World, subject: string): string | undefine
   const isClaim =
     claimNamed(facts, subject).state === 'found' ||
     logIndex.claims.of(subject).length > 0 ||
+    logIndex.recording.claims.of(subject).length > 0 ||
     resourcesOfClaim(world, subject).length > 0;
   if (isClaim) return subject;
 
@@ -17,7 +18,8 @@ export function timelineNameOf(world: World, subject: string): string | undefine
   const isNode =
     nodeNamed(facts, subject).state === 'found' ||
     leaseNamed(facts, subject).state === 'found' ||
-    logIndex.nodes.of(subject).length > 0;
+    logIndex.nodes.of(subject).length > 0 ||
+    logIndex.recording.nodes.of(subject).length > 0;
   return claim ?? (isNode ? subject : undefined);
 }
 

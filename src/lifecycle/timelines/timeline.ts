@@ -12,7 +12,9 @@ import type { World } from '../cluster/world.ts';
 import type { Timeline } from '../diagnosis.ts';
 import type { LogRecord, Step } from '../logs/records.ts';
 import { describeRecord, type Observation } from '../observation.ts';
-import { nodeNamesOfClaim, providerIdOfClaim, resourcesOfClaim } from './links.ts';
+import { describeTransition, RECORDING_SOURCE } from '../recording/describe.ts';
+import type { Transition } from '../recording/transitions.ts';
+import { nodeNamesOfClaim, providerIdOfClaim, recordedMachineId, resourcesOfClaim } from './links.ts';
 
 type Lane = Timeline['events'][number]['lane'];
 
@@ -38,6 +40,8 @@ const LANE_OF_STEP: Partial<Record<Step, Lane>> = {
 
 const NIC_KINDS = ['azure-nic', 'aws-eni'];
 
+const SHOWN_BY_OBJECT: readonly Transition['step'][] = ['listed', 'created', 'registered', 'initialized', 'deleting'];
+
 /** Events that every healthy claim collects. */
 const NOISE = ['DisruptionBlocked', 'Unconsolidatable'];
 
@@ -50,6 +54,7 @@ export function timelineOf(world: World, name: string, observations: readonly Ob
     ...(claim ? objectMoments('claim', nodeClaims, claim) : []),
     ...eventMoments(world, 'NodeClaim', name),
     ...world.logIndex.claims.of(name).map(recordMoment),
+    ...recordedMoments(world.logIndex.recording.claims.of(name), claim),
     ...resources.flatMap(resourceMoments),
     ...nodeNames.flatMap((node) => nodeMoments(world, node)),
   ];
@@ -71,7 +76,7 @@ function nodeNamesOf(world: World, name: string): string[] {
 
 function resourcesOf(world: World, name: string, nodeNames: readonly string[]): Judgement[] {
   const providerId = providerIdOfClaim(world, name) ?? valueOf(nodeNamed(world.facts, name))?.spec.providerID;
-  const machine = world.judgements.get(idKey(world.machineId(providerId) ?? ''));
+  const machine = world.judgements.get(idKey(world.machineId(providerId) ?? recordedMachineId(world, name) ?? ''));
   const ids = [
     machine?.resource.id,
     ...(machine?.takes ?? []).map(({ id }) => id),
@@ -94,11 +99,17 @@ function nodeMoments(world: World, name: string): Moment[] {
   const lease = valueOf(leaseNamed(world.facts, name));
   const ofLease = { lane: 'lease', source: nodeLeases.name } as const;
   const ownership = lease?.metadata.ownerReferences.length === 0 ? ', with no owner' : '';
+  const recorded = world.logIndex.recording.nodes.of(name);
+  // A watch has the time to the millisecond, which puts it in its place among the rest.
+  const sawLease = recorded.some(
+    ({ uid, step, isInferred }) => uid === lease?.metadata.uid && step === 'created' && !isInferred,
+  );
   return [
     ...(node ? objectMoments('node', nodes, node) : []),
     ...eventMoments(world, 'Node', name),
     ...world.logIndex.nodes.of(name).map(recordMoment),
-    { ...ofLease, at: lease && createdAt(lease), label: `Created${ownership}` },
+    ...recordedMoments(recorded, node),
+    { ...ofLease, at: lease && !sawLease ? createdAt(lease) : undefined, label: `Created${ownership}` },
     { ...ofLease, at: parseTime(lease?.spec.renewTime), label: 'Last renewed' },
   ];
 }
@@ -128,6 +139,18 @@ function eventMoments({ facts }: World, kind: 'Node' | 'NodeClaim', name: string
       lane: kind === 'Node' ? 'node' : 'claim',
       label: [event.reason, event.message].filter(Boolean).join(': '),
       source: events.name,
+    }));
+}
+
+/** Without what the object, if it is still there, says itself. */
+function recordedMoments(story: readonly Transition[], object: NodeClaim | KubeNode | undefined): Moment[] {
+  return story
+    .filter(({ uid, step }) => uid !== object?.metadata.uid || !SHOWN_BY_OBJECT.includes(step))
+    .map((transition) => ({
+      at: transition.at,
+      lane: transition.kind,
+      label: describeTransition(transition),
+      source: RECORDING_SOURCE,
     }));
 }
 

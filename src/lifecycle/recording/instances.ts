@@ -1,0 +1,154 @@
+// Ties the machines that no claim owns to the claims that went without one.
+import { idKey } from '../../common/ids.ts';
+import { MINUTE, SECOND } from '../../common/time.ts';
+import { valueOf } from '../../engine/model/facts.ts';
+import type { Machine, MachineCatalog } from '../../engine/model/machine.ts';
+import { seenItems } from '../../engine/model/source.ts';
+import type { Judgement } from '../../engine/scan/judge.ts';
+import type { Scan } from '../../engine/scan/scan.ts';
+import { NODE_POOL_LABEL } from '../../providers/kubernetes/lookups.ts';
+import { nodeClaims } from '../../providers/kubernetes/sources.ts';
+import { createdAt } from '../cluster/karpenter.ts';
+import { wasWatched } from './periods.ts';
+import { launchRaces, lostClaims, SAME_INCIDENT_MS } from './races.ts';
+import { stepOf, type Life, type Recording } from './recording.ts';
+import type { Transition } from './transitions.ts';
+
+/** Between the clocks of the cluster, the cloud and the watching machine. */
+const SKEW_MS = MINUTE;
+/** A cloud has made a machine by then, or has refused to. */
+const LAUNCH_MS = 5 * MINUTE;
+
+/** What is known of when a machine of the scan was seen. */
+export interface Sight {
+  /** When its state was read. */
+  readAt: number;
+  /** When it turned up in a list that had lacked it. */
+  appearedAt?: number;
+}
+
+interface Lost {
+  claim: Life;
+  gone: Transition;
+}
+
+interface Context {
+  recording: Recording;
+  scan: Scan;
+  catalog: MachineCatalog;
+  at: number;
+}
+
+type Tied = Lost & Pick<NonNullable<Transition['instance']>, 'tie'>;
+
+/** Claims that went without a providerID, and whose instance may yet appear. */
+export function awaitedClaims(recording: Recording, now: number): { name: string; goneAt: number }[] {
+  return lostClaims(recording)
+    .filter(({ gone }) => now - gone.at <= LAUNCH_MS)
+    .filter(({ gone }) => !sightingsOf(recording, gone).some(({ step }) => step === 'found' || step === 'failed'))
+    .map(({ gone }) => ({ name: gone.name, goneAt: gone.at }));
+}
+
+/** What a scan adds to the recording. Add each before taking the next, since a claim has only one instance. */
+export function* instanceTransitions(context: Context, sightOf: (id: string) => Sight): Generator<Transition> {
+  const { recording, scan, catalog, at } = context;
+  const lost = lostClaims(recording);
+  if (lost.length === 0) return;
+  const raced = new Map(launchRaces(recording).map(({ sighting }) => [idKey(sighting.instance.id), sighting]));
+  let claimed: ReadonlySet<string> | undefined;
+
+  for (const [key, judgement] of scan.judgements) {
+    const owner = judgement.kind.isMachine && judgement.chain?.find(({ type }) => type === 'NodeClaim');
+    if (!owner) continue;
+    const known = raced.get(key);
+    // The stream of claims was behind, and the guess was wrong.
+    if (known && known.instance.tie !== 'name' && owner.state === 'present') yield { ...known, at, step: 'claimed' };
+    const machine = owner.state === 'missing' && valueOf(catalog.find(scan.facts, judgement.resource.id));
+    if (!machine || known?.step === 'found') continue;
+
+    const sight = sightOf(key);
+    const tied = owner.name ? byName(lost, owner.name, machine, sight) : byPool(lost, judgement, machine, context);
+    // A state from before the claim went does not show that the machine outlived it.
+    if (!tied || sight.readAt < tied.gone.at || (claimed ??= claimedMachines(context)).has(key)) continue;
+    const { id, name, uid = id } = judgement.resource;
+    const instance = { id, claim: tied.gone.name, claimUid: tied.gone.uid, tie: tied.tie };
+    yield { at, kind: 'instance', step: stepFor(machine), name, uid, createdAt: machine.createdAt, instance };
+  }
+}
+
+/** Karpenter removes the machine of a launch that failed, and may not wait for that to end. */
+function stepFor({ state }: Machine): Transition['step'] {
+  return state === 'terminating' ? 'failed' : 'found';
+}
+
+/** A machine that is older than its claim was not launched for it: the claim was restored, or its name used again. */
+function byName(lost: readonly Lost[], name: string, machine: Machine, { appearedAt }: Sight): Tied | undefined {
+  const fitting = lost.findLast(({ claim: [first], gone }) => {
+    if (gone.name !== name) return false;
+    const isWithin = (time: number | undefined, from: number): boolean =>
+      time !== undefined && time >= from && time <= gone.at + LAUNCH_MS;
+    return isWithin(machine.createdAt, (first.createdAt ?? first.at) - SKEW_MS) || isWithin(appearedAt, first.at);
+  });
+  return fitting && { ...fitting, tie: 'name' };
+}
+
+/** An EC2 instance names only its NodePool until it registers. */
+function byPool(lost: readonly Lost[], judgement: Judgement, machine: Machine, context: Context): Tied | undefined {
+  const { recording, scan, at } = context;
+  const pool = judgement.chain?.find(({ type }) => type === 'NodePool')?.name;
+  const launchedAt = machine.createdAt;
+  if (pool === undefined || launchedAt === undefined || machine.state !== 'present' || !isOwn(judgement)) return;
+
+  const wasLaunching = (claim: Life): boolean => {
+    const [first] = claim;
+    const end = claim.find(({ step, providerId }) => providerId !== undefined || step === 'gone');
+    const until = end ? end.at + (end.providerId ? SKEW_MS : SAME_INCIDENT_MS) : Infinity;
+    const wasBornLaunched = end === first && first.providerId !== undefined && !first.isInferred;
+    const isInTime = (first.createdAt ?? first.at) - SKEW_MS <= launchedAt && launchedAt <= until;
+    return first.pool === pool && !wasBornLaunched && isInTime;
+  };
+  const distance = ({ gone }: Lost): number => Math.abs((gone.createdAt ?? gone.at) - launchedAt);
+  const [nearest] = lost
+    .filter(({ claim, gone }) => wasLaunching(claim) && sightingsOf(recording, gone).length === 0)
+    .sort((left, right) => distance(left) - distance(right));
+  if (!nearest) return undefined;
+
+  const mayYetBeClaimed = seenItems(scan.facts.read(nodeClaims)).some(
+    (claim) =>
+      !claim.status.providerID &&
+      (claim.metadata.labels[NODE_POOL_LABEL] ?? pool) === pool &&
+      (createdAt(claim) ?? 0) - SKEW_MS <= launchedAt,
+  );
+  if (mayYetBeClaimed) return undefined;
+  // One that did get an instance counts too: a restart can launch two for one claim.
+  const launching = claimLives(recording).filter(wasLaunching);
+  // EC2 cuts its times to the second.
+  const sawAll = wasWatched(recording.periods, nodeClaims.name, Math.min(launchedAt + SECOND, at));
+  return { ...nearest, tie: launching.length === 1 && sawAll ? 'only-claim' : 'timing' };
+}
+
+/** A machine's rule asks whose it is before it asks for its claim. */
+function isOwn({ checks }: Judgement): boolean {
+  const ownership = checks.slice(
+    0,
+    checks.findIndex(({ check }) => check === 'NodeClaim'),
+  );
+  return ownership.every(({ verdict }) => verdict === undefined || verdict === 'protected');
+}
+
+/** By `idKey`. A list of the cloud can still show the machine of a claim that has ended well. */
+function claimedMachines({ recording, scan, catalog }: Context): Set<string> {
+  const scope = scan.target.cloud;
+  const providerIds = claimLives(recording).flatMap((life) => life.find((each) => each.providerId)?.providerId ?? []);
+  return new Set(providerIds.map((providerId) => idKey((scope && catalog.idOf(providerId, scope)) ?? '')));
+}
+
+function claimLives({ claims }: Recording): Life[] {
+  return claims.names().flatMap((name) => claims.livesOf(name, 'claim'));
+}
+
+function sightingsOf({ claims }: Recording, { name, uid }: Transition): Transition[] {
+  return claims
+    .livesOf(name, 'instance')
+    .flatMap((life) => (life[0].instance?.claimUid === uid && !stepOf(life, 'claimed') ? life : []));
+}
