@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { lease, node, nodeClaim, startDemo, type Demo } from '../../src/sandbox/index.ts';
 import { describeKubernetesContract } from '../sandbox/contract.ts';
+import { bareWatcher } from '../sandbox/kubernetes-client.ts';
 import { loadable, startKubernetes, type RealKubernetes } from './support/kubernetes.ts';
 import { tool, waitUntil } from './support/tools.ts';
 
@@ -18,6 +19,8 @@ describe('a real API server', () => {
     send: kubernetes.request,
     sendUnprivileged: (method, path, body) =>
       kubernetes.request(method, path, body, { token: kubernetes.tokenOf('nobody') }),
+    watch: bareWatcher({ url: kubernetes.url, ca: kubernetes.ca, token: kubernetes.tokenOf('admin') }),
+    expireHistory: () => kubernetes.restart(),
     putBackdated: (object) => kubernetes.putBackdated(object),
     expireContinueTokens: () => kubernetes.expireContinueTokens(),
   }));

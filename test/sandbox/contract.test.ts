@@ -1,7 +1,7 @@
 import { afterAll, beforeAll } from 'vitest';
 import { startSandbox, type Sandbox } from '../../src/sandbox/index.ts';
 import { describeKubernetesContract } from './contract.ts';
-import { bareClient } from './kubernetes-client.ts';
+import { bareClient, bareWatcher } from './kubernetes-client.ts';
 
 let sandbox: Sandbox;
 beforeAll(async () => {
@@ -18,6 +18,8 @@ describeKubernetesContract(() => {
       const allow = cluster.forbid('*');
       return send(...args).finally(allow);
     },
+    watch: bareWatcher(cluster),
+    expireHistory: () => cluster.watches.expireHistory(),
     putBackdated: (object) => cluster.put(object),
     expireContinueTokens: () => cluster.expireContinueTokens(),
   };

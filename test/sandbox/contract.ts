@@ -1,12 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { kubeObject, lease, namespace, node, nodeClaim, type KubeObject } from '../../src/sandbox/index.ts';
 import type { Answer, Send } from './kubernetes-client.ts';
+import { describeWatchContract, type WatchedServer } from './watch-contract.ts';
 
 /** A server that serves NodeClaims in v1 only, and no `example.com` API. */
-export interface ContractServer {
-  send: Send;
-  /** Sends as a user who is refused every resource. */
-  sendUnprivileged: Send;
+export interface ContractServer extends WatchedServer {
   putBackdated(object: KubeObject): Promise<void> | void;
   expireContinueTokens(): Promise<void> | void;
 }
@@ -291,6 +289,8 @@ export function describeKubernetesContract(server: () => ContractServer): void {
       expect((await send('GET', path)).body.status).toMatchObject({ phase: 'Terminating' });
     });
   });
+
+  describeWatchContract(server);
 
   test('an expired continue token gets 410 with a substitute', async () => {
     const { continue: token } = (await send('GET', '/api/v1/namespaces?limit=1')).body.metadata;

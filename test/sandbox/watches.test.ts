@@ -97,6 +97,14 @@ test('bookmarks come at their interval until they are turned off', async () => {
   expect(seen(unmarked)).toEqual([]);
 });
 
+test("a bookmark with the store's revision comes just before the timeout", async () => {
+  const nodes = await watch(NODES, `${await versionNow()}&timeoutSeconds=3`);
+  sandbox.cluster.put(lease('a'));
+  await nodes.ended;
+  const object = { kind: 'Node', apiVersion: 'v1', metadata: { resourceVersion: await versionNow() } };
+  expect(nodes.events).toEqual([{ type: 'BOOKMARK', object }]);
+});
+
 test('a server that was down answers nothing, and then has forgotten its history', async () => {
   const from = await versionNow();
   const open = await watch(NODES);
