@@ -52,7 +52,7 @@ test('flotsam-scan allows no write and no Secret', async () => {
   const rules = (body.status?.resourceRules as unknown as PolicyRule[]).filter(
     ({ resources }) => !REVIEWS.includes(resources[0]!),
   );
-  expect(new Set(rules.flatMap((rule) => rule.verbs))).toEqual(new Set(['get', 'list']));
+  expect(new Set(rules.flatMap((rule) => rule.verbs))).toEqual(new Set(['get', 'list', 'watch']));
   for (const path of ['/api/v1/secrets', '/api/v1/configmaps', '/api/v1/namespaces/kube-system/pods/any/log']) {
     expect((await aks.request('GET', path, undefined, { token })).status, path).toBe(403);
   }
