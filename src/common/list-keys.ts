@@ -6,6 +6,7 @@ export const LIST_KEYS = [
   'Reservations',
   'NetworkInterfaces',
   'Volumes',
+  'Subnets',
   'SecurityGroups',
   'SecurityGroupRules',
   'ServiceConfigurations',

@@ -13,6 +13,7 @@ import type { MachineCatalog } from '../engine/model/machine.ts';
 import type { Clock, Reader } from '../engine/model/ports.ts';
 import type { Billing } from '../engine/model/resource.ts';
 import type { Item, Reading, Source } from '../engine/model/source.ts';
+import type { SubnetNaming } from '../engine/model/subnet-names.ts';
 import type { SubnetUsage } from '../engine/model/subnet.ts';
 import type { CloudInfo, CloudScope, Target } from '../engine/model/target.ts';
 import type { Unexamined } from '../engine/scan/coverage.ts';
@@ -108,6 +109,8 @@ export interface Cloud extends CloudInfo {
   scopeOptions: readonly (keyof ScopeOptions)[];
   prices: readonly PriceTable[];
   machines?: MachineCatalog;
+  /** Where people know a subnet by a name that the resources in it do not give. */
+  subnetNaming?: SubnetNaming;
   lifecycle?: CloudLifecycle;
   /** Its rules can find what a retired cluster left. */
   findsRetired?: boolean;

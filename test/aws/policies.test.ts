@@ -8,6 +8,7 @@ import type { Ec2List } from '../../src/providers/aws/descriptors/descriptor.ts'
 import { enis } from '../../src/providers/aws/descriptors/eni.ts';
 import { instances } from '../../src/providers/aws/descriptors/instance.ts';
 import { securityGroups } from '../../src/providers/aws/descriptors/security-group.ts';
+import { cidrReservations } from '../../src/providers/aws/descriptors/subnet.ts';
 import { volumes } from '../../src/providers/aws/descriptors/volume.ts';
 import { launchTags, plainEni, plainInstance, plainVolume } from '../../src/sandbox/aws/builders.ts';
 import { idOf, type Ec2Resource, type Ec2SecurityGroup, type Tag } from '../../src/sandbox/aws/resources.ts';
@@ -68,7 +69,7 @@ function allowedBy(name: string): string[] {
 }
 
 test('the policies allow the calls that are made, and no others', () => {
-  const lists = [...sourcesOf(aws.kinds), ...(aws.detailSources ?? [])].filter(
+  const lists = [...sourcesOf(aws.kinds), ...(aws.detailSources ?? []), cidrReservations].filter(
     (source) => 'list' in source,
   ) as Ec2List[];
   const elb = Object.values(ELB_REQUESTS).map((request) => elbPermissionOf(request('' as never)));

@@ -22,11 +22,20 @@ export interface UnknownName {
   meant?: string;
 }
 
-export function unknownSubnet({ resources }: ScanReport, subnet: string | undefined): UnknownName | undefined {
-  if (subnet === undefined) return undefined;
+/** `aliases` are the names that the cloud's subnets bear beside their ids. */
+export function unknownSubnet(
+  { resources }: ScanReport,
+  subnet: string,
+  aliases: readonly string[] = [],
+): UnknownName | undefined {
   const seen = resources.flatMap(({ holds }) => holds.map((hold) => hold.subnet));
   if (seen.some((name) => idKey(name) === idKey(subnet))) return undefined;
-  return unknownName(subnet, seen, `Nothing that was scanned is in a subnet named "${subnet}".`, 'subnets');
+  return unknownName(
+    subnet,
+    [...seen, ...aliases],
+    `Nothing that was scanned is in a subnet named "${subnet}".`,
+    'subnets',
+  );
 }
 
 export function unknownRetiredCluster({ facts, target }: Scan, { cloud }: Connection): UnknownName | undefined {
@@ -71,7 +80,8 @@ function unknownName(given: string, seen: readonly string[], problem: string, pl
 
 /** The same but for case, a path or ARN before it, one wrong, missing or extra character, or two swapped. */
 function isTypoFor(given: string, name: string): boolean {
-  const [left, right] = [idKey(lastSegment(given)), idKey(name)];
+  // A Name tag can hold a slash, as eksctl's do.
+  const [left, right] = [idKey(lastSegment(given)), idKey(lastSegment(name))];
   if (left === right) return true;
   if (!UID.test(right) && left.replace(SERIAL, '') === right.replace(SERIAL, '')) return false;
   return isOneEditFrom(left, right);

@@ -7,27 +7,28 @@ import { isUnread, type ResourceReport, type ScanReport } from '../../engine/sca
 import { isReleasedKind } from '../../engine/sweep/released-kinds.ts';
 import { withResources } from '../../report/documents.ts';
 import type { Connection } from '../connect/connection.ts';
-import { unknownNamespace, unknownSubnet } from './names.ts';
+import { unknownNamespace } from './names.ts';
 import type { Narrowing, Scanned } from './scanner.ts';
+import { findSubnet } from './subnet-name.ts';
 
 export async function narrow(
   scanned: Scanned,
   connection: Connection,
-  { subnet, namespace }: Narrowing,
+  { subnet: given, namespace }: Narrowing,
   signal?: AbortSignal,
 ): Promise<Scanned> {
-  if (subnet === undefined && namespace === undefined) return scanned;
+  if (given === undefined && namespace === undefined) return scanned;
   const { report } = scanned;
+  const { subnet, unknown } = given === undefined ? {} : await findSubnet(given, report, connection, signal);
   const resources = report.resources.filter(
     (resource) =>
       (namespace === undefined || resource.namespace === namespace || resource.otherNamespaces?.includes(namespace)) &&
       (subnet === undefined || resource.holds.some((hold) => idKey(hold.subnet) === idKey(subnet))),
   );
-  const unknownNames = [
-    unknownSubnet(report, subnet),
-    await unknownNamespace(scanned, connection, namespace, signal),
-  ].filter((name) => name !== undefined);
-  const within = [namespace !== undefined && `namespace ${namespace}`, subnet !== undefined && `subnet ${subnet}`];
+  const unknownNames = [unknown, await unknownNamespace(scanned, connection, namespace, signal)].filter(
+    (name) => name !== undefined,
+  );
+  const within = [namespace !== undefined && `namespace ${namespace}`, given !== undefined && `subnet ${given}`];
   const outside = `whatever is outside ${within.filter(Boolean).join(' or ')}`;
   const narrowed = alsoNotExamined(withResources(report, resources), [
     { type: 'left-out', what: outside, why: 'It was not asked for.' },

@@ -47,6 +47,11 @@ export class Facts {
     private readonly answers: ReadonlyMap<string, Reading> = new Map(),
   ) {}
 
+  /** These facts, with more answers. */
+  withAnswers(answers: Iterable<readonly [string, Reading]>): Facts {
+    return new Facts(this.bySource, new Map([...this.answers, ...answers]));
+  }
+
   /** What a question found. Nothing if it was not put. */
   answerTo(question: Question): Reading | undefined {
     const { reading, covers } = this.factsOf(question.source);

@@ -54,7 +54,7 @@ const SPELLINGS: Record<Field, (resource: Resource) => [own: Optional, aliases?:
     Object.entries(marks).flatMap(([key, value]) => [value, `${key} ${value}`]),
   ],
   namespace: (resource) => [namespacesOf(resource)],
-  subnet: ({ holds = [] }) => [holds.map((hold) => hold.subnet)],
+  subnet: ({ holds = [], subnetAliases = [] }) => [[...holds.map((hold) => hold.subnet), ...subnetAliases]],
   // A zone is named after its region, and so is a node resource group.
   group: ({ group, billing }) => [
     [group],

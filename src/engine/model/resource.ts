@@ -34,6 +34,8 @@ export interface Resource extends ResourceRef {
   /** It cannot be made again, so its grace also runs from when a scan last saw it in use. */
   isIrreplaceable?: boolean;
   holds?: AddressHold[];
+  /** The names of its subnets. The engine adds them where a policy needs them. */
+  subnetAliases?: string[];
   /** Left out for a resource that costs nothing. */
   billing?: Billing;
   /** Its page in the cloud's web console. */

@@ -1,10 +1,12 @@
 import { placedName } from '../../common/ids.ts';
 import { sentenceOf } from '../../common/next-step.ts';
 import { formatDuration, latest } from '../../common/time.ts';
+import type { Question } from '../model/facts.ts';
 import type { Assessment, Kind, RuleContext } from '../model/kind.ts';
 import { checkProtection, type Policy } from '../model/policy.ts';
 import { isPartOfCreation, type Resource } from '../model/resource.ts';
 import type { Gap, Item } from '../model/source.ts';
+import { nameSubnets } from '../model/subnet-names.ts';
 import { clear, decidingCheck, objection, type Check, type Verdict } from '../model/verdict.ts';
 import { lastingHold, pendingOf, withHoldersGone, withLastingHold, type Pending } from './pending.ts';
 import { checkAbsences } from './questions.ts';
@@ -44,6 +46,8 @@ export interface Judgement extends Omit<Assessment, 'isUndated' | 'grace' | 'nam
   /** With `ripensAt`: the last sign of life, which that grace runs from. Left out where nothing dates it. */
   quietSince?: number;
   pending?: Pending;
+  /** What must be read to tell whether the policy protects it. */
+  policyQuestion?: Question;
   /** How it was judged before it took its holders' verdict. */
   alone?: Judgement;
 }
@@ -72,15 +76,17 @@ export function judge(
     createdAt: described.createdAt,
     lastUsedAt,
   });
-  const resource = withNamespace(described, assessment.namespace);
+  const named = nameSubnets(withNamespace(described, assessment.namespace), assessment.takes, settings.policy, facts);
+  const { resource, takes } = named;
   const asked = checkAbsences(assessment.absences ?? [], facts);
   const checks = [
-    checkProtection(withTakenHolds(resource, assessment.takes), settings.policy),
+    checkProtection(withTakenHolds(resource, takes), settings.policy),
+    ...(named.doubt ? [named.doubt.check] : []),
     ...checkExtendedProtection(assessment.protectedWith ?? [], settings.policy),
     ...(assumedGone ? withHoldersGone(assessment.checks, assumedGone) : assessment.checks),
     ...asked.checks,
     ...checkForgotten(forgotten),
-    ...checkTaken(kind, assessment.takes ?? [], settings.policy),
+    ...checkTaken(kind, takes ?? [], settings.policy),
     ...checkRetirement(context),
   ];
 
@@ -108,9 +114,9 @@ export function judge(
     (deciding && kind.tellsAllHolds ? withLastingHold(deciding, checks) : deciding?.found) ?? assessment.reason;
   const isHeld = verdict === 'blocked' || (verdict === 'in-flight' && kind.tellsAllHolds && lastingHold(checks));
   // Named one by one: spreading objects of many shapes is several times slower.
-  const { takes, protectedWith, partOf, chain, notes, absences, questions, isStuck, leak, lastActiveAt } = assessment;
+  const { protectedWith, partOf, chain, notes, absences, questions, isStuck, leak, lastActiveAt } = assessment;
   const retained = verdict === 'in-use' ? assessment.retained : undefined;
-  const gap = verdict === 'unknown' ? (assessment.gap ?? asked.gap ?? forgotten) : undefined;
+  const gap = verdict === 'unknown' ? (assessment.gap ?? asked.gap ?? forgotten ?? named.doubt?.gap) : undefined;
   return {
     kind,
     resource,
@@ -132,6 +138,7 @@ export function judge(
     notes,
     absences,
     questions,
+    policyQuestion: named.question,
     gap,
   };
 }

@@ -1,7 +1,7 @@
 // A list can be readable and still be filtered, so what a delete rests on is asked for by itself.
 
 import { sentenceOf } from '../../common/next-step.ts';
-import { Facts, questionKey, type Absence, type Lookup, type Question } from '../model/facts.ts';
+import { questionKey, type Absence, type Facts, type Lookup, type Question } from '../model/facts.ts';
 import type { Reader, Readers } from '../model/ports.ts';
 import { gapOf, onlyGap, seenItems, type Gap, type Reading, type Source } from '../model/source.ts';
 import { clear, objection, type Check } from '../model/verdict.ts';
@@ -30,7 +30,7 @@ export async function putQuestions(
       return gateway ? [[key, await put(question, gateway, signal)] as const] : [];
     }),
   );
-  return new Facts(facts.bySource, new Map(answers.flat()));
+  return facts.withAnswers(answers.flat());
 }
 
 async function put({ source, by, value }: Question, gateway: Reader, signal?: AbortSignal): Promise<Reading> {

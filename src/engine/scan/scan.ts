@@ -92,10 +92,16 @@ async function followUp(first: Scan, request: ScanRequest): Promise<Scan> {
       ({ questions }, index) => kind.isMachine || kind.isRepair || index < MOST_ASKED_OF_A_KIND || questions?.length,
     );
   });
-  const questions = asking.flatMap((each) => questionsOf(each, first.target));
+  // Protection shows on what is in use too.
+  const protectable = [...first.judgements.values()].filter(({ policyQuestion }) => policyQuestion);
+  const questions = [
+    ...asking.flatMap((each) => questionsOf(each, first.target)),
+    ...protectable.flatMap(({ policyQuestion }) => policyQuestion ?? []),
+  ];
   const facts = await putQuestions(first.facts, questions, request.gateways, request.signal);
   if (facts === first.facts) return first;
-  return judgeWith({ ...first, facts }, request, new Set(asking.map(({ resource }) => idKey(resource.id))));
+  const keys = [...asking, ...protectable].map(({ resource }) => idKey(resource.id));
+  return judgeWith({ ...first, facts }, request, new Set(keys));
 }
 
 /** Files hold only the lists, so asking them by name would prove nothing more. */

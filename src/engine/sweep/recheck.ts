@@ -75,7 +75,15 @@ export type Recheck =
   | { status: 'foreseen'; write: Write; reason: string; read: Predecessor }
   | { status: 'gone' }
   /** `ripensAt` is set when only its grace stands in the way, and `heldBy` when only those resources do. */
-  | { status: 'held'; itemOutcome: ItemOutcome; ripensAt?: number; heldBy?: readonly string[] };
+  | {
+      status: 'held';
+      itemOutcome: ItemOutcome;
+      ripensAt?: number;
+      heldBy?: readonly string[];
+      policyQuestion?: Question;
+    };
+
+type Held = Recheck & { status: 'held' };
 
 /** Reads a batch of one kind afresh, then its owners, and judges it by the rule that the scan used. */
 export async function recheck<S extends RecheckItem>(
@@ -96,10 +104,15 @@ export async function recheck<S extends RecheckItem>(
   const listed = await readWitnesses(kind, items, context, signal);
   const facts = await putQuestions(listed, questionsOf(kind, candidates, listed, context), context.gateways, signal);
   const [settings] = await Promise.all([context.loadSettings(), assertSameCluster(context, signal)]);
-  return candidates.map(({ subject, fetched }) => [
-    subject,
-    decide(kind, subject, fetched, { ...context, facts, settings, gatheredAt }),
-  ]);
+  const decideAll = (known: Facts): [S, Recheck][] =>
+    candidates.map(({ subject, fetched }) => [
+      subject,
+      decide(kind, subject, fetched, { ...context, facts: known, settings, gatheredAt }),
+    ]);
+  // Only now is the policy known, and with it what it needs read.
+  const decided = decideAll(facts);
+  const open = decided.flatMap(([, result]) => (result.status === 'held' ? (result.policyQuestion ?? []) : []));
+  return open.length === 0 ? decided : decideAll(await putQuestions(facts, open, context.gateways, signal));
 }
 
 function questionsOf(
@@ -193,7 +206,7 @@ function decide(
   const judgement = judge(kind, fetched.item, { ...resource, ...times }, context, settings, succession);
 
   const held = holdBack(judgement, item, gatheredAt - now);
-  if (held) return held;
+  if (held) return { ...held, policyQuestion: judgement.policyQuestion };
   if (judgement.absences?.some((absence) => !facts.answerTo(absence)))
     return changed('Its owners were not all asked for by name.');
   const next = kind.nextWrite(fetched.item, { ...context, lastUsedAt: settings.lastUsedAt }, subject);
@@ -212,7 +225,7 @@ function takenItems({ witnesses }: Kind, { takes }: Judgement, facts: Facts): It
   return items?.length ? items : undefined;
 }
 
-function holdBack(judgement: Judgement, item: PlanItem, clockLeadMs: number): Recheck | undefined {
+function holdBack(judgement: Judgement, item: PlanItem, clockLeadMs: number): Held | undefined {
   const { verdict, reason, resource, partOf, pending, takes = [] } = judgement;
   const isAwaitedReview = item.verdict === 'review' && item.notBefore !== undefined && pending?.heldBy.length === 0;
   const graceEndsAt = isAwaitedReview ? pending.notBefore : judgement.ripensAt;
@@ -240,7 +253,7 @@ function holdBack(judgement: Judgement, item: PlanItem, clockLeadMs: number): Re
   return unplanned && changed(`Deleting it would now take ${unplanned.name} too, which the plan does not list.`);
 }
 
-function changed(reason: string): Recheck {
+function changed(reason: string): Held {
   return { status: 'held', itemOutcome: { outcome: 'skipped', reason, fix: 'Scan again to judge it afresh.' } };
 }
 

@@ -6,6 +6,7 @@ import { AWS_SIDE, type Ec2Resource } from './descriptors/descriptor.ts';
 import { balancerAttributes, elbTags, targetHealth } from './descriptors/elb-details.ts';
 import { instances } from './descriptors/instance.ts';
 import { securityGroupReferences, securityGroupRules } from './descriptors/security-group.ts';
+import { subnetNaming, subnets } from './descriptors/subnet.ts';
 import { doubtHiddenInstances, joinElbLists } from './files.ts';
 import { awsMachines } from './machines.ts';
 import { AWS_PRICES } from './prices.ts';
@@ -33,7 +34,8 @@ export const aws: Cloud = {
   neverExamined: ['Elastic IPs', 'snapshots', 'DNS records'],
   scopeOptions: ['region'],
   prices: [...AWS_PRICES, BALANCER_PRICES],
-  detailSources: [targetHealth, balancerAttributes, elbTags, securityGroupRules, securityGroupReferences],
+  detailSources: [targetHealth, balancerAttributes, elbTags, securityGroupRules, securityGroupReferences, subnets],
+  subnetNaming,
   machines: awsMachines,
   findsRetired: true,
   teardown: awsTeardown,

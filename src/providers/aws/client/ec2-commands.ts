@@ -9,8 +9,10 @@ import {
   DescribeSecurityGroupRulesCommand,
   DescribeSecurityGroupsCommand,
   DescribeSnapshotsCommand,
+  DescribeSubnetsCommand,
   DescribeVolumesCommand,
   DescribeVpcEndpointServiceConfigurationsCommand,
+  GetSubnetCidrReservationsCommand,
   TerminateInstancesCommand,
 } from '@aws-sdk/client-ec2';
 
@@ -29,6 +31,8 @@ export const EC2_COMMANDS = {
   DescribeSecurityGroupRules: DescribeSecurityGroupRulesCommand,
   DescribeSecurityGroupReferences: DescribeSecurityGroupReferencesCommand,
   DescribeVpcEndpointServiceConfigurations: DescribeVpcEndpointServiceConfigurationsCommand,
+  DescribeSubnets: DescribeSubnetsCommand,
+  GetSubnetCidrReservations: GetSubnetCidrReservationsCommand,
 };
 
 export type Ec2Action = keyof typeof EC2_COMMANDS;

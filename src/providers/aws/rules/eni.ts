@@ -1,7 +1,7 @@
 import { parseTime } from '../../../common/time.ts';
 import { ask, checkGaps, valueOf } from '../../../engine/model/facts.ts';
 import { GRACE, linkTo, type Assessment, type Kind, type RuleContext } from '../../../engine/model/kind.ts';
-import type { Resource } from '../../../engine/model/resource.ts';
+import type { HolderById } from '../../../engine/model/subnet-names.ts';
 import { clear, heldBy, objection, type Answer, type Check } from '../../../engine/model/verdict.ts';
 import { claimsOfMachine, isRenewing, nodeNamed } from '../../kubernetes/lookups.ts';
 import { signsOfLife } from '../../kubernetes/signs-of-life.ts';
@@ -10,6 +10,7 @@ import { awsBinding, checkOwnership, type AwsBinding } from '../binding.ts';
 import { AWS_SIDE } from '../descriptors/descriptor.ts';
 import { enis, type Eni } from '../descriptors/eni.ts';
 import { instances, stoppedAt } from '../descriptors/instance.ts';
+import { subnetNaming } from '../descriptors/subnet.ts';
 import { awsMachines } from '../machines.ts';
 import { answerOperator, CNI_INSTANCE_TAG, UNMANAGED_TAG } from '../marks.ts';
 import { deleteResource, resourceOf } from '../resource.ts';
@@ -18,7 +19,7 @@ import { providerIdOf } from '../scope.ts';
 const CNI_DESCRIPTION = /^aws-K8S-(i-[0-9a-f]+)$/;
 const CREATED_AT_TAG = 'node.k8s.amazonaws.com/createdAt';
 /** Prefix delegation always assigns a /28. */
-const ADDRESSES_IN_PREFIX = 16;
+export const ADDRESSES_IN_PREFIX = 16;
 
 /** The VPC CNI creates, attaches and marks an interface in three calls. An instance that dies in between leaks it. */
 export const awsEni: Kind<Eni, AwsBinding> = {
@@ -57,13 +58,17 @@ export const awsEni: Kind<Eni, AwsBinding> = {
   nextWrite: (eni) => deleteResource(enis, eni),
 };
 
-export function describeEni(eni: Eni): Resource {
-  const addresses = eni.PrivateIpAddresses.length + eni.Ipv4Prefixes.length * ADDRESSES_IN_PREFIX;
+export function describeEni(eni: Eni): HolderById {
   return {
     ...resourceOf(awsEni.name, enis, eni),
     createdAt: createdAt(eni),
-    holds: [{ subnet: eni.SubnetId, addresses }],
+    holds: [{ subnet: eni.SubnetId, addresses: addressesHeldBy(eni) }],
+    subnetNaming,
   };
+}
+
+export function addressesHeldBy(eni: Eni): number {
+  return eni.PrivateIpAddresses.length + eni.Ipv4Prefixes.length * ADDRESSES_IN_PREFIX;
 }
 
 export function creatorOf({ Description = '' }: Eni): string | undefined {
