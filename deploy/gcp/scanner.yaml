@@ -47,6 +47,7 @@ includedPermissions:
   - compute.serviceAttachments.list
   - compute.sslCertificates.get
   - compute.sslCertificates.list
+  - compute.subnetworks.get
   - compute.targetHttpProxies.get
   - compute.targetHttpProxies.list
   - compute.targetHttpsProxies.get

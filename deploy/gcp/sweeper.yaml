@@ -72,6 +72,7 @@ includedPermissions:
   - compute.sslCertificates.delete
   - compute.sslCertificates.get
   - compute.sslCertificates.list
+  - compute.subnetworks.get
   - compute.targetHttpProxies.delete
   - compute.targetHttpProxies.get
   - compute.targetHttpProxies.list

@@ -10,6 +10,7 @@ import { permissionsTo } from '../../src/providers/gcp/collection.ts';
 import type { ComputeDescriptor } from '../../src/providers/gcp/descriptor.ts';
 import { LOAD_BALANCER_KINDS } from '../../src/providers/gcp/load-balancer/kinds.ts';
 import { negs } from '../../src/providers/gcp/neg/descriptor.ts';
+import { SUBNETWORK_PERMISSION } from '../../src/providers/gcp/subnets/subnetwork.ts';
 import { gkeIdentity } from '../../src/sandbox/gcp/identity.ts';
 import { ingressChain, instanceGroups, legacyChain } from '../../src/sandbox/gcp/load-balancers.ts';
 import { backendService, computeError, GKE, neg } from '../../src/sandbox/index.ts';
@@ -211,7 +212,9 @@ describe('access', () => {
       ...sourcesOf(cloud.kinds),
       ...cloud.kinds.flatMap(({ binding }) => binding?.helpedBy ?? []),
     ]);
-    expect(scanner).toEqual([...permissionsTo('list', listed), ...permissionsTo('get', judged)].sort());
+    expect(scanner).toEqual(
+      [...permissionsTo('list', listed), ...permissionsTo('get', judged), SUBNETWORK_PERMISSION].sort(),
+    );
     expect(sweeper).toEqual(expect.arrayContaining([...scanner, ...permissionsTo('delete', judged)]));
   });
 

@@ -35,7 +35,7 @@ export const namespaces = kubeSource(
 export const nodes = kubeSource(
   { ...core, kind: 'Node', plural: 'nodes' },
   {
-    spec: section({ providerID: optionalText, taints }),
+    spec: section({ providerID: optionalText, podCIDR: optionalText, taints }),
     status: section({
       conditions: listOf(conditionSchema.extend({ lastHeartbeatTime: optionalText })),
       nodeInfo: section({ kubeletVersion: optionalText }),

@@ -21,6 +21,7 @@ interface Call {
   state: Ec2State;
 }
 
+const READ = /^(Describe|Get)/;
 const CREDENTIAL = /Credential=([^/]+)\/\d+\/([^/]+)\/([^/]+)\//;
 
 const ACTIONS = new Map([
@@ -32,12 +33,14 @@ const ACTIONS = new Map([
   ['DescribeSnapshots', ({ params, state }) => state.snapshots.describe(listParam(params, 'Filter.1.Value'))],
   ['DescribeSecurityGroupRules', ({ params, state }) => describeRules(listParam(params, 'Filter.1.Value'), state)],
   ['DescribeSecurityGroupReferences', ({ params, state }) => describeReferences(listParam(params, 'GroupId'), state)],
+  ['DescribeSubnets', ({ params, state }) => state.subnets.describe(listParam(params, 'Filter.1.Value'))],
+  ['GetSubnetCidrReservations', ({ params, state }) => state.subnets.reservationsOf(params.get('SubnetId') ?? '')],
   ['DescribeVpcEndpointServiceConfigurations', ({ state }) => state.elb.listEndpointServices()],
 ]);
 
 export function isEc2Write({ body }: Request): boolean {
   const params = new URLSearchParams(body);
-  return !params.get('Action')?.startsWith('Describe') && params.get('DryRun') !== 'true';
+  return !READ.test(params.get('Action') ?? '') && params.get('DryRun') !== 'true';
 }
 
 /** Answers in EC2's Query protocol. Of a signature, only the key and the region are looked at. */
@@ -50,7 +53,7 @@ export function answer({ headers, body }: Request, state: Ec2State): Reply {
   const action = params.get('Action') ?? '';
   const carryOut = ACTIONS.get(action);
   if (!carryOut) return ec2Error('InvalidAction');
-  if (!state.limits[action.startsWith('Describe') ? 'reads' : 'writes'].take()) return ec2Error('RequestLimitExceeded');
+  if (!state.limits[READ.test(action) ? 'reads' : 'writes'].take()) return ec2Error('RequestLimitExceeded');
   if (state.deniedActions.has(action)) return ec2Error('UnauthorizedOperation');
   if (params.get('DryRun') === 'true') return ec2Error('DryRunOperation');
   state.store.settle();

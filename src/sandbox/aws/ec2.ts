@@ -19,6 +19,7 @@ import { listOfType } from './routes.ts';
 import { Snapshots } from './snapshots.ts';
 import type { Ec2State } from './state.ts';
 import { Ec2Store } from './store.ts';
+import { Subnets } from './subnets.ts';
 
 /**
  * A simulated EC2, which starts with the empty account of `EKS`.
@@ -33,11 +34,13 @@ export class Ec2 implements Cloud {
   /** Elastic Load Balancing, which answers at the same address. */
   readonly elb = new Elb(this.#store);
   readonly snapshots = new Snapshots();
+  readonly subnets = new Subnets(this.#store);
 
   readonly #state: Ec2State = {
     store: this.#store,
     elb: this.elb,
     snapshots: this.snapshots,
+    subnets: this.subnets,
     accessKeyId: this.accessKeyId,
     deniedActions: new Set(),
     protectedIds: new Set(),

@@ -38,6 +38,8 @@ export async function plantEks(sandbox: Sandbox): Promise<PlantedEks> {
   const { aws } = sandbox;
   const nameFor = nameGenerator(`${sandbox.seed}/eks`);
 
+  aws.subnets.put(EKS.subnet, { name: 'private-a', cidr: '10.0.0.0/23' });
+  aws.subnets.put(SECOND_SUBNET, { name: 'private-b', cidr: '10.0.2.0/23' });
   cluster.put(...karpenterInstallation('1.8.2'));
   cluster.keepRenewing(LEADER_LEASE, 'kube-system');
   const machines = Array.from({ length: HEALTHY_MACHINES }, () => addEksMachine({ cluster, aws }, nameFor('general')));

@@ -18,6 +18,8 @@ const ELEMENTS: Record<string, string | undefined> = {
   ServiceConfigurations: 'serviceConfigurationSet',
   Snapshots: 'snapshotSet',
   StateTransitionReason: 'reason',
+  SubnetIpv4CidrReservations: 'subnetIpv4CidrReservationSet',
+  Subnets: 'subnetSet',
   Tags: 'tagSet',
   UserIdGroupPairs: 'groups',
   Volumes: 'volumeSet',

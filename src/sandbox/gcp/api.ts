@@ -6,6 +6,7 @@ import { aggregatedList, globalList, onTheWire } from './lists.ts';
 import { operationReply, settle, startDelete } from './operations.ts';
 import { createSnapshot, readSnapshot } from './snapshots.ts';
 import type { ComputeState } from './state.ts';
+import { utilizationOf } from './subnetworks.ts';
 
 const PROJECT_PATH = /^\/compute\/v1\/(projects\/([^/]+)\/(.+))$/;
 
@@ -83,9 +84,11 @@ function list({ state, project, scope, collection, request }: Call): Reply {
     : aggregatedList(state, project, collection, request.query);
 }
 
-function getResource({ state, path }: Call): Reply {
+function getResource({ state, path, request }: Call): Reply {
   const resource = state.resources.get(path);
-  return resource ? { status: 200, body: onTheWire(resource) } : notFound(path);
+  if (!resource) return notFound(path);
+  const view = request.query.get('views') === 'WITH_UTILIZATION' ? utilizationOf(resource, state) : {};
+  return { status: 200, body: { ...onTheWire(resource), ...view } };
 }
 
 function listInstances({ state, path }: Call): Reply {

@@ -30,6 +30,7 @@ export const COLLECTIONS = {
   serviceAttachments: { kind: 'serviceAttachment' },
   snapshots: { kind: 'snapshot', isGlobalOnly: true },
   sslCertificates: { kind: 'sslCertificate', regions: 'regionSslCertificates' },
+  subnetworks: { kind: 'subnetwork' },
   targetHttpProxies: { kind: 'targetHttpProxy', regions: 'regionTargetHttpProxies', holds: ['urlMap'] },
   targetHttpsProxies: {
     kind: 'targetHttpsProxy',

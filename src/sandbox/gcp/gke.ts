@@ -1,4 +1,4 @@
-import { merge, type JsonObject } from '../json.ts';
+import { listAt, merge, textAt, type JsonObject } from '../json.ts';
 import { kubeObject, lease, node, service, type ObjectOptions } from '../kubernetes/builders.ts';
 import type { Cluster } from '../kubernetes/cluster.ts';
 import type { KubeObject } from '../kubernetes/objects.ts';
@@ -46,8 +46,12 @@ export function makeGke(cluster: Cluster, { ingressUid, vms } = gkeIdentity(clus
   });
   const data = { uid: ingressUid, 'provider-uid': ingressUid };
   cluster.put(kubeObject('v1', 'ConfigMap', 'ingress-uid', { data }, { namespace: 'kube-system' }));
-  for (const { name, selfLink } of vms) {
-    const owner = node(name, { providerID: `gce://${GKE.project}/${selfLink.split('/').at(-3) ?? ''}/${name}` });
+  for (const { name, selfLink, networkInterfaces } of vms) {
+    const [pods] = listAt((networkInterfaces as JsonObject[] | undefined)?.[0], 'aliasIpRanges');
+    const owner = node(name, {
+      providerID: `gce://${GKE.project}/${selfLink.split('/').at(-3) ?? ''}/${name}`,
+      overrides: { spec: { podCIDR: textAt(pods, 'ipCidrRange') } },
+    });
     cluster.put(owner, lease(name, { owner }));
     cluster.keepRenewing(name);
   }

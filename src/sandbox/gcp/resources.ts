@@ -5,6 +5,7 @@ export const GKE = {
   zones: ['europe-west1-b', 'europe-west1-c', 'europe-west1-d'],
   network: 'shop-vpc',
   subnet: 'gke-nodes',
+  podRange: 'gke-pods',
   ingressUid: '6b097e81c4d2f350',
 } as const;
 

@@ -8,6 +8,7 @@ import { plantDisks } from './disk-scenario.ts';
 import { makeGke, negDescription, negGroup, negService, SVCNEGS, type NegGroup, type NegGroupOptions } from './gke.ts';
 import { plantGkeLoadBalancers } from './load-balancer-scenario.ts';
 import { GKE, type ComputeResource } from './resources.ts';
+import { subnetwork } from './subnetworks.ts';
 
 const STUCK_FOR_MS = hours(26);
 
@@ -30,6 +31,8 @@ export async function plantGke(sandbox: Sandbox): Promise<PlantedGke> {
   const cluster = await sandbox.addCluster(GKE.context);
   const { gcp } = sandbox;
   makeGke(cluster);
+  // Its primary range is all but empty, and the range that it shares with a neighbour's pods has room for two Nodes.
+  gcp.put(subnetwork(GKE.subnet, { secondary: { [GKE.podRange]: '10.4.0.0/21' } }));
   const plant = (options: NegGroupOptions): NegGroup => {
     const group = negGroup(cluster.uid, { ageMs: days(12), ...options });
     gcp.put(...group.negs);

@@ -17,6 +17,7 @@ import { ElbGateway } from './elb-gateway.ts';
 import { Elb } from './elb.ts';
 import { Ec2Gateway } from './gateway.ts';
 import { listByIds } from './reader.ts';
+import { readSubnets } from './subnets.ts';
 
 const SMALLEST_PAGE = 5;
 const KEY_CHARACTERS_SHOWN = 4;
@@ -44,9 +45,10 @@ export async function connectAws(region: string, request: CloudRequest): Promise
   const account =
     retiredCluster === undefined ? own.map(({ account }) => account).find(Boolean) : await accountOfRegion(ec2, signal);
   const names = retiredCluster === undefined ? ownClusterNames : [retiredCluster];
+  const gateway = new AwsGateway(new Ec2Gateway(ec2, clock), new ElbGateway(elb, clock));
   return {
     scope: { side: AWS_SIDE, account: account ?? UNKNOWN_ACCOUNT, group: region },
-    gateway: new AwsGateway(new Ec2Gateway(ec2, clock), new ElbGateway(elb, clock)),
+    gateway,
     ownClusterNames,
     identity: () =>
       connection.credentials.fresh().then(
@@ -58,6 +60,7 @@ export async function connectAws(region: string, request: CloudRequest): Promise
         checkAccess(ec2, names, kinds, accessSignal),
         checkElbAccess(elb, account, kinds, accessSignal),
       ]).then((checks) => checks.flat()),
+    readSubnets: (scan, subnetSignal) => readSubnets(gateway, scan, subnetSignal),
     forgetFailures: () => connection.forgetFailures(),
     close: () => connection.close(),
   };

@@ -21,6 +21,7 @@ const schema = z.object({
   LaunchTime: time,
   Placement: z.object({ AvailabilityZone: optionalText }),
   VpcId: optionalText,
+  SubnetId: optionalText,
   PrivateDnsName: optionalText,
   PrivateIpAddress: optionalText,
   RootDeviceName: optionalText,

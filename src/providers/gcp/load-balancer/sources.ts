@@ -155,6 +155,14 @@ export const packetMirrorings = linkedDescriptor(
   {},
 );
 
+const networkInterface = z.object({
+  network: optionalText,
+  subnetwork: optionalText,
+  networkIP: optionalText,
+  aliasIpRanges: listOf(z.object({ ipCidrRange: z.string(), subnetworkRangeName: optionalText })),
+});
+const interfaceFields = Object.keys(networkInterface.shape).map((field) => `networkInterfaces/${field}`);
+
 export const instances = computeDescriptor(
   {
     name: 'gce-instances',
@@ -162,10 +170,10 @@ export const instances = computeDescriptor(
     stage: READ_STAGE.cloudOwner,
     // The rest of an instance is large, and its metadata can hold credentials.
     collections: [
-      { ...collection('instances', 'instances', 'zones'), fields: 'id,selfLink,tags,networkInterfaces/network' },
+      { ...collection('instances', 'instances', 'zones'), fields: `id,selfLink,tags,${interfaceFields.join()}` },
     ],
   },
-  { tags: section({ items: listOf(z.string()) }), networkInterfaces: listOf(z.object({ network: optionalText })) },
+  { tags: section({ items: listOf(z.string()) }), networkInterfaces: listOf(networkInterface) },
 );
 
 /** The controllers' instance groups, each with its VMs, which the client asks for group by group. */

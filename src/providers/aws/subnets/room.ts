@@ -1,0 +1,121 @@
+// How many more Nodes fit in a subnet, going by what this cluster's Nodes take today.
+
+import { emptyBlocks, rangesOf, type Range } from '../../../common/cidr.ts';
+import { sum } from '../../../common/collections.ts';
+import { counted, formatNumber, listed } from '../../../common/text.ts';
+import type { NodeLimit } from '../../../engine/model/subnet.ts';
+import type { Eni } from '../descriptors/eni.ts';
+import type { CidrReservation, Subnet } from '../descriptors/subnet.ts';
+import { ADDRESSES_IN_PREFIX, addressesHeldBy } from '../rules/eni.ts';
+import type { Interfaces } from './holders.ts';
+
+/** AWS keeps the first four addresses and the last. */
+const KEPT_AT_START = 4;
+const KEPT_AT_END = 1;
+
+export const FREE_ADDRESSES = 'free addresses';
+
+/** A subnet that has IPv4 addresses, with all that is in it. */
+export interface Filled {
+  subnet: Subnet;
+  range: Range;
+  enis: readonly Eni[];
+  reservations: readonly CidrReservation[];
+}
+
+export function sizeOf({ size }: Range): number {
+  return size - KEPT_AT_START - KEPT_AT_END;
+}
+
+/** `others` are the subnets that its Nodes' pods may be in. */
+export function limitsOf(here: Filled, others: readonly Filled[], interfaces: Interfaces): NodeLimit[] {
+  const ours = here.enis.filter((eni) => interfaces.machineOf(eni));
+  if (ours.length === 0) {
+    return [{ what: FREE_ADDRESSES, basis: 'No Node of this cluster is in it, so what one would take is not known.' }];
+  }
+  const { byAddresses, byPrefixes } = roomIn([here], ours);
+  return [byAddresses, ...(byPrefixes ? [byPrefixes] : []), ...podSubnetLimits(ours, others, interfaces)];
+}
+
+/** With custom networking, a Node has only its own address in its subnet, and cannot run pods once theirs is full. */
+function podSubnetLimits(ours: readonly Eni[], others: readonly Filled[], interfaces: Interfaces): NodeLimit[] {
+  if (ours.some((eni) => !interfaces.isPrimary(eni) || addressesHeldBy(eni) > 1)) return [];
+  const machines = new Set(ours.map((eni) => eni.Attachment?.InstanceId));
+  const isTheirs = (eni: Eni): boolean => machines.has(eni.Attachment?.InstanceId);
+  const podSubnets = others.filter(({ enis }) => enis.some(isTheirs));
+  if (podSubnets.length === 0) return [];
+  const { byAddresses, byPrefixes } = roomIn(
+    podSubnets,
+    podSubnets.flatMap(({ enis }) => enis.filter(isTheirs)),
+  );
+  const where = listed(podSubnets.map(({ subnet }) => subnet.alias ?? subnet.id));
+  return [byAddresses, ...(byPrefixes ? [byPrefixes] : [])].map(({ what, nodes, basis }) => ({
+    what: `${what} in pod subnet ${where}`,
+    nodes,
+    basis,
+  }));
+}
+
+function roomIn(subnets: readonly Filled[], ours: readonly Eni[]): { byAddresses: NodeLimit; byPrefixes?: NodeLimit } {
+  const machines = new Set(ours.map((eni) => eni.Attachment?.InstanceId)).size;
+  const perNode = (count: (eni: Eni) => number): number => Math.ceil(sum(ours.map(count)) / machines);
+  const addressesPerNode = Math.max(1, perNode(addressesHeldBy));
+  const prefixesPerNode = perNode((eni) => eni.Ipv4Prefixes.length);
+
+  const usable = sum(subnets.map((each) => usableIn(each, prefixesPerNode > 0)));
+  const isReserved = usable !== sum(subnets.map(({ subnet }) => subnet.AvailableIpAddressCount));
+  const byAddresses = {
+    what: FREE_ADDRESSES,
+    nodes: Math.floor(usable / addressesPerNode),
+    basis:
+      `A Node takes ${counted(addressesPerNode, 'address', 'addresses')} there, going by the ${formatNumber(machines)} of today.` +
+      (isReserved ? ` CIDR reservations leave it ${formatNumber(usable)}.` : ''),
+    addressesPerNode,
+  };
+  if (prefixesPerNode === 0) return { byAddresses };
+
+  const blocks = sum(subnets.map(emptyPrefixesIn));
+  const basis = `Prefix delegation needs whole /28s. A Node takes ${formatNumber(prefixesPerNode)}, and at most ${formatNumber(blocks)} can be empty.`;
+  return {
+    byAddresses,
+    byPrefixes: { what: 'empty /28 prefixes', nodes: Math.floor(blocks / prefixesPerNode), basis },
+  };
+}
+
+/** EC2 does not say whether its free count includes what is reserved and idle, so this holds either way. */
+function usableIn(filled: Filled, usesPrefixes: boolean): number {
+  const free = filled.subnet.AvailableIpAddressCount;
+  if (filled.reservations.length === 0) return free;
+  const held = heldIn(filled);
+  const idle = (type: string): number => sum(reservedIn(filled, type).map((range) => emptyBlocks(range, 1, held)));
+  const unheld = sizeOf(filled.range) - sum(filled.enis.map(addressesHeldBy)) - idle('explicit');
+  const usable = usesPrefixes ? Math.min(free + idle('prefix'), unheld) : Math.min(free, unheld - idle('prefix'));
+  return Math.max(0, usable);
+}
+
+/** An upper bound, since another account's interfaces are not listed. */
+function emptyPrefixesIn(filled: Filled): number {
+  const { start, size } = filled.range;
+  const kept = [
+    { start, size: KEPT_AT_START },
+    { start: start + size - KEPT_AT_END, size: KEPT_AT_END },
+  ];
+  return emptyBlocks(filled.range, ADDRESSES_IN_PREFIX, [
+    ...kept,
+    ...heldIn(filled),
+    ...reservedIn(filled, 'explicit'),
+  ]);
+}
+
+function heldIn({ enis }: Filled): Range[] {
+  return rangesOf(
+    enis.flatMap((eni) => [
+      ...eni.PrivateIpAddresses.map((each) => each.PrivateIpAddress),
+      ...eni.Ipv4Prefixes.map((each) => each.Ipv4Prefix),
+    ]),
+  );
+}
+
+function reservedIn({ reservations }: Filled, type: string): Range[] {
+  return rangesOf(reservations.filter((each) => each.ReservationType === type).map((each) => each.Cidr));
+}
