@@ -25,6 +25,8 @@ import { subnetsOf } from './subnets/subnets.ts';
 import { endsMachines, estimateMs, missingAccess, recentMachines, snapshotCosts } from './sweep/forecast.ts';
 import { propose, type PlanRequest, type Proposal } from './sweep/proposal.ts';
 import { runProposal } from './sweep/run.ts';
+import type { Watch, WatchOptions } from './watch/update.ts';
+import { startWatch } from './watch/watch.ts';
 
 /** One connected target, with no way to change it or the user's policy. Its scans and plans are the caller's to keep. */
 export class ReadOnlySession {
@@ -74,6 +76,11 @@ export class ReadOnlySession {
   /** How full the subnets of that scan are now. */
   subnets(scanned: Scanned, signal?: AbortSignal): Promise<SubnetsReport> {
     return subnetsOf(this.scanner, scanned, signal);
+  }
+
+  /** Follows the target until the signal fires. It writes only to the state folder. Throws for one that cannot change. */
+  watch(options: WatchOptions): Watch {
+    return startWatch(this.scanner, options);
   }
 
   doctor(signal?: AbortSignal): Promise<DoctorReport> {

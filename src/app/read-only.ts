@@ -16,6 +16,6 @@ export { FILES_HAVE_NO_SUBNETS, onlySubnet } from './subnets/subnets.ts';
 export { streamHistoryOfName } from './sweep/find-past.ts';
 export { readHistory, readHistoryOf, streamHistory, sweepIds } from './sweep/history.ts';
 export { openPlan, type Proposal } from './sweep/proposal.ts';
-
+export type { Watch, WatchOptions, WatchUpdate } from './watch/update.ts';
 export { assertClusterConfirmed, assertRetired } from './teardown/teardown.ts';
 export { declined, isTargeted, succeeded } from './sweep/outcome.ts';

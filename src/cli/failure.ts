@@ -1,4 +1,5 @@
 import { messageOf, UserError } from '../common/errors.ts';
+import { isoTime } from '../common/time.ts';
 import type { Coverage } from '../engine/scan/coverage.ts';
 import { jsonText } from '../report/escape.ts';
 import { terminalWriter } from '../report/next-steps.ts';
@@ -6,7 +7,7 @@ import type { Context, Invocation } from './context.ts';
 import { EXIT, type ExitCode } from './exit.ts';
 
 /** What each command's document holds when the command got nowhere. */
-const EMPTY_DOCUMENTS: Record<string, (dryRun: boolean) => object> = {
+const EMPTY_DOCUMENTS: Record<string, (dryRun: boolean, gap: { error: string; fix: string }) => object> = {
   scan: () => ({ resources: [] }),
   explain: () => ({ resources: [] }),
   sweep: (dryRun) => ({ dryRun, results: [] }),
@@ -19,13 +20,19 @@ const EMPTY_DOCUMENTS: Record<string, (dryRun: boolean) => object> = {
   doctor: () => ({ healthy: false, checks: [] }),
   snapshot: () => ({ file: null }),
   history: () => ({ sweeps: [] }),
+  watch: (_, { error, fix }) => {
+    const at = isoTime(Date.now());
+    return { type: 'gap', at, source: 'run', since: at, error, fix };
+  },
 };
 
 /** Tells the user what went wrong. A script that asked for JSON still gets its document, unless it made the mistake. */
 export function reportFailure(context: Context, options: Invocation['options'], error: unknown): ExitCode {
   const problem = tellFailure(context, error);
   if (problem.kind === 'input') return EXIT.usage;
-  if (options.output === 'json') context.terminal.write(`${jsonText(failureDocument(context, options, problem), 2)}\n`);
+  const indent = context.command === 'watch' ? undefined : 2;
+  if (options.output === 'json')
+    context.terminal.write(`${jsonText(failureDocument(context, options, problem), indent)}\n`);
   return EXIT.failed;
 }
 
@@ -50,7 +57,7 @@ export function failureDocument({ command }: Context, options: Invocation['optio
     complete: false,
     sources: [source],
     coverage,
-    ...EMPTY_DOCUMENTS[command]?.(options.dryRun ?? false),
+    ...EMPTY_DOCUMENTS[command]?.(options.dryRun ?? false, source),
   };
 }
 

@@ -68,11 +68,18 @@ export function addSelectionOptions(command: Command): Command {
 }
 
 export function addOutputOptions(command: Command): Command {
+  return addFormats(command, ['table', 'json', 'csv', 'markdown']);
+}
+
+/** For a command that prints until it is interrupted. */
+export function addStreamOutputOptions(command: Command): Command {
+  return addFormats(command, ['table', 'json']);
+}
+
+function addFormats(command: Command, formats: readonly OutputOptions['output'][]): Command {
   return command
     .optionsGroup('Output:')
-    .addOption(
-      new Option('-o, --output <format>', 'format').choices(['table', 'json', 'csv', 'markdown']).default('table'),
-    )
+    .addOption(new Option('-o, --output <format>', 'format').choices(formats).default('table'))
     .option('--rows <count|all>', 'how many alike rows a table shows (default: 5 on a terminal, else all)', (value) =>
       value === 'all' ? Infinity : atLeast(1)(value),
     );

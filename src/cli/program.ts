@@ -9,6 +9,7 @@ import {
   addNamespaceOption,
   addOutputOptions,
   addSelectionOptions,
+  addStreamOutputOptions,
   addWideOption,
   atLeast,
   commaSeparated,
@@ -149,6 +150,17 @@ const DEFINITIONS: Definition[] = [
       ['diagnose --logs karpenter.log --logs-only', 'with no credentials'],
     ],
     load: () => import('./commands/diagnose.ts'),
+  },
+  {
+    usage: 'watch',
+    summary: 'follow the cluster, and catch leaks and races as they happen',
+    shared: [addKindOption, addWideOption, addConnectionOptions, addStreamOutputOptions],
+    examples: [
+      ['watch --demo', 'try it with no cluster'],
+      ['watch --context prod', 'until Ctrl-C; it never writes to a cluster or cloud'],
+      ['watch -o json', 'one document to a line'],
+    ],
+    load: () => import('./commands/watch.ts'),
   },
   {
     usage: 'repair <name>',

@@ -60,14 +60,20 @@ export async function confirmedWorld(
   if (!world.cloud) return world;
   const { catalog, scope } = world.cloud;
   const gateway = connection.live && connection.gateways.get(catalog.source.side);
-  const ids = [...new Set(doubtfulMachines(world).flatMap((providerId) => world.machineId(providerId) ?? []))];
-  // In a scope that is not the cluster's, a direct read would prove every machine gone.
-  if (!gateway || ids.length === 0 || isUnbound(scan, catalog)) return world;
+  const ids = machinesToConfirm(world, scan);
+  if (!gateway || ids.length === 0) return world;
 
   const reading = await gateway.listDirectly(catalog.source, ids, signal);
   signal?.throwIfAborted();
   const confirmed = new Facts(new Map([[catalog.source, { reading, covers: new Set(ids.map(idKey)) }]]));
   return worldOf(scan, { logIndex, cloud: { catalog, scope, confirmed } });
+}
+
+/** The ids of the machines whose state a finding would rest on. */
+export function machinesToConfirm(world: World, scan: Scan): string[] {
+  // In a scope that is not the cluster's, a direct read would prove every machine gone.
+  if (!world.cloud || isUnbound(scan, world.cloud.catalog)) return [];
+  return [...new Set(doubtfulMachines(world).flatMap((providerId) => world.machineId(providerId) ?? []))];
 }
 
 function isUnbound({ bindings, target }: Scan, { source }: MachineCatalog): boolean {

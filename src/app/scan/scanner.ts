@@ -40,6 +40,11 @@ export interface Scanned {
   endedAt: number;
 }
 
+export interface Memory {
+  seenTimes: SeenTimes;
+  deletedUids: ReadonlySet<string>;
+}
+
 /** What to show and act on. Verdicts still use all evidence. */
 export interface Narrowing {
   subnet?: string;
@@ -88,13 +93,9 @@ export class Scanner {
   async scan(
     options: ScanOptions & { kinds?: readonly Kind[]; extraSources?: readonly Source[] } = {},
   ): Promise<Scanned> {
-    const { target, gateways, clock, live, recorded } = this.connection;
+    const { target, gateways, clock, live } = this.connection;
     for (const side of liveSides(this.connection)) side.forgetFailures();
-    const [policy, seenTimes, deletedUids] = await Promise.all([
-      this.policies.load(),
-      SeenTimes.load(this.host.env, this.connection),
-      live ? recentlyDeleted(this.host.env, this.connection) : (recorded?.deletedUids ?? new Set<string>()),
-    ]);
+    const [policy, { seenTimes, deletedUids }] = await Promise.all([this.policies.load(), this.remember()]);
     const result = await scan({
       ...options,
       kinds: options.kinds ?? (options.withParts ? this.kindsWithParts : this.kinds),
@@ -105,9 +106,27 @@ export class Scanner {
       deletedUids,
       readClusterUid: live?.cluster?.readUid.bind(live.cluster),
     });
-    const report = reportOf(result, { ...this.reportContext(), policy, notices: await seenTimes.save(result) });
+    return this.present(result, { policy, notices: await seenTimes.save(result), wide: options.wide });
+  }
+
+  /** What earlier scans and sweeps left in the state folder. */
+  async remember(): Promise<Memory> {
+    const { connection, host } = this;
+    const [seenTimes, deletedUids] = await Promise.all([
+      SeenTimes.load(host.env, connection),
+      connection.live ? recentlyDeleted(host.env, connection) : (connection.recorded?.deletedUids ?? new Set<string>()),
+    ]);
+    return { seenTimes, deletedUids };
+  }
+
+  /** The engine's scan as faces get it. */
+  present(
+    result: Scan,
+    { wide = false, ...context }: Pick<ReportContext, 'policy' | 'notices'> & { wide?: boolean },
+  ): Scanned {
+    const report = reportOf(result, { ...this.reportContext(), ...context });
     this.livePrices?.fetchFor(result);
-    return { report, scan: result, wide: options.wide ?? false, endedAt: clock.now() };
+    return { report, scan: result, wide, endedAt: this.connection.clock.now() };
   }
 
   /** The scan priced with live prices, once they have arrived. Nothing unless the user opted in to them. */
@@ -150,7 +169,7 @@ export class Scanner {
     return this.connection.close();
   }
 
-  private settings(policy: Policy, seenTimes: SeenTimes): JudgeSettings {
+  settings(policy: Policy, seenTimes: SeenTimes): JudgeSettings {
     const withRecorded = withProtections(policy, this.connection.recorded?.protections);
     return { policy: withRecorded, grace: graceOf(this.options), ...seenTimes.lookups };
   }

@@ -18,6 +18,8 @@ export interface MachineCatalog {
   source: Source;
   /** The id that `source` would list it under. Nothing if the providerID is not one that this scope can answer for. */
   idOf(providerId: string, scope: CloudScope): string | undefined;
+  /** The id that a claim's machine would have, where a cloud names machines after their claims. */
+  idForClaim?(claimName: string, scope: CloudScope): string;
   /** `missing` also when it is listed as terminated. Looks only with `facts.byId`. */
   find(facts: Facts, id: string): Lookup<Machine>;
 }

@@ -42,6 +42,8 @@ export interface Source<T extends Item = Item> {
   explainLeak?(clues: LeakClues): LeakExplanation | undefined;
   /** The most that a snapshot of the object can be billed as. */
   backupBilling?(item: T): Billing | undefined;
+  /** A direct read of an object, with what only its list tells, such as when it was made. */
+  withListed?(direct: T, listed: T): Item;
   /** Set by `innerSource`. */
   within?: { source: Source; itemsIn(outer: Item): readonly Item[] };
   /** The id of the object that holds the one with this id, for a source that has inner ones. */

@@ -1,8 +1,9 @@
 import { checkGaps } from '../../engine/model/facts.ts';
+import type { Check } from '../../engine/model/verdict.ts';
 import { listed } from '../../common/text.ts';
 import { latest, optionalIsoTime } from '../../common/time.ts';
-import { podName, pods, type Pod } from '../../providers/kubernetes/pods.ts';
-import { nodeClaims, nodes, persistentVolumes } from '../../providers/kubernetes/sources.ts';
+import { podName, pods, podsQuestion, type Pod } from '../../providers/kubernetes/pods.ts';
+import { nodeClaims, nodes, persistentVolumes, type KubeNode } from '../../providers/kubernetes/sources.ts';
 import { stalledDeletions, type Deletion } from '../cluster/deletions.ts';
 import { whatHolds } from '../cluster/drain.ts';
 import { deletedAt, hasFinalizer } from '../cluster/karpenter.ts';
@@ -29,9 +30,21 @@ export const deletionOverdue: FallbackCheck = (world, others) => {
     });
 };
 
-function podsWaitedFor(world: World, { claim, node }: Deletion): Pod[] {
-  const draining = node ? [node] : claim ? world.nodesOf(claim) : [];
-  return draining.flatMap((each) => whatHolds(world.facts, each, world.now)?.pods ?? []);
+function drainingNodes(world: World, { claim, node }: Deletion): readonly KubeNode[] {
+  return node ? [node] : claim ? world.nodesOf(claim) : [];
+}
+
+function podsWaitedFor(world: World, deletion: Deletion): Pod[] {
+  return drainingNodes(world, deletion).flatMap((each) => whatHolds(world.facts, each, world.now)?.pods ?? []);
+}
+
+/** A watch lists no pods, and asks for those of each draining Node. */
+function unreadHolders(world: World, deletion: Deletion): Check[] {
+  const isAnswered = ({ metadata }: KubeNode): boolean =>
+    world.facts.answerTo(podsQuestion(metadata.name))?.status === 'ok';
+  const draining = drainingNodes(world, deletion);
+  const hasPods = draining.length > 0 && draining.every(isAnswered);
+  return checkGaps('What holds it', world.facts, hasPods ? HOLDERS.filter((source) => source !== pods) : HOLDERS);
 }
 
 function describe(world: World, { about: { object }, deleting }: Deletion): string {
@@ -59,7 +72,7 @@ function unexplained(world: World, deletion: Deletion): Observation {
   const { deleting, about, claim, node } = deletion;
   const { kind, source = '' } = about.object;
   const { state, evidence } = world.controller;
-  const gaps = [...checkGaps('What holds it', world.facts, HOLDERS), ...(state === 'unknown' ? evidence : [])];
+  const gaps = [...unreadHolders(world, deletion), ...(state === 'unknown' ? evidence : [])];
   const unread = listed(gaps.map((gap) => gap.source));
   const held = hasFinalizer(deleting) ? 'still has Karpenter’s finalizer' : 'is still there';
   const refusal = lastRefusal(world, claim, node);

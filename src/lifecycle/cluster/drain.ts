@@ -26,7 +26,7 @@ export function whatHolds(
   node: KubeNode,
   now: number,
 ): { pods: Pod[]; attachments: VolumeAttachment[] } | undefined {
-  const onNode = facts.byKey(podsByNode, node.metadata.name);
+  const onNode = facts.byOwnKey(podsByNode, node.metadata.name);
   if (onNode.state === 'unreadable') return undefined;
   const all = valueOf(onNode) ?? [];
   const waiting = all.filter((pod) => isWaitedFor(pod, node, now));
@@ -50,7 +50,7 @@ export function whatHolds(
 
 /** The pods that were seen on a Node, also in a partial list. */
 export function podsSeenOn(facts: Facts, node: KubeNode): readonly Pod[] {
-  const found = facts.byKey(podsByNode, node.metadata.name);
+  const found = facts.byOwnKey(podsByNode, node.metadata.name);
   if (found.state !== 'unreadable') return valueOf(found) ?? [];
   return seenItems(facts.read(pods)).filter((pod) => pod.spec.nodeName === node.metadata.name);
 }

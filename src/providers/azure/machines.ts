@@ -1,6 +1,7 @@
 import type { MachineCatalog } from '../../engine/model/machine.ts';
 import { vms } from './descriptors/vm.ts';
-import { idOfProvider, isInScope, isOfType, parseArmId, sameName } from './id.ts';
+import { groupId, idOfProvider, isInScope, isOfType, parseArmId, sameName } from './id.ts';
+import { CLAIM_PREFIX } from './marks.ts';
 import { azureTime } from './resource.ts';
 
 export const azureMachines: MachineCatalog = {
@@ -11,6 +12,9 @@ export const azureMachines: MachineCatalog = {
     const id = idOfProvider(providerId);
     return id && isOfType(parseArmId(id), vms.type) && isInScope(id, scope) ? id : undefined;
   },
+
+  idForClaim: (name, { account, group = '' }) =>
+    `${groupId(account, group)}/providers/${vms.type}/${CLAIM_PREFIX}${name}`,
 
   find(facts, id) {
     const lookup = facts.byId(vms, id);

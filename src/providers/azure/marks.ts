@@ -6,7 +6,7 @@ export const CLUSTER_TAG = 'karpenter.azure.com_cluster';
 const MACHINE_API_TAG = 'karpenter.azure.com_aksmachine_nodeclaim';
 /** How AKS names a machine's VM. No NodeClaim's name ends so, since its last part has five characters. */
 const MACHINE_API_NAME = /^aks-.+-vm(-nic(-\w+)?)?$/i;
-const CLAIM_PREFIX = 'aks-';
+export const CLAIM_PREFIX = 'aks-';
 /** The cloud provider's default, which every AKS cluster uses, and which therefore names none. */
 const DEFAULT_CLUSTER_NAME = 'kubernetes';
 /** Cluster API and OpenShift put the cluster's name in the key. */

@@ -36,11 +36,12 @@ export function withWrittenSteps(document: WithSteps, write: StepWriter): object
     missingAccess: written(missingAccess),
     network: network && { ...network, holders: written(network.holders), unreadable: written(network.unreadable) },
     beforeDestroy: beforeDestroy && { ...beforeDestroy, steps: beforeDestroy.steps.map(write) },
-    findings: findings?.map((finding) => ({
-      ...finding,
-      remedy: write(finding.remedy),
-      chain: finding.chain?.map((link) => ({ ...link, nextStep: link.nextStep && write(link.nextStep) })),
-    })),
+    findings: findings?.map((finding) => writtenFinding(finding, write)),
   };
   return { ...document, ...changed };
+}
+
+export function writtenFinding(finding: Finding, write: StepWriter): object {
+  const chain = finding.chain?.map((link) => ({ ...link, nextStep: link.nextStep && write(link.nextStep) }));
+  return { ...finding, remedy: write(finding.remedy), chain };
 }

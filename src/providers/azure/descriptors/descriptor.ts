@@ -51,7 +51,13 @@ export function armDescriptor<T extends ArmResource & { properties: Json }>(
   { provenBy, ...info }: ArmType & Pick<Source<NoInfer<T>>, 'backupBilling'>,
   schema: z.ZodType<T>,
 ): ArmDescriptor<T> {
-  return { ...info, ...armParser(info.type, provenBy, schema) };
+  return { ...info, ...armParser(info.type, provenBy, schema), ...(info.lacksCreationTime && { withListed }) };
+}
+
+/** One that was made again under an old name never gets the old one's age. */
+function withListed<T extends ArmResource & { properties: Json }>(direct: T, listed: T): ArmResource {
+  if (direct.properties.resourceGuid !== listed.properties.resourceGuid) return direct;
+  return { ...direct, createdTime: listed.createdTime, changedTime: listed.changedTime };
 }
 
 export function armParser<T extends ArmResource & { properties: Json }>(

@@ -20,12 +20,14 @@ import { KubeGateway } from './gateway.ts';
 import { resolveContext, rootUrlOf, type KubeconfigChoice } from './kubeconfig.ts';
 import { ApiReader } from './reader.ts';
 import { KubeTransport } from './transport.ts';
+import { WatchClient } from './watch-client.ts';
 
 /** Enough Nodes to show where a cluster runs, without reading thousands twice. */
 const SAMPLE_SIZE = 100;
 
 export interface ClusterConnection extends SideConnection {
   cluster: ClusterIdentity;
+  watchClient: WatchClient;
   /** Throws if it cannot be read. */
   readUid(signal?: AbortSignal): Promise<string>;
   /** Throws if neither Nodes nor NodeClaims can be read. */
@@ -61,6 +63,7 @@ export async function connectCluster(
   return {
     cluster: { name: access.name, server, uid: typeof first === 'string' ? first : undefined },
     gateway: new KubeGateway(transport, reader),
+    watchClient: new WatchClient(transport, reader),
     identity: () => whoAmI(transport),
     checkAccess: (kinds, checkSignal) => reviewAccess(transport, kinds, checkSignal),
     forgetFailures() {

@@ -14,7 +14,7 @@ const MAX_RESTARTS = 2;
 const METADATA_LIST = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
 
 const pageSchema = z.object({
-  metadata: z.object({ continue: z.string().nullish() }).optional(),
+  metadata: z.object({ continue: z.string().nullish(), resourceVersion: z.string().nullish() }).optional(),
   // Go writes an empty list as null. Its elements are validated by their source.
   items: z.custom<unknown[] | null>((items) => items === null || Array.isArray(items)),
 });
@@ -29,6 +29,8 @@ export interface ListLimits<T> {
   metadataOnly?: boolean;
   /** Stops early, leaving the reading partial. */
   enough?: (items: readonly T[]) => boolean;
+  /** Gets the list's own resourceVersion, from which a watch can go on. */
+  onVersion?: (resourceVersion: string) => void;
 }
 
 /** Reads from an API server, and keeps absent, forbidden and empty apart. */
@@ -82,15 +84,13 @@ export class ApiReader {
 
   private async listOnce<T extends KubeObject>(
     source: KubeSource<T>,
-    { signal, pageSize = PAGE_SIZE, enough, key, metadataOnly }: ListLimits<T>,
+    { signal, pageSize = PAGE_SIZE, enough, key, metadataOnly, onVersion }: ListLimits<T>,
   ): Promise<{ reading: Reading<T>; expired?: boolean }> {
     const { type } = source;
     const builder = new ReadingBuilder(source);
     const cutShort = (failure: KubeFailure): Reading<T> =>
       builder.items.length > 0 ? { ...failure, status: 'partial', found: builder.items } : failure;
-    const query = new URLSearchParams({ limit: String(pageSize) });
-    if (type.labelSelector) query.set('labelSelector', type.labelSelector);
-    if (type.fieldSelector) query.set('fieldSelector', type.fieldSelector);
+    const query = queryOf(type, { limit: String(pageSize) });
     if (key !== undefined && type.keyField) query.set('fieldSelector', `${type.keyField}=${key}`);
     const prefers = metadataOnly ? METADATA_LIST : undefined;
     const pathOf = (version?: string): string =>
@@ -103,6 +103,7 @@ export class ApiReader {
         const list = reply.status === 200 ? pageSchema.safeParse(reply.body).data : undefined;
         if (!list)
           return { reading: cutShort(failureOfReply(reply, this.transport.access)), expired: reply.status === 410 };
+        if (list.metadata?.resourceVersion) onVersion?.(list.metadata.resourceVersion);
         const token = list.metadata?.continue;
         if (!token) return { reading: builder.add(list.items ?? []).finish(reply.serverTime) };
         query.set('continue', token);
@@ -165,6 +166,14 @@ export class ApiReader {
     const served = this.served.get(`${group}/${plural}`);
     return served ? [served, ...versions.filter((version) => version !== served)] : versions;
   }
+}
+
+export function queryOf({ labelSelector, fieldSelector }: KubeType, more: Record<string, string>): URLSearchParams {
+  return new URLSearchParams({
+    ...more,
+    ...(labelSelector && { labelSelector }),
+    ...(fieldSelector && { fieldSelector }),
+  });
 }
 
 const resourceListSchema = z.object({ resources: z.array(z.object({ name: z.string() })) });

@@ -100,8 +100,8 @@ export class KubeTransport {
   }
 
   /** For a body that is read as it arrives. */
-  async open(request: ApiRequest): Promise<OpenReply> {
-    return this.start(request, await this.sign(request), this.timeoutMs);
+  async open(request: ApiRequest, silenceLimitMs = this.timeoutMs): Promise<OpenReply> {
+    return this.start(request, await this.sign(request), silenceLimitMs);
   }
 
   async collect({ response, body }: OpenReply, heard?: () => void): Promise<ApiReply> {

@@ -1,0 +1,137 @@
+import { groupBy } from '../../common/collections.ts';
+import { idKey } from '../../common/ids.ts';
+import { SECOND } from '../../common/time.ts';
+import { TokenBucket } from '../../net/token-bucket.ts';
+import { liveSides, type Connection } from '../connect/connection.ts';
+import { Alarm } from './alarm.ts';
+import type { DirectReads } from './direct-reads.ts';
+import type { Pace } from './pace.ts';
+import type { PolledLists } from './polled-lists.ts';
+import type { Address } from './suspects.ts';
+
+/** A fifth of what Resource Manager allows one user, whose other tools draw on the same bucket. */
+const DIRECT_READS = { capacity: 100, refillPerSecond: 5 };
+/** Early lists and looks for instances take at most one part in this many of the time, however large the cloud. */
+const REST_TIMES_DURATION = { poll: 20, look: 5 };
+/** In a burst of failed creates, the other claims' instances are left to the next list. */
+const MOST_AWAITED = 10;
+/** An instance shows within seconds of its launch. */
+const AWAITED_FOR_MS = 45 * SECOND;
+
+interface Parts {
+  lists: PolledLists;
+  direct: DirectReads;
+  pace: Pace;
+  signal: AbortSignal;
+  awaitedClaims(now: number): { name: string; goneAt: number }[];
+  /** Something has been read that the next round should see. */
+  onRead(): void;
+}
+
+/** Decides when a watch reads its cloud: everything now and then, and sooner what an event has put in doubt. */
+export class CloudFollower {
+  /** When the last whole list began. */
+  listedAt: number;
+  private earliestPollAt = 0;
+  private toRead: readonly Address[] = [];
+  private readonly slots: TokenBucket;
+  private readonly alarms: Record<'poll' | 'read' | 'look', Alarm>;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly parts: Parts,
+  ) {
+    const alarm = (): Alarm => new Alarm(connection.clock, parts.signal);
+    this.alarms = { poll: alarm(), read: alarm(), look: alarm() };
+    this.slots = new TokenBucket(DIRECT_READS, connection.clock);
+    this.listedAt = connection.clock.now();
+  }
+
+  /** Call it once everything has been listed for the first time. */
+  async run(): Promise<void> {
+    this.restAfter(this.listedAt);
+    await Promise.all([this.poll(), this.readSuspects(), this.lookForInstances()]);
+  }
+
+  listNow(): void {
+    this.alarms.poll.set();
+  }
+
+  onOwnerGone(): void {
+    const { clock } = this.connection;
+    this.alarms.poll.set(Math.max(this.earliestPollAt, clock.now() + this.parts.pace.directReadMs));
+    this.alarms.look.set();
+  }
+
+  /** The most urgent first. It replaces what has not been read yet. */
+  want(addresses: readonly Address[]): void {
+    this.toRead = addresses;
+    if (addresses.length > 0) this.alarms.read.set();
+  }
+
+  /** Reads as many of these directly as one turn allows. */
+  async read(addresses: readonly Address[]): Promise<void> {
+    const batch = addresses.slice(0, DIRECT_READS.capacity);
+    await this.slots.take(batch.length, this.parts.signal);
+    for (const ofSource of groupBy(batch, ({ source }) => source.name).values()) {
+      const [{ source }] = ofSource;
+      const ids = [...new Map(ofSource.map(({ id }) => [idKey(id), id])).values()];
+      await this.parts.direct.read(
+        source,
+        ids.slice(0, this.connection.gateways.get(source.side)?.batchLimit?.(source)),
+      );
+    }
+  }
+
+  private async poll(): Promise<void> {
+    const { clock } = this.connection;
+    const { lists, pace } = this.parts;
+    while (await this.alarms.poll.wait(lists.hasFailure ? 2 * pace.earlyPollMs : pace.pollMs)) {
+      // The user may have signed in again meanwhile.
+      for (const side of liveSides(this.connection)) side.forgetFailures();
+      const startedAt = clock.now();
+      // An owner that goes while this runs must not start the next at once.
+      this.earliestPollAt = startedAt + Math.max(pace.earlyPollMs, this.earliestPollAt - this.listedAt);
+      await lists.listAll();
+      this.listedAt = startedAt;
+      this.restAfter(startedAt);
+      this.parts.onRead();
+    }
+  }
+
+  private restAfter(startedAt: number): void {
+    const { earlyPollMs, pollMs } = this.parts.pace;
+    const tookMs = this.connection.clock.now() - startedAt;
+    this.earliestPollAt = startedAt + Math.min(pollMs, Math.max(earlyPollMs, tookMs * REST_TIMES_DURATION.poll));
+  }
+
+  private async readSuspects(): Promise<void> {
+    const { pace, signal } = this.parts;
+    while (await this.alarms.read.wait(pace.pollMs)) {
+      if (this.toRead.length === 0) continue;
+      await this.read(this.toRead);
+      this.toRead = [];
+      this.parts.onRead();
+      await this.connection.clock.sleep(pace.directReadMs, signal);
+    }
+  }
+
+  /** A claim that went without a providerID may have been launching. Its instance is the second half of that race. */
+  private async lookForInstances(): Promise<void> {
+    const { clock, cloud, target } = this.connection;
+    const { lists, direct, pace, signal } = this.parts;
+    const [catalog, scope] = [cloud?.machines, target.cloud];
+    if (!catalog || !scope) return;
+    while (await this.alarms.look.wait(pace.pollMs)) {
+      const startedAt = clock.now();
+      const awaited = this.parts.awaitedClaims(startedAt).filter(({ goneAt }) => startedAt - goneAt < AWAITED_FOR_MS);
+      if (awaited.length === 0 || lists.held(catalog.source)?.reading.status !== 'ok') continue;
+      const newest = awaited.toSorted((left, right) => right.goneAt - left.goneAt).slice(0, MOST_AWAITED);
+      const ids = newest.flatMap(({ name }) => catalog.idForClaim?.(name, scope) ?? []);
+      await (ids.length > 0 ? direct.read(catalog.source, ids) : lists.listOne(catalog.source));
+      if (ids.length === 0 || ids.some((id) => direct.of(catalog.source, id)?.status === 'found')) this.parts.onRead();
+      await clock.sleep(Math.max(pace.directReadMs, (clock.now() - startedAt) * REST_TIMES_DURATION.look), signal);
+      this.alarms.look.set();
+    }
+  }
+}

@@ -1,0 +1,79 @@
+import { UserError } from '../../common/errors.ts';
+import type { Clock } from '../../engine/model/ports.ts';
+import type { Gap, Item, Reading, Source } from '../../engine/model/source.ts';
+import { anotherClusterAnswers } from '../../engine/model/target.ts';
+import { gapOfError } from '../../net/http.ts';
+import { unlessAborted } from '../../net/signals.ts';
+import type { Change } from '../../providers/kubernetes/change.ts';
+import type { ClusterConnection } from '../../providers/kubernetes/client/connect.ts';
+import type { KubeFailure } from '../../providers/kubernetes/client/failures.ts';
+import { WatchedList, type WatchTiming } from '../../providers/kubernetes/client/watched-list.ts';
+import type { KubeObject, KubeSource } from '../../providers/kubernetes/object.ts';
+
+export interface ClusterListener {
+  onListed(source: KubeSource, objects: readonly KubeObject[]): void;
+  onChange(change: Change): void;
+  onState(): void;
+  onGapClosed(source: Source, gap: Gap, since: number): void;
+  /** With each list's loop, which rejects if another cluster answers. */
+  onStarted(running: Promise<void>): void;
+}
+
+/** The watched lists of one cluster. Each is watched from when it is first asked for. */
+export class ClusterLists {
+  private readonly lists = new Map<Source, { list: WatchedList; firstReading: Promise<void> }>();
+
+  constructor(
+    private readonly cluster: ClusterConnection,
+    private readonly context: { clock: Clock; timing: WatchTiming; signal: AbortSignal; listener: ClusterListener },
+  ) {}
+
+  async read<T extends Item>(source: KubeSource & Source<T>): Promise<Reading<T>> {
+    const { list, firstReading } = this.lists.get(source) ?? this.start(source);
+    await firstReading;
+    return list.reading() as Reading as Reading<T>;
+  }
+
+  gapSince(sourceName: string): number | undefined {
+    return [...this.lists].find(([{ name }]) => name === sourceName)?.[1].list.gapSince;
+  }
+
+  private start(source: KubeSource): { list: WatchedList; firstReading: Promise<void> } {
+    const { clock, timing, signal, listener } = this.context;
+    let hasReading = (): void => undefined;
+    const firstReading = unlessAborted(new Promise<void>((resolve) => (hasReading = resolve)), signal);
+    const list = new WatchedList(source, {
+      client: this.cluster.watchClient,
+      clock,
+      timing,
+      listener: {
+        onListed: (objects) => listener.onListed(source, objects),
+        onChange: (change) => listener.onChange(change),
+        onGapClosed: (gap, since) => listener.onGapClosed(source, gap, since),
+        onState() {
+          hasReading();
+          listener.onState();
+        },
+        confirmCluster: () => this.confirmCluster(),
+      },
+    });
+    this.lists.set(source, { list, firstReading });
+    listener.onStarted(list.run(signal));
+    return { list, firstReading };
+  }
+
+  /** A port-forward or a tunnel can come back with another cluster behind it. */
+  private async confirmCluster(): Promise<KubeFailure | undefined> {
+    const { cluster } = this;
+    if (cluster.cluster.uid === undefined) return undefined;
+    let uid: string;
+    try {
+      uid = await cluster.readUid(this.context.signal);
+    } catch (error) {
+      if (error instanceof UserError) return { status: 'failed', ...gapOfError(error) };
+      throw error;
+    }
+    if (uid === cluster.cluster.uid) return undefined;
+    throw new UserError('refused', anotherClusterAnswers().message, 'Check the context, and watch it again.');
+  }
+}

@@ -1,0 +1,239 @@
+import { UserError } from '../../common/errors.ts';
+import { nextStep } from '../../common/next-step.ts';
+import { isoTime, optionalIsoTime } from '../../common/time.ts';
+import { sourcesOf } from '../../engine/model/kind.ts';
+import type { Source } from '../../engine/model/source.ts';
+import { alsoNotExamined } from '../../engine/scan/coverage.ts';
+import { scan } from '../../engine/scan/scan.ts';
+import type { Change } from '../../providers/kubernetes/change.ts';
+import type { ClusterConnection } from '../../providers/kubernetes/client/connect.ts';
+import { nodeClaims, nodeLeases, nodes } from '../../providers/kubernetes/sources.ts';
+import type { WatchEvent, WatchNews } from '../../report/watch-documents.ts';
+import type { Scanned, Scanner } from '../scan/scanner.ts';
+import { Alarm } from './alarm.ts';
+import { CloudFollower } from './cloud-follower.ts';
+import type { ClusterListener } from './cluster-lists.ts';
+import { findingSources, WatchFindings } from './findings.ts';
+import { GapLog } from './gap-log.ts';
+import { HeldState } from './held-state.ts';
+import { Mirror } from './mirror.ts';
+import { News } from './news.ts';
+import { PACE, type Pace } from './pace.ts';
+import { Recorder } from './recorder.ts';
+import { SubnetFollower } from './subnet-follower.ts';
+import { Suspects, type Address } from './suspects.ts';
+import type { Watch, WatchOptions, WatchUpdate } from './update.ts';
+
+interface Parts extends WatchOptions {
+  pace: Pace;
+  state: HeldState;
+  recorder: Recorder;
+  stop: AbortController;
+  nextRound: Alarm;
+}
+
+interface Refresh {
+  askedAt: number;
+  resolve(update: WatchUpdate): void;
+}
+
+export function startWatch(scanner: Scanner, options: WatchOptions, pace: Pace = PACE): Watch {
+  const cluster = scanner.connection.live?.cluster;
+  if (!cluster) {
+    const what = scanner.connection.live ? 'A retired cluster has' : 'Files have';
+    const fix = nextStep('Connect to a cluster.', { type: 'unset-options', names: ['from', 'retiredCluster'] });
+    throw new UserError('input', `${what} nothing to watch.`, fix);
+  }
+  const stop = new AbortController();
+  const end = (): void => stop.abort();
+  if (options.signal?.aborted) end();
+  options.signal?.addEventListener('abort', end, { signal: stop.signal });
+
+  const nextRound = new Alarm(scanner.connection.clock, stop.signal);
+  const starting = HeldState.load(scanner).then(async (state) => {
+    const recorder = await Recorder.open(scanner, () => nextRound.set());
+    return new Watcher(scanner, cluster, { ...options, pace, state, recorder, stop, nextRound });
+  });
+  const done = starting.then((watcher) => watcher.run()).finally(end);
+  const ended = async (): Promise<never> => {
+    await done;
+    throw new UserError('refused', 'The watch has ended.', 'Scan, or watch again.');
+  };
+  return { done, refresh: () => Promise.race([starting.then((watcher) => watcher.refresh()), ended()]) };
+}
+
+/** Judges what it holds in rounds: soon after a change, and now and then without one. */
+class Watcher {
+  private readonly mirror: Mirror;
+  private readonly cloud: CloudFollower;
+  private readonly subnets: SubnetFollower;
+  private readonly suspects: Suspects;
+  private readonly findings: WatchFindings;
+  private readonly gaps: GapLog;
+  private readonly news = new News();
+  private readonly nextRound: Alarm;
+  /** A change in any other source can wait for the next round. */
+  private readonly urgentSources: ReadonlySet<Source>;
+  private readonly startedAt: number;
+  private readonly loops: Promise<void>[] = [];
+  private failure: { error: unknown } | undefined;
+  private refreshes: Refresh[] = [];
+  private last: Scanned | undefined;
+  private lastGoodAt: number | undefined;
+
+  constructor(
+    private readonly scanner: Scanner,
+    cluster: ClusterConnection,
+    private readonly parts: Parts,
+  ) {
+    const { connection } = scanner;
+    const { pace, recorder, wide, stop } = parts;
+    const { signal } = stop;
+    const onRead = (): void => this.nextRound.set();
+    this.startedAt = this.now;
+    this.nextRound = parts.nextRound;
+    this.mirror = new Mirror(connection, cluster, { pace, signal, wide, listener: this.clusterListener() });
+    const { lists, direct, readers } = this.mirror;
+    const awaitedClaims = recorder.awaitedClaims.bind(recorder);
+    this.cloud = new CloudFollower(connection, { lists, direct, pace, signal, awaitedClaims, onRead });
+    this.subnets = new SubnetFollower(scanner, signal, onRead);
+    this.suspects = new Suspects(direct, pace);
+    this.findings = new WatchFindings(connection, { readers, direct, pace, signal });
+    this.gaps = new GapLog((gap) => recorder.onGap(gap));
+    this.urgentSources = new Set([...sourcesOf(scanner.kinds), nodeClaims, nodes, nodeLeases]);
+  }
+
+  private get now(): number {
+    return this.scanner.connection.clock.now();
+  }
+
+  async run(): Promise<void> {
+    const { state, recorder } = this.parts;
+    this.keep(this.judgeUntilStopped());
+    // The first round starts the others.
+    for (const loop of this.loops) await loop;
+    await state.exchange(this.last?.scan, Infinity);
+    await recorder.close();
+    if (this.failure) throw this.failure.error;
+  }
+
+  refresh(): Promise<WatchUpdate> {
+    this.cloud.listNow();
+    return new Promise((resolve) => this.refreshes.push({ askedAt: this.now, resolve }));
+  }
+
+  /** A loop that fails ends them all. */
+  private keep(loop: Promise<void>): void {
+    const { stop } = this.parts;
+    const onFailure = (error: unknown): void => {
+      if (!stop.signal.aborted) this.failure = { error };
+      stop.abort();
+    };
+    this.loops.push(loop.catch(onFailure));
+  }
+
+  private async judgeUntilStopped(): Promise<void> {
+    const { pace, stop } = this.parts;
+    await this.prime();
+    await this.round();
+    this.keep(this.cloud.run());
+    this.keep(this.subnets.run());
+    while (await this.nextRound.wait(pace.tickMs)) {
+      const startedAt = performance.now();
+      await this.round();
+      // However busy the cluster, half the time is left for reading it.
+      await this.scanner.connection.clock.sleep(Math.max(pace.restMs, performance.now() - startedAt), stop.signal);
+    }
+  }
+
+  /** Lists everything, and reads what the first findings rest on, so that they do not change a moment later. */
+  private async prime(): Promise<void> {
+    const { scanned } = await this.judge(false);
+    this.last = scanned;
+    await this.cloud.read(this.findings.machinesToRead(scanned.scan, this.parts.recorder.logIndex, this.now));
+  }
+
+  private async round(): Promise<void> {
+    const { recorder, stop, onUpdate } = this.parts;
+    const { listedAt } = this.cloud;
+    const served = this.refreshes.filter(({ askedAt }) => askedAt <= listedAt);
+    const { scanned, toRead } = await this.judge(served.length > 0);
+    const diagnosed = await this.findings.diagnose(scanned, recorder.logIndex, this.now);
+    stop.signal.throwIfAborted();
+    this.nextRound.set(diagnosed.nextAt);
+    this.cloud.want([...toRead, ...diagnosed.toRead]);
+    this.subnets.follow(scanned, listedAt);
+    this.last = scanned;
+
+    const { now } = this;
+    if (scanned.report.complete) this.lastGoodAt = now;
+    const gaps = this.gaps.follow(scanned.report, now, (source) => this.mirror.watched.gapSince(source));
+    const status = {
+      startedAt: isoTime(this.startedAt),
+      gaps: this.gaps.open,
+      lastGoodScanAt: optionalIsoTime(this.lastGoodAt),
+      cloudReadAt: this.scanner.connection.live?.cloud && isoTime(listedAt),
+    };
+    const state = { scanned, diagnosis: diagnosed.diagnosis, subnets: this.subnets.report, status };
+    const news: WatchNews[] = [
+      ...gaps.map((gap) => ({ type: 'gap' as const, ...gap })),
+      ...this.news.since(state, now),
+    ];
+    const events = news.map(({ type, ...rest }) => ({ version: 1, type, at: isoTime(now), ...rest }) as WatchEvent);
+    const update = { ...state, events };
+    onUpdate(update);
+    this.refreshes = this.refreshes.filter((each) => !served.includes(each));
+    for (const each of served) each.resolve(update);
+  }
+
+  private async judge(isAskedFor: boolean): Promise<{ scanned: Scanned; toRead: Address[] }> {
+    const { scanner, mirror, last } = this;
+    const { pace, state, recorder, stop, wide, onProgress } = this.parts;
+    const { connection } = scanner;
+    if (await state.exchange(last?.scan, isAskedFor ? Infinity : this.now - pace.tickMs)) mirror.answers.forgetUnused();
+    await state.reloadPolicy();
+    const judged = await scan({
+      target: connection.target,
+      kinds: scanner.kinds,
+      extraSources: findingSources(connection),
+      gateways: mirror.readers,
+      clock: connection.clock,
+      settings: scanner.settings(state.policy, state.memory.seenTimes),
+      deletedUids: state.memory.deletedUids,
+      signal: stop.signal,
+      onProgress: last ? undefined : onProgress,
+    });
+    const settled = this.suspects.settle({ ...judged, isUnconfirmed: true }, this.now);
+    this.nextRound.set(settled.nextAt);
+    recorder.onScan(settled.scan);
+    const notices = [...state.notices, ...recorder.notices()];
+    const scanned = scanner.present(settled.scan, { policy: state.policy, notices, wide });
+    return {
+      scanned: { ...scanned, report: alsoNotExamined(scanned.report, state.policyGap) },
+      toRead: settled.toRead,
+    };
+  }
+
+  private clusterListener(): ClusterListener {
+    const { recorder, pace } = this.parts;
+    return {
+      onStarted: (loop) => this.keep(loop),
+      onListed: (source, objects) => recorder.listed(source, objects, this.now),
+      onChange: (change) => this.onChange(change),
+      onState: () => this.nextRound.set(this.now + pace.gatherMs),
+      onGapClosed: (source, gap, since) => {
+        this.mirror.answers.forgetAll();
+        if (this.last) this.gaps.noteClosed(source.name, gap, since, this.now);
+      },
+    };
+  }
+
+  private onChange(change: Change): void {
+    const { source, object, type } = change;
+    this.parts.recorder.onChange(change);
+    this.mirror.answers.forget(source, object.id);
+    if (!this.urgentSources.has(source)) return;
+    this.nextRound.set(this.now + this.parts.pace.gatherMs);
+    if (type === 'deleted' && source !== nodeLeases) this.cloud.onOwnerGone();
+  }
+}

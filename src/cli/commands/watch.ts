@@ -1,0 +1,27 @@
+import type { WatchUpdate } from '../../app/index.ts';
+import { watchLine } from '../../report/export/watch-line.ts';
+import { terminalWriter } from '../../report/next-steps.ts';
+import type { Context } from '../context.ts';
+import { EXIT, type ExitCode } from '../exit.ts';
+import type { TargetOptions } from '../options.ts';
+import { watchReading, withSession } from '../session.ts';
+import { WatchView } from '../views/watch.ts';
+
+/** Runs until it is interrupted, or its output is closed. It then fails if a gap is open. */
+export default async function watch(context: Context, options: TargetOptions): Promise<ExitCode> {
+  const { terminal } = context;
+  return withSession(context, options, async (session) => {
+    const outputClosed = new AbortController();
+    const view = new WatchView(session.cloud);
+    let isComplete = false as boolean;
+    const onUpdate = (update: WatchUpdate): void => {
+      isComplete = update.scanned.report.complete;
+      if (terminal.outputError) outputClosed.abort();
+      else if (options.output === 'table') terminal.print((page) => view.draw(page, update));
+      else terminal.write(update.events.map((event) => watchLine(event, terminalWriter(options))).join(''));
+    };
+    const signal = AbortSignal.any([context.signal, outputClosed.signal]);
+    await session.watch({ ...watchReading(context), signal, wide: options.wholeSubscription, onUpdate }).done;
+    return isComplete ? EXIT.done : EXIT.failed;
+  });
+}

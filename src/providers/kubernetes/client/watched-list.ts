@@ -1,0 +1,274 @@
+import { formatDuration, MINUTE, SECOND } from '../../../common/time.ts';
+import type { Clock } from '../../../engine/model/ports.ts';
+import type { Gap, Reading } from '../../../engine/model/source.ts';
+import { isHeartbeat, type Change } from '../change.ts';
+import type { KubeObject, KubeSource } from '../object.ts';
+import type { KubeFailure } from './failures.ts';
+import type { StreamEnd, StreamEvent, WatchClient } from './watch-client.ts';
+
+export interface WatchTiming {
+  /** Only a stream's end shows that it was alive, so this bounds how long a silent drop goes unnoticed. */
+  streamMs: number;
+  /** After a gap: the shortest stream at whose end the server sends a bookmark. */
+  catchUpMs: number;
+  /** How much later than asked a stream may end. */
+  slackMs: number;
+  /** A stream that ends sooner has not worked. */
+  shortestMs: number;
+  /** The waits between tries. The last repeats. */
+  retryMs: readonly number[];
+  /** Between looks at a type that is forbidden or not served. */
+  idleMs: number;
+  /** Bookmarks are not promised. Without one for this long, a quiet type is listed again. */
+  unprovenMs: number;
+}
+
+export const WATCH_TIMING: WatchTiming = {
+  streamMs: MINUTE,
+  catchUpMs: 3 * SECOND,
+  slackMs: 10 * SECOND,
+  shortestMs: SECOND,
+  retryMs: [500, SECOND, 2 * SECOND, 4 * SECOND, 8 * SECOND],
+  idleMs: MINUTE,
+  unprovenMs: 5 * MINUTE,
+};
+
+export interface ListListener {
+  /** The first list. Later ones are told as changes. */
+  onListed(objects: readonly KubeObject[]): void;
+  onChange(change: Change): void;
+  /** A gap has opened, changed or closed, or the type has come to be served or ceased to be. */
+  onState(): void;
+  /** With a gap that has just closed, however brief. */
+  onGapClosed(gap: Gap, since: number): void;
+  /** Says why not, unless the cluster that was connected to still answers. It may throw, which ends the watch. */
+  confirmCluster(signal: AbortSignal): Promise<KubeFailure | undefined>;
+}
+
+/** One list of a cluster, kept current by a watch. While that is in doubt it is a gap, and gives no objects. */
+export class WatchedList<T extends KubeObject = KubeObject> {
+  private objects: Map<string, T> | undefined;
+  private isAbsent = false;
+  /** What the listener last heard of that. Nothing until the first reading. */
+  private toldAbsent: boolean | undefined;
+  private gap: { failure: KubeFailure; since: number } | undefined;
+  /** The resourceVersion up to which `objects` holds every change. Without one, a list is due. */
+  private version: string | undefined;
+  /** A version that the store had reached at some time, and that the stream has yet to. */
+  private target: { version: string; at: number } | undefined;
+  private isJustListed = false;
+  /** Tries in a row that have not worked. */
+  private failures = 0;
+  private heardAt: number;
+  private serverClockAheadMs: number | undefined;
+
+  constructor(
+    private readonly source: KubeSource<T>,
+    private readonly context: { client: WatchClient; clock: Clock; listener: ListListener; timing: WatchTiming },
+  ) {
+    this.heardAt = context.clock.now();
+  }
+
+  /** When the open gap began. */
+  get gapSince(): number | undefined {
+    return this.gap?.since;
+  }
+
+  reading(): Reading<T> {
+    const now = this.context.clock.now();
+    this.doubtIfUnheard(now);
+    // Nothing excuses a broken watch, as being out of reach does a list of an optional kind in a scan.
+    if (this.gap) return { ...this.gap.failure, unreachable: undefined };
+    if (this.isAbsent) return { status: 'absent' };
+    const serverTime = this.serverClockAheadMs === undefined ? undefined : now + this.serverClockAheadMs;
+    return { status: 'ok', items: [...(this.objects?.values() ?? [])], serverTime };
+  }
+
+  /** Until the signal fires. The listener's `onState` tells when there is a first reading. */
+  async run(signal: AbortSignal): Promise<void> {
+    const { clock, timing } = this.context;
+    while (!signal.aborted) {
+      await this.advance(signal);
+      const isIdle = this.isAbsent || this.gap?.failure.status === 'forbidden';
+      const retryMs = this.gap && this.failures > 0 ? (timing.retryMs[this.failures - 1] ?? timing.retryMs.at(-1)) : 0;
+      await clock.sleep(isIdle && this.failures <= 1 ? timing.idleMs : (retryMs ?? 0), signal);
+    }
+  }
+
+  private async advance(signal: AbortSignal): Promise<void> {
+    const failure = await this.prepare(signal);
+    if (signal.aborted) return;
+    if (failure) this.fail(failure);
+    else if (this.version !== undefined) await this.follow(this.version, signal);
+  }
+
+  /** Finds a version to watch from, unless the type is not served. */
+  private async prepare(signal: AbortSignal): Promise<KubeFailure | undefined> {
+    const { client, clock, listener, timing } = this.context;
+    if (this.version !== undefined) {
+      const latest = await client.latestVersion(this.source, signal);
+      if (typeof latest === 'object') return latest;
+      if (this.target && !isBefore(this.version, this.target.version)) this.target = undefined;
+      const isUnproven = this.target !== undefined && clock.now() - this.target.at > timing.unprovenMs;
+      // A store that was restored is behind us, and would answer a watch from its future with silence.
+      if (latest === undefined || isUnproven || isBefore(latest, this.version)) this.version = undefined;
+      else this.target ??= { version: latest, at: clock.now() };
+    }
+    if (this.version === undefined) return this.list(signal);
+    return this.failures > 0 || this.gap ? listener.confirmCluster(signal) : undefined;
+  }
+
+  private async list(signal: AbortSignal): Promise<KubeFailure | undefined> {
+    const { client, clock, listener } = this.context;
+    const { reading, version } = await client.list(this.source, signal);
+    if (reading.status === 'forbidden' || reading.status === 'failed') return reading;
+    if (reading.status === 'partial') return { status: 'failed', error: reading.error, fix: reading.fix };
+    if (reading.status === 'ok' && version === undefined) return UNVERSIONED;
+    const doubt = await listener.confirmCluster(signal);
+    if (doubt) return doubt;
+
+    const wasAbsent = this.isAbsent;
+    const hadChanged = this.replace(reading.status === 'ok' ? reading.items : []);
+    if (hadChanged && !this.gap && !wasAbsent) {
+      listener.onGapClosed(MISSED, this.heardAt);
+      listener.onState();
+    }
+    [this.version, this.target, this.isJustListed] = [version, undefined, true];
+    this.heardAt = clock.now();
+    this.isAbsent = reading.status === 'absent';
+    if (this.isAbsent) {
+      this.failures = 0;
+      this.closeGap();
+    }
+    return undefined;
+  }
+
+  /** Says whether anything but heartbeats differed from the list before. */
+  private replace(items: readonly T[]): boolean {
+    if (!this.objects) {
+      this.objects = new Map(items.map((item) => [item.id, item]));
+      this.context.listener.onListed(items);
+      return false;
+    }
+    const listed = new Set(items.map(({ id }) => id));
+    const gone = [...this.objects.values()].filter(({ id }) => !listed.has(id));
+    for (const object of gone) this.remove(object, false);
+    return items.map((item) => this.put(item, false)).includes(true) || gone.length > 0;
+  }
+
+  private async follow(from: string, signal: AbortSignal): Promise<void> {
+    const { client, clock, timing } = this.context;
+    const { isJustListed } = this;
+    this.isJustListed = false;
+    const isCatchingUp = this.gap !== undefined && !isJustListed;
+    const lastsMs = isCatchingUp ? timing.catchUpMs : timing.streamMs;
+    let openedAt: number | undefined;
+    const end = await client.stream(this.source, {
+      from,
+      lastsMs,
+      silenceLimitMs: lastsMs + timing.slackMs,
+      signal,
+      onOpen: (serverTime) => {
+        openedAt = clock.now();
+        if (serverTime !== undefined) this.serverClockAheadMs = serverTime - openedAt;
+        if (isJustListed) this.closeGap();
+      },
+      onEvent: (event) => this.apply(event),
+    });
+    if (signal.aborted) return;
+    const hasWorked = openedAt !== undefined && clock.now() - openedAt >= timing.shortestMs;
+    this.conclude(end, { hasWorked, isJustListed });
+  }
+
+  private conclude(end: StreamEnd, { hasWorked, isJustListed }: { hasWorked: boolean; isJustListed: boolean }): void {
+    if (hasWorked) this.failures = 0;
+    if (end.type === 'ended' && hasWorked) {
+      this.heardAt = this.context.clock.now();
+      this.closeGap();
+      return;
+    }
+    const failure = end.type === 'ended' ? CUT_SHORT : end.failure;
+    if (end.type === 'lost') this.version = undefined;
+    // Proxies cut connections and replicas differ in what they remember. One quick try more loses nothing.
+    const mayPass = this.failures === 0 && end.type !== 'silent' && failure.status !== 'forbidden';
+    if (mayPass && (hasWorked || !isJustListed)) this.failures = 1;
+    else this.fail(failure);
+  }
+
+  private apply(event: StreamEvent<T>): void {
+    const now = this.context.clock.now();
+    this.doubtIfUnheard(now);
+    this.heardAt = now;
+    this.version = event.version ?? this.version;
+    if (event.type === 'DELETED') this.remove(event.object, true);
+    else if (event.type !== 'BOOKMARK') this.put(event.object, true);
+  }
+
+  /** Says whether it was more than a heartbeat. */
+  private put(object: T, isWitnessed: boolean): boolean {
+    let before = this.objects?.get(object.id);
+    if (before && before.metadata.uid !== object.metadata.uid) {
+      this.remove(before, false);
+      before = undefined;
+    }
+    this.objects?.set(object.id, object);
+    if (before && isHeartbeat(before, object)) return false;
+    this.tell({ type: before ? 'modified' : 'added', object, before, isWitnessed });
+    return true;
+  }
+
+  private remove(object: T, isWitnessed: boolean): void {
+    const before = this.objects?.get(object.id);
+    this.objects?.delete(object.id);
+    this.tell({ type: 'deleted', object, before, isWitnessed });
+  }
+
+  private tell(change: Omit<Change<T>, 'source' | 'at'>): void {
+    this.context.listener.onChange({ ...change, source: this.source, at: this.context.clock.now() });
+  }
+
+  /** Timers stand still while a laptop sleeps, so the clock is what tells. */
+  private doubtIfUnheard(now: number): void {
+    const { streamMs, slackMs } = this.context.timing;
+    const silentMs = now - this.heardAt;
+    if (this.gap || this.isAbsent || silentMs <= 2 * (streamMs + slackMs)) return;
+    const error = `Nothing has been heard from the watch for ${formatDuration(silentMs)}.`;
+    this.openGap({ status: 'failed', error, fix: 'Nothing needs doing if this machine slept: the watch catches up.' });
+  }
+
+  private fail(failure: KubeFailure): void {
+    this.failures = failure.status === 'forbidden' ? 1 : this.failures + 1;
+    this.isAbsent = false;
+    this.openGap(failure);
+  }
+
+  private openGap(failure: KubeFailure): void {
+    const isNews = this.gap?.failure.error !== failure.error;
+    this.gap = { failure, since: this.gap?.since ?? this.heardAt };
+    if (isNews) this.context.listener.onState();
+  }
+
+  private closeGap(): void {
+    const { gap, isAbsent, toldAbsent } = this;
+    [this.gap, this.toldAbsent] = [undefined, isAbsent];
+    if (gap) this.context.listener.onGapClosed(gap.failure, gap.since);
+    if (gap || isAbsent !== toldAbsent) this.context.listener.onState();
+  }
+}
+
+const PROXY_FIX = 'Check that nothing between here and the API server, such as a proxy, keeps watches from working.';
+const UNVERSIONED: KubeFailure = {
+  status: 'failed',
+  error: 'The list has no resourceVersion to watch from.',
+  fix: PROXY_FIX,
+};
+const CUT_SHORT: KubeFailure = { status: 'failed', error: 'The watch ended as soon as it had begun.', fix: PROXY_FIX };
+const MISSED: Gap = {
+  error: 'A new list shows changes that the watch did not.',
+  fix: 'Nothing needs doing: it has caught up.',
+};
+
+/** Kubernetes promises this order only from 1.35, so it never decides more than when to list again. */
+function isBefore(version: string, other: string): boolean {
+  return /^\d+$/.test(version + other) ? BigInt(version) < BigInt(other) : false;
+}
