@@ -3,6 +3,7 @@ import { registerCommands } from './commands/table.ts';
 import { Connector } from './connector.ts';
 import { registerDocuments } from './documents.ts';
 import { Explorer } from './explorer/explorer.ts';
+import { reportIncidents } from './incidents.ts';
 import { registerPanel } from './panel/register.ts';
 import { keepFresh } from './refresh.ts';
 import { createServices, type Services } from './services.ts';
@@ -21,6 +22,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerDocuments(services.server, services.log),
     registerPanel(services, connector),
     reportSweeps(services),
+    reportIncidents(services),
     keepFresh(services),
   );
 }

@@ -8,8 +8,8 @@ export const PANEL_VIEW_TYPE = 'flotsam.panel';
 /** Where a command wants the panel to be. */
 export type PanelLocation =
   | { view: 'overview' | 'history' | 'races'; targetId?: string }
-  /** `id` is the resource to explain. */
-  | { view: 'resources'; targetId: string; id?: string }
+  /** `id` is the resource to explain. `alike` is one to show with the others of its cause. */
+  | { view: 'resources'; targetId: string; id?: string; alike?: string }
   /** The live rows, or the results, of the target's last sweep or dry run. */
   | { view: 'plan'; targetId: string }
   /** The target has a diagnosis. One of the rest may say what to select in it. */

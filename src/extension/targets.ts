@@ -12,6 +12,8 @@ import type { SubnetsReport } from '../report/subnet-documents.ts';
 import { describeVerdicts } from '../report/wording.ts';
 import type { CallOptions } from './call-options.ts';
 import type { Server } from './server.ts';
+import { TargetWatches } from './target-watches.ts';
+import { isWatched, type WatchState } from './watch-state.ts';
 
 /** What is known of one connected target. It is replaced, never changed. */
 export interface TargetState extends TargetInfo {
@@ -33,6 +35,10 @@ export interface TargetState extends TargetInfo {
   readonly diagnosing: boolean;
   /** Why the last scan failed as a whole. An older `scan` may remain. */
   readonly failure?: ErrorData;
+  /** From when the user asks for a watch until they stop it, also if it has failed. */
+  readonly watch?: WatchState;
+  /** Set when `scan` came from a watch by itself: the times of the last scan that was asked for, and of the last with news. */
+  readonly unasked?: { askedAt?: string; changedAt?: string };
 }
 
 interface ScanOptions extends CallOptions {
@@ -52,11 +58,17 @@ export class Targets implements vscode.Disposable {
 
   /** Fires with the id of a target that was added, replaced or removed. */
   readonly onDidChange = this.changed.event;
+  readonly watches: TargetWatches;
 
   constructor(
     private readonly server: Server,
     private readonly log: vscode.LogOutputChannel,
   ) {
+    this.watches = new TargetWatches(server, {
+      get: (id) => this.get(id),
+      update: (id, change) => this.update(id, change),
+      inTurn: (id, work) => this.inTurn(id, work),
+    });
     this.stopListener = server.onDidStop(() => this.all().forEach(({ id }) => this.remove(id)));
   }
 
@@ -110,6 +122,7 @@ export class Targets implements vscode.Disposable {
 
   dispose(): void {
     this.stopListener.dispose();
+    this.watches.dispose();
     this.changed.dispose();
   }
 
@@ -129,7 +142,9 @@ export class Targets implements vscode.Disposable {
         diagnosis,
         diagnosed,
         diagnosing: false,
-        ...(isWhole && { overview: diagnosis, causes: diagnosis.causes }),
+        ...(isWhole && { overview: diagnosis }),
+        // A watch may have moved on meanwhile. Its next update has these causes, if they still stand.
+        ...(isWhole && !isWatched(this.find(targetId) ?? {}) && { causes: diagnosis.causes }),
       });
       return diagnosis;
     } catch (error) {
@@ -143,15 +158,17 @@ export class Targets implements vscode.Disposable {
 
   private async scanNow(targetId: string, options: ScanOptions): Promise<ScanReport> {
     const { label, aim, wide: wasWide } = this.get(targetId);
-    const { wide = wasWide, background } = options;
+    const { wide = wasWide } = options;
     this.update(targetId, { scanning: true });
     try {
-      const { report, ...rest } = await this.server.request('flotsam/scan', { targetId, wide, background }, options);
-      this.update(targetId, { ...rest, scan: report, wide, failure: undefined, scanning: false });
+      const { scan: report, ...rest } = await this.read(targetId, { ...options, wide });
+      this.update(targetId, { ...rest, scan: report, wide, failure: undefined, unasked: undefined, scanning: false });
       this.log.info(`Scanned ${label}: ${describeVerdicts(report.summary.verdicts)}.`);
       for (const line of describeCoverage(report.coverage, editorWriter(aim))) this.log.info(`${label}: ${line}`);
       for (const { problem, fix } of describeIncomplete(report))
         this.log.warn(`${label}: ${editorWriter(aim)(after(problem, fix))}`);
+      // A watch brings its own prices and subnets.
+      if (isWatched(this.find(targetId) ?? {})) return report;
       if (this.find(targetId)?.params.options.livePrices) void this.reprice(targetId, report);
       void this.readSubnets(targetId, report);
       return report;
@@ -160,6 +177,23 @@ export class Targets implements vscode.Disposable {
       this.update(targetId, { scanning: false, ...(!isCancelled && { failure: errorDataOf(error) }) });
       throw error;
     }
+  }
+
+  /** A watched target is read by its watch, so that no scan of its own can be older than what is shown. */
+  private async read(
+    targetId: string,
+    options: ScanOptions & { wide: boolean },
+  ): Promise<Partial<TargetState> & { scan: ScanReport }> {
+    const { wide, background } = options;
+    if (isWatched(this.get(targetId))) {
+      await this.watches.refresh(targetId, options);
+      const { scan } = this.get(targetId);
+      if (scan) return { scan };
+    }
+    const { report, ...rest } = await this.server.request('flotsam/scan', { targetId, wide, background }, options);
+    const { watch } = this.find(targetId) ?? {};
+    // What a watch found before it failed is older than this.
+    return { ...rest, scan: report, watch: watch && { ...watch, diagnosis: undefined } };
   }
 
   /** The bundled prices stay if this fails: the server puts the cause among the scan's notices. */
@@ -186,6 +220,7 @@ export class Targets implements vscode.Disposable {
 
   private remove(id: string): void {
     this.reads.delete(id);
+    this.watches.forget(id);
     if (this.states.delete(id)) this.changed.fire(id);
   }
 }

@@ -14,6 +14,9 @@ export const BUTTON_COMMANDS = [
   'flotsam.delete',
   'flotsam.chooseTenant',
   'flotsam.connect',
+  'flotsam.signIn',
+  'flotsam.watch',
+  'flotsam.stopWatching',
   'workbench.action.openSettings',
 ] as const;
 

@@ -18,6 +18,7 @@ import type { DoctorReport, ProtectionReport, ScanBasis } from '../report/docume
 import type { Aim } from '../report/next-steps.ts';
 import type { SubnetsReport } from '../report/subnet-documents.ts';
 import type { AnswerChunk } from './chunks.ts';
+import type { WatchChange } from './watch.ts';
 
 export interface InitializationOptions {
   /** False in an untrusted workspace, where only files and the demo can be opened. */
@@ -45,6 +46,15 @@ export interface Requests {
   'flotsam/livePrices': { params: OfTarget; result: ScanReport | null };
   /** How full the subnets of the last scan are. It never prompts for a sign-in. */
   'flotsam/subnets': { params: OfTarget; result: SubnetsReport };
+  /** Starts a watch, in place of any that is running. Its reads never prompt for a sign-in. */
+  'flotsam/watch': { params: OfTarget & { wide?: boolean }; result: null };
+  /** Waits for the next change. Plans are made from the last one from then on. Null once the watch has been stopped. */
+  'flotsam/watchChange': { params: OfTarget; result: WatchChange | null };
+  /** A watched target's scan. The change of that version, or any later one, shows what it found. */
+  'flotsam/refreshWatch': { params: OfTarget & { background?: boolean }; result: { version: number } };
+  'flotsam/stopWatching': { params: OfTarget; result: null };
+  /** Of a demo. It answers when the incident is over. */
+  'flotsam/playIncident': { params: OfTarget; result: null };
   'flotsam/plan': { params: OfTarget & { of: PlanSubject }; result: PreparedPlan };
   'flotsam/savePlan': { params: OfPlan & { path: string }; result: { digest: string } };
   'flotsam/dryRun': { params: OfPlan; result: SweepReport };

@@ -9,6 +9,7 @@ import type { Instruction } from '../report/views/backups.ts';
 import type { DiagnosisView } from '../report/views/diagnosis.ts';
 import type { Fact } from '../report/views/incident.ts';
 import type { ScanView } from '../report/views/scan.ts';
+import type { WatchStanding } from '../report/views/watching.ts';
 import type { TargetInfo } from './messages.ts';
 
 export interface TargetEntry {
@@ -18,10 +19,17 @@ export interface TargetEntry {
   /** What it is busy with, such as `Scanning`. */
   activity?: string;
   error?: string;
+  canWatch?: boolean;
+  /** `hasDiagnosis`: the user has run one, besides the watch's. */
+  watch?: WatchStanding & { findings?: number; hasDiagnosis: boolean };
 }
 
 export interface ScanHeader extends Omit<ScanReport, 'resources'>, Pick<TargetInfo, 'cloud' | 'aim'> {
   view: ScanView;
+  /** The time of the last scan that was asked for. A watch's updates leave it as it is. */
+  askedAt?: string;
+  /** When the target was last seen to change. A diagnosis from before is out of date. */
+  changedAt?: string;
   /** Who the user is, by side. */
   identities: Readonly<Record<string, string>>;
 }
@@ -39,6 +47,8 @@ export interface DiagnosisHeader extends Pick<
   view: DiagnosisView;
   /** Set when it is about one claim, Node or namespace only. */
   subject?: string;
+  /** It is a watch's, which reads less, and is never out of date. */
+  isOfWatch?: boolean;
 }
 
 export interface CauseRow extends Omit<Cause, 'resourceIds' | 'inGraceIds'> {

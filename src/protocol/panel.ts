@@ -27,7 +27,13 @@ const id = z.string().min(1);
 const ids = z.array(id);
 
 /** Where the page should go, and what it should select there. `findingId` may also be a cause's id or a timeline's claim. */
-const destination = z.object({ view, resourceId: id.optional(), findingId: id.optional() });
+const destination = z.object({
+  view,
+  resourceId: id.optional(),
+  findingId: id.optional(),
+  /** The filters to show that resource under. */
+  among: z.object({ cause: id, kind: id, verdict: id }).partial().optional(),
+});
 
 /** The small values that the page holds. Null takes one away. */
 export interface Values {
@@ -83,6 +89,8 @@ export const hostMessage = z.discriminatedUnion('type', [
     total: z.int(),
     items: listOf<unknown>(),
   }),
+  /** A `ListPatch` of the list as it was last sent. */
+  z.object({ type: z.literal('patch'), list: z.enum(LIST_NAMES), patch: listOf<unknown>() }),
   z.object({ type: z.literal('progress'), states: listOf<ItemState>() }),
   /** The answer to a tick. Rows that were on their way may have undone it on the page. */
   z.object({ type: z.literal('ticks'), ids: listOf<string>(), isTicked: z.boolean() }),
@@ -134,6 +142,8 @@ const generalRequest = z.discriminatedUnion('type', [
 const targetRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal(['scan', 'openPlan', 'diagnoseWithLogs', 'stop']) }),
   z.object({ type: z.literal('diagnose'), isAgain: z.boolean() }),
+  /** Whether Lifecycle shows the watch's findings, or the user's own diagnosis. */
+  z.object({ type: z.literal('showWatch'), isShown: z.boolean() }),
   z.object({ type: z.literal('inspect'), id }),
   z.object({ type: z.literal('press'), button }),
   z.object({ type: z.literal('openResource'), object: z.object({ source: z.string(), id: z.string() }) }),

@@ -18,7 +18,7 @@ export function HistoryView({ target }: { target: TargetEntry | undefined }): VN
   const { allSweeps } = store.choices;
   const load = (): void => store.send({ type: 'loadHistory', isAll: store.choices.allSweeps });
   // A terminal may have swept since, so the journal is read afresh whenever there is a hint of change.
-  useEffect(load, [store, allSweeps, plan?.phase, scan?.scannedAt]);
+  useEffect(load, [store, allSweeps, plan?.phase, scan?.askedAt]);
 
   useEffect(() => {
     window.addEventListener('focus', load);

@@ -18,6 +18,7 @@ import { ENTRY_COLUMNS, entriesOf, isFinding } from './columns.tsx';
 import { DiagnosisBanners } from './diagnosis-banners.tsx';
 import { FindingPane } from './finding-pane.tsx';
 import { TimelineLanes } from './timeline-lanes.tsx';
+import { WatchSwitch } from './watch-switch.tsx';
 
 export function LifecycleView({ scan }: { scan: ScanHeader }): VNode {
   const store = useStore();
@@ -47,6 +48,7 @@ export function LifecycleView({ scan }: { scan: ScanHeader }): VNode {
   const close = (): void => store.choose({ lifecycle: { ...choices, focus: undefined } });
   return (
     <>
+      <WatchSwitch />
       <DiagnosisBanners diagnosis={diagnosis} />
       <div class="split">
         {entries.length > 0 ? (
@@ -92,7 +94,11 @@ export function LifecycleView({ scan }: { scan: ScanHeader }): VNode {
           disabled={activity !== undefined}
           onClick={() => store.send({ type: 'diagnoseWithLogs' })}
         />
-        <Button label="Diagnose Again" disabled={activity !== undefined} onClick={diagnose} />
+        <Button
+          label={diagnosis.isOfWatch ? 'Diagnose in Full' : 'Diagnose Again'}
+          disabled={activity !== undefined}
+          onClick={diagnose}
+        />
         <span title={describeCoverage(diagnosis.coverage, editorWriter(scan.aim), scan.kinds).join('\n')} class="clip">
           {diagnosis.view.facts.map((fact) => fact.join(': ')).join(' · ')}
         </span>

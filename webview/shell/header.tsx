@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { capitalised } from '../../src/common/text.ts';
 import { MINUTE, SECOND } from '../../src/common/time.ts';
 import type { TargetEntry } from '../../src/protocol/panel-data.ts';
 import { canWrite } from '../../src/report/verdicts.ts';
@@ -9,13 +10,17 @@ import { useNow } from '../state/use-now.ts';
 import { useStore } from '../state/use-store.ts';
 import { arrangementOf } from './arrangement.ts';
 import { shownTime } from './shown-time.ts';
+import { useWatchView, WatchButton } from './watch-status.tsx';
 
 export function Header({ target }: { target: TargetEntry | undefined }): VNode {
   const store = useStore();
   const { scan, targets = [], resources, planRows, diagnosis, exploration, sweeps } = store.data;
   const { view } = store.choices;
   const now = useNow(10 * SECOND);
-  const time = shownTime(store);
+  const watch = useWatchView(target);
+  const shownAt = shownTime(store);
+  // What is watched without a gap has no age.
+  const time = watch?.state === 'watching' && shownAt?.verb === 'Scanned' ? undefined : shownAt;
   const shown = {
     overview: scan,
     resources,
@@ -38,9 +43,11 @@ export function Header({ target }: { target: TargetEntry | undefined }): VNode {
         />
       )}
       {scan && !canWrite(scan.target) && <span class="tag">Read-only</span>}
+      {watch && <span class="tag">{capitalised(watch.label)}</span>}
       <span class="quiet grow clip" title={time && formatTime(time.at)}>
         {target?.activity ? `${target.activity}…` : time && `${time.verb} ${describeAge(time.at, now)}`}
       </span>
+      {target?.canWatch && <WatchButton watch={watch} />}
       <Button
         label="Scan"
         icon="refresh"

@@ -12,6 +12,7 @@ import { ResourcesView } from '../resources/resources-view.tsx';
 import { useStore } from '../state/use-store.ts';
 import { Header } from './header.tsx';
 import { NoScan } from './no-scan.tsx';
+import { WatchBanner } from './watch-status.tsx';
 
 export function Page(): VNode {
   const store = useStore();
@@ -42,6 +43,7 @@ export function Page(): VNode {
           <strong>What is shown is from an earlier scan.</strong> {target.error}
         </Banner>
       )}
+      <WatchBanner target={target} />
       <Tabs<View>
         tabs={[
           { id: 'overview', title: 'Overview' },

@@ -6,6 +6,7 @@ export function shownTime({
   choices,
 }: Pick<Store, 'data' | 'choices'>): { verb: string; at: string } | undefined {
   const { scan, diagnosis } = data;
-  if (choices.view === 'lifecycle' && diagnosis) return { verb: 'Diagnosed', at: diagnosis.diagnosedAt };
+  if (choices.view === 'lifecycle' && diagnosis && !diagnosis.isOfWatch)
+    return { verb: 'Diagnosed', at: diagnosis.diagnosedAt };
   return scan ? { verb: 'Scanned', at: scan.scannedAt } : undefined;
 }

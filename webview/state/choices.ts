@@ -60,12 +60,15 @@ export function forTarget(current: Choices, targetId: string): Choices {
   return current.targetId === targetId ? current : { ...DEFAULTS, view: current.view, targetId };
 }
 
-export function at(current: Choices, { view, resourceId, findingId }: Destination): Choices {
+export function at(current: Choices, { view, resourceId, findingId, among }: Destination): Choices {
   return {
     ...current,
     view,
     ...(view === 'plan' && { planGroup: 'planned' }),
-    ...(resourceId !== undefined && { filters: NO_FILTERS, resources: focusedOn(current.resources, resourceId) }),
+    ...(resourceId !== undefined && {
+      filters: { ...NO_FILTERS, ...among },
+      resources: focusedOn(current.resources, resourceId),
+    }),
     ...(findingId !== undefined && { lifecycle: focusedOn(current.lifecycle, findingId) }),
   };
 }

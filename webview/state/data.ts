@@ -1,3 +1,4 @@
+import { withPatch } from '../../src/common/list-patch.ts';
 import { withChunk, type Chunk } from '../../src/protocol/chunks.ts';
 import type { ItemState } from '../../src/protocol/panel-plan.ts';
 import type { HostMessage, Lists, Values } from '../../src/protocol/panel.ts';
@@ -12,6 +13,7 @@ export interface Data extends Partial<Values>, Partial<Lists> {
 
 export const NO_DATA: Data = { arriving: {} };
 
+/** Throws for a patch of a list that the page does not have. */
 export function withMessage(data: Data, message: Exclude<HostMessage, { type: 'navigate' }>): Data {
   switch (message.type) {
     case 'target':
@@ -20,6 +22,8 @@ export function withMessage(data: Data, message: Exclude<HostMessage, { type: 'n
       return withValues(data, message.values);
     case 'chunk':
       return withListChunk(data, message);
+    case 'patch':
+      return { ...data, [message.list]: withPatch<unknown>(data[message.list] ?? [], message.patch) };
     case 'progress':
       return withStates(data, message.states);
     case 'ticks':

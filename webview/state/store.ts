@@ -18,7 +18,7 @@ export class Store {
     const { data: message } = hostMessage.safeParse(raw);
     if (!message) this.isOutOfStep = true;
     else if (message.type === 'navigate') this.save(at(this.choices, message.to));
-    else this.data = withMessage(this.data, message);
+    else this.take(message);
     if (message?.type === 'target' && message.targetId !== null) this.save(forTarget(this.choices, message.targetId));
     this.onChange?.();
   }
@@ -45,6 +45,14 @@ export class Store {
     this.data = withTicks(this.data, ids, isTicked);
     this.send({ type: 'tick', planId, ids, isTicked });
     this.onChange?.();
+  }
+
+  private take(message: Parameters<typeof withMessage>[1]): void {
+    try {
+      this.data = withMessage(this.data, message);
+    } catch {
+      this.isOutOfStep = true;
+    }
   }
 
   private save(choices: Choices): void {

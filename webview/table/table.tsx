@@ -5,6 +5,7 @@ import type { TableChoices } from '../state/choices.ts';
 import { sortRows, type Column } from './column.ts';
 import { HeaderCell } from './header-cell.tsx';
 import { indexAfter, select, type Gesture } from './selection.ts';
+import { useSteadyScroll } from './use-steady-scroll.ts';
 import { ROW_HEIGHT_PX, useVirtualizer } from './use-virtualizer.ts';
 import { useWidth } from './use-width.ts';
 
@@ -39,6 +40,7 @@ export function Table<Row extends { id: string }>(props: Props<Row>): VNode {
   const selected = useMemo(() => new Set(choices.selected), [choices.selected]);
   const focusIndex = useMemo(() => rows.findIndex(({ id }) => id === choices.focus), [rows, choices.focus]);
   const virtualizer = useVirtualizer(scroller, rows.length);
+  useSteadyScroll(scroller, rows, choices.sort);
   const inView = virtualizer.getVirtualItems();
 
   const hasFocusedRow = focusIndex >= 0;

@@ -9,6 +9,7 @@ import { showFailure } from '../failures.ts';
 import { connectParams, pathSetting } from '../settings.ts';
 import { chooseAccount } from '../sign-in.ts';
 import { faultOf } from '../fault.ts';
+import { isWatched } from '../watch-state.ts';
 import {
   answered,
   connectionOf,
@@ -98,7 +99,14 @@ export async function signIn(context: CommandContext, subject: Subject): Promise
       'To use another, sign in from a terminal and run Flotsam: Reconnect.',
     );
   }
-  await Promise.all(concerned.map((connection) => context.connector.reconnect(connection)));
+  await Promise.all(concerned.map((connection) => reconnectAndWatch(context, connection)));
+}
+
+/** Whoever signs in to close a watch's gap wants the watch to go on. */
+async function reconnectAndWatch(context: CommandContext, connection: Connection): Promise<void> {
+  await context.connector.reconnect(connection);
+  const { target } = context.connections.find(connection.id) ?? {};
+  if (target && connection.target && isWatched(connection.target)) await context.targets.watches.start(target.id);
 }
 
 export async function chooseTenant(context: CommandContext, subject: Subject): Promise<void> {

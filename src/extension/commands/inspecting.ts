@@ -12,6 +12,7 @@ import type { PanelLocation } from '../panel-requests.ts';
 import { withProgress } from '../progress.ts';
 import { chooseFileToSave } from '../save-dialog.ts';
 import type { TargetState } from '../targets.ts';
+import { claimOf } from '../watch-state.ts';
 import { resourcesOf } from './resource-choice.ts';
 import { answered, connectionOf, connectionsOf, targetOf, type CommandContext, type Subject } from './subjects.ts';
 
@@ -68,9 +69,17 @@ export async function diagnoseWithLogs(context: CommandContext, subject: Subject
 
 export async function showTimeline(context: CommandContext, subject: Subject): Promise<void> {
   const target = await targetOf(context, subject);
-  const claim = answered(subject.claim);
-  const isKnown = target.diagnosis?.timelines.some((timeline) => timeline.claim === claim);
-  await showDiagnosis(context, target, isKnown ? undefined : { subject: claim }, { claim });
+  const [row] = subject.rows ?? [];
+  const claim = answered(row?.type === 'resource' ? claimOf(target, row.resource) : subject.claim);
+  const has = (diagnosis?: Diagnosis): boolean => diagnosis?.timelines.some((each) => each.claim === claim) === true;
+  const isOfDiagnosis = row?.type === 'finding' && row.parent?.type !== 'watch';
+  if (has(target.watch?.diagnosis) && !isOfDiagnosis) showWatch(context, target, { claim });
+  else await showDiagnosis(context, target, has(target.diagnosis) ? undefined : { subject: claim }, { claim });
+}
+
+function showWatch({ targets, panel }: CommandContext, { id: targetId }: TargetState, selection: Selection): void {
+  targets.watches.show(targetId, true);
+  panel.open({ view: 'lifecycle', targetId, ...selection });
 }
 
 /** Without a `change`, it shows the diagnosis that there is. */
@@ -83,6 +92,7 @@ async function showDiagnosis(
   const show = context.panel.openLater(`The diagnosis of ${titleOf(target)} is in the panel.`);
   const diagnosis = change && (await runDiagnosis(context, target, change));
   const answer = diagnosis && change.subject !== undefined ? answerOf(diagnosis) : undefined;
+  context.targets.watches.show(target.id, false);
   show({ view: 'lifecycle', targetId: target.id, ...(selection ?? answer) });
 }
 
@@ -97,10 +107,12 @@ export async function explain(context: CommandContext, subject: Subject): Promis
   if (row && 'finding' in row) {
     const { finding } = row;
     const target = await targetOf(context, subject);
+    if (row.parent?.type === 'watch') return showWatch(context, target, { finding });
     // What is stuck stays in the tree while the panel shows a diagnosis of something else.
     await showDiagnosis(context, target, target.diagnosis?.findings.includes(finding) ? undefined : {}, { finding });
   } else if (row?.type === 'cause') {
     const target = await targetOf(context, subject);
+    if (target.watch?.diagnosis) return showWatch(context, target, { cause: row.cause });
     await showDiagnosis(context, target, target.diagnosis ? undefined : {}, { cause: row.cause });
   } else {
     const clicked = row?.type === 'resource' ? { ...subject, ids: [row.resource.id] } : subject;

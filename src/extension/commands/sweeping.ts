@@ -7,7 +7,7 @@ import { describeEmptyPlan } from '../../report/views/no-orphans.ts';
 import { titleOf } from '../../report/wording.ts';
 import { assertWritable } from '../confirm.ts';
 import { withinFilter } from '../explorer/filter.ts';
-import type { Row } from '../explorer/rows.ts';
+import { idsAsShown } from '../explorer/rows.ts';
 import { withoutLinks } from '../failures.ts';
 import { withProgress } from '../progress.ts';
 import type { EditorPlan } from '../sweeps.ts';
@@ -94,7 +94,7 @@ async function planSweep(context: CommandContext, { id }: TargetState, subject: 
   const filter = rows || !isNamed(subject) ? context.explorer.filter : '';
   if (!rows) await rescan(context, context.targets.get(id));
   const target = context.targets.get(id);
-  const picked = rows?.flatMap(idsUnder) ?? (among && idsAmong(target, among));
+  const picked = (rows && idsAsShown(rows, target.scan?.resources ?? [])) ?? (among && idsAmong(target, among));
   if (!filter) return plan(context, target, { type: 'sweep', ids: picked });
   const { ids, narrowedBy } = withinFilter(target, filter, picked);
   return { ...(await plan(context, target, { type: 'sweep', ids })), narrowedBy };
@@ -105,12 +105,6 @@ function idsAmong({ scan }: TargetState, { kind, namespace }: NonNullable<Subjec
   return resources
     .filter((each) => (kind ?? each.kind) === each.kind && (namespace ?? each.namespace) === each.namespace)
     .map(({ id }) => id);
-}
-
-function idsUnder(row: Row): readonly string[] {
-  if (row.type === 'cause') return row.cause.resourceIds;
-  if (row.type === 'resource') return [row.resource.id];
-  return 'resources' in row ? row.resources.map(({ id }) => id) : [];
 }
 
 export async function showDryRun(

@@ -7,6 +7,7 @@ import * as protecting from './protecting.ts';
 import { subjectOf, type Command, type CommandContext } from './subjects.ts';
 import * as sweeping from './sweeping.ts';
 import { teardown } from './teardown.ts';
+import * as watching from './watching.ts';
 
 const COMMANDS: Record<string, Command> = {
   'flotsam.openDemo': connecting.openDemo,
@@ -29,6 +30,10 @@ const COMMANDS: Record<string, Command> = {
   'flotsam.copyId': inspecting.copyId,
   'flotsam.saveSnapshot': inspecting.saveSnapshot,
   'flotsam.doctor': doctor,
+
+  'flotsam.watch': watching.watch,
+  'flotsam.stopWatching': watching.stopWatching,
+  'flotsam.playIncident': watching.playIncident,
 
   'flotsam.dryRun': sweeping.dryRun,
   'flotsam.openPlan': sweeping.openPlan,

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { counted, formatNumber } from '../../common/text.ts';
 import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
 import { describeWaiting } from '../../report/views/no-orphans.ts';
+import { watchView } from '../../report/views/watching.ts';
 import { clusterKey } from '../cluster-key.ts';
 import type { Connection } from '../connections.ts';
 import { faultOf } from '../fault.ts';
@@ -14,7 +15,7 @@ export function describeContext(
 ): { label: string; details: string[] } {
   const { title, status, target } = connection;
   const fault = faultOf(connection);
-  const details = [];
+  const details = target?.watch ? [watchView(target.watch, Date.now()).label] : [];
   if (target?.scan) details.push(...describeFindings(target.scan, shown, fault !== undefined));
   else if (!fault) details.push(target ? 'not scanned' : status === 'connecting' ? 'connecting' : 'not connected');
   details.push(...describeLookAlikes(connection, all));

@@ -7,6 +7,7 @@ import { showFailure } from '../failures.ts';
 import { withProgress } from '../progress.ts';
 import type { Services } from '../services.ts';
 import { setting } from '../settings.ts';
+import { Drawn } from './drawn.ts';
 import { itemOf } from './items.ts';
 import { childrenOf, PAGE_ROWS, rootOf, type Viewing } from './outline.ts';
 import type { Row } from './rows.ts';
@@ -26,6 +27,9 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
   private readonly asked = new Set<string>();
   /** Targets that were first diagnosed from their Stuck row, which an opening Lifecycle row would push out of sight. */
   private readonly askedWhatIsStuck = new Set<string | undefined>();
+  private readonly drawn = new Drawn();
+  /** By key. The view's own selection is empty during a redraw. */
+  private selected: ReadonlySet<string> = new Set();
   private readonly changed = new vscode.EventEmitter<Row | undefined>();
   private readonly view: vscode.TreeView<Row>;
   private readonly disposables: vscode.Disposable;
@@ -38,14 +42,17 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
       canSelectMany: true,
       showCollapseAll: true,
     });
-    const timer = setInterval(() => this.showStatus(), AGE_INTERVAL_MS);
+    const timer = setInterval(() => (this.hasWatch ? this.keepUp() : this.showStatus()), AGE_INTERVAL_MS);
     this.disposables = vscode.Disposable.from(
       { dispose: () => clearInterval(timer) },
       this.view,
       this.changed,
       this.view.onDidExpandElement(({ element }) => this.onOpen(element)),
       this.view.onDidCollapseElement(({ element }) => this.asked.delete(element.key)),
-      services.connections.onDidChange(() => this.refresh()),
+      this.view.onDidExpandElement(({ element }) => this.drawn.noteToggle(element)),
+      this.view.onDidCollapseElement(({ element }) => this.drawn.noteToggle(element)),
+      services.connections.onDidChange(() => this.keepUp()),
+      this.view.onDidChangeSelection(({ selection }) => (this.selected = new Set(selection.map(({ key }) => key)))),
       services.onDidTick(() => this.refresh()),
       vscode.workspace.onDidChangeConfiguration((change) => {
         if (change.affectsConfiguration('flotsam.explorer')) this.refresh();
@@ -59,13 +66,12 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
   }
 
   getChildren(row?: Row): Row[] {
-    const { connections } = this.services;
-    if (!row) return emptyStateOf(connections.all()) ? [] : connections.all().map((each) => rootOf(each, this.viewing));
     // VS Code drops the event of a row that is opened during a redraw, but still asks for its children.
     // A filter opens rows of resources by itself, which is no request to read more.
-    if (row.type === 'lifecycle' || row.type === 'stuck' || this.filter === '') this.onOpen(row);
-    const connection = connections.find(row.connectionId);
-    return connection ? childrenOf(row, connection, this.viewing) : [];
+    if (row && (row.type === 'lifecycle' || row.type === 'stuck' || this.filter === '')) this.onOpen(row);
+    const rows = this.childrenOf(row);
+    this.drawn.noteChildren(row, rows);
+    return rows;
   }
 
   getParent(row: Row): Row | undefined {
@@ -73,12 +79,9 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
-    const connections = this.services.connections.all();
-    const connection = connections.find(({ id }) => id === row.connectionId);
-    if (!connection) return new vscode.TreeItem('');
-    const unticked = connection.target && this.services.unticked.of(connection.target.target);
-    const keepsLifecycleShut = this.askedWhatIsStuck.has(row.targetId);
-    return itemOf(row, connection, { isFiltered: this.filter !== '', connections, unticked, keepsLifecycleShut });
+    const item = this.itemOf(row);
+    this.drawn.noteItem(row, item);
+    return item;
   }
 
   resolveTreeItem(item: vscode.TreeItem, row: Row): vscode.TreeItem {
@@ -90,6 +93,7 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
   setFilter(filter: string): void {
     this.filter = filter.trim();
     this.extraRows.clear();
+    this.drawn.forgetStates();
     this.refresh();
   }
 
@@ -101,7 +105,7 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
 
   /** Selects a resource. One that lies far down a long list is brought up by filtering. */
   async reveal(targetId: string, resource: ResourceReport): Promise<void> {
-    const roots = (): Row[] => this.getChildren().filter((root) => root.targetId === targetId);
+    const roots = (): Row[] => this.childrenOf().filter((root) => root.targetId === targetId);
     let row = this.descend(roots(), resource);
     if (!row) {
       this.filter = resource.name;
@@ -116,13 +120,40 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
   }
 
   private get viewing(): Viewing {
-    return { filter: this.filter, sortBy: setting('explorer.sortBy') ?? 'name', extraRows: this.extraRows };
+    const { filter, extraRows } = this;
+    const selected = this.hasWatch ? this.selected : undefined;
+    return { filter, sortBy: setting('explorer.sortBy') ?? 'name', extraRows, selected };
+  }
+
+  private get hasWatch(): boolean {
+    return this.services.targets.all().some(({ watch }) => watch);
+  }
+
+  private childrenOf(row?: Row): Row[] {
+    const { connections } = this.services;
+    if (!row) return emptyStateOf(connections.all()) ? [] : connections.all().map((each) => rootOf(each, this.viewing));
+    const connection = connections.find(row.connectionId);
+    return connection ? childrenOf(row, connection, this.viewing) : [];
+  }
+
+  private itemOf(row: Row): vscode.TreeItem {
+    const connections = this.services.connections.all();
+    const connection = connections.find(({ id }) => id === row.connectionId);
+    if (!connection) return new vscode.TreeItem('');
+    const { target } = connection;
+    return itemOf(row, connection, {
+      isFiltered: this.filter !== '',
+      connections,
+      unticked: target && this.services.unticked.of(target.target),
+      keepsLifecycleShut: this.askedWhatIsStuck.has(row.targetId),
+      steady: target?.watch && ((wanted) => this.drawn.steadyState(row, wanted, this.selected.has(row.key))),
+    });
   }
 
   private descend(rows: readonly Row[], resource: ResourceReport): Row | undefined {
     const found = rows.find((row) => row.type === 'resource' && row.resource === resource);
     const holder = rows.find((row) => 'resources' in row && row.resources.includes(resource));
-    return found ?? (holder && this.descend(this.getChildren(holder), resource));
+    return found ?? (holder && this.descend(this.childrenOf(holder), resource));
   }
 
   private onOpen(row: Row): void {
@@ -146,6 +177,13 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
     }
   }
 
+  /** A watch reports far more often than anything in the tree changes. */
+  private keepUp(): void {
+    const tree = { childrenOf: (row?: Row) => this.childrenOf(row), itemOf: (row: Row) => this.itemOf(row) };
+    if (this.hasWatch && this.drawn.catchUp(tree)) this.showStatus();
+    else this.refresh();
+  }
+
   private refresh(): void {
     // In this order: VS Code acts on the first change at once, and holds the next back for 200 ms.
     this.changed.fire(undefined);
@@ -161,7 +199,7 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
     this.view.message = emptyState ? undefined : headline(connections, this.filter);
     const titles = connections.map(({ title }) => title);
     this.view.description = emptyState === 'restorable' ? plainText(listed(titles)) : undefined;
-    const contexts = { emptyState, connected: !emptyState, filtered: this.filter !== '' };
+    const contexts = { emptyState, connected: !emptyState, filtered: this.filter !== '', watching: this.hasWatch };
     for (const [key, value] of Object.entries(contexts)) {
       void vscode.commands.executeCommand('setContext', `flotsam.${key}`, value);
     }

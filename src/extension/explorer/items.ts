@@ -15,14 +15,17 @@ import { canDelete, canWrite, needsAttention } from '../../report/verdicts.ts';
 import { describeHolders, type ChainNode } from '../../report/views/chain.ts';
 import { describeOutOfDate } from '../../report/views/diagnosis.ts';
 import { stuckView } from '../../report/views/stuck.ts';
+import { watchView } from '../../report/views/watching.ts';
 import { formatCost, formatCostOf } from '../../report/wording.ts';
 import type { Connection } from '../connections.ts';
 import type { TargetState } from '../targets.ts';
 import { faultOf } from '../fault.ts';
 import type { Unticked } from '../unticked.ts';
+import { canWatch, changedAtOf, claimOf, hasIncident, isWatched } from '../watch-state.ts';
 import { describeContext } from './context-row.ts';
 import { PAGE_ROWS } from './outline.ts';
 import { stepOf, type Row } from './rows.ts';
+import { describeWatchFindings } from './watch-rows.ts';
 
 const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
@@ -64,12 +67,15 @@ export interface Surroundings {
   connections: readonly Connection[];
   unticked?: Unticked;
   keepsLifecycleShut?: boolean;
+  /** Has the last word on whether the row is open. */
+  steady?: (wanted: vscode.TreeItemCollapsibleState) => vscode.TreeItemCollapsibleState;
 }
 
 export function itemOf(row: Row, connection: Connection, around: Surroundings): vscode.TreeItem {
   const { label, details = [], icon, state = None, traits = [], onClick } = lookOf(row, connection, around);
   const opensForFilter = around.isFiltered && state === Collapsed && 'resources' in row;
-  const item = new vscode.TreeItem(plainText(label), opensForFilter ? Expanded : state);
+  const wanted = opensForFilter ? Expanded : state;
+  const item = new vscode.TreeItem(plainText(label), around.steady?.(wanted) ?? wanted);
   // An id keeps a row as open as it was, so a row that should open by itself now needs a new one.
   item.id = state === None ? row.key : `${row.key}#${item.collapsibleState ?? ''}`;
   item.description = plainText(details.filter(Boolean).join(' · '));
@@ -131,12 +137,14 @@ function lookOf(row: Row, connection: Connection, around: Surroundings): Look {
         traits: [isWritable && row.cause.resourceIds.length > 0 && 'sweepable'],
         onClick: 'flotsam.explain',
       };
+    case 'watch':
+      return { label: 'Seen by the watch', details: describeWatchFindings(target), icon: ['eye'], state: Expanded };
     case 'lifecycle': {
-      const { diagnosis, diagnosed, scan } = target;
+      const { diagnosis, diagnosed } = target;
       return {
         label: 'Lifecycle',
         details: [
-          diagnosis && describeOutOfDate(diagnosis, { scannedAt: scan?.scannedAt }) && 'out of date',
+          diagnosis && describeOutOfDate(diagnosis, { scannedAt: changedAtOf(target) }) && 'out of date',
           diagnosis ? counted(diagnosis.findings.length, 'finding') : 'open to diagnose',
           diagnosis?.complete === false && 'incomplete',
           diagnosed?.subject,
@@ -185,10 +193,11 @@ function findingLook(finding: LifecycleFinding, isUnderStuck: boolean): Look {
 }
 
 /** It opens only when asked: its findings are under Lifecycle too, and twice they would push the orphans out of sight. */
-function stuckLook({ overview, diagnosis, scan }: TargetState): Look {
+function stuckLook(target: TargetState): Look {
+  const { overview, diagnosis } = target;
   const look: Look = { label: 'Stuck deleting', icon: ['debug-pause', 'icon.foreground'], state: Collapsed };
   if (!overview) return { ...look, details: ['open to look'] };
-  const { findings, isOutOfDate, unread, nothing } = stuckView(overview, scan?.scannedAt, diagnosis);
+  const { findings, isOutOfDate, unread, nothing } = stuckView(overview, changedAtOf(target), diagnosis);
   const count = findings.length > 0 && formatNumber(findings.length);
   return {
     ...look,
@@ -214,7 +223,7 @@ function contextLook(shown: readonly ResourceReport[], connection: Connection, {
   const isBusy = status === 'connecting' || target?.scanning;
   return {
     ...describeContext(connection, shown, connections),
-    icon: isBusy ? ['sync~spin'] : fault ? SEVERITY_ICONS.error : [target ? 'plug' : 'debug-disconnect'],
+    icon: isBusy ? ['sync~spin'] : fault ? SEVERITY_ICONS.error : connectionIcon(target),
     state: Expanded,
     traits: [
       target && 'open',
@@ -222,8 +231,16 @@ function contextLook(shown: readonly ResourceReport[], connection: Connection, {
       target?.demo && 'demo',
       target && !chosen.from && chosen.retiredCluster !== undefined && 'retired',
       fault?.trouble === 'signed-out' && 'signedOut',
+      target && canWatch(target) && !isWatched(target) && 'watchable',
+      target?.watch && (isWatched(target) ? 'watching' : 'watchEnded'),
+      target && hasIncident(target) && 'playable',
     ],
   };
+}
+
+function connectionIcon(target: TargetState | undefined): Icon {
+  if (!target?.watch) return [target ? 'plug' : 'debug-disconnect'];
+  return watchView(target.watch, Date.now()).problem ? ['eye-closed', 'list.warningForeground'] : ['eye'];
 }
 
 function sideLook(side: string, { target, cloud }: TargetState): Look {
@@ -254,12 +271,8 @@ function groupLook(resources: readonly ResourceReport[], isWritable: boolean): O
   };
 }
 
-function resourceLook(
-  resource: ResourceReport,
-  namesKind: boolean,
-  { scan, target }: TargetState,
-  unticked?: Unticked,
-): Look {
+function resourceLook(resource: ResourceReport, namesKind: boolean, state: TargetState, unticked?: Unticked): Look {
+  const { scan, target } = state;
   const { verdict, namespace, holds, cost, portalUrl } = resource;
   const createdAt = parseTime(resource.createdAt);
   const scannedAt = parseTime(scan?.scannedAt);
@@ -282,6 +295,7 @@ function resourceLook(
       canWrite(target) && 'writable',
       verdict === 'protected' ? 'shielded' : 'protectable',
       portalUrl && 'portal',
+      needsAttention(verdict) && claimOf(state, resource) && 'timeline',
     ],
     onClick: 'flotsam.explain',
   };

@@ -13,13 +13,16 @@ import { canWrite, needsAttention, VERDICTS_BY_URGENCY } from '../../report/verd
 import { inOneStep } from '../../report/views/diagnosis-gaps.ts';
 import { describeOutOfDate, diagnosisView } from '../../report/views/diagnosis.ts';
 import { describeGaps } from '../../report/wording.ts';
+import { causesById } from '../cause-ids.ts';
 import type { Connection } from '../connections.ts';
 import { causeOf } from '../fault.ts';
 import type { SortOrder } from '../settings.ts';
 import type { TargetState } from '../targets.ts';
+import { changedAtOf } from '../watch-state.ts';
 import { filterWithin, passingFilter } from './filter.ts';
 import type { Keyed, Row } from './rows.ts';
 import { findingRows, holderRows, stuckRow, stuckRows } from './stuck.ts';
+import { watchFindingRows, watchRows } from './watch-rows.ts';
 
 /** Short, so that hundreds of orphans of one kind do not push the other kinds out of sight. */
 const FIRST_PAGE_ROWS = 5;
@@ -31,6 +34,8 @@ export interface Viewing {
   sortBy: SortOrder;
   /** By the key of a row: how many more of its resources to show than at first. */
   extraRows: ReadonlyMap<string, number>;
+  /** The keys of the selected rows, which new ones never push off their page. */
+  selected?: ReadonlySet<string>;
 }
 
 export function rootOf({ id, target }: Connection, { filter }: Viewing): Row {
@@ -91,12 +96,17 @@ function contentsOf(row: Row, target: TargetState, viewing: Viewing): Keyed[] {
       return groups.map(([key, resources]) => [key, { type: 'group', name: resources[0].group ?? key, resources }]);
     }
     case 'causes':
-      return target.causes.map((cause, index) => [`${cause.code}/${index}`, { type: 'cause', cause }]);
+      return [...causesById(target.causes)].map(([id, cause]) => [id, { type: 'cause', cause }]);
+    case 'watch': {
+      const rows = watchFindingRows(target, viewing.filter);
+      if (rows.length === 0) return [note(viewing.filter ? 'Nothing matches the filter.' : 'None in what it can see.')];
+      return cut(rows, PAGE_ROWS + (viewing.extraRows.get(row.key) ?? 0));
+    }
     case 'lifecycle':
       return lifecycleContents(row, target, viewing);
     case 'stuck': {
       const rows = stuckRows(target, viewing.filter);
-      return cut(rows, rows.length, PAGE_ROWS + (viewing.extraRows.get(row.key) ?? 0));
+      return cut(rows, PAGE_ROWS + (viewing.extraRows.get(row.key) ?? 0));
     }
     case 'finding':
     case 'holder':
@@ -110,8 +120,8 @@ function contentsOf(row: Row, target: TargetState, viewing: Viewing): Keyed[] {
 
 function contextContents(resources: readonly ResourceReport[], target: TargetState, { filter }: Viewing): Keyed[] {
   const { scan, failure, cloud } = target;
-  const rows = failure ? [failureNote(failure)] : [];
-  if (!scan) return failure ? rows : [note(target.scanning ? 'Scanning…' : 'Not scanned yet.')];
+  const rows = [...(failure ? [failureNote(failure)] : []), ...watchRows(target)];
+  if (!scan) return rows.length > 0 ? rows : [note(target.scanning ? 'Scanning…' : 'Not scanned yet.')];
 
   if (!filter) {
     rows.push(...scan.notices.map((notice, index): Keyed => [`notice/${index}`, note(notice)[1]]));
@@ -147,7 +157,8 @@ function sideContents({ side, resources }: Row & { type: 'side' }, target: Targe
   return isCluster ? [...stuckRow(target, viewing.filter), ...rows] : rows;
 }
 
-function lifecycleContents(row: Row, { diagnosis, diagnosing, scan }: TargetState, viewing: Viewing): Keyed[] {
+function lifecycleContents(row: Row, target: TargetState, viewing: Viewing): Keyed[] {
+  const { diagnosis, diagnosing } = target;
   if (!diagnosis) return [note(diagnosing ? 'Diagnosing…' : 'Not diagnosed yet.')];
   const view = diagnosisView(diagnosis);
   const findings = rankFindings(diagnosis.findings.filter(findingSearch(viewing.filter)));
@@ -157,12 +168,12 @@ function lifecycleContents(row: Row, { diagnosis, diagnosing, scan }: TargetStat
   ]);
   if (view.identity)
     gaps.unshift(['subject', { type: 'note', tone: 'info', text: view.identity, fix: view.checked.join(' ') }]);
-  const outOfDate = describeOutOfDate(diagnosis, { scannedAt: scan?.scannedAt });
+  const outOfDate = describeOutOfDate(diagnosis, { scannedAt: changedAtOf(target) });
   if (outOfDate) gaps.unshift(['out-of-date', { type: 'note', tone: 'warning', text: outOfDate }]);
   const rows = findingRows(findings);
   const shown = PAGE_ROWS + (viewing.extraRows.get(row.key) ?? 0);
   const none = diagnosis.findings.length > 0 ? 'Nothing matches the filter.' : view.headline;
-  return [...gaps, ...(rows.length > 0 ? cut(rows, rows.length, shown) : [note(none)])];
+  return [...gaps, ...(rows.length > 0 ? cut(rows, shown) : [note(none)])];
 }
 
 /** A list of what went unread would push its cause out of sight, so a source's row starts with the cause. */
@@ -188,18 +199,27 @@ function gapsOf({ sources, coverage }: ScanReport, side: string): Keyed[] {
 
 function page(row: Row, resources: readonly ResourceReport[], firstRows: number, viewing: Viewing): Keyed[] {
   const shown = firstRows + (viewing.extraRows.get(row.key) ?? 0);
-  const rows = sorted(resources, viewing.sortBy)
-    .slice(0, shown + 1)
-    .map((resource): Keyed => [idKey(resource.id), { type: 'resource', resource }]);
-  return cut(rows, resources.length, shown);
+  const all = sorted(resources, viewing.sortBy);
+  const rowOf = (resource: ResourceReport): Keyed => [idKey(resource.id), { type: 'resource', resource }];
+  const prefix = `${row.key}/`;
+  const selected = new Set(
+    [...(viewing.selected ?? [])].flatMap((key) => (key.startsWith(prefix) ? key.slice(prefix.length) : [])),
+  );
+  const pushedOff = selected.size > 0 ? all.slice(shown).filter(({ id }) => selected.has(idKey(id))) : [];
+  const listed = [...all.slice(0, shown), ...pushedOff];
+  return all.length <= listed.length + 1
+    ? all.map(rowOf)
+    : [...listed.map(rowOf), moreRow(shown, all.length - listed.length)];
 }
 
 /** A row that says "1 more" would take the place of that one. */
-function cut(rows: Keyed[], total: number, shown: number): Keyed[] {
-  // Its key changes with each page, or it would stay selected and empty the menu of the next selection.
-  return total <= shown + 1
-    ? rows
-    : [...rows.slice(0, shown), [`more/${shown}`, { type: 'more', hidden: total - shown }]];
+function cut(rows: Keyed[], shown: number): Keyed[] {
+  return rows.length <= shown + 1 ? rows : [...rows.slice(0, shown), moreRow(shown, rows.length - shown)];
+}
+
+/** Its key changes with each page, or it would stay selected and empty the menu of the next selection. */
+function moreRow(shown: number, hidden: number): Keyed {
+  return [`more/${shown}`, { type: 'more', hidden }];
 }
 
 /** A scan comes sorted by verdict, kind and name. */

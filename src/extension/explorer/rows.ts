@@ -31,6 +31,8 @@ export type RowContent =
   | { type: 'more'; hidden: number }
   | { type: 'causes' }
   | { type: 'cause'; cause: Cause }
+  /** Holds the findings of a watch. */
+  | { type: 'watch' }
   /** Opening it runs the first diagnosis. */
   | { type: 'lifecycle' }
   | { type: 'finding'; finding: LifecycleFinding }
@@ -46,6 +48,20 @@ export type RowContent =
   | { type: 'note'; tone: 'info' | 'warning' | 'error'; text: NextStep; fix?: NextStep; signedOut?: boolean };
 
 export type Keyed = [key: string, content: RowContent];
+
+/** The resources under these rows, less any whose verdict is no longer the one drawn: a watch can be ahead of the tree. */
+export function idsAsShown(rows: readonly Row[], current: readonly ResourceReport[]): string[] {
+  const verdicts = new Map(current.map(({ id, verdict }) => [id, verdict]));
+  return rows.flatMap(resourcesUnder).flatMap(({ id, verdict }) => (verdicts.get(id) === verdict ? id : []));
+}
+
+function resourcesUnder(row: Row): readonly ResourceReport[] {
+  if (row.type === 'resource') return [row.resource];
+  if (row.type !== 'cause') return 'resources' in row ? row.resources : [];
+  const members = new Set(row.cause.resourceIds);
+  const context = row.parent?.parent;
+  return context ? resourcesUnder(context).filter(({ id }) => members.has(id)) : [];
+}
 
 export function stepOf(row: Row): NextStep | undefined {
   if (row.type === 'note') return row.fix ?? row.text;

@@ -6,11 +6,18 @@ import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
 import { withResources } from '../../report/documents.ts';
 import { plainText } from '../../report/escape.ts';
 import { describeScans, isFlagged } from '../../report/views/scan.ts';
+import { watchView } from '../../report/views/watching.ts';
 import { clusterKey } from '../cluster-key.ts';
 import type { Connection } from '../connections.ts';
 import { faultOf } from '../fault.ts';
 
 const JUST_NOW_MS = 90 * SECOND;
+
+interface Counted {
+  title: string;
+  scan: ScanReport;
+  isLive: boolean;
+}
 
 /** Each has its own welcome text in package.json. */
 export type EmptyState = 'notConnected' | 'restorable';
@@ -28,14 +35,20 @@ export function orphanCount(connections: readonly Connection[]): number {
 
 /** What could not be read comes first. What is then said of the rest names them, and the age of their scans. */
 export function headline(connections: readonly Connection[], filter: string, now = Date.now()): string | undefined {
-  const sentences = connections.flatMap((connection) => describeGap(connection, connections.length > 1) ?? []);
+  const sentences = connections.flatMap(
+    (connection) =>
+      describeWatchProblem(connection, connections.length > 1, now) ??
+      describeGap(connection, connections.length > 1) ??
+      [],
+  );
   if (filter) sentences.push(`Showing only "${filter}".`);
 
   // A scan that was cut off proves its orphans, and never that there are none.
   const counted = connections.flatMap((connection) => {
-    const scan = connection.target?.scan;
-    const isTelling = scan && (!faultOf(connection) || scan.summary.verdicts.orphan > 0);
-    return isTelling ? { title: connection.title, scan } : [];
+    const { scan, watch } = connection.target ?? {};
+    const { state } = watch ? watchView(watch, now) : {};
+    const isTelling = scan && ((!faultOf(connection) && state !== 'gap') || scan.summary.verdicts.orphan > 0);
+    return isTelling ? { title: connection.title, scan, isLive: state === 'watching' } : [];
   });
   if (counted.length > 0) sentences.push(...describeCounted(counted, connections.length > 1, now));
   return plainText(sentences.join(' ')) || undefined;
@@ -46,19 +59,32 @@ export function describeAge(scannedAt: string, now = Date.now()): string {
   return ms < JUST_NOW_MS ? 'just now' : `${formatDuration(ms)} ago`;
 }
 
-function describeCounted(
-  counted: readonly { title: string; scan: ScanReport }[],
-  isSeveral: boolean,
-  now: number,
-): string[] {
+function describeCounted(counted: readonly Counted[], isSeveral: boolean, now: number): string[] {
   const scans = counted.map(({ scan }) => scan);
   const titles = joined(counted.map(({ title }) => title));
-  const ages = scans.map(({ scannedAt }) => describeAge(scannedAt, now));
-  const age =
-    new Set(ages).size > 1 ? joined(counted.map(({ title }, at) => `${title} ${ages[at] ?? ''}`)) : (ages[0] ?? '');
+  const ages = describeAges(counted, now);
   if (scans.every((scan) => scan.complete && !isFlagged(scan)))
-    return [`No orphans in what was examined of ${titles}.`, `Scanned ${age}.`];
-  return [...(isSeveral ? [`In ${titles}:`] : []), ...describeScans(countedOnce(scans)).totals, `Scanned ${age}.`];
+    return [`No orphans in what was examined of ${titles}.`, ...ages];
+  return [...(isSeveral ? [`In ${titles}:`] : []), ...describeScans(countedOnce(scans)).totals, ...ages];
+}
+
+/** What is watched without a gap has no age. */
+function describeAges(counted: readonly Counted[], now: number): string[] {
+  const live = counted.filter(({ isLive }) => isLive).map(({ title }) => title);
+  const scanned = counted.filter(({ isLive }) => !isLive);
+  if (scanned.length === 0) return ['Watching.'];
+  const ages = scanned.map(({ scan }) => describeAge(scan.scannedAt, now));
+  const isNamed = new Set(ages).size > 1 || live.length > 0;
+  const age = isNamed ? joined(scanned.map(({ title }, at) => `${title} ${ages[at] ?? ''}`)) : (ages[0] ?? '');
+  return [...(live.length > 0 ? [`Watching ${joined(live)}.`] : []), `Scanned ${age}.`];
+}
+
+/** In place of the scan's gap, which is the same one, unless the watch has ended. */
+function describeWatchProblem(connection: Connection, isOneOfSeveral: boolean, now: number): string | undefined {
+  const { title, target } = connection;
+  const { state, problem } = target?.watch ? watchView(target.watch, now) : {};
+  const also = state === 'ended' ? describeGap(connection, isOneOfSeveral) : undefined;
+  return problem && [isOneOfSeveral && `${title}:`, problem, also].filter(Boolean).join(' ');
 }
 
 function describeGap(connection: Connection, isOneOfSeveral: boolean): string | undefined {

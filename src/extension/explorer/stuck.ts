@@ -5,6 +5,7 @@ import { findingSearch } from '../../report/search.ts';
 import { chainTree, nameToAsk } from '../../report/views/chain.ts';
 import { stuckView } from '../../report/views/stuck.ts';
 import type { TargetState } from '../targets.ts';
+import { changedAtOf } from '../watch-state.ts';
 import type { Keyed, Row } from './rows.ts';
 
 /** Nothing for a retired cluster, or under a filter that nothing stuck passes. */
@@ -14,12 +15,13 @@ export function stuckRow({ target, overview }: TargetState, filter: string): Key
   return isShown ? [['stuck', { type: 'stuck' }]] : [];
 }
 
-export function stuckRows({ overview, diagnosis, diagnosing, scan }: TargetState, filter: string): Keyed[] {
+export function stuckRows(target: TargetState, filter: string): Keyed[] {
+  const { overview, diagnosis, diagnosing } = target;
   const look: Keyed = diagnosing
     ? ['looking', { type: 'note', tone: 'info', text: 'Looking…' }]
     : ['look', { type: 'look' }];
   if (!overview) return [look];
-  const { findings, isOutOfDate, unread, nothing } = stuckView(overview, scan?.scannedAt, diagnosis);
+  const { findings, isOutOfDate, unread, nothing } = stuckView(overview, changedAtOf(target), diagnosis);
   const rows: Keyed[] = [];
   if (isOutOfDate) rows.push(look);
   if (unread) rows.push(['unread', { type: 'note', tone: 'warning', text: unread.problem, fix: unread.fix }]);

@@ -12,10 +12,12 @@ import { describeHolders, linkFacts } from '../../report/views/chain.ts';
 import { releaseLines, resourceFacts, TO_RELEASE } from '../../report/views/resource.ts';
 import { ripeningText, ripeningViews } from '../../report/views/ripening.ts';
 import { describeOrphans } from '../../report/views/scan.ts';
+import { WATCH_SEES_LESS } from '../../report/views/watching.ts';
 import { targetFacts } from '../../report/wording.ts';
 import type { Connection } from '../connections.ts';
 import type { TargetState } from '../targets.ts';
 import { faultOf } from '../fault.ts';
+import { isWatched } from '../watch-state.ts';
 import type { Row } from './rows.ts';
 import { describeAge } from './status.ts';
 
@@ -64,6 +66,8 @@ function paragraphsOf(row: Row, connection: Connection): (string | undefined)[] 
         fact(describeObject(row.node.link.object), row.node.link.found),
         ...linkFacts(row.node).map(([label, value]) => fact(label, value && write(value))),
       ];
+    case 'watch':
+      return [markdownText(`${WATCH_SEES_LESS} Diagnose Lifecycle does.`)];
     case 'stuck':
       return [fact('Diagnosed', target.overview && describeAge(target.overview.diagnosedAt))];
     case 'coverage':
@@ -85,7 +89,7 @@ function contextParagraphs(connection: Connection): (string | undefined)[] {
     fact('Kubeconfig', chosen.kubeconfig),
     fact('Files', chosen.from?.join(', ')),
     fact('Credentials from', chosen.demo || chosen.from ? undefined : vscode.env.remoteName),
-    fact('Scanned', target?.scan && describeAge(target.scan.scannedAt)),
+    fact('Scanned', target?.scan && !isWatched(target) ? describeAge(target.scan.scannedAt) : undefined),
   ];
 }
 

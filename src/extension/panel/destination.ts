@@ -1,14 +1,17 @@
 import type { Destination } from '../../protocol/panel.ts';
 import { nameToAsk } from '../../report/views/chain.ts';
+import { causesById } from '../cause-ids.ts';
 import type { PanelLocation } from '../panel-requests.ts';
 import type { TargetState } from '../targets.ts';
-import { causesById, findingsById } from './rows.ts';
+import { findingsById } from './rows.ts';
 
 /** A command's request, in the ids that the page knows. */
 export function destinationOf(location: PanelLocation, target: TargetState | undefined): Destination {
   switch (location.view) {
     case 'resources':
-      return { view: 'resources', resourceId: location.id };
+      return location.alike === undefined
+        ? { view: 'resources', resourceId: location.id }
+        : { view: 'resources', resourceId: location.alike, among: filtersFor(location.alike, target) };
     case 'lifecycle': {
       const { finding, claim, cause } = location;
       const [ofFinding] =
@@ -28,4 +31,12 @@ export function destinationOf(location: PanelLocation, target: TargetState | und
     default:
       return { view: location.view };
   }
+}
+
+/** A cause's filter leaves out what is still in its grace, so that goes by its kind and verdict. */
+function filtersFor(resourceId: string, target: TargetState | undefined): Destination['among'] {
+  const [cause] =
+    [...causesById(target?.causes ?? [])].find(([, { resourceIds }]) => resourceIds.includes(resourceId)) ?? [];
+  const { kind, verdict } = target?.scan?.resources.find(({ id }) => id === resourceId) ?? {};
+  return cause ? { cause } : kind === undefined ? undefined : { kind, verdict };
 }

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import type { ListPatch } from '../../common/list-patch.ts';
 import { CHUNK_ITEMS, chunksOf } from '../../protocol/chunks.ts';
 import type { HostMessage, Lists, Values } from '../../protocol/panel.ts';
 
@@ -34,6 +35,11 @@ export class Outbox {
     }
     this.jobs = this.jobs.filter((job) => job.list !== list);
     this.add({ list, messages: chunks() });
+  }
+
+  /** Changes the list as it was last sent. */
+  sendPatch<Name extends keyof Lists>(list: Name, patch: ListPatch<Lists[Name][number]>): void {
+    this.add({ list, messages: [{ type: 'patch', list, patch } as const].values() });
   }
 
   /** Does something for each item before the messages that follow leave, a chunk at a time. */

@@ -9,6 +9,7 @@ import type { Connector } from '../connector.ts';
 import { showFailure } from '../failures.ts';
 import type { PanelLocation } from '../panel-requests.ts';
 import type { Services } from '../services.ts';
+import { asInPanel } from '../watch-state.ts';
 import { destinationOf } from './destination.ts';
 import { exportView } from './export-view.ts';
 import { PanelStateStore } from './state-store.ts';
@@ -147,8 +148,8 @@ export class Panel {
 
   private show(connection: Connection | undefined): void {
     const before = this.shown;
-    const target = connection?.target;
-    this.shown = connection;
+    const target = connection?.target && asInPanel(connection.target);
+    this.shown = connection && { ...connection, target };
     if (this.shownKey !== this.lost?.key) this.lost = undefined;
     if (connection?.id !== before?.id || target?.id !== before?.target?.id) {
       this.keepState();

@@ -45,12 +45,12 @@ export class Plans {
     this.onChange(next, 'new');
   }
 
-  /** A plan goes with its target, and gives way to what a newer scan found. */
+  /** A plan goes with its target, and gives way to what a newer scan found, if that was asked for. No watch changes it. */
   keepUp(targetId: string): void {
     const target = this.services.targets.find(targetId);
     const board = this.of(targetId);
     if (!target) this.boards.delete(targetId);
-    else if (target.scan && board?.reconsider(target.scan)) this.onChange(board, 'all');
+    else if (target.scan && !target.unasked && board?.reconsider(target.scan)) this.onChange(board, 'all');
   }
 
   showAgain(): void {

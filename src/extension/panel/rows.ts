@@ -21,10 +21,6 @@ export function causeRow([id, { resourceIds, inGraceIds, ...cause }]: readonly [
   return { ...cause, id, resources: resourceIds.length, inGrace: inGraceIds?.length };
 }
 
-export function causesById(causes: readonly Cause[]): Map<string, Cause> {
-  return numbered(causes, ({ code }) => `cause/${code}`);
-}
-
 export function findingsById<Each extends Finding>(findings: readonly Each[]): Map<string, Each> {
   return numbered(findings, ({ code, object }) => [code, object.kind, object.namespace, object.name].join('/'));
 }

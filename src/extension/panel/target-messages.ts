@@ -7,15 +7,18 @@ import { editorWriter } from '../../report/next-steps.ts';
 import { diagnosisView } from '../../report/views/diagnosis.ts';
 import { scanView } from '../../report/views/scan.ts';
 import { titleOf } from '../../report/wording.ts';
+import { causesById } from '../cause-ids.ts';
 import type { TargetState } from '../targets.ts';
+import { canWatch, changedAtOf, isOfWatch } from '../watch-state.ts';
 import type { Outbox } from './outbox.ts';
 import type { PlanBoard } from './plan-board.ts';
 import type { PlanChange } from './plans.ts';
-import { causeRow, causesById, findingsById, resourceRow } from './rows.ts';
+import { sendResources } from './resource-rows.ts';
+import { causeRow, findingsById } from './rows.ts';
 
 type Reports = Pick<
   TargetState,
-  'scan' | 'subnets' | 'causes' | 'cloud' | 'aim' | 'identities' | 'diagnosis' | 'diagnosed'
+  'scan' | 'subnets' | 'causes' | 'cloud' | 'aim' | 'identities' | 'diagnosis' | 'diagnosed' | 'watch' | 'unasked'
 >;
 
 /** The page's name for a target. Unlike the server's id, it is the same after a reload. */
@@ -25,7 +28,7 @@ export function keyOf({ label, aim, target: { mode, cluster, cloud } }: TargetIn
 }
 
 export function entryOf(state: TargetState): TargetEntry {
-  const { scanning, diagnosing } = state;
+  const { scanning, diagnosing, watch } = state;
   const activity = scanning ? 'Scanning' : diagnosing ? 'Diagnosing' : undefined;
   return {
     id: keyOf(state),
@@ -33,6 +36,14 @@ export function entryOf(state: TargetState): TargetEntry {
     isConnected: true,
     activity,
     error: describeFailure(state),
+    canWatch: canWatch(state),
+    watch: watch && {
+      heardAt: watch.heardAt,
+      gaps: watch.gaps,
+      failure: watch.failure,
+      findings: watch.diagnosis?.findings.length,
+      hasDiagnosis: state.diagnosis !== undefined,
+    },
   };
 }
 
@@ -42,9 +53,12 @@ export function describeFailure({ failure, aim }: Pick<TargetState, 'failure' | 
 
 /** Sends the reports of `now` that differ from those of `before`. */
 export function sendReports(outbox: Outbox, now: Reports, before?: Reports): void {
-  if (now.scan && (now.scan !== before?.scan || now.causes !== before.causes)) sendScan(outbox, now.scan, now);
+  const isSame = before && (['scan', 'causes', 'unasked'] as const).every((part) => now[part] === before[part]);
+  if (now.scan && !isSame) sendScan(outbox, now.scan, now, before);
   if (now.subnets !== before?.subnets) outbox.sendValues({ subnets: now.subnets ?? null });
-  if (now.diagnosis && now.diagnosis !== before?.diagnosis) sendDiagnosis(outbox, now.diagnosis, now);
+  if (now.diagnosis && now.diagnosis !== before?.diagnosis)
+    sendDiagnosis(outbox, now.diagnosis, now, before?.diagnosis);
+  else if (!now.diagnosis && before?.diagnosis) withdrawDiagnosis(outbox);
 }
 
 export function sendPlan(outbox: Outbox, board: PlanBoard, change: PlanChange): void {
@@ -60,22 +74,30 @@ export function sendPlan(outbox: Outbox, board: PlanBoard, change: PlanChange): 
   outbox.sendValues({ plan: board.header });
 }
 
-function sendScan(outbox: Outbox, report: ScanReport, { causes, cloud, aim, identities }: Reports): void {
+function sendScan(outbox: Outbox, report: ScanReport, now: Reports, before?: Reports): void {
+  const { causes, cloud, aim, identities, unasked } = now;
   const { resources, ...header } = report;
-  const byId = causesById(causes);
-  const causeOf = new Map<string, string>();
+  const times = { askedAt: unasked ? unasked.askedAt : report.scannedAt, changedAt: changedAtOf(now) };
 
-  outbox.sendValues({ scan: { ...header, view: scanView(report), cloud, aim, identities } });
-  outbox.sendList('causes', [...byId], causeRow);
-  for (const [id, { resourceIds }] of byId) outbox.prepare(resourceIds, (resourceId) => causeOf.set(resourceId, id));
-  outbox.sendList('resources', resources, (resource) => resourceRow(resource, causeOf.get(resource.id)));
+  outbox.sendValues({ scan: { ...header, ...times, view: scanView(report), cloud, aim, identities } });
+  if (!before?.scan || causes !== before.causes) outbox.sendList('causes', [...causesById(causes)], causeRow);
+  // Only a watch keeps the resources that have not changed.
+  const known = now.watch && before?.scan && { resources: before.scan.resources, causes: before.causes };
+  sendResources(outbox, { resources, causes }, known);
 }
 
-function sendDiagnosis(outbox: Outbox, diagnosis: Diagnosis, { diagnosed }: Reports): void {
+function sendDiagnosis(outbox: Outbox, diagnosis: Diagnosis, now: Reports, before?: Diagnosis): void {
   const { diagnosedAt, complete, sources, coverage, versions, findings, timelines } = diagnosis;
-  const header = { diagnosedAt, complete, sources, coverage, versions, subject: diagnosed?.subject };
-  outbox.sendList('timelines', timelines, (timeline) => timeline);
-  outbox.sendList('findings', [...findingsById(findings)], ([id, finding]) => ({ ...finding, id }));
+  const header = { diagnosedAt, complete, sources, coverage, versions, subject: now.diagnosed?.subject };
+  if (timelines !== before?.timelines) outbox.sendList('timelines', timelines, (timeline) => timeline);
+  if (findings !== before?.findings)
+    outbox.sendList('findings', [...findingsById(findings)], ([id, finding]) => ({ ...finding, id }));
   // After the rows, so that old findings never show under the new time.
-  outbox.sendValues({ diagnosis: { ...header, view: diagnosisView(diagnosis) } });
+  outbox.sendValues({ diagnosis: { ...header, view: diagnosisView(diagnosis), isOfWatch: isOfWatch(now) } });
+}
+
+/** A watch's findings go with it. */
+function withdrawDiagnosis(outbox: Outbox): void {
+  outbox.sendValues({ diagnosis: null });
+  for (const list of ['timelines', 'findings'] as const) outbox.sendList(list, [], (none) => none);
 }

@@ -11,6 +11,7 @@ import type { Subject } from '../commands/subjects.ts';
 import { pressButton } from '../failures.ts';
 import type { Services } from '../services.ts';
 import type { TargetState } from '../targets.ts';
+import { changedAtOf } from '../watch-state.ts';
 import type { Outbox } from './outbox.ts';
 import type { Plans } from './plans.ts';
 import { findingsById } from './rows.ts';
@@ -49,7 +50,11 @@ export async function serveTarget(request: TargetRequest, context: Context): Pro
       return run(request.isDryRun ? 'dryRun' : 'repair', { object: findingOf(target, request.findingId).object });
     case 'diagnose':
       if (target.diagnosing || (!request.isAgain && hasCurrentDiagnosis(target))) return;
-      await targets.diagnose(target.id, { ...target.diagnosed, subject: undefined });
+      await targets.diagnose(target.id, { ...targets.get(target.id).diagnosed, subject: undefined });
+      if (request.isAgain) targets.watches.show(target.id, false);
+      return;
+    case 'showWatch':
+      targets.watches.show(target.id, request.isShown);
       return;
     case 'inspect': {
       const resource = target.scan?.resources.find(({ id }) => id === request.id);
@@ -77,8 +82,9 @@ export async function serveTarget(request: TargetRequest, context: Context): Pro
   }
 }
 
-function hasCurrentDiagnosis({ diagnosis, scan }: TargetState): boolean {
-  return diagnosis !== undefined && !describeOutOfDate(diagnosis, { scannedAt: scan?.scannedAt });
+function hasCurrentDiagnosis(target: TargetState): boolean {
+  const { diagnosis } = target;
+  return diagnosis !== undefined && !describeOutOfDate(diagnosis, { scannedAt: changedAtOf(target) });
 }
 
 function findingOf({ diagnosis }: TargetState, id: string): Finding {

@@ -1,6 +1,7 @@
 import type { CloudInfo, Target } from '../../../engine/model/target.ts';
 import type { ViewSheet } from '../../../report/export/view-sheet.ts';
 import { terminalWriter, type StepWriter } from '../../../report/next-steps.ts';
+import { watchView } from '../../../report/views/watching.ts';
 import { describeTarget } from '../../../report/wording.ts';
 import type { TargetState } from '../../targets.ts';
 import { describeFailure } from '../target-messages.ts';
@@ -8,7 +9,7 @@ import { describeFailure } from '../target-messages.ts';
 /** What an export needs to know of the shown target. */
 export type ShownTarget = Pick<
   TargetState,
-  'label' | 'target' | 'cloud' | 'aim' | 'scan' | 'causes' | 'diagnosis' | 'diagnosed' | 'failure'
+  'label' | 'target' | 'cloud' | 'aim' | 'scan' | 'causes' | 'diagnosis' | 'diagnosed' | 'failure' | 'watch' | 'unasked'
 >;
 
 export function aboutTarget(target: Target, nouns: CloudInfo | undefined): Pick<ViewSheet, 'target' | 'mode'> {
@@ -20,10 +21,11 @@ export function writerFor({ aim }: ShownTarget): StepWriter {
   return terminalWriter(aim);
 }
 
-/** The banner above every view after a scan has failed. */
+/** The banners above every view after a scan has failed, or while a watch cannot see. */
 export function failureWarnings(shown: ShownTarget): string[] {
   const failure = describeFailure(shown);
-  return failure ? [`What is shown is from an earlier scan. ${failure}`] : [];
+  const { problem } = shown.watch ? watchView(shown.watch, Date.now()) : {};
+  return [...(failure ? [`What is shown is from an earlier scan. ${failure}`] : []), ...(problem ? [problem] : [])];
 }
 
 /** In the order of `ids`. What they leave out comes last. */

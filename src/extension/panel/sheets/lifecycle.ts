@@ -14,8 +14,11 @@ import type { ViewSheet } from '../../../report/export/view-sheet.ts';
 import { withWrittenSteps } from '../../../report/export/written-steps.ts';
 import { isInRaceWindow } from '../../../report/race-window.ts';
 import { describeOutOfDate, describeSubject, diagnosisView } from '../../../report/views/diagnosis.ts';
+import { WATCH_SEES_LESS } from '../../../report/views/watching.ts';
 import { titleOf } from '../../../report/wording.ts';
-import { causesById, findingsById } from '../rows.ts';
+import { causesById } from '../../cause-ids.ts';
+import { changedAtOf, isOfWatch } from '../../watch-state.ts';
+import { findingsById } from '../rows.ts';
 import { causesSection } from './causes.ts';
 import { aboutTarget, failureWarnings, inOrder, writerFor, type ShownTarget } from './context.ts';
 
@@ -37,7 +40,9 @@ export function lifecycleSheet(
   );
   const view = diagnosisView(diagnosis);
   const subject = shown.diagnosed?.subject;
-  const outOfDate = describeOutOfDate(diagnosis, { scannedAt: shown.scan?.scannedAt, isSweeping });
+  const caveat = isOfWatch(shown)
+    ? `These are a watch's findings. ${WATCH_SEES_LESS}`
+    : describeOutOfDate(diagnosis, { scannedAt: changedAtOf(shown), isSweeping });
   return {
     name: 'diagnosis',
     title: `Diagnosis of ${titleOf(shown)}`,
@@ -45,7 +50,7 @@ export function lifecycleSheet(
     asOf: diagnosis.diagnosedAt,
     filter: subject && describeSubject(subject),
     order,
-    warnings: [...(outOfDate ? [outOfDate] : []), ...failureWarnings(shown), ...diagnosisWarnings(view, write)],
+    warnings: [...(caveat ? [caveat] : []), ...failureWarnings(shown), ...diagnosisWarnings(view, write)],
     summary: [view.identity, view.headline, ...view.facts.map(([label, value]) => `${label}: ${value}.`)],
     details: [
       ...(diagnosis.subject ? view.checked : describeCoverage(diagnosis.coverage, write, shown.scan?.kinds)),

@@ -1,0 +1,28 @@
+// The rows of a watch: what is wrong with it, and what it has found.
+import { counted } from '../../common/text.ts';
+import { rankFindings } from '../../report/ranking.ts';
+import { findingSearch } from '../../report/search.ts';
+import { watchView } from '../../report/views/watching.ts';
+import type { TargetState } from '../targets.ts';
+import type { Keyed } from './rows.ts';
+import { findingRows } from './stuck.ts';
+
+/** No filter hides a gap. */
+export function watchRows({ watch }: TargetState): Keyed[] {
+  if (!watch) return [];
+  const { state, problem, detail, signedOut } = watchView(watch, Date.now());
+  const tone = state === 'ended' ? 'error' : 'warning';
+  const rows: Keyed[] = [];
+  if (problem) rows.push(['watch-problem', { type: 'note', tone, text: problem, fix: detail, signedOut }]);
+  if (watch.diagnosis) rows.push(['watch', { type: 'watch' }]);
+  return rows;
+}
+
+export function watchFindingRows({ watch }: TargetState, filter: string): Keyed[] {
+  return findingRows(rankFindings((watch?.diagnosis?.findings ?? []).filter(findingSearch(filter))));
+}
+
+export function describeWatchFindings({ watch }: TargetState): string[] {
+  const diagnosis = watch?.diagnosis;
+  return [counted(diagnosis?.findings.length ?? 0, 'finding'), ...(diagnosis?.complete ? [] : ['incomplete'])];
+}

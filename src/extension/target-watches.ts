@@ -1,0 +1,109 @@
+import * as vscode from 'vscode';
+import { errorDataOf } from '../protocol/errors.ts';
+import type { WatchChange, Watched, WatchIncident } from '../protocol/watch.ts';
+import type { CallOptions } from './call-options.ts';
+import type { Server } from './server.ts';
+import type { TargetState } from './targets.ts';
+import { WatchFollower } from './watch-follower.ts';
+import { changedAtOf, isWatched, type WatchState } from './watch-state.ts';
+
+/** What a watch needs of the targets. */
+interface States {
+  get(id: string): TargetState;
+  update(id: string, change: Partial<TargetState>): void;
+  inTurn<T>(id: string, work: () => Promise<T>): Promise<T>;
+}
+
+/** The watches that the user has asked for, which keep their targets' states current. None outlives its target. */
+export class TargetWatches implements vscode.Disposable {
+  private readonly followers = new Map<string, WatchFollower>();
+  private readonly incident = new vscode.EventEmitter<{ targetId: string; incident: WatchIncident }>();
+  private readonly failure = new vscode.EventEmitter<{ targetId: string; error: unknown }>();
+
+  readonly onIncident = this.incident.event;
+  /** An error has ended a watch. */
+  readonly onFailure = this.failure.event;
+
+  constructor(
+    private readonly server: Server,
+    private readonly states: States,
+  ) {}
+
+  /** Resolves once everything has been listed and shown. One that is running goes on. */
+  async start(targetId: string): Promise<void> {
+    // In turn, so that no scan from before the watch can answer after it.
+    await this.states.inTurn(targetId, async () => {
+      const target = this.states.get(targetId);
+      if (!isWatched(target)) await this.begin(targetId, target.wide);
+    });
+    await this.followers.get(targetId)?.reach(1);
+  }
+
+  /** What it last saw stays, as a scan. */
+  async stop(targetId: string): Promise<void> {
+    this.forget(targetId);
+    this.states.update(targetId, { watch: undefined });
+    await this.server.request('flotsam/stopWatching', { targetId });
+  }
+
+  /** A watched target's scan. Resolves once what it found has been shown. Call it in turn. */
+  async refresh(targetId: string, options: CallOptions & { wide: boolean; background?: boolean }): Promise<void> {
+    const { wide, background } = options;
+    if (wide !== this.states.get(targetId).wide) return (await this.begin(targetId, wide)).reach(1);
+    const follower = this.followers.get(targetId);
+    const { version } = await this.server.request('flotsam/refreshWatch', { targetId, background }, options);
+    await follower?.reach(version);
+  }
+
+  /** Chooses between the watch's findings and the user's own diagnosis, for the panel. */
+  show(targetId: string, isShown: boolean): void {
+    const { watch } = this.states.get(targetId);
+    if (watch && watch.isShown !== isShown) this.states.update(targetId, { watch: { ...watch, isShown } });
+  }
+
+  /** For a target that is going. */
+  forget(targetId: string): void {
+    this.followers.get(targetId)?.stop();
+    this.followers.delete(targetId);
+  }
+
+  dispose(): void {
+    this.incident.dispose();
+    this.failure.dispose();
+  }
+
+  private async begin(targetId: string, wide: boolean): Promise<WatchFollower> {
+    this.forget(targetId);
+    await this.server.request('flotsam/watch', { targetId, wide });
+    const { watch, diagnosis } = this.states.get(targetId);
+    this.states.update(targetId, { wide, watch: { gaps: [], isShown: watch?.isShown ?? !diagnosis } });
+    const follower = new WatchFollower(this.server, targetId, {
+      onChange: (watched, change) => this.take(targetId, watched, change),
+      onFailure: (error) => this.fail(targetId, error),
+    });
+    this.followers.set(targetId, follower);
+    return follower;
+  }
+
+  private take(targetId: string, { scan, diagnosis }: Watched, change: WatchChange): void {
+    const before = this.states.get(targetId);
+    const isShown = before.watch?.isShown ?? true;
+    const watch: WatchState = { heardAt: Date.now(), gaps: change.status.gaps, diagnosis, isShown };
+    const unasked = {
+      askedAt: before.unasked?.askedAt ?? before.scan?.scannedAt,
+      changedAt: change.hasNews ? scan.scannedAt : changedAtOf(before),
+    };
+    const subnets = change.subnets ?? before.subnets;
+    this.states.update(targetId, { scan, causes: diagnosis.causes, subnets, watch, unasked, failure: undefined });
+    for (const incident of change.incidents) this.incident.fire({ targetId, incident });
+  }
+
+  private fail(targetId: string, error: unknown): void {
+    this.forget(targetId);
+    const watch = this.states.get(targetId).watch;
+    this.states.update(targetId, { watch: { gaps: [], isShown: false, ...watch, failure: errorDataOf(error) } });
+    this.failure.fire({ targetId, error });
+    // The failure may have been on this side.
+    this.server.request('flotsam/stopWatching', { targetId }).catch(() => undefined);
+  }
+}

@@ -1,0 +1,54 @@
+// What the tree and the panel say of a watch. Plain text: escape it for where it goes.
+import { after, type NextStep } from '../../common/next-step.ts';
+import { listed } from '../../common/text.ts';
+import { formatDuration, SECOND } from '../../common/time.ts';
+import type { WatchGap } from '../watch-documents.ts';
+
+/** A duration as `formatDuration` writes it. */
+export const AGE = /\b\d+ (?:s|min|h|d)\b/g;
+
+export const WATCH_SEES_LESS = 'A watch reads no pods, Events or logs, and does not follow what holds a stuck delete.';
+
+/** A watch reports every half minute, even when nothing has changed. */
+const SILENCE_LIMIT_MS = 90 * SECOND;
+
+export interface WatchStanding {
+  /** When it last reported. Left out until it first has. */
+  heardAt?: number;
+  gaps: readonly WatchGap[];
+  /** Set once an error has ended it. */
+  failure?: { message: string; fix: NextStep };
+}
+
+export interface WatchView {
+  state: 'starting' | 'watching' | 'gap' | 'ended';
+  /** A word or two. */
+  label: string;
+  /** Set when what is shown may not be how things are. */
+  problem?: string;
+  /** The cause, and the next step. */
+  detail?: NextStep;
+  signedOut?: boolean;
+}
+
+export function watchView({ heardAt, gaps, failure }: WatchStanding, now: number): WatchView {
+  if (failure) {
+    const problem = 'The watch has ended, so nothing here changes by itself.';
+    return { state: 'ended', label: 'watch ended', problem, detail: after(failure.message, failure.fix) };
+  }
+  if (heardAt === undefined) return { state: 'starting', label: 'starting to watch' };
+  const inGap = { state: 'gap', label: 'watch has a gap' } as const;
+  if (now - heardAt > SILENCE_LIMIT_MS) {
+    const problem = `The watch has not reported for ${formatDuration(now - heardAt)}, so this may be out of date.`;
+    return { ...inGap, problem, detail: 'If that lasts, run Flotsam: Restart Server.' };
+  }
+  const worst = gaps.find(({ signedOut }) => signedOut) ?? gaps[0];
+  if (!worst) return { state: 'watching', label: 'watching' };
+  const sources = listed(gaps.map(({ source }) => source));
+  return {
+    ...inGap,
+    problem: `The watch cannot see ${sources}, so it misses what changes there.`,
+    detail: after(worst.error, worst.fix),
+    signedOut: worst.signedOut,
+  };
+}
