@@ -9,6 +9,7 @@ export type { Azure } from './azure/azure.ts';
 export * from './azure/builders.ts';
 export { azureError, type AzureErrorCode } from './azure/errors.ts';
 export * from './azure/load-balancers.ts';
+export { subnetId } from './azure/networks.ts';
 export { graphRow } from './azure/graph.ts';
 export { AKS, azureId, azureProviderId, groupId, type ArmResource } from './azure/resources.ts';
 

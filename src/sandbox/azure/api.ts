@@ -1,6 +1,7 @@
 import type { Refusal, Reply, Request } from '../http/messages.ts';
 import type { JsonObject } from '../json.ts';
 import { malformed, refusal } from './errors.ts';
+import { MANAGED_CLUSTER_ID } from './networks.ts';
 import { AKS, isWithin, kindOf, sameText, scopeOf } from './resources.ts';
 import type { AzureState } from './state.ts';
 import type { Stored } from './store.ts';
@@ -12,6 +13,7 @@ const SUBSCRIPTION = '/subscriptions/[^/]+';
 const GROUP = `${SUBSCRIPTION}/resourceGroups/[^/]+`;
 const EITHER = `${SUBSCRIPTION}(?:/resourceGroups/[^/]+)?`;
 const TYPE = 'providers/([^/]+/[^/]+)';
+const NETWORK = `${GROUP}/providers/Microsoft.Network/virtualNetworks/[^/]+`;
 const READ_GROUPS = 'Microsoft.Resources/subscriptions/resourceGroups/read';
 
 type Route = (request: Request, state: AzureState, scope: string, rest: string) => Reply;
@@ -31,6 +33,10 @@ const ROUTES = (
       `(${SUBSCRIPTION})/providers/[^/]+/locations/[^/]+/(?:operations|operationResults|DiskOperations)/([^/]+)`,
       poll,
     ],
+    ['GET', `(${NETWORK})/usages`, listUsages],
+    ['GET', `(${NETWORK}/subnets/[^/]+)`, getSubnet],
+    ['GET', `(${GROUP})/providers/Microsoft.Compute/virtualMachineScaleSets`, listScaleSets],
+    ['GET', MANAGED_CLUSTER_ID, getManagedCluster],
     ['GET', `(${EITHER})/${TYPE}`, listResources],
     ['GET', `(${GROUP})/${TYPE}/[^/]+`, getResource],
     ['DELETE', `(${GROUP})/${TYPE}/[^/]+`, write('delete', deleteResource)],
@@ -150,6 +156,30 @@ function getResource(request: Request, { store, access }: AzureState, _: string,
   const resource = store.get(request.path);
   if (!resource) throw refusal('ResourceNotFound', { id: request.path });
   return { status: 200, body: resource };
+}
+
+function listUsages(request: Request, state: AzureState, id: string): Reply {
+  state.access.authorize('Microsoft.Network/virtualNetworks/usages/read', id);
+  const usages = state.networks.usages(id);
+  if (usages.length === 0) throw refusal('ResourceNotFound', { id });
+  return page(request, state, usages);
+}
+
+function getSubnet(_: Request, { networks, access }: AzureState, id: string): Reply {
+  access.authorize('Microsoft.Network/virtualNetworks/subnets/read', id);
+  const subnet = networks.subnet(id);
+  if (!subnet) throw refusal('ResourceNotFound', { id });
+  return { status: 200, body: subnet };
+}
+
+function listScaleSets(request: Request, state: AzureState, group: string): Reply {
+  state.access.authorize('Microsoft.Compute/virtualMachineScaleSets/read', group);
+  return page(request, state, state.networks.scaleSets(group));
+}
+
+function getManagedCluster(_: Request, { networks, access }: AzureState): Reply {
+  access.authorize('Microsoft.ContainerService/managedClusters/read', MANAGED_CLUSTER_ID);
+  return { status: 200, body: { id: MANAGED_CLUSTER_ID, name: AKS.clusterName, properties: networks.managedCluster } };
 }
 
 function write(verb: string, carryOut: (request: Request, state: AzureState) => Reply): Route {

@@ -7,6 +7,7 @@ import { Access } from './access.ts';
 import { answer, GRAPH_PATH } from './api.ts';
 import { ResourceGraph } from './graph.ts';
 import { Limits } from './limits.ts';
+import { MANAGED_CLUSTER_ID, Networks } from './networks.ts';
 import { Operations } from './operations.ts';
 import { AKS, groupId, RESOURCE_KINDS, sameText, type ArmResource, type AzureKind } from './resources.ts';
 import { ResourceStore, type GroupOptions } from './store.ts';
@@ -29,15 +30,16 @@ export class Azure implements Cloud {
   readonly graph = new ResourceGraph(this.#access);
   readonly operations = new Operations();
   readonly limits = new Limits();
+  readonly networks = new Networks(this.#store);
   readonly token = this.#access.token;
   /** The only token that may write once `requireMfa` is on. */
   readonly mfaToken = this.#access.mfaToken;
 
   static async start({ throttle = true }: SandboxOptions): Promise<Azure> {
     const azure = new Azure();
-    const { graph, operations, limits } = azure;
+    const { graph, operations, limits, networks } = azure;
     azure.putGroup({
-      managedBy: `${groupId({ resourceGroup: AKS.clusterGroup })}/providers/Microsoft.ContainerService/managedClusters/${AKS.clusterName}`,
+      managedBy: MANAGED_CLUSTER_ID,
       tags: { 'aks-managed-cluster-name': AKS.clusterName, 'aks-managed-cluster-rg': AKS.clusterGroup },
     });
     if (!throttle)
@@ -49,6 +51,7 @@ export class Azure implements Cloud {
       graph,
       operations,
       limits,
+      networks,
     };
     azure.#listener = await listen((request) => answer(request, state), azure.traffic);
     return azure;

@@ -2,6 +2,7 @@ import { merge, type JsonObject } from '../json.ts';
 import { poolOf } from '../kubernetes/karpenter-builders.ts';
 import { uuidFor } from '../names.ts';
 import { DEFAULT_AGE_MS } from '../time.ts';
+import { subnetId } from './networks.ts';
 import { AKS, azureId, groupId, RESOURCE_KINDS, type ArmResource, type AzureKind, type Scope } from './resources.ts';
 
 /** 10.224.0.4: Azure keeps a subnet's first four addresses. */
@@ -53,6 +54,7 @@ export interface NicOptions extends ResourceOptions {
   addresses?: number;
   /** Its first address, counted from 10.224.0.4. */
   addressOffset?: number;
+  /** A name in the node group's network, or an id. */
   subnet?: string;
   /** The id of a public IP on its first IP configuration. */
   publicIpId?: string;
@@ -68,7 +70,7 @@ export function plainNic(name: string, options: NicOptions = {}): ArmResource {
   const { vm, addresses = 1, addressOffset = 0, subnet: subnetName = 'aks-subnet', publicIpId } = options;
   const id = azureId('nic', name, options);
   const network = `${groupId(options)}/providers/Microsoft.Network`;
-  const subnet = { id: `${network}/virtualNetworks/aks-vnet/subnets/${subnetName}` };
+  const subnet = { id: subnetName.startsWith('/') ? subnetName : subnetId(subnetName, options) };
   const firstOnly = {
     loadBalancerBackendAddressPools: ['kubernetes', 'aksOutboundBackendPool'].map((pool) => ({
       id: `${network}/loadBalancers/kubernetes/backendAddressPools/${pool}`,

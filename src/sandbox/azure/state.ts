@@ -1,6 +1,7 @@
 import type { Access } from './access.ts';
 import type { ResourceGraph } from './graph.ts';
 import type { Limits } from './limits.ts';
+import type { Networks } from './networks.ts';
 import type { Operations } from './operations.ts';
 import type { ResourceStore } from './store.ts';
 
@@ -11,6 +12,7 @@ export interface AzureState {
   graph: ResourceGraph;
   operations: Operations;
   limits: Limits;
+  networks: Networks;
   /** When each reserved NIC is free again, by lower-cased id. */
   reservedUntilMs: Map<string, number>;
 }

@@ -1,3 +1,4 @@
+import { subnetId } from '../azure/networks.ts';
 import { nodePool } from '../kubernetes/karpenter-builders.ts';
 import { addLeakedNic, addMachine } from '../machines.ts';
 import { nameGenerator } from '../names.ts';
@@ -12,8 +13,8 @@ const BURST = { endedAgoMs: hours(5), lengthMs: minutes(20) };
 const MACHINE_AGE = { youngestMs: hours(6), spreadMs: days(12) };
 
 const POOLS = [
-  { pool: 'general', subnet: 'nodes-a', size: 'Standard_D4s_v5', machines: 240, leaks: 290 },
-  { pool: 'batch', subnet: 'nodes-b', size: 'Standard_D8s_v5', machines: 135, leaks: 145 },
+  { pool: 'general', subnet: 'nodes-a', prefix: '10.224.0.0/18', size: 'Standard_D4s_v5', machines: 240, leaks: 290 },
+  { pool: 'batch', subnet: 'nodes-b', prefix: '10.224.64.0/18', size: 'Standard_D8s_v5', machines: 135, leaks: 145 },
 ];
 
 export interface Fleet {
@@ -27,9 +28,17 @@ export interface Fleet {
 export function plantFleet(sandbox: Sandbox): Fleet {
   const claimName = nameGenerator(`${sandbox.seed}/fleet`);
   const fleet: Fleet = { machines: [], leakedNics: [] };
+  const { networks } = sandbox.azure;
+  networks.putSubnet(subnetId(), { prefixes: ['10.224.128.0/22'] });
+  networks.putScaleSet('aks-system-31415926-vmss', {
+    subnetId: subnetId(),
+    instances: 3,
+    addresses: ADDRESSES_PER_NIC,
+  });
 
-  for (const [subnetIndex, { pool, subnet, size, machines, leaks }] of POOLS.entries()) {
+  for (const [subnetIndex, { pool, subnet, prefix, size, machines, leaks }] of POOLS.entries()) {
     sandbox.cluster.put(nodePool(pool, { ageMs: days(60) }));
+    networks.putSubnet(subnetId(subnet), { prefixes: [prefix] });
     const network = (position: number): { subnet: string; addresses: number; addressOffset: number } => ({
       subnet,
       addresses: ADDRESSES_PER_NIC,

@@ -10,6 +10,7 @@ import { AzureGateway } from './gateway.ts';
 import { fetchRetailPrices } from './retail-prices.ts';
 import { Sdk } from './sdk.ts';
 import { tokenSourceFor } from './sign-in.ts';
+import { SubnetReader } from './subnets.ts';
 import { claimsOf, Tokens } from './tokens.ts';
 import { pipelineTo } from './transport.ts';
 
@@ -34,6 +35,7 @@ export function connectAzure(request: CloudRequest): CloudConnection {
     gateway: new AzureGateway(arm, scope),
     identity: () => tokens.fresh().then(describeHolder, () => undefined),
     checkAccess: (kinds, signal) => checkAccess(arm, scope, kinds, signal),
+    readSubnets: (scan, signal) => new SubnetReader(arm, scope, scan, signal).read(),
     // The retail price list covers only the public cloud.
     fetchPrices:
       environment === PUBLIC_CLOUD

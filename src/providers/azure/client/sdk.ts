@@ -1,11 +1,15 @@
 import { createComputeManagement } from '@azure/arm-compute/api';
 import * as snapshotApi from '@azure/arm-compute/api/snapshots';
+import * as scaleSetApi from '@azure/arm-compute/api/virtualMachineScaleSets';
 import { createNetworkManagement } from '@azure/arm-network/api';
+import * as subnetApi from '@azure/arm-network/api/subnets';
+import * as networkApi from '@azure/arm-network/api/virtualNetworks';
 import { createResourceGraph, resources } from '@azure/arm-resourcegraph/api';
 import type { TokenCredential } from '@azure/core-auth';
 import type { Pipeline } from '@azure/core-rest-pipeline';
 import type { ArmDescriptor, ArmSource } from '../descriptors/descriptor.ts';
 import type { Disk } from '../descriptors/disk.ts';
+import type { SubnetAddress } from '../subnets/subnet-id.ts';
 import {
   READ_ONLY_APIS,
   RESOURCE_APIS,
@@ -51,6 +55,24 @@ export class Sdk {
   query(query: string, top: number, skipToken: string | undefined): ArmCall {
     const paging = { top, skipToken, resultFormat: 'objectArray' } as const;
     return (options) => resources(this.graph, { subscriptions: [this.subscription], query, options: paging }, options);
+  }
+
+  /** The first page. */
+  scaleSets(group: string): ArmCall {
+    return (options) => scaleSetApi.list(this.compute, group, options).byPage().next();
+  }
+
+  /** The first page, of all the subnets in its network. That may lie in another subscription. */
+  subnetUsages({ subscription: subscriptionId, group, network }: SubnetAddress): ArmCall {
+    return (options) =>
+      networkApi
+        .listUsage({ ...this.network, subscriptionId }, group, network, options)
+        .byPage()
+        .next();
+  }
+
+  subnet({ subscription: subscriptionId, group, network, name }: SubnetAddress): ArmCall {
+    return (options) => subnetApi.get({ ...this.network, subscriptionId }, group, network, name, options);
   }
 
   /** The snapshot is no more open to export than its disk. */

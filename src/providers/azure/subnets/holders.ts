@@ -1,0 +1,106 @@
+// Who holds a subnet's addresses. The subnet names each IP configuration, and the scan's NICs say what they are for.
+
+import { groupBy } from '../../../common/collections.ts';
+import { idKey } from '../../../common/ids.ts';
+import { lastSegment } from '../../../common/text.ts';
+import { valueOf, type Facts } from '../../../engine/model/facts.ts';
+import { seenItems } from '../../../engine/model/source.ts';
+import type { HolderType, SubnetHolder } from '../../../engine/model/subnet.ts';
+import type { Scan } from '../../../engine/scan/scan.ts';
+import { nics, type Nic } from '../descriptors/nic.ts';
+import { frontends } from '../descriptors/service-networking.ts';
+import { isInScope, nameOf, outerIdOf, parseArmId, sameName } from '../id.ts';
+import { isKarpenters, isMachineApis } from '../marks.ts';
+
+const PARENT_TYPES: Readonly<Record<string, HolderType | undefined>> = {
+  'microsoft.compute/virtualmachinescalesets': 'scale-sets',
+  'microsoft.network/loadbalancers': 'load-balancers',
+  'microsoft.network/applicationgateways': 'load-balancers',
+};
+
+export interface Held {
+  holders: SubnetHolder[];
+  /** How many addresses each machine has. */
+  ofMachines: number[];
+}
+
+/** `configurations` are the ids of IP configurations. */
+export function heldBy(configurations: readonly string[], scan: Scan): Held {
+  const held: Held = { holders: [], ofMachines: [] };
+  for (const ids of groupBy(configurations, (id) => idKey(outerIdOf(id))).values()) {
+    const { holders, ofMachines } = heldByOne(outerIdOf(ids[0]), ids, scan);
+    held.holders.push(...holders);
+    held.ofMachines.push(...ofMachines);
+  }
+  return held;
+}
+
+/** The same from the scan alone, where the subnet itself cannot be read. */
+export function heldByScanned(subnetId: string, scan: Scan): Held {
+  const { facts } = scan;
+  const ofNics = seenItems(facts.read(nics)).flatMap((nic) =>
+    subnetIdsOf(nic).flatMap((id) => (sameName(id, subnetId) ? nic.id : [])),
+  );
+  const ofFrontends = seenItems(facts.read(frontends)).filter((each) => sameName(each.properties.subnet?.id, subnetId));
+  return heldBy([...ofNics, ...ofFrontends.map(({ id }) => id)], scan);
+}
+
+/** The subnets of the bound group's NICs and frontends, and of what else the scan does not take for another's. */
+export function scannedSubnetIds({ facts, judgements, target }: Scan): string[] {
+  const isOurs = ({ id }: { id: string }): boolean =>
+    isInScope(id, target.cloud) || (judgements.get(idKey(id))?.verdict ?? 'foreign') !== 'foreign';
+  const ofNics = seenItems(facts.read(nics)).filter(isOurs).flatMap(subnetIdsOf);
+  const ofFrontends = seenItems(facts.read(frontends))
+    .filter(isOurs)
+    .flatMap(({ properties }) => properties.subnet?.id ?? []);
+  return [...new Set([...ofNics, ...ofFrontends])];
+}
+
+function heldByOne(parentId: string, ids: readonly string[], scan: Scan): Held {
+  const nic = valueOf(scan.facts.byId(nics, parentId));
+  if (nic) return heldByNic(nic, ids.length, scan);
+
+  const name = nameOf(parentId);
+  const parentType = parseArmId(parentId)?.type ?? '';
+  const type = PARENT_TYPES[idKey(parentType)] ?? (sameName(parentType, nics.type) ? 'other' : 'services');
+  if (type === 'load-balancers') {
+    const holders = ids.map((id) => ({ type, name: spelling(id, scan.facts) ?? name, addresses: 1, resourceId: id }));
+    return { holders, ofMachines: [] };
+  }
+  // Only the subnet names a scale set's NICs: no plain list has them.
+  const instances = groupBy(ids, (id) => (type === 'scale-sets' ? /\/virtualMachines\/([^/]+)/i.exec(id)?.[1] : ''));
+  return {
+    holders: [{ type, name, addresses: ids.length }],
+    ofMachines: [...instances.values()].map(({ length }) => length),
+  };
+}
+
+function heldByNic(nic: Nic, addresses: number, { judgements, target }: Scan): Held {
+  const { id: resourceId, name, properties } = nic;
+  const service = properties.privateEndpoint ?? properties.privateLinkService;
+  if (service) {
+    const holder = { type: 'services', name: lastSegment(service.id ?? name), addresses, resourceId } as const;
+    return { holders: [holder], ofMachines: [] };
+  }
+  // A launching machine's NIC is in use before anything is attached to it.
+  const isForNode = isKarpenters(nic) || isMachineApis(nic);
+  const isWanted = properties.virtualMachine ?? (isForNode && judgements.get(idKey(resourceId))?.verdict === 'in-use');
+  if (!isWanted || !isInScope(resourceId, target.cloud))
+    return { holders: [{ type: 'other', name, addresses, resourceId }], ofMachines: [] };
+  return {
+    holders: [
+      { type: 'nodes', name, addresses: 1, resourceId },
+      ...(addresses > 1 ? [{ type: 'pods', name, addresses: addresses - 1, resourceId } as const] : []),
+    ],
+    ofMachines: [addresses],
+  };
+}
+
+/** A subnet writes its holders' names in capitals. */
+function spelling(frontendId: string, facts: Facts): string | undefined {
+  return valueOf(facts.byId(frontends, frontendId))?.outer.name;
+}
+
+function subnetIdsOf({ properties }: Nic): string[] {
+  return (properties.ipConfigurations ?? []).flatMap((each) => each.properties.subnet?.id ?? []);
+}
