@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { CLUSTER_SIDE } from '../../src/common/ids.ts';
+import { CLUSTER_SIDE, idKey } from '../../src/common/ids.ts';
 import { sentenceOf } from '../../src/common/next-step.ts';
 import type { ScanHeader } from '../../src/protocol/panel-data.ts';
 import { ripeningText } from '../../src/report/views/ripening.ts';
@@ -11,9 +11,11 @@ import { Step } from '../controls/step.tsx';
 import { formatTime } from '../format.ts';
 import { CoverageFacts } from '../shell/coverage-facts.tsx';
 import { Gaps } from '../shell/gaps.tsx';
+import { useStore } from '../state/use-store.ts';
 import { CauseLinks } from './cause-links.tsx';
 import { LeakChart } from './leak-chart.tsx';
 import { SubnetBars } from './subnet-bars.tsx';
+import { SubnetRooms } from './subnet-rooms.tsx';
 import { Totals } from './totals.tsx';
 import { VerdictMatrix } from './verdict-matrix.tsx';
 
@@ -23,6 +25,11 @@ export function OverviewView({ scan }: { scan: ScanHeader }): VNode {
       [`${side === CLUSTER_SIDE ? 'Cluster' : (scan.cloud?.title ?? side)} identity`, identity] as const,
   );
   const { headline, totals, ripening } = scan.view;
+  const { subnets } = useStore().data;
+  // Until a subnet has been read, and for files, the scan is all that is known of it.
+  const unread = scan.summary.orphans.subnets.filter(
+    ({ subnet }) => !subnets?.subnets.some(({ name, status }) => status === 'read' && idKey(name) === idKey(subnet)),
+  );
   return (
     <div class="scroll">
       <Gaps sources={scan.sources} coverage={scan.coverage} />
@@ -43,7 +50,8 @@ export function OverviewView({ scan }: { scan: ScanHeader }): VNode {
         <Totals scan={scan} />
         <div class="column">
           <VerdictMatrix scan={scan} />
-          <SubnetBars subnets={scan.summary.orphans.subnets} />
+          {subnets && <SubnetRooms report={subnets} />}
+          <SubnetBars subnets={unread} />
           <Section title="Coverage">
             <CoverageFacts coverage={scan.coverage} kinds={scan.kinds} />
           </Section>

@@ -40,18 +40,19 @@ export function pressureOn(room: SubnetRoom, blindSpot: Gap | undefined): Pressu
   const range = tight.find(({ addressesPerNode }) => !addressesPerNode);
   if (!lacksAddresses && !range) return undefined;
 
-  const rangeIsFull = range && `Its limit of ${range.what} leaves room for ${counted(range.nodes ?? 0, 'more Node')}.`;
+  const rangeIsFull = range && `There is room for ${counted(range.nodes ?? 0, 'more Node')} in its ${range.what}.`;
   const because = (cause: Pressure['cause'], why: string, step: NextStep): Pressure => ({
     cause,
-    summary: rangeIsFull ? `${why} ${rangeIsFull}` : why,
+    summary: rangeIsFull ? `${rangeIsFull} ${why}` : why,
     nextStep: step,
   });
+  const lead = lacksAddresses ? 'It is nearly full' : 'That is nearly full';
   if (lacksAddresses && reclaimable > 0 && reclaimable >= margin) {
     const step = nextStep('Sweep them.', { type: 'sweep', dryRun: true });
-    return because('leak', `It is nearly full because of a leak: orphans hold ${addresses(reclaimable)}.`, step);
+    return because('leak', `${lead} because of a leak: orphans hold ${addresses(reclaimable)}.`, step);
   }
 
-  const undecided = 'It is nearly full, and whether from a leak cannot be told';
+  const undecided = `${lead}, and a leak cannot be ruled out`;
   if (blindSpot) return because('unknown', `${undecided}. ${blindSpot.error}`, blindSpot.fix);
   const doubted = room.holders.filter(({ type }) => DOUBTS[type]);
   const [largest] = doubted;
@@ -62,7 +63,7 @@ export function pressureOn(room: SubnetRoom, blindSpot: Gap | undefined): Pressu
     return because('unknown', `${undecided}: ${held}.`, doubt.step);
   }
 
-  const sizing = 'It is nearly full because of its sizing, not a leak';
+  const sizing = `${lead} because of its sizing, not a leak`;
   if (!lacksAddresses) return because('sizing', `${sizing}.`, 'Widen that range, or give new Nodes another.');
   const swept = reclaimable > 0 ? `only ${addresses(reclaimable)}` : 'nothing';
   const step = 'Widen it, put new Nodes in another subnet, or lower the addresses that each Node takes.';

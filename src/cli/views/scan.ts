@@ -4,7 +4,7 @@ import { formatNumber, listed } from '../../common/text.ts';
 import { formatDuration } from '../../common/time.ts';
 import type { CloudInfo } from '../../engine/model/target.ts';
 import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
-import { commandFor } from '../../report/next-steps.ts';
+import { commandFor, flagsOf } from '../../report/next-steps.ts';
 import { canWrite, hasLeaked } from '../../report/verdicts.ts';
 import type { ScanView } from '../../report/views/scan.ts';
 import { formatCost } from '../../report/wording.ts';
@@ -93,6 +93,8 @@ function drawNextSteps(page: Page, { resources, summary, complete, target }: Sca
   if (first) page.suggestion('See the evidence', narrowedCommandFor(options, 'explain', first.name));
   if (isConnected && target.retiredCluster !== undefined && resources.some(hasLeaked))
     page.suggestion('Try a teardown as a dry run', commandFor(options, 'teardown', '--dry-run'));
+  if (isConnected && summary.orphans.subnets.length > 0)
+    page.suggestion('See how full the subnets are', commandFor(options, 'subnets', ...flagsOf(options, ['subnet'])));
   if (summary.verdicts.orphan === 0) {
     if (isConnected && summary.ripening.length > 0) suggestWaiting(page, options);
     return;

@@ -3,6 +3,7 @@ import type { History } from '../../engine/sweep/history.ts';
 import type { Diagnosis, Exploration } from '../../lifecycle/diagnosis.ts';
 import type { DoctorReport, Explanation, PlanResults, ProtectionReport, SavedSnapshot } from '../documents.ts';
 import { jsonText } from '../escape.ts';
+import type { SubnetsReport } from '../subnet-documents.ts';
 import type { ScanView } from '../views/scan.ts';
 import { diagnosisSheet } from './diagnosis-sheet.ts';
 import { historySheet } from './history-sheet.ts';
@@ -10,6 +11,7 @@ import { protectionSheet } from './protection-sheet.ts';
 import { resultsSheet, type PlanContext } from './results-sheet.ts';
 import { toCsv, toMarkdown, type Sheet, type Wording } from './sheet.ts';
 import { doctorSheet, explanationSheet, racesSheet, scanSheet, snapshotSheet } from './sheets.ts';
+import { subnetsSheet, writtenGap, writtenSubnets } from './subnets-sheet.ts';
 import { writtenResources } from './written-resources.ts';
 import { withWrittenSteps } from './written-steps.ts';
 
@@ -24,6 +26,7 @@ export type Exportable =
   | { type: 'snapshot'; data: SavedSnapshot }
   | { type: 'history'; data: History }
   | { type: 'diagnosis'; data: Diagnosis }
+  | { type: 'subnets'; data: SubnetsReport }
   | { type: 'doctor'; data: DoctorReport }
   | { type: 'protection'; data: ProtectionReport }
   | { type: 'races'; data: Exploration };
@@ -62,6 +65,14 @@ function jsonOf(report: Exportable, { write }: Wording): object {
     case 'scan':
     case 'explanation':
       return { ...withWrittenSteps(report.data, write), resources: writtenResources(report.data.resources, write) };
+    case 'subnets': {
+      const { subnets, whyNone } = report.data;
+      return {
+        ...withWrittenSteps(report.data, write),
+        subnets: writtenSubnets(subnets, write),
+        whyNone: whyNone && writtenGap(whyNone, write),
+      };
+    }
     default:
       return withWrittenSteps(report.data, write);
   }
@@ -82,6 +93,8 @@ function sheetOf(report: Exportable, wording: Wording): Sheet {
       return historySheet(data);
     case 'diagnosis':
       return diagnosisSheet(data, wording);
+    case 'subnets':
+      return subnetsSheet(data, wording);
     case 'doctor':
       return doctorSheet(data, wording);
     case 'protection':

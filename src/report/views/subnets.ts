@@ -1,0 +1,116 @@
+// What every face says of subnets. Plain text: escape it for where it goes.
+
+import { groupBy } from '../../common/collections.ts';
+import { counted, formatNumber, listed } from '../../common/text.ts';
+import { formatDuration, HOUR, MINUTE } from '../../common/time.ts';
+import type { NodeLimit } from '../../engine/model/subnet.ts';
+import type { HolderShare, SubnetReport, SubnetRoom, SubnetsReport } from '../subnet-documents.ts';
+import type { Problem } from '../wording.ts';
+
+const NAMES_SHOWN = 2;
+
+export const HOLDER_LABELS: Record<HolderShare['type'], string> = {
+  nodes: 'Nodes',
+  'scale-sets': 'scale sets',
+  pods: 'pods',
+  'load-balancers': 'load balancers',
+  services: 'cloud services',
+  other: 'others',
+  orphans: 'orphans',
+  'in-grace': 'ownerless, in grace',
+  review: 'to review',
+  blocked: 'blocked',
+  unknown: 'not judged',
+  unseen: 'unseen',
+};
+
+/** `nodes-a`, or `private-a (subnet-0a1b)`. */
+export function subnetTitle({ name, alias }: Pick<SubnetReport, 'name' | 'alias'>): string {
+  return alias ? `${alias} (${name})` : name;
+}
+
+/** `10.224.0.0/18, aks-vnet`. */
+export function subnetPlace(subnet: SubnetReport): string {
+  return [...(subnet.status === 'read' ? subnet.cidrs : []), subnet.network, subnet.zone].filter(Boolean).join(', ');
+}
+
+/** Rounded down, so that only a full subnet reads 100%. */
+export function percentUsed({ size, free }: SubnetRoom): string {
+  return `${size > 0 ? Math.floor(((size - free) * 100) / size) : 100}%`;
+}
+
+/** `97% used: 471 of 16,379 addresses free`. */
+export function describeRoom(room: SubnetRoom): string {
+  return `${percentUsed(room)} used: ${formatNumber(room.free)} of ${counted(room.size, 'address', 'addresses')} free`;
+}
+
+/** `aks-a, aks-b and 288 more`. */
+export function describeNames({ names, count = names.length }: HolderShare): string {
+  const shown = names.slice(0, NAMES_SHOWN).join(', ');
+  return count > NAMES_SHOWN ? `${shown} and ${formatNumber(count - NAMES_SHOWN)} more` : shown;
+}
+
+/** How many more Nodes fit, and by what limits. Nothing where no Node will come. */
+export function describeFit({ nodesThatFit, limits }: SubnetRoom): string | undefined {
+  const [only, another] = limits;
+  if (!only) return undefined;
+  const fit =
+    nodesThatFit === undefined
+      ? 'How many more Nodes fit is unknown.'
+      : `${counted(nodesThatFit, 'more Node fits', 'more Nodes fit')}.`;
+  return [fit, ...(another ? limits.map(describeLimit) : [only.basis])].join(' ');
+}
+
+function describeLimit({ what, nodes, basis }: NodeLimit): string {
+  return `By ${what}: ${nodes === undefined ? 'unknown' : formatNumber(nodes)}. ${basis}`;
+}
+
+export function describeSweep(room: SubnetRoom): string | undefined {
+  const { reclaimable, nodesThatFit, nodesThatFitAfterSweep: after } = room;
+  if (reclaimable === 0) return undefined;
+  const gain =
+    after === undefined || after === nodesThatFit ? '' : `, and leave room for ${counted(after, 'more Node')}`;
+  return `A sweep would free ${counted(reclaimable, 'address', 'addresses')}${gain}.`;
+}
+
+/** `readAt` is its report's. Nothing until a watch has seen it long enough. */
+export function describeTrend({ trend, free }: SubnetRoom, readAt: string): string | undefined {
+  if (!trend) return undefined;
+  const now = Date.parse(readAt);
+  const span = `over the last ${formatDuration(now - Date.parse(trend.since))}`;
+  if (trend.fullAt === undefined) return `Not filling steadily ${span}.`;
+  const perMinute = Math.round((trend.addressesPerHour * MINUTE) / HOUR);
+  const [count, unit] = perMinute >= 10 ? [perMinute, 'a minute'] : [trend.addressesPerHour, 'an hour'];
+  const when = free === 0 ? 'Full now' : `Full in about ${formatDuration(Date.parse(trend.fullAt) - now)} at this rate`;
+  return `${when}: ${counted(count, 'address', 'addresses')} ${unit} ${span}.`;
+}
+
+/** It never says that all is well while something went unread. */
+export function subnetsHeadline({ subnets }: SubnetsReport): string {
+  if (subnets.length === 0) return 'No subnet was read.';
+  const read = subnets.filter((subnet) => subnet.status === 'read');
+  const full = read.filter(({ pressure }) => pressure);
+  const [roomy, unread] = [read.length - full.length, subnets.length - read.length];
+  return [
+    full.length > 0 &&
+      `${counted(full.length, 'subnet is', 'subnets are')} nearly full: ${listed(full.map(subnetTitle))}.`,
+    roomy > 0 && `${counted(roomy, 'subnet has', 'subnets have')} room.`,
+    unread > 0 && `${counted(unread, 'subnet is', 'subnets are')} unknown.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+/** What the report lacks besides its scan's gaps. Subnets that one refusal keeps unread share an entry. */
+export function subnetProblems({ subnets, whyNone }: SubnetsReport): Problem[] {
+  if (whyNone) return [{ problem: whyNone.error, fix: whyNone.fix }];
+  const gaps = subnets.flatMap((subnet) => {
+    const gap = subnet.status === 'unknown' ? subnet : subnet.holdersGap;
+    const what = subnet.status === 'unknown' ? 'Could not read' : 'Could not read all that holds';
+    return gap ? [{ title: subnetTitle(subnet), what, error: gap.error, fix: gap.fix }] : [];
+  });
+  return [...groupBy(gaps, ({ what, error, fix }) => JSON.stringify([what, error, fix])).values()].map((alike) => ({
+    problem: `${alike[0].what} ${listed(alike.map(({ title }) => title))}: ${alike[0].error}`,
+    fix: alike[0].fix,
+  }));
+}
