@@ -6,6 +6,7 @@ import { describeMalformed } from '../common/malformed.ts';
 import { nextStep } from '../common/next-step.ts';
 import type { Listing } from './dumps/listing.ts';
 import { fileProblem } from './file-errors.ts';
+import { recordingJson, storedRecordingSchema } from './recording-format.ts';
 import { replaceFile } from './replace-file.ts';
 import { targetSchema } from './stored-shapes.ts';
 
@@ -30,6 +31,8 @@ const headerSchema = z.object({
   deleted: z.array(z.string()),
   /** The ids that each entry of its maker's policy covered, by the entry's file and line. Older releases left it out. */
   protected: z.array(z.object({ entry: z.string(), ids: z.array(z.string()) })).optional(),
+  /** What watches had recorded that bears on it. */
+  recording: storedRecordingSchema.optional(),
   sources: z.array(
     z.discriminatedUnion('status', [
       z.object({ ...source, status: z.enum(['ok', 'absent']), notice: z.string().optional() }),
@@ -68,12 +71,23 @@ export function parseSnapshot(name: string, { envelope, objects }: Listing): Sna
 }
 
 /** JSON with one object to a line, so that it can be searched and compared. Gzipped if the name ends in `.gz`. */
-export async function saveSnapshot(path: string, { items, ...header }: Snapshot): Promise<void> {
-  const opening = JSON.stringify({ format: FORMAT, ...header }, null, 2).replace(/\n}$/, ',\n  "items": [');
+export async function saveSnapshot(path: string, { items, recording, ...header }: Snapshot): Promise<void> {
+  const recorded = recording ? `,\n  "recording": ${recordingLines(recording)}` : '';
+  const opening = JSON.stringify({ format: FORMAT, ...header }, null, 2).replace(
+    /\n}$/,
+    () => `${recorded},\n  "items": [`,
+  );
   const text = `${opening}${items.map((item) => `\n    ${JSON.stringify(item)}`).join(',')}\n  ]\n}\n`;
   try {
     await replaceFile(path, path.endsWith('.gz') ? await promisify(gzip)(text) : text, 0o600);
   } catch (error) {
     throw new UserError('input', `Cannot save the snapshot to ${path}: ${fileProblem(error)}.`, 'Choose another path.');
   }
+}
+
+function recordingLines(recording: Record<string, readonly object[]>): string {
+  const lists = Object.entries(recording).map(
+    ([name, list]) => `\n    "${name}": [${list.map((each) => `\n      ${recordingJson(each)}`).join(',')}\n    ]`,
+  );
+  return `{${lists.join(',')}\n  }`;
 }

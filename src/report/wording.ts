@@ -20,6 +20,7 @@ const OTHER_NOUNS = [
   { name: 'node', singular: 'Node', plural: 'Nodes' },
   { name: 'karpenter-log', singular: 'Karpenter log', plural: 'Karpenter logs' },
   { name: 'audit-log', singular: 'audit log', plural: 'audit logs' },
+  { name: 'recording', singular: 'recording', plural: 'the recording' },
   { name: 'stuck-deletions', singular: 'stuck delete', plural: 'stuck deletes' },
 ];
 

@@ -14,9 +14,9 @@ export function causeOf({ causes }: { causes: readonly Cause[] }, resourceId: st
   return causes.find((cause) => idsOf(cause).some((id) => idKey(id) === key));
 }
 
-/** What a scan alone suggests, with no further read. A diagnosis, which has logs and versions, can say more. */
-export function likelyCauses({ scan, report, narrowed }: Scanned): Cause[] {
-  const world = worldOf(scan);
+/** What a scan and the recorded races suggest, with no further read. A diagnosis, which has logs and versions, can say more. */
+export function likelyCauses({ scan, report, narrowed, logIndex }: Scanned): Cause[] {
+  const world = worldOf(scan, { logIndex });
   return withHoldings(findCauses(world, observe(world)), narrowed?.wholeReport ?? report);
 }
 

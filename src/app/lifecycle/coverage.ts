@@ -1,11 +1,13 @@
 import { UserError } from '../../common/errors.ts';
 import { withOptions } from '../../common/next-step.ts';
+import { counted } from '../../common/text.ts';
 import type { Coverage, Unexamined } from '../../engine/scan/coverage.ts';
 import { auditLog } from '../../files/logs/audit-log.ts';
 import { karpenterLog } from '../../files/logs/karpenter-log.ts';
 import { DESCRIBE_IS_NO_LOG } from '../../files/logs/parser.ts';
-import type { LogReport } from '../../lifecycle/diagnosis.ts';
+import type { LogReport, RecordingReport } from '../../lifecycle/diagnosis.ts';
 import type { LogIndex } from '../../lifecycle/logs/log-index.ts';
+import { RECORDING_SOURCE } from '../../lifecycle/recording/describe.ts';
 import type { LogOptions } from './logs.ts';
 
 const SAYS_NOTHING = 'No line of it records a step in the life of a NodeClaim, Node or Lease.';
@@ -26,6 +28,16 @@ export function doubtSilentLogs(files: readonly LogReport[], logIndex: LogIndex,
     if (log.lines === 0) return { ...log, error: `It is empty. ${fix}` };
     return areAll && logIndex.logNames.size === 0 ? { ...log, error: `${SAYS_NOTHING} ${fix}` } : log;
   });
+}
+
+/** A file of the recording that cannot be read may hold the race, so it is a gap. */
+export function withRecording(coverage: Coverage, recording: RecordingReport | undefined): Coverage {
+  if (!recording) return coverage;
+  const [first, ...others] = recording.problems.filter(({ isGap }) => isGap);
+  if (!first) return { ...coverage, examined: [...coverage.examined, RECORDING_SOURCE] };
+  const more = others.length > 0 ? ` ${counted(others.length, 'more file')} of it could not be read either.` : '';
+  const unread: Unexamined = { type: 'unreadable', what: 'the recording', why: first.error + more, fix: first.fix };
+  return { ...coverage, notExamined: [...coverage.notExamined, unread] };
 }
 
 /** Adds the two sorts of log to what a scan covers. Pods' logs are a bonus, so no trouble with them is a gap. */

@@ -17,8 +17,9 @@ import { timelineNameOf } from '../../lifecycle/timelines/subject.ts';
 import { objectId } from '../../providers/kubernetes/object.ts';
 import { kubeSystem, NAMESPACE_NAME, nodeClaims, nodes } from '../../providers/kubernetes/sources.ts';
 import type { Scanned, Scanner } from '../scan/scanner.ts';
-import { doubtSilentLogs, LOGS_ALONE, withLogs } from './coverage.ts';
+import { doubtSilentLogs, LOGS_ALONE, withLogs, withRecording } from './coverage.ts';
 import { readLogFiles, readPodLogs, type LogOptions } from './logs.ts';
+import { recordingFor } from './recording.ts';
 import { followStuck } from './stuck.ts';
 import { notFound, subjectOf, withStuck } from './stuck-coverage.ts';
 import { confirmedWorld, diagnosisSources, findingsOfCloud } from './world.ts';
@@ -42,7 +43,8 @@ export async function diagnose(
   const scanned = await scanner.scan({ extraSources: diagnosisSources(connection), signal, onProgress });
   const { scan, report } = scanned;
 
-  const logIndex = new LogIndex(namesOfInterest(scan, subject));
+  const logIndex = new LogIndex(namesOfInterest(scan, subject), await recordingFor(scanner, scan));
+  const recording = logIndex.recording.report();
   const files = doubtSilentLogs(await readLogFiles(logIndex, options), logIndex);
   const cluster = options.alsoPodLogs || !options.logs?.length ? connection.live?.cluster : undefined;
   const podLogs = cluster ? await readPodLogs(logIndex, cluster, scan.facts, options) : [];
@@ -59,10 +61,10 @@ export async function diagnose(
   });
   const isUnknown = analysis.findings.length + analysis.timelines.length + stuck.named.length === 0;
   if (query && isUnknown && !(await isNamespace(scanner, plainName(query.name), signal)))
-    throw notFound(query, stuck, connection);
+    throw notFound(query, stuck, connection, recording);
 
   const coverage = withStuck(
-    withLogs(report.coverage, { files, podLogs, logIndex }, options),
+    withRecording(withLogs(report.coverage, { files, podLogs, logIndex }, options), recording),
     stuck,
     connection,
     query,
@@ -79,6 +81,7 @@ export async function diagnose(
     subject: query && subjectOf(query, stuck, analysis.timelines.length > 0 ? diagnosisSources(connection) : []),
     ...analysis,
     logs: [...files, ...podLogs],
+    recording,
     beforeDestroy: query || !connection.cloud ? undefined : beforeDestroy(stuck.facts, connection.cloud.side),
   };
   return { diagnosis, scanned };
@@ -109,8 +112,8 @@ export async function diagnoseLogs(options: DiagnoseOptions): Promise<Diagnosis>
   };
 }
 
-/** The claims and Nodes whose ordinary log lines are worth keeping for timelines and causes. */
-function namesOfInterest({ facts, judgements }: Scan, subject: string | undefined): Set<string> {
+/** The claims and Nodes whose ordinary stories are worth keeping for timelines and causes. */
+export function namesOfInterest({ facts, judgements }: Scan, subject?: string): Set<string> {
   const objects = [...seenItems(facts.read(nodeClaims)), ...seenItems(facts.read(nodes))];
   const names = [
     subject,

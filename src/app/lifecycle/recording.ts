@@ -3,6 +3,7 @@ import type { Scan } from '../../engine/scan/scan.ts';
 import { stateFolder } from '../../files/locations.ts';
 import { recordingFolder, type Series } from '../../files/recording-folder.ts';
 import { readRecording } from '../../files/recording-reader.ts';
+import { LogIndex } from '../../lifecycle/logs/log-index.ts';
 import { instanceTransitions } from '../../lifecycle/recording/instances.ts';
 import { Recording, type StoredRecording } from '../../lifecycle/recording/recording.ts';
 import type { Connection, Host } from '../connect/connection.ts';
@@ -25,6 +26,11 @@ export async function storedRecording(
 ): Promise<StoredRecording | undefined> {
   const folder = recordingFolderOf(connected);
   return folder === undefined ? connected.connection.recorded?.recording : readRecording(folder, series);
+}
+
+/** The races alone, which are few enough to read for every scan. Only a diagnosis tells of what cannot be read. */
+export async function recordedRaces(connected: Connected): Promise<LogIndex> {
+  return new LogIndex(new Set(), new Recording(await storedRecording(connected, ['races'])));
 }
 
 /** With the instances that this scan shows, since a watch may have stopped before one appeared. */

@@ -5,7 +5,7 @@ import { joined } from '../../common/text.ts';
 import { STUCK_DELETIONS } from '../../engine/model/finding.ts';
 import { gapOf, onlyGap, type Source } from '../../engine/model/source.ts';
 import type { Coverage, Unexamined } from '../../engine/scan/coverage.ts';
-import type { Subject } from '../../lifecycle/diagnosis.ts';
+import type { RecordingReport, Subject } from '../../lifecycle/diagnosis.ts';
 import { sourcesFor, type Query } from '../../lifecycle/holders/names.ts';
 import { WATCHED_SOURCES } from '../../lifecycle/holders/candidates.ts';
 import type { Connection } from '../connect/connection.ts';
@@ -51,7 +51,12 @@ export function withStuck(
   return { ...coverage, notExamined: [...coverage.notExamined, entry] };
 }
 
-export function notFound(query: Query, followed: Followed, { live }: Connection): UserError {
+export function notFound(
+  query: Query,
+  followed: Followed,
+  { live }: Connection,
+  recording?: RecordingReport,
+): UserError {
   const sources = sourcesFor(query);
   const unread = gapsIn(followed, sources).map(({ source }) => source);
   const kinds = sources
@@ -64,9 +69,10 @@ export function notFound(query: Query, followed: Followed, { live }: Connection)
   const isUnavailable =
     live !== undefined &&
     unread.some((name) => sources.length === 1 || !['gateways', 'persistentvolumeclaims'].includes(name));
+  const problem = recording?.problems[0];
   return new UserError(
-    isUnavailable ? 'unavailable' : 'input',
-    `Found no ${kinds} named ${query.name}${where}.${caveat}`,
+    isUnavailable || problem?.isGap ? 'unavailable' : 'input',
+    `Found no ${kinds} named ${query.name}${where}.${caveat}${problem ? ` It may be in the recording. ${problem.error}` : ''}`,
     'Check the name and the context. For a claim that is gone, give the logs that mention it.',
   );
 }

@@ -5,6 +5,7 @@ import type { MachineCatalog } from '../../engine/model/machine.ts';
 import { despiteGuessedClock, type Moment } from '../../engine/model/moment.ts';
 import type { Source } from '../../engine/model/source.ts';
 import type { Scan } from '../../engine/scan/scan.ts';
+import { racedMachines } from '../../lifecycle/checks/launch-terminate-race.ts';
 import { LIFECYCLE_SOURCES } from '../../lifecycle/cluster/sources.ts';
 import { World, type WorldInput } from '../../lifecycle/cluster/world.ts';
 import type { LogIndex } from '../../lifecycle/logs/log-index.ts';
@@ -73,7 +74,8 @@ export async function confirmedWorld(
 export function machinesToConfirm(world: World, scan: Scan): string[] {
   // In a scope that is not the cluster's, a direct read would prove every machine gone.
   if (!world.cloud || isUnbound(scan, world.cloud.catalog)) return [];
-  return [...new Set(doubtfulMachines(world).flatMap((providerId) => world.machineId(providerId) ?? []))];
+  const ids = doubtfulMachines(world).flatMap((providerId) => world.machineId(providerId) ?? []);
+  return [...new Set([...ids, ...racedMachines(world)])];
 }
 
 function isUnbound({ bindings, target }: Scan, { source }: MachineCatalog): boolean {

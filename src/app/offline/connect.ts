@@ -68,6 +68,7 @@ async function captureOfSnapshot(path: string, listing: Listing, signal?: AbortS
       lastUsed: parsedTimes(snapshot.lastUsed),
       deletedUids: new Set(snapshot.deleted),
       protections: protectionsOf(snapshot),
+      recording: snapshot.recording,
     },
   };
 }

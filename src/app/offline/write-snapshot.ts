@@ -14,9 +14,12 @@ import { events, type KubeEvent } from '../../lifecycle/cluster/sources.ts';
 import { observe } from '../../lifecycle/findings.ts';
 import { BALANCER_ATTRIBUTES } from '../../lifecycle/holders/load-balancers.ts';
 import { warningEvents } from '../../lifecycle/holders/sources.ts';
+import { excerptOf } from '../../lifecycle/recording/excerpt.ts';
 import { otherObjects } from '../../providers/kubernetes/contents.ts';
 import { LOAD_BALANCER_ANNOTATIONS, withoutRouting } from '../../providers/kubernetes/load-balancers.ts';
 import type { KubeObject } from '../../providers/kubernetes/object.ts';
+import { namesOfInterest } from '../lifecycle/diagnose.ts';
+import { recordingFor } from '../lifecycle/recording.ts';
 import { followStuck } from '../lifecycle/stuck.ts';
 import { diagnosisSources, listedWorld } from '../lifecycle/world.ts';
 import type { Scanner, ScanOptions } from '../scan/scanner.ts';
@@ -62,6 +65,7 @@ export async function writeSnapshot(scanner: Scanner, path: string, options: Sca
     ...timesBehind(scan, settings),
     deleted: hiddenUids(scan),
     protected: protectedIn(scan, settings.policy),
+    recording: excerptOf(await recordingFor(scanner, scan), namesOfInterest(scan)),
     sources: lists.map(({ source, reading, objects }) => ({
       name: source.name,
       count: objects.length,

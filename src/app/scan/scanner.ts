@@ -10,9 +10,11 @@ import type { JudgeSettings } from '../../engine/scan/judge.ts';
 import type { ScanReport } from '../../engine/scan/report.ts';
 import { scan, type Scan, type ScanProgress } from '../../engine/scan/scan.ts';
 import type { PolicyStore } from '../../files/policy-store.ts';
+import type { LogIndex } from '../../lifecycle/logs/log-index.ts';
 import { repairsFor } from '../../lifecycle/repairs/index.ts';
 import { liveSides, type Connection, type Host } from '../connect/connection.ts';
 import { graceOf } from '../connect/options.ts';
+import { recordedRaces } from '../lifecycle/recording.ts';
 import { recentlyDeleted } from '../sweep/history.ts';
 import { LivePrices } from './live-prices.ts';
 import type { UnknownName } from './names.ts';
@@ -36,6 +38,8 @@ export interface Scanned {
   narrowed?: { by: Narrowing; wholeReport: ScanReport; unknownNames: UnknownName[] };
   /** For the rest of `app`: the facts behind the report. */
   scan: Scan;
+  /** The races that watches have recorded, for its causes. */
+  logIndex?: LogIndex;
   wide: boolean;
   endedAt: number;
 }
@@ -106,7 +110,8 @@ export class Scanner {
       deletedUids,
       readClusterUid: live?.cluster?.readUid.bind(live.cluster),
     });
-    return this.present(result, { policy, notices: await seenTimes.save(result), wide: options.wide });
+    const scanned = this.present(result, { policy, notices: await seenTimes.save(result), wide: options.wide });
+    return { ...scanned, logIndex: await recordedRaces(this) };
   }
 
   /** What earlier scans and sweeps left in the state folder. */

@@ -3,6 +3,7 @@ import type { Journal } from '../../engine/sweep/journal.ts';
 import type { SweepReport } from '../../engine/sweep/result.ts';
 import { JournalWriter } from '../../files/journal-writer.ts';
 import { stateFolder } from '../../files/locations.ts';
+import { recordedRaces } from '../lifecycle/recording.ts';
 import type { Scanner } from '../scan/scanner.ts';
 import { assertClusterConfirmed } from '../teardown/teardown.ts';
 import { actorOf } from './actor.ts';
@@ -28,7 +29,8 @@ async function applyJournaled(
   options: Options,
 ): Promise<SweepReport> {
   const actor = actorOf(scanner.host, await scanner.identities());
-  const background = plan.items.length > 0 ? backgroundOf(plan, context.scan, diagnosed) : undefined;
+  const background =
+    plan.items.length > 0 ? backgroundOf(plan, context.scan, diagnosed, await recordedRaces(scanner)) : undefined;
   const folder = stateFolder(scanner.host.env);
   const writer = new JournalWriter(folder, context.clock.now());
   const sweep = async (journal: Journal): Promise<SweepReport> =>

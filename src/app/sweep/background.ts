@@ -8,6 +8,7 @@ import type { Plan } from '../../engine/sweep/plan.ts';
 import { findCauses } from '../../lifecycle/causes/causes.ts';
 import type { Cause } from '../../lifecycle/diagnosis.ts';
 import { observe } from '../../lifecycle/findings.ts';
+import type { LogIndex } from '../../lifecycle/logs/log-index.ts';
 import { worldOf } from '../lifecycle/world.ts';
 
 /** Causes, with the scan that says which resources their ids meant. */
@@ -17,13 +18,13 @@ export interface Diagnosed {
 }
 
 /** A diagnosis has logs to go by, so its cause is kept for each resource that it saw. */
-export function backgroundOf(plan: Plan, scan: Scan, diagnosed?: Diagnosed): Background {
+export function backgroundOf(plan: Plan, scan: Scan, diagnosed?: Diagnosed, logIndex?: LogIndex): Background {
   const planned = plan.items.flatMap(({ id, uid }) => {
     const judgement = scan.judgements.get(idKey(id));
     // A saved plan can name a resource that has since been made again.
     return judgement?.resource.uid === uid && !judgement.kind.isRepair ? [{ id, uid, judgement }] : [];
   });
-  const world = worldOf(ripened(scan, planned));
+  const world = worldOf(ripened(scan, planned), { logIndex });
   const likely = findCauses(world, observe(world));
   const causeByUid = new Map([...byUid({ causes: likely, scan }), ...(diagnosed ? byUid(diagnosed) : [])]);
   const causes = [...new Set(planned.flatMap(({ uid }) => causeByUid.get(uid) ?? []))];

@@ -14,6 +14,7 @@ import type { World } from '../../lifecycle/cluster/world.ts';
 import type { Diagnosis } from '../../lifecycle/diagnosis.ts';
 import { observe } from '../../lifecycle/findings.ts';
 import type { LogIndex } from '../../lifecycle/logs/log-index.ts';
+import { RECORDING_SOURCE } from '../../lifecycle/recording/describe.ts';
 import { pods, podsQuestion } from '../../providers/kubernetes/pods.ts';
 import { nodes } from '../../providers/kubernetes/sources.ts';
 import type { Connection } from '../connect/connection.ts';
@@ -77,7 +78,9 @@ export class WatchFindings {
 
     const { complete, coverage, scannedAt, target, sources, notices } = alsoNotExamined(report, [NOT_FOLLOWED]);
     const analysis = assemble(world, shown, { cloudFindings: cloudFindings.filter(hasLasted) });
-    const diagnosis = { complete, diagnosedAt: scannedAt, target, sources, coverage, notices, ...analysis, logs: [] };
+    const recording = logIndex.recording.report();
+    const covered = { sources, coverage: { ...coverage, examined: [...coverage.examined, RECORDING_SOURCE] }, notices };
+    const diagnosis = { complete, diagnosedAt: scannedAt, target, ...covered, ...analysis, logs: [], recording };
     const isWaiting = [...firstSeen.values()].some((time) => now - time < streamLagMs);
     return {
       diagnosis: weighed({ version: 1, ...diagnosis }, report),

@@ -207,7 +207,10 @@ class Watcher {
     this.nextRound.set(settled.nextAt);
     recorder.onScan(settled.scan);
     const notices = [...state.notices, ...recorder.notices()];
-    const scanned = scanner.present(settled.scan, { policy: state.policy, notices, wide });
+    const scanned = {
+      ...scanner.present(settled.scan, { policy: state.policy, notices, wide }),
+      logIndex: recorder.logIndex,
+    };
     return {
       scanned: { ...scanned, report: alsoNotExamined(scanned.report, state.policyGap) },
       toRead: settled.toRead,

@@ -11,6 +11,8 @@ export interface Machine {
   state: 'present' | 'terminating';
   /** Left out where the cloud's list does not say, or the machine is between the two. */
   power?: 'running' | 'stopped';
+  /** Left out once it has been made, and where the cloud does not say. */
+  provisioning?: 'creating' | 'failed';
   createdAt?: number;
 }
 

@@ -92,6 +92,15 @@ function fromLogs(world: World, name: string, { confidence, records }: Signature
   });
 }
 
+/** The ids of the recorded instances that may still be there. */
+export function racedMachines(world: World): string[] {
+  return launchRaces(world.logIndex.recording)
+    .filter(
+      ({ sighting }) => world.judgements.has(idKey(sighting.instance.id)) || world.ageOf(sighting.at) <= INDEX_LAG_MS,
+    )
+    .map(({ sighting }) => sighting.instance.id);
+}
+
 function fromRecording(world: World, { claim, gone, sighting }: RecordedLaunchRace): Observation | undefined {
   const { id, tie } = sighting.instance;
   const listed = world.judgements.get(idKey(id));

@@ -77,8 +77,9 @@ export function* instanceTransitions(context: Context, sightOf: (id: string) => 
 }
 
 /** Karpenter removes the machine of a launch that failed, and may not wait for that to end. */
-function stepFor({ state }: Machine): Transition['step'] {
-  return state === 'terminating' ? 'failed' : 'found';
+function stepFor({ state, provisioning }: Machine): Transition['step'] {
+  if (state === 'terminating' || provisioning === 'failed') return 'failed';
+  return provisioning === 'creating' ? 'launching' : 'found';
 }
 
 /** A machine that is older than its claim was not launched for it: the claim was restored, or its name used again. */

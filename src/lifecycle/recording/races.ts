@@ -61,7 +61,7 @@ export function earlyDeletions(recording: Recording): EarlyDeletion[] {
     .flatMap((name) => {
       const node = lastNode(recording, name);
       const gone = node && stepOf(node, 'gone');
-      if (!gone || node.some(({ isHeld }) => isHeld)) return [];
+      if (!gone || node.some(({ isHeld, step }) => isHeld === true || step === 'finalizer-removed')) return [];
       const claims = recording.livesOnMachine('claim', gone.providerId);
       if (claims.some((life) => life.some(({ isRegistered }) => isRegistered))) return [];
       const claim = claims.find(

@@ -1,8 +1,14 @@
-import type { MachineCatalog } from '../../engine/model/machine.ts';
+import type { Machine, MachineCatalog } from '../../engine/model/machine.ts';
 import { vms } from './descriptors/vm.ts';
 import { groupId, idOfProvider, isInScope, isOfType, parseArmId, sameName } from './id.ts';
 import { CLAIM_PREFIX } from './marks.ts';
 import { azureTime } from './resource.ts';
+
+const PROVISIONING = new Map<string | undefined, Machine['provisioning']>([
+  ['creating', 'creating'],
+  ['failed', 'failed'],
+  ['canceled', 'failed'],
+]);
 
 export const azureMachines: MachineCatalog = {
   source: vms,
@@ -21,6 +27,8 @@ export const azureMachines: MachineCatalog = {
     if (lookup.state !== 'found') return lookup;
     const { name, properties } = lookup.value;
     const state = sameName(properties.provisioningState, 'Deleting') ? 'terminating' : 'present';
-    return { ...lookup, value: { id: lookup.value.id, name, state, createdAt: azureTime(properties.timeCreated) } };
+    const provisioning = PROVISIONING.get(properties.provisioningState?.toLowerCase());
+    const createdAt = azureTime(properties.timeCreated);
+    return { ...lookup, value: { id: lookup.value.id, name, state, provisioning, createdAt } };
   },
 };

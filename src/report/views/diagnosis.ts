@@ -7,6 +7,7 @@ import { rankProblems } from '../ranking.ts';
 import type { Problem } from '../wording.ts';
 import { describeHeld } from './cause.ts';
 import { describeOtherGaps, gapsOf, type DiagnosisGap } from './diagnosis-gaps.ts';
+import { describeRecording } from './recording.ts';
 
 /** What every face says of a diagnosis as a whole. */
 export interface DiagnosisView {
@@ -19,7 +20,7 @@ export interface DiagnosisView {
   identity?: string;
   /** With a name, in place of the coverage: what was checked, and in short what else went unseen. */
   checked: string[];
-  /** What it went by: the versions and the logs. */
+  /** What it went by: the versions, the logs and the recording. */
   facts: [label: string, value: string][];
   gaps: DiagnosisGap[];
   notices: Notice[];
@@ -36,11 +37,13 @@ export function diagnosisView(diagnosis: Diagnosis): DiagnosisView {
     causes,
     versions: { karpenter, kubelets },
     logs,
+    recording,
   } = diagnosis;
   const facts: [string, string | undefined][] = [
     ['Karpenter', karpenter && `${karpenter.version} (${karpenter.foundIn})`],
     ['Kubelets', kubelets.join(', ')],
     ['Logs', logs.map(({ name, lines }) => `${name} (${counted(lines, 'line')})`).join(', ')],
+    ['Recording', recording && describeRecording(recording)],
   ];
   return {
     headline: headlineOf(diagnosis),
@@ -52,12 +55,18 @@ export function diagnosisView(diagnosis: Diagnosis): DiagnosisView {
     gaps: gapsOf(diagnosis),
     notices: diagnosis.notices ?? [],
     beforeDestroy: diagnosis.beforeDestroy,
-    logProblems: logs.flatMap(({ name, error, unreadableLines }) => [
-      ...(error ? [{ problem: `Could not read ${name}: ${error}` }] : []),
-      ...(unreadableLines > 0
-        ? [{ problem: `${counted(unreadableLines, 'line')} of ${name} could not be read.` }]
-        : []),
-    ]),
+    logProblems: [
+      ...logs.flatMap(({ name, error, unreadableLines }) => [
+        ...(error ? [{ problem: `Could not read ${name}: ${error}` }] : []),
+        ...(unreadableLines > 0
+          ? [{ problem: `${counted(unreadableLines, 'line')} of ${name} could not be read.` }]
+          : []),
+      ]),
+      // Without a name, a file that could not be read is among the gaps, or a watch's notices.
+      ...(recording?.problems ?? []).flatMap(({ error, fix, isGap }) =>
+        isGap && !subject ? [] : { problem: `${error} ${fix}` },
+      ),
+    ],
   };
 }
 
@@ -109,6 +118,7 @@ function describeChecked({ objects, checked }: Subject): string {
 }
 
 function describeIdentity({ name, objects }: Subject): string {
-  if (objects.length === 0) return `No object named ${name} was seen. Only logs or cloud resources show it.`;
+  if (objects.length === 0)
+    return `No object named ${name} was seen. Only logs, the recording or cloud resources show it.`;
   return `${name} ${objects.length > 1 ? 'matches' : 'is'} ${joined(objects.map(describeObject))}.`;
 }

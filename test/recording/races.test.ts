@@ -1,0 +1,364 @@
+import { describe, expect, test } from 'vitest';
+import { awaitedClaims } from '../../src/lifecycle/recording/instances.ts';
+import { nodeClaims } from '../../src/providers/kubernetes/sources.ts';
+import {
+  addLeakedInstance,
+  addLeakedNic,
+  addLeakedVm,
+  azureProviderId,
+  eksMachine,
+  hours,
+  lease,
+  minutes,
+  node,
+  nodeClaim,
+  seconds,
+} from '../../src/sandbox/index.ts';
+import { changed, deletedAgo, FINALIZER } from '../lifecycle/support.ts';
+import {
+  brief,
+  inState,
+  loseClaim,
+  NEW,
+  playLeaseRace,
+  recorded,
+  recorderOn,
+  unique,
+  unregistered,
+  type Recorded,
+} from './support.ts';
+
+function ordersOf<T>(items: readonly T[]): T[][] {
+  if (items.length === 0) return [[]];
+  return items.flatMap((first) => ordersOf(items.filter((item) => item !== first)).map((rest) => [first, ...rest]));
+}
+
+describe('a Node that is deleted before it has registered', () => {
+  test('is proven in whichever order the streams arrive', async () => {
+    const watch = await recorded();
+    const orders = ordersOf(['claim', 'node', 'lease'] as const);
+    for (const [index, order] of orders.entries()) {
+      const { claim, node, owned, ownerless } = unregistered(`general-${index}`);
+      const streams = {
+        claim: () => [watch.put(claim), watch.remove(claim)],
+        node: () => [watch.put(node), watch.remove(node)],
+        lease: () => [watch.put(owned), watch.remove(owned), watch.put(ownerless)],
+      };
+      for (const stream of order) {
+        streams[stream]();
+        await new Promise((resolve) => setTimeout(resolve, 2));
+      }
+    }
+    const races = await watch.races();
+    expect(brief(races)).toEqual(orders.map((_, index) => `aks-general-${index} proven`));
+    expect(races[0]?.cause).toMatch(/^Before Karpenter v1.1.*A watch cannot show who deleted the Node/);
+  });
+
+  test('has a timeline under the name of its claim, which is gone', async () => {
+    const watch = await recorded();
+    const { name } = playLeaseRace(watch);
+    await watch.recorder.close();
+    const { timelines, findings } = await watch.session.diagnose({ subject: 'general-lease' });
+    expect(brief(findings)).toEqual([`${name} proven`]);
+    expect(timelines[0]?.raceWindow?.label).toBe('The kubelet outlives its Node');
+    expect(timelines[0]?.events.map(({ label }) => label)).toEqual(
+      expect.arrayContaining([
+        'The Node was removed, and no termination finalizer held it',
+        'The claim was removed, launched and not Registered',
+        'The Lease was created, with no owner',
+      ]),
+    );
+  });
+
+  test('is not blamed on Karpenter while its claim, which was only listed, is not being deleted', async () => {
+    const watch = await recorded();
+    const { claim, node, ownerless, name } = unregistered('general-stays');
+    watch.sandbox.cluster.put(claim);
+    watch.recorder.listed(nodeClaims, [nodeClaims.parse(claim)], Date.now());
+    watch.remove(node);
+    watch.put(ownerless);
+    const races = await watch.races();
+    expect(brief(races)).toEqual([`${name} proven`]);
+    expect(races[0]?.cause).toContain('this need not be Karpenter’s doing');
+  });
+
+  test.each(['node', 'claim', 'ownerless'] as const)('is only likely if the %s changed in a gap', async (unseen) => {
+    const watch = await recorded();
+    const machine = unregistered('general-gap');
+    const how = (which: typeof unseen) => ({ isWitnessed: which !== unseen });
+    for (const object of [machine.claim, machine.node]) watch.put(object);
+    watch.remove(machine.node, how('node'));
+    watch.remove(machine.claim, how('claim'));
+    watch.put(machine.ownerless, how('ownerless'));
+    expect(brief(await watch.races())).toEqual([`${machine.name} likely`]);
+  });
+
+  test('is likely if its Lease came after the watch had stopped', async () => {
+    const watch = await recorded();
+    const { claim, node, name } = unregistered('general-late');
+    for (const object of [claim, node]) watch.remove(object, { at: Date.now() - minutes(20) });
+    watch.sandbox.cluster.put(lease(name, { ageMs: minutes(20) - seconds(10) }));
+    expect(brief(await watch.races())).toEqual([`${name} likely`]);
+  });
+
+  type Play = (watch: Recorded, machine: ReturnType<typeof unregistered>) => void;
+  const lookAlikes: Record<string, Play> = {
+    'the fixed order, with no Lease made again'({ put, remove }, { claim, node, owned }) {
+      for (const object of [claim, node, owned]) put(object);
+      for (const object of [claim, node, owned]) remove(object);
+    },
+    'a Lease that has yet to be collected'({ put, remove }, { claim, node, owned }) {
+      for (const object of [claim, node]) put(object);
+      remove(node);
+      put(owned);
+    },
+    'a registered Node that was deleted by hand'({ put, remove }, { claim, node, ownerless, providerID }) {
+      for (const object of [claim, node]) put(object);
+      remove(node);
+      put(ownerless);
+      // Its stream is behind.
+      put(inState(claim, nodeClaim('general-alike', { ...NEW, providerID })));
+    },
+    'a Node that its finalizer held'({ put, remove }, { claim, node, ownerless }) {
+      put(claim);
+      remove(changed(node, { metadata: { finalizers: [FINALIZER] } }));
+      put(ownerless);
+    },
+    'a Node that is not Karpenter’s'({ put, remove }, { node, ownerless }) {
+      put(unregistered('general-other').claim);
+      remove(node);
+      put(ownerless);
+    },
+    'a first Lease from just before its Node'({ put, remove }, { claim, node, ownerless }) {
+      put(claim);
+      put(ownerless, { at: Date.now() - 100 });
+      put(node);
+      remove(node);
+    },
+    'a first Lease that its Node adopts, on a stream that is behind'({ put, remove }, machine) {
+      put(machine.claim);
+      remove(machine.node);
+      put(machine.ownerless);
+      put(changed(machine.ownerless, { metadata: { ownerReferences: [{ kind: 'Node', name: machine.name }] } }));
+    },
+    'a Node that comes back under the name'(watch) {
+      const { name } = playLeaseRace(watch, 'general-alike');
+      const next = unique(node(name, NEW));
+      watch.put(next);
+      watch.remove(next);
+    },
+    'the Lease of a later machine of that name'({ put, remove }, { claim, node, ownerless }) {
+      for (const object of [claim, node]) remove(object, { at: Date.now() - hours(1) });
+      put(ownerless);
+    },
+    'a Node whose claim went long before'({ put, remove }, { claim, node, ownerless }) {
+      remove(claim, { at: Date.now() - hours(1) });
+      remove(node);
+      put(ownerless);
+    },
+  };
+  test.each(Object.entries(lookAlikes))('is not %s', async (_, play) => {
+    const watch = await recorded();
+    play(watch, unregistered('general-alike'));
+    expect(await watch.races()).toEqual([]);
+  });
+});
+
+describe('a claim that is finalized without a providerID', () => {
+  test('is proven by its VM, which stays an explanation and no verdict', async () => {
+    const watch = await recorded();
+    await watch.round();
+    loseClaim(watch, 'general-raced');
+    expect(watch.recorder.awaitedClaims(Date.now()).map(({ name }) => name)).toEqual(['general-raced']);
+    const { vm, name } = addLeakedVm(watch.sandbox, 'general-raced', NEW);
+    await watch.round();
+    expect(watch.recorder.awaitedClaims(Date.now())).toEqual([]);
+
+    const races = await watch.races();
+    expect(races).toMatchObject([{ object: { name: 'general-raced' }, confidence: 'proven', severity: 'error' }]);
+    expect(races[0]?.cause).toContain('one that was removed by hand looks the same');
+    const { resources } = (await watch.session.scan()).report;
+    expect(resources.find((each) => each.kind === 'azure-vm' && each.name === name)?.verdict).toBe('in-flight');
+
+    watch.sandbox.azure.remove(vm.id);
+    expect(await watch.races()).toMatchObject([{ confidence: 'proven', severity: 'info' }]);
+  });
+
+  test('is proven by a VM that came after the watch had stopped, unless it went in a gap', async () => {
+    const watch = await recorded();
+    loseClaim(watch, 'general-seen');
+    loseClaim(watch, 'general-unseen', { isWitnessed: false });
+    await watch.recorder.close();
+    for (const name of ['general-seen', 'general-unseen']) addLeakedVm(watch.sandbox, name, NEW);
+    expect(brief(await watch.races())).toEqual(['general-seen proven', 'general-unseen likely']);
+  });
+
+  test('is awaited only for as long as a launch takes', async () => {
+    const watch = await recorded();
+    loseClaim(watch, 'general-failed');
+    expect(awaitedClaims(watch.recorder.logIndex.recording, Date.now() + minutes(6))).toEqual([]);
+  });
+
+  test.each([
+    ['Succeeded', ['general-slow proven']],
+    ['Creating', ['general-slow likely']],
+    ['Failed', []],
+    ['Deleting', []],
+  ])('with a VM that goes from Creating to %s gives %j', async (provisioningState, expected) => {
+    const watch = await recorded();
+    loseClaim(watch, 'general-slow');
+    const { vm } = addLeakedVm(watch.sandbox, 'general-slow', NEW);
+    for (const state of ['Creating', provisioningState]) {
+      watch.sandbox.azure.patch(vm.id, { properties: { provisioningState: state } });
+      await watch.round();
+    }
+    expect(brief(await watch.races())).toEqual(expected);
+  });
+
+  test('is not shown by a list from before it went', async () => {
+    const watch = await recorded();
+    const { vm } = addLeakedVm(watch.sandbox, 'general-stale', NEW);
+    const { scan } = await watch.session.scan();
+    watch.recorder.onScan(scan);
+    loseClaim(watch, 'general-stale', { at: Date.now() + 1 });
+    watch.sandbox.azure.remove(vm.id);
+    watch.recorder.onScan(scan);
+    expect(await watch.races()).toEqual([]);
+  });
+
+  const lookAlikes: Record<string, (watch: Recorded) => void> = {
+    'a launch that left nothing': (watch) => void loseClaim(watch, 'general-alike'),
+    'a launch that left a NIC'(watch) {
+      loseClaim(watch, 'general-alike');
+      addLeakedNic(watch.sandbox, 'general-alike', NEW);
+    },
+    'a claim that had its providerID'({ put, remove, sandbox }) {
+      const { claim } = unregistered('general-alike');
+      put(inState(claim, nodeClaim('general-alike', NEW)));
+      remove(claim);
+      addLeakedVm(sandbox, 'general-alike', NEW);
+    },
+    'a claim whose finalizer was stripped before the delete'({ put, remove, sandbox }) {
+      const claim = unique(nodeClaim('general-alike', NEW));
+      const stripped = changed(claim, { metadata: { finalizers: [] } });
+      put(claim);
+      put(stripped);
+      remove(stripped);
+      addLeakedVm(sandbox, 'general-alike', NEW);
+    },
+    'a restored claim, whose VM is older'(watch) {
+      addLeakedVm(watch.sandbox, 'general-alike', { ageMs: hours(5) });
+      loseClaim(watch, 'general-alike');
+    },
+    'a name that a new claim uses again'(watch) {
+      loseClaim(watch, 'general-alike');
+      const { claim } = unregistered('general-alike');
+      watch.put(claim);
+      addLeakedVm(watch.sandbox, 'general-alike', NEW);
+      watch.remove(claim);
+    },
+    'another cluster’s VM'(watch) {
+      loseClaim(watch, 'general-alike');
+      addLeakedVm(watch.sandbox, 'general-alike', { ...NEW, tags: { 'karpenter.azure.com_cluster': 'another' } });
+    },
+  };
+  test.each(Object.entries(lookAlikes))('is not %s', async (_, play) => {
+    const watch = await recorded();
+    play(watch);
+    await watch.round();
+    expect(await watch.races()).toEqual([]);
+  });
+});
+
+describe('an EC2 instance, which names no claim', () => {
+  test('is proven to be that of the only claim that was launching, and has its timeline', async () => {
+    const watch = await recorded('aws');
+    loseClaim(watch, 'general-raced');
+    loseClaim(watch, 'gpu-failed');
+    const { id } = addLeakedInstance(watch.sandbox, 'general-raced', NEW);
+    await watch.round();
+    expect(brief(await watch.races())).toEqual(['general-raced proven']);
+    const { timelines } = await watch.session.diagnose({ subject: id });
+    expect(timelines).toMatchObject([{ claim: 'general-raced', resourceIds: expect.arrayContaining([id]) as unknown }]);
+  });
+
+  test('is likely that of one claim, when another was launching too', async () => {
+    const watch = await recorded('aws');
+    for (const name of ['general-one', 'general-two']) loseClaim(watch, name);
+    addLeakedInstance(watch.sandbox, 'general-one', NEW);
+    await watch.round();
+    expect((await watch.races()).map(({ confidence }) => confidence)).toEqual(['likely']);
+  });
+
+  test('is likely, when claims could not be seen at its launch', async () => {
+    const watch = await recorded('aws');
+    loseClaim(watch, 'general-raced');
+    watch.recorder.onGap({ source: 'nodeclaims', since: new Date(0).toISOString(), error: 'Down.', fix: 'Wait.' });
+    addLeakedInstance(watch.sandbox, 'general-raced', NEW);
+    await watch.round();
+    expect(brief(await watch.races())).toEqual(['general-raced likely']);
+  });
+
+  test.each(['before', 'after'])('is not taken from a claim that shows %s the list of instances', async (when) => {
+    const watch = await recorded('aws');
+    loseClaim(watch, 'general-failed');
+    const { providerID } = addLeakedInstance(watch.sandbox, 'general-next', NEW);
+    const claim = unique(nodeClaim('general-next', NEW));
+    if (when === 'before') watch.put(claim);
+    await watch.round();
+    const launched = inState(claim, nodeClaim('general-next', { ...NEW, providerID, stage: 'launched' }));
+    watch.put(launched);
+    await watch.round();
+    watch.remove(launched);
+    await watch.round();
+    expect(await watch.races()).toEqual([]);
+  });
+
+  test.each([
+    ['of another NodePool', { ...NEW, pool: 'gpu' }],
+    ['of another cluster', { ...NEW, cluster: 'another' }],
+    ['from before the claim', { ageMs: hours(1) }],
+  ])('is nobody’s if it is %s', async (_, options) => {
+    const watch = await recorded('aws');
+    loseClaim(watch, 'general-failed');
+    const { instance, eni, rootVolume } = eksMachine('general-other', options);
+    watch.sandbox.aws.put(instance, eni, rootVolume);
+    await watch.round();
+    expect(await watch.races()).toEqual([]);
+  });
+});
+
+test('Initialized before Registered is proven after the claim has gone', async () => {
+  const watch = await recorded();
+  const conditions = [{ type: 'Initialized', status: 'True' }];
+  for (const [name, isWitnessed] of [
+    ['general-seen', true],
+    ['general-unseen', false],
+  ] as const) {
+    const { claim } = unregistered(name);
+    const early = changed(claim, { status: { conditions } });
+    watch.put(claim);
+    watch.put(early, { isWitnessed });
+    watch.remove(early);
+  }
+  expect(brief(await watch.races())).toEqual(['general-seen proven', 'general-unseen likely']);
+});
+
+test('a busy, healthy cluster raises nothing, and pushes no race out of a watch’s memory', async () => {
+  const watch = await recorded();
+  const { name } = playLeaseRace(watch);
+  await watch.recorder.close();
+  const { tell, recorder } = await recorderOn(watch.sandbox, watch.session);
+  for (let index = 0; index < 4200; index++) {
+    const claimName = `general-${index}`;
+    const providerID = azureProviderId(`aks-${claimName}`);
+    const claim = unique(nodeClaim(claimName, { ...NEW, providerID }));
+    const joined = unique(node(`aks-${claimName}`, { ...NEW, providerID, finalizers: [FINALIZER] }));
+    for (const object of [claim, joined]) tell('deleted', changed(object, deletedAgo(0)));
+  }
+  const { claims, nodes } = recorder.logIndex.recording;
+  expect([claims.names().length, nodes.names().length]).toEqual([4001, 4001]);
+  expect(nodes.of(name)).not.toEqual([]);
+  await recorder.close();
+  expect(brief(await watch.races())).toEqual([`${name} proven`]);
+}, 30_000);
