@@ -47,6 +47,7 @@ async function tour(sandbox: Demo): Promise<void> {
   const verdict = `the ${leaked.size} leaked NICs are gone, and the other ${after.size} are still there.`;
   console.log(picocolors.green(`\nChecked against the sandbox's own state: ${verdict}`));
   console.log('To look around yourself: node dist/cli.js diagnose --demo');
+  console.log('To see leaks and both races as they happen: node dist/cli.js watch --demo');
 }
 
 async function flotsam({ env, directory }: Demo, ...words: string[]): Promise<void> {

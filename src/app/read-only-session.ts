@@ -1,4 +1,5 @@
 import type { ConnectOptions, DemoInfo } from '../common/connect-options.ts';
+import { UserError } from '../common/errors.ts';
 import type { AccessCheck } from '../engine/model/access.ts';
 import type { Fetched } from '../engine/model/source.ts';
 import { assertSameTarget, type CloudInfo, type Target } from '../engine/model/target.ts';
@@ -49,6 +50,19 @@ export class ReadOnlySession {
   get demo(): DemoInfo | undefined {
     const { demo } = this.scanner.connection;
     return demo && { contexts: demo.contexts, retired: demo.retired, env: demo.env };
+  }
+
+  /** Whether this is the one context of the demo that has an incident to play. */
+  get hasIncident(): boolean {
+    return this.scanner.connection.demo?.playIncident !== undefined;
+  }
+
+  /** Has the sandbox play its incident, for two minutes or until the signal fires. No request is sent. */
+  async playIncident(signal?: AbortSignal): Promise<void> {
+    const play = this.scanner.connection.demo?.playIncident;
+    if (!play)
+      throw new UserError('input', 'This target has no incident to play.', 'Open the demo’s context demo-aks.');
+    await play(signal);
   }
 
   scan(options: ScanOptions = {}): Promise<Scanned> {

@@ -156,7 +156,7 @@ const DEFINITIONS: Definition[] = [
     summary: 'follow the cluster, and catch leaks and races as they happen',
     shared: [addKindOption, addWideOption, addConnectionOptions, addStreamOutputOptions],
     examples: [
-      ['watch --demo', 'try it with no cluster'],
+      ['watch --demo', 'see an incident played, with no cluster'],
       ['watch --context prod', 'until Ctrl-C; it never writes to a cluster or cloud'],
       ['watch -o json', 'one document to a line'],
     ],
@@ -223,14 +223,17 @@ const DEFINITIONS: Definition[] = [
     usage: 'sandbox',
     summary: 'serve the demo on loopback until interrupted',
     own: (command) =>
-      command.addOption(
+      command.option('--incident', 'play an incident on demo-aks once something watches it').addOption(
         command
           .createOption('-o, --output <format>', 'how to print the environment')
           .choices(['sh', 'powershell', 'json'])
           .default(process.platform === 'win32' ? 'powershell' : 'sh'),
       ),
     shared: [],
-    examples: [['sandbox > sandbox.env', 'then, in another terminal: source sandbox.env']],
+    examples: [
+      ['sandbox > sandbox.env', 'then, in another terminal: source sandbox.env'],
+      ['sandbox --incident > sandbox.env', 'the same, for flotsam watch'],
+    ],
     load: () => import('./commands/sandbox.ts'),
   },
   {

@@ -2,6 +2,7 @@ import { plantRetiredEks } from './aws/retired.ts';
 import { plantEks } from './aws/scenario.ts';
 import type { SandboxOptions } from './cloud.ts';
 import { plantGke } from './gcp/scenario.ts';
+import { Incident, type IncidentOptions, type Played } from './incident/incident.ts';
 import { startSandbox, type Sandbox } from './sandbox.ts';
 import { plantFleet } from './scenarios/fleet.ts';
 import { plantLifecycle } from './scenarios/lifecycle.ts';
@@ -26,6 +27,8 @@ type Planted = { readonly [Name in keyof typeof SCENARIOS]: Awaited<ReturnType<(
 export interface Demo extends Sandbox {
   /** What each scenario planted, so that a check needs none of the rules that it checks. */
   readonly planted: Planted;
+  /** Plays two minutes of churn, failed creates and both races on `cluster`. Closing the demo ends it. */
+  playIncident(options?: IncidentOptions): Promise<Played>;
 }
 
 /** Starts a sandbox that holds every scenario. */
@@ -36,7 +39,17 @@ export async function startDemo(options: SandboxOptions = {}): Promise<Demo> {
     for (const [name, plant] of Object.entries<(sandbox: Sandbox) => unknown>(SCENARIOS))
       planted[name] = await plant(sandbox);
     sandbox.cluster.runsControllers = true;
-    return { ...sandbox, planted: planted as Planted };
+    const [incident, closing] = [new Incident(sandbox), new AbortController()];
+    return {
+      ...sandbox,
+      planted: planted as Planted,
+      playIncident: ({ signal = closing.signal, speed } = {}) =>
+        incident.play({ speed, signal: AbortSignal.any([signal, closing.signal]) }),
+      close() {
+        closing.abort();
+        return sandbox.close();
+      },
+    };
   } catch (error) {
     await sandbox.close();
     throw error;

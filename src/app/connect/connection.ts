@@ -61,7 +61,12 @@ export interface Connection {
   live?: { cluster?: ClusterConnection; cloud?: CloudConnection };
   recorded?: Recorded;
   /** Set when the target is a sandbox that this connection started. */
-  demo?: DemoInfo & { startedAt: number; policyPath: string };
+  demo?: DemoInfo & {
+    startedAt: number;
+    policyPath: string;
+    /** Set for the one context that has an incident. */
+    playIncident?: (signal?: AbortSignal) => Promise<unknown>;
+  };
   close(): Promise<void>;
 }
 

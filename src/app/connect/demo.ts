@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Environment } from '../../common/environment.ts';
 import type { ConnectOptions } from '../../common/connect-options.ts';
+import type { FaultMatch } from '../../sandbox/http/traffic.ts';
 import { GKE, startDemo } from '../../sandbox/index.ts';
 import type { Connection, Host } from './connection.ts';
 import { connectLive } from './live.ts';
@@ -9,12 +10,25 @@ export interface RunningSandbox {
   /** The environment that reaches it. */
   env: Record<string, string>;
   contexts: readonly string[];
+  /** The context that has an incident. */
+  incidentContext: string;
+  /** Resolves once something watches that context's NodeClaims. */
+  watched: Promise<void>;
+  playIncident(signal: AbortSignal): Promise<unknown>;
   close(): Promise<void>;
 }
 
 /** Serves the demo's clusters and clouds on loopback. */
-export function serveSandbox(): Promise<RunningSandbox> {
-  return startDemo();
+export async function serveSandbox(): Promise<RunningSandbox> {
+  const demo = await startDemo();
+  const { context, traffic } = demo.cluster;
+  const firstWatch: FaultMatch = { path: /\/nodeclaims$/, when: ({ query }) => query.has('watch'), times: 1 };
+  return {
+    ...demo,
+    incidentContext: context,
+    watched: new Promise((resolve) => traffic.after(firstWatch, () => resolve())),
+    playIncident: (signal) => demo.playIncident({ signal }),
+  };
 }
 
 /** Reaches a fresh sandbox through the same clients as production, with none of the user's credentials. */
@@ -30,6 +44,7 @@ export async function connectDemo(options: ConnectOptions, host: Host): Promise<
       { ...scope, ...options, kubeconfig: undefined },
       { face: host.face, signal: host.signal, onRequest: host.onRequest, env },
     );
+    const hasIncident = connection.target.cluster?.server === sandbox.cluster.url && !options.retiredCluster;
     return {
       ...connection,
       target: { ...connection.target, mode: 'demo' },
@@ -39,6 +54,7 @@ export async function connectDemo(options: ConnectOptions, host: Host): Promise<
         retired,
         startedAt,
         policyPath: join(sandbox.directory, 'policy.yaml'),
+        playIncident: hasIncident ? (signal) => sandbox.playIncident({ signal }) : undefined,
       },
       async close() {
         await connection.close();

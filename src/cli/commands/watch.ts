@@ -3,6 +3,7 @@ import { watchLine } from '../../report/export/watch-line.ts';
 import { terminalWriter } from '../../report/next-steps.ts';
 import type { Context } from '../context.ts';
 import { EXIT, type ExitCode } from '../exit.ts';
+import { playIncident } from '../incident.ts';
 import type { TargetOptions } from '../options.ts';
 import { watchReading, withSession } from '../session.ts';
 import { WatchView } from '../views/watch.ts';
@@ -12,15 +13,17 @@ export default async function watch(context: Context, options: TargetOptions): P
   const { terminal } = context;
   return withSession(context, options, async (session) => {
     const outputClosed = new AbortController();
+    const signal = AbortSignal.any([context.signal, outputClosed.signal]);
     const view = new WatchView(session.cloud);
     let isComplete = false as boolean;
+    let incident: Promise<void> | undefined;
     const onUpdate = (update: WatchUpdate): void => {
       isComplete = update.scanned.report.complete;
       if (terminal.outputError) outputClosed.abort();
       else if (options.output === 'table') terminal.print((page) => view.draw(page, update));
       else terminal.write(update.events.map((event) => watchLine(event, terminalWriter(options))).join(''));
+      if (session.hasIncident) incident ??= playIncident(terminal, session, signal);
     };
-    const signal = AbortSignal.any([context.signal, outputClosed.signal]);
     await session.watch({ ...watchReading(context), signal, wide: options.wholeSubscription, onUpdate }).done;
     return isComplete ? EXIT.done : EXIT.failed;
   });

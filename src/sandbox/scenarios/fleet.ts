@@ -6,13 +6,13 @@ import type { Sandbox } from '../sandbox.ts';
 import { days, hours, minutes } from '../time.ts';
 
 /** Azure CNI without overlay gives a NIC one address for each pod that its node may run. */
-const ADDRESSES_PER_NIC = 30;
+export const ADDRESSES_PER_NIC = 30;
 /** Each subnet is a /18. */
-const SUBNET_SIZE = 16_384;
+export const SUBNET_SIZE = 16_384;
 const BURST = { endedAgoMs: hours(5), lengthMs: minutes(20) };
 const MACHINE_AGE = { youngestMs: hours(6), spreadMs: days(12) };
 
-const POOLS = [
+export const POOLS = [
   { pool: 'general', subnet: 'nodes-a', prefix: '10.224.0.0/18', size: 'Standard_D4s_v5', machines: 240, leaks: 290 },
   { pool: 'batch', subnet: 'nodes-b', prefix: '10.224.64.0/18', size: 'Standard_D8s_v5', machines: 135, leaks: 145 },
 ];

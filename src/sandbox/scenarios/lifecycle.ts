@@ -22,9 +22,9 @@ import {
 
 /** From before both race fixes, and before the NIC collector. */
 const KARPENTER_VERSION = '0.7.0';
-const OLD_KUBELET = 'v1.28.9';
+export const OLD_KUBELET = 'v1.28.9';
 /** A pool of its own, so that no launching claim of another scenario could own its machines. */
-const POOL = 'spot';
+export const RACE_POOL = 'spot';
 const OLD_LEASES = 12;
 const LAUNCH_RACE_AGO_MS = hours(3);
 const LEASE_RACE_AGO_MS = hours(2);
@@ -50,8 +50,8 @@ type NameClaim = () => string;
 export function plantLifecycle(sandbox: Sandbox): Lifecycle {
   const { cluster, azure } = sandbox;
   const generate = nameGenerator(`${sandbox.seed}/lifecycle`);
-  const nameClaim = (): string => generate(POOL);
-  cluster.put(nodePool(POOL, { ageMs: days(60) }), ...karpenterInstallation(KARPENTER_VERSION));
+  const nameClaim = (): string => generate(RACE_POOL);
+  cluster.put(nodePool(RACE_POOL, { ageMs: days(60) }), ...karpenterInstallation(KARPENTER_VERSION));
   cluster.put(karpenterPod(cluster.names('nodes')[0] ?? ''));
   cluster.keepRenewing(LEADER_LEASE, KARPENTER_POD.namespace);
 
