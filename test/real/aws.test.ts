@@ -14,6 +14,8 @@ import {
   registeredNode,
   tagList,
 } from '../../src/sandbox/index.ts';
+import { commandLine } from '../cli/support.ts';
+import { roomIn } from '../support/cloud-subnets.ts';
 import { openSession, scanAndPlan, sweep } from '../support/session.ts';
 import type { TestSession } from '../support/test-session.ts';
 import { startKubernetes, type RealKubernetes } from './support/kubernetes.ts';
@@ -74,9 +76,9 @@ async function launch({ cluster = CLUSTER, SubnetId = subnet } = {}) {
   return Instances![0]!.InstanceId!;
 }
 
-async function createEni(instance: string) {
+async function createEni(instance: string, SubnetId = subnet) {
   const { NetworkInterface } = await ec2.createNetworkInterface({
-    SubnetId: subnet,
+    SubnetId,
     Description: `aws-K8S-${instance}`,
     TagSpecifications: tagged('network-interface', {
       'node.k8s.amazonaws.com/instance_id': instance,
@@ -222,3 +224,38 @@ it("a retired cluster's instance goes by name, and the connected cluster cannot 
   expect(await deleteByName(session, left)).toMatchObject([{ outcome: 'deleted' }]);
   expect(await stateOf(left)).toBe('terminated');
 });
+
+it("reads a subnet's free addresses and holders, and knows it by its Name tag", async () => {
+  const { Subnets } = await ec2.describeSubnets({ SubnetIds: [subnet] });
+  const { Subnet } = await ec2.createSubnet({
+    VpcId: Subnets![0]!.VpcId,
+    CidrBlock: '10.0.16.0/26',
+    AvailabilityZone: ZONE,
+    TagSpecifications: tagged('subnet', { Name: 'private-b' }),
+  });
+  const SubnetId = Subnet!.SubnetId!;
+  await ec2.createSubnetCidrReservation({ SubnetId, Cidr: '10.0.16.32/28', ReservationType: 'prefix' });
+  const leak = await createEni(await launch().then(terminate), SubnetId);
+  const roomOf = (id: string) => roomIn({ open }, id, NO_GRACE);
+
+  expect(await roomOf(SubnetId)).toMatchObject({
+    alias: 'private-b',
+    size: 59,
+    free: 42,
+    holders: [
+      { type: 'pods', addresses: 16, names: ['prefix reservations'] },
+      { type: 'orphans', addresses: 1, names: [leak] },
+    ],
+    notes: [expect.stringContaining('10.0.16.32/28 (prefix)')],
+  });
+  expect((await roomOf(subnet)).holders).toContainEqual(expect.objectContaining({ type: 'nodes', names: ['alive'] }));
+
+  const words = ['sweep', '--yes', '--grace', '0', '--kind', 'aws-eni', '--subnet', 'private-b'];
+  const { document } = await commandLine(env).json(words);
+  expect(document.results).toMatchObject([{ id: leak, outcome: 'deleted' }]);
+});
+
+async function terminate(id: string) {
+  await ec2.terminateInstances({ InstanceIds: [id] });
+  return id;
+}

@@ -78,7 +78,9 @@ export async function writeSnapshot(scanner: Scanner, path: string, options: Sca
 
 /** What rules were told of their candidates, as far as it goes. */
 function answeredLists(sources: readonly Source[], { judgements, facts }: Scan): [Source, SourceFacts][] {
-  const questions = [...judgements.values()].flatMap((judgement) => judgement.questions ?? []);
+  const questions = [...judgements.values()].flatMap((each) =>
+    [each.questions ?? [], each.policyQuestion ?? []].flat(),
+  );
   return sources.map((source) => {
     const answers = questions.flatMap((question) => (question.source === source && facts.answerTo(question)) || []);
     const found = [...new Map(answers.flatMap(seenItems).map((item) => [item.id, item])).values()];

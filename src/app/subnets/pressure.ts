@@ -10,6 +10,7 @@ import type { HolderShare, Pressure, SubnetRoom } from '../../report/subnet-docu
 const MARGIN = 0.1;
 const FEW_NODES = 3;
 
+const SWEEP = nextStep('Sweep them.', { type: 'sweep', dryRun: true });
 const SEE_VERDICTS = nextStep('See why each is kept.', { type: 'list-resources' });
 
 /** The holders that may be a leak, though no sweep would free them now. */
@@ -31,9 +32,18 @@ const DOUBTS: Partial<Record<HolderShare['type'], { who: string; step: NextStep 
   },
 };
 
+/** A subnet's limits, in their order, as they would be without some holders. */
+interface Relief {
+  afterSweep: readonly NodeLimit[];
+  /** Without all that may be a leak. */
+  withoutDoubted: readonly NodeLimit[];
+}
+
 /** `blindSpot` is why a leak could have gone unseen. */
-export function pressureOn(room: SubnetRoom, blindSpot: Gap | undefined): Pressure | undefined {
+export function pressureOn(room: SubnetRoom, blindSpot: Gap | undefined, relief: Relief): Pressure | undefined {
   const { size, free, reclaimable, limits } = room;
+  // An IPv6-only subnet.
+  if (size === 0) return undefined;
   const margin = size * MARGIN;
   const tight = limits.filter(isTight);
   const lacksAddresses = free <= margin || tight.some(({ addressesPerNode }) => addressesPerNode);
@@ -48,9 +58,18 @@ export function pressureOn(room: SubnetRoom, blindSpot: Gap | undefined): Pressu
   });
   const lead = lacksAddresses ? 'It is nearly full' : 'That is nearly full';
   if (lacksAddresses && reclaimable > 0 && reclaimable >= margin) {
+<<<<<<< Updated upstream
     const step = nextStep('Sweep them.', { type: 'sweep', dryRun: true });
     return because('leak', `${lead} because of a leak: orphans hold ${addresses(reclaimable)}.`, step);
+=======
+    return because('leak', `It is nearly full because of a leak: orphans hold ${addresses(reclaimable)}.`, SWEEP);
+>>>>>>> Stashed changes
   }
+  // A few orphans can break up every prefix, and those in a subnet for pods are no holders of this one.
+  const isEased = (eased: readonly NodeLimit[]): boolean =>
+    range !== undefined && !eased.some((limit) => !limit.addressesPerNode && isTight(limit));
+  if (!lacksAddresses && isEased(relief.afterSweep))
+    return because('leak', 'It is nearly full because of a leak.', SWEEP);
 
   const undecided = `${lead}, and a leak cannot be ruled out`;
   if (blindSpot) return because('unknown', `${undecided}. ${blindSpot.error}`, blindSpot.fix);
@@ -63,7 +82,15 @@ export function pressureOn(room: SubnetRoom, blindSpot: Gap | undefined): Pressu
     return because('unknown', `${undecided}: ${held}.`, doubt.step);
   }
 
+<<<<<<< Updated upstream
   const sizing = `${lead} because of its sizing, not a leak`;
+=======
+  if (isEased(relief.withoutDoubted)) {
+    return because('unknown', `${undecided}: resources that may be abandoned are in the way.`, SEE_VERDICTS);
+  }
+
+  const sizing = 'It is nearly full because of its sizing, not a leak';
+>>>>>>> Stashed changes
   if (!lacksAddresses) return because('sizing', `${sizing}.`, 'Widen that range, or give new Nodes another.');
   const swept = reclaimable > 0 ? `only ${addresses(reclaimable)}` : 'nothing';
   const step = 'Widen it, put new Nodes in another subnet, or lower the addresses that each Node takes.';

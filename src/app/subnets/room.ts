@@ -4,7 +4,7 @@ import { groupBy } from '../../common/collections.ts';
 import { idKey } from '../../common/ids.ts';
 import { compareText, counted } from '../../common/text.ts';
 import type { Gap } from '../../engine/model/source.ts';
-import type { NodeLimit, SubnetHolder, SubnetUsage } from '../../engine/model/subnet.ts';
+import type { CloudLimit, NodeLimit, SubnetHolder, SubnetUsage } from '../../engine/model/subnet.ts';
 import type { HolderShare, SubnetReport, SubnetRoom } from '../../report/subnet-documents.ts';
 import type { Fates } from './fates.ts';
 import { pressureOn } from './pressure.ts';
@@ -29,16 +29,21 @@ export function reportSubnet(usage: SubnetUsage, { fates, blindSpot }: Judged): 
     .filter(({ addresses }) => addresses > 0)
     .sort(mostFirst);
   const reclaimable = addressesOf(holders.filter(({ type }) => type === 'orphans'));
+  const afterSweep = limits.map((limit) =>
+    raised(limit, free, reclaimable, (id) => fates.get(idKey(id)) === 'orphans'),
+  );
+  const withoutDoubted = limits.map((limit) => raised(limit, free, 0, (id) => fates.has(idKey(id))));
   const room: SubnetRoom = {
     ...rest,
     free,
+    limits: limits.map(plain),
     holders,
     nodesThatFit: leastOf(limits),
     reclaimable,
-    nodesThatFitAfterSweep: leastOf(limits.map((limit) => raised(limit, free, reclaimable))),
+    nodesThatFitAfterSweep: leastOf(afterSweep),
     notes: excess > 0 ? [...notes, describeExcess(excess)] : notes,
   };
-  return { ...rest, ...room, pressure: pressureOn(room, holdersGap ?? blindSpot) };
+  return { ...rest, ...room, pressure: pressureOn(room, holdersGap ?? blindSpot, { afterSweep, withoutDoubted }) };
 }
 
 /** Holders are matched by id, since subnets of two networks can share a name. */
@@ -83,8 +88,15 @@ function leastOf(limits: readonly NodeLimit[]): number | undefined {
   return known.length > 0 && known.length === limits.length ? Math.min(...known) : undefined;
 }
 
-function raised(limit: NodeLimit, free: number, freed: number): NodeLimit {
-  const { nodes, addressesPerNode } = limit;
+function plain(limit: CloudLimit): NodeLimit {
+  const copy = { ...limit };
+  delete copy.nodesWithout;
+  return copy;
+}
+
+function raised(limit: CloudLimit, free: number, freed: number, isGone: (resourceId: string) => boolean): NodeLimit {
+  const { nodes, addressesPerNode, nodesWithout } = limit;
+  if (nodesWithout) return { ...limit, nodes: nodesWithout(isGone) };
   if (nodes === undefined || !addressesPerNode) return limit;
   const gained = Math.floor((free + freed) / addressesPerNode) - Math.floor(free / addressesPerNode);
   return { ...limit, nodes: nodes + gained };

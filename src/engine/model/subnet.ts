@@ -26,6 +26,12 @@ export interface NodeLimit {
   addressesPerNode?: number;
 }
 
+/** A limit as a cloud gives it. */
+export interface CloudLimit extends NodeLimit {
+  /** Where deleting holders raises it other than by `addressesPerNode`: `nodes`, once those have gone. */
+  nodesWithout?: (isGone: (resourceId: string) => boolean) => number | undefined;
+}
+
 /** What a cloud says of one subnet. Only `read` has numbers, so unreadable cannot pass for empty. */
 export type SubnetUsage = {
   /** Unique. Short names repeat across networks. */
@@ -48,7 +54,7 @@ export type SubnetUsage = {
       holders: SubnetHolder[];
       /** Set when the holders could not be read. */
       holdersGap?: Gap;
-      limits: NodeLimit[];
+      limits: CloudLimit[];
       notes: string[];
     }
   | ({ status: 'unknown' } & Gap)

@@ -3,7 +3,7 @@
 import { emptyBlocks, rangesOf, type Range } from '../../../common/cidr.ts';
 import { sum } from '../../../common/collections.ts';
 import { counted, formatNumber, listed } from '../../../common/text.ts';
-import type { NodeLimit } from '../../../engine/model/subnet.ts';
+import type { CloudLimit, NodeLimit, SubnetHolder } from '../../../engine/model/subnet.ts';
 import type { Eni } from '../descriptors/eni.ts';
 import type { CidrReservation, Subnet } from '../descriptors/subnet.ts';
 import { ADDRESSES_IN_PREFIX, addressesHeldBy } from '../rules/eni.ts';
@@ -12,6 +12,11 @@ import type { Interfaces } from './holders.ts';
 /** AWS keeps the first four addresses and the last. */
 const KEPT_AT_START = 4;
 const KEPT_AT_END = 1;
+
+const RESERVATION_HOLDERS = [
+  ['prefix', 'pods'],
+  ['explicit', 'other'],
+] as const;
 
 export const FREE_ADDRESSES = 'free addresses';
 
@@ -23,40 +28,66 @@ export interface Filled {
   reservations: readonly CidrReservation[];
 }
 
+interface Room {
+  byAddresses: NodeLimit;
+  /** Set where Nodes take prefixes. */
+  byPrefixes?: NodeLimit;
+}
+
 export function sizeOf({ size }: Range): number {
   return size - KEPT_AT_START - KEPT_AT_END;
 }
 
 /** `others` are the subnets that its Nodes' pods may be in. */
-export function limitsOf(here: Filled, others: readonly Filled[], interfaces: Interfaces): NodeLimit[] {
+export function limitsOf(here: Filled, others: readonly Filled[], interfaces: Interfaces): CloudLimit[] {
   const ours = here.enis.filter((eni) => interfaces.machineOf(eni));
   if (ours.length === 0) {
     return [{ what: FREE_ADDRESSES, basis: 'No Node of this cluster is in it, so what one would take is not known.' }];
   }
-  const { byAddresses, byPrefixes } = roomIn([here], ours);
-  return [byAddresses, ...(byPrefixes ? [byPrefixes] : []), ...podSubnetLimits(ours, others, interfaces)];
+  const { byAddresses } = roomIn([here], ours);
+  return [byAddresses, ...raisable([here], ours, ['byPrefixes']), ...podSubnetLimits(ours, others, interfaces)];
 }
 
 /** With custom networking, a Node has only its own address in its subnet, and cannot run pods once theirs is full. */
-function podSubnetLimits(ours: readonly Eni[], others: readonly Filled[], interfaces: Interfaces): NodeLimit[] {
+function podSubnetLimits(ours: readonly Eni[], others: readonly Filled[], interfaces: Interfaces): CloudLimit[] {
   if (ours.some((eni) => !interfaces.isPrimary(eni) || addressesHeldBy(eni) > 1)) return [];
   const machines = new Set(ours.map((eni) => eni.Attachment?.InstanceId));
   const isTheirs = (eni: Eni): boolean => machines.has(eni.Attachment?.InstanceId);
   const podSubnets = others.filter(({ enis }) => enis.some(isTheirs));
   if (podSubnets.length === 0) return [];
-  const { byAddresses, byPrefixes } = roomIn(
-    podSubnets,
-    podSubnets.flatMap(({ enis }) => enis.filter(isTheirs)),
-  );
+  const theirs = podSubnets.flatMap(({ enis }) => enis.filter(isTheirs));
   const where = listed(podSubnets.map(({ subnet }) => subnet.alias ?? subnet.id));
-  return [byAddresses, ...(byPrefixes ? [byPrefixes] : [])].map(({ what, nodes, basis }) => ({
-    what: `${what} in pod subnet ${where}`,
-    nodes,
-    basis,
+  return raisable(podSubnets, theirs, ['byAddresses', 'byPrefixes']).map((limit) => ({
+    ...limit,
+    what: `${limit.what} in pod subnet ${where}`,
   }));
 }
 
-function roomIn(subnets: readonly Filled[], ours: readonly Eni[]): { byAddresses: NodeLimit; byPrefixes?: NodeLimit } {
+/** Those of these limits that apply, each able to tell what it would be without some interfaces. */
+function raisable(subnets: readonly Filled[], ours: readonly Eni[], sorts: readonly (keyof Room)[]): CloudLimit[] {
+  const room = roomIn(subnets, ours);
+  return sorts.flatMap((sort) => {
+    const limit = room[sort];
+    const nodesWithout: CloudLimit['nodesWithout'] = (isGone) =>
+      roomIn(
+        subnets.map((each) => without(isGone, each)),
+        ours,
+      )[sort]?.nodes;
+    return limit ? [{ what: limit.what, nodes: limit.nodes, basis: limit.basis, nodesWithout }] : [];
+  });
+}
+
+function without(isGone: (id: string) => boolean, filled: Filled): Filled {
+  const { subnet, enis } = filled;
+  const freed = sum(enis.filter(({ id }) => isGone(id)).map(addressesHeldBy));
+  return {
+    ...filled,
+    subnet: { ...subnet, AvailableIpAddressCount: subnet.AvailableIpAddressCount + freed },
+    enis: enis.filter(({ id }) => !isGone(id)),
+  };
+}
+
+function roomIn(subnets: readonly Filled[], ours: readonly Eni[]): Room {
   const machines = new Set(ours.map((eni) => eni.Attachment?.InstanceId)).size;
   const perNode = (count: (eni: Eni) => number): number => Math.ceil(sum(ours.map(count)) / machines);
   const addressesPerNode = Math.max(1, perNode(addressesHeldBy));
@@ -86,11 +117,29 @@ function roomIn(subnets: readonly Filled[], ours: readonly Eni[]): { byAddresses
 function usableIn(filled: Filled, usesPrefixes: boolean): number {
   const free = filled.subnet.AvailableIpAddressCount;
   if (filled.reservations.length === 0) return free;
-  const held = heldIn(filled);
-  const idle = (type: string): number => sum(reservedIn(filled, type).map((range) => emptyBlocks(range, 1, held)));
-  const unheld = sizeOf(filled.range) - sum(filled.enis.map(addressesHeldBy)) - idle('explicit');
+  const idle = (type: string): number => idleIn(filled, type);
+  const unheld = unheldIn(filled) - idle('explicit');
   const usable = usesPrefixes ? Math.min(free + idle('prefix'), unheld) : Math.min(free, unheld - idle('prefix'));
   return Math.max(0, usable);
+}
+
+/** The idle addresses of its reservations, where the free count shows that EC2 takes them for used. */
+export function reservationHolders(filled: Filled): SubnetHolder[] {
+  let unexplained = unheldIn(filled) - filled.subnet.AvailableIpAddressCount;
+  return RESERVATION_HOLDERS.flatMap(([sort, type]) => {
+    const addresses = idleIn(filled, sort);
+    if (addresses === 0 || addresses > unexplained) return [];
+    unexplained -= addresses;
+    return [{ type, name: `${sort} reservations`, addresses }];
+  });
+}
+
+function unheldIn({ range, enis }: Filled): number {
+  return sizeOf(range) - sum(enis.map(addressesHeldBy));
+}
+
+function idleIn(filled: Filled, type: string): number {
+  return sum(reservedIn(filled, type).map((range) => emptyBlocks(range, 1, heldIn(filled))));
 }
 
 /** An upper bound, since another account's interfaces are not listed. */

@@ -14,7 +14,7 @@ import { enis } from '../descriptors/eni.ts';
 import { instances } from '../descriptors/instance.ts';
 import type { CidrReservation, Subnet } from '../descriptors/subnet.ts';
 import { Interfaces } from './holders.ts';
-import { FREE_ADDRESSES, limitsOf, sizeOf, type Filled } from './room.ts';
+import { FREE_ADDRESSES, limitsOf, reservationHolders, sizeOf, type Filled } from './room.ts';
 
 /** What is read beside a scan's facts. */
 export interface SubnetLists {
@@ -66,7 +66,9 @@ export function usagesOf(ids: readonly string[], lists: SubnetLists, facts: Fact
       cidrs: [subnet.CidrBlock ?? ''],
       size: sizeOf(here.range),
       free: subnet.AvailableIpAddressCount,
-      holders: holdersGap ? [] : here.enis.flatMap((eni) => interfaces.holdersOf(eni)),
+      holders: holdersGap
+        ? []
+        : [...here.enis.flatMap((eni) => interfaces.holdersOf(eni)), ...reservationHolders(here)],
       holdersGap,
       limits: holdersGap
         ? [{ what: FREE_ADDRESSES, basis: 'What a Node takes is not known without its interfaces.' }]
