@@ -58,18 +58,12 @@ export function pressureOn(room: SubnetRoom, blindSpot: Gap | undefined, relief:
   });
   const lead = lacksAddresses ? 'It is nearly full' : 'That is nearly full';
   if (lacksAddresses && reclaimable > 0 && reclaimable >= margin) {
-<<<<<<< Updated upstream
-    const step = nextStep('Sweep them.', { type: 'sweep', dryRun: true });
-    return because('leak', `${lead} because of a leak: orphans hold ${addresses(reclaimable)}.`, step);
-=======
-    return because('leak', `It is nearly full because of a leak: orphans hold ${addresses(reclaimable)}.`, SWEEP);
->>>>>>> Stashed changes
+    return because('leak', `${lead} because of a leak: orphans hold ${addresses(reclaimable)}.`, SWEEP);
   }
   // A few orphans can break up every prefix, and those in a subnet for pods are no holders of this one.
   const isEased = (eased: readonly NodeLimit[]): boolean =>
     range !== undefined && !eased.some((limit) => !limit.addressesPerNode && isTight(limit));
-  if (!lacksAddresses && isEased(relief.afterSweep))
-    return because('leak', 'It is nearly full because of a leak.', SWEEP);
+  if (!lacksAddresses && isEased(relief.afterSweep)) return because('leak', `${lead} because of a leak.`, SWEEP);
 
   const undecided = `${lead}, and a leak cannot be ruled out`;
   if (blindSpot) return because('unknown', `${undecided}. ${blindSpot.error}`, blindSpot.fix);
@@ -82,15 +76,11 @@ export function pressureOn(room: SubnetRoom, blindSpot: Gap | undefined, relief:
     return because('unknown', `${undecided}: ${held}.`, doubt.step);
   }
 
-<<<<<<< Updated upstream
-  const sizing = `${lead} because of its sizing, not a leak`;
-=======
   if (isEased(relief.withoutDoubted)) {
     return because('unknown', `${undecided}: resources that may be abandoned are in the way.`, SEE_VERDICTS);
   }
 
-  const sizing = 'It is nearly full because of its sizing, not a leak';
->>>>>>> Stashed changes
+  const sizing = `${lead} because of its sizing, not a leak`;
   if (!lacksAddresses) return because('sizing', `${sizing}.`, 'Widen that range, or give new Nodes another.');
   const swept = reclaimable > 0 ? `only ${addresses(reclaimable)}` : 'nothing';
   const step = 'Widen it, put new Nodes in another subnet, or lower the addresses that each Node takes.';
