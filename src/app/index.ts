@@ -4,6 +4,7 @@ export { assertUsable, startSandbox } from './connect/connect.ts';
 export { parseUntil, policyFilesWithoutTarget, unprotectWithoutTarget, type Terms } from './protection.ts';
 export { runRounds } from './schedule.ts';
 export { connect, type Session } from './session.ts';
+export { newSweepId } from './sweep/apply.ts';
 export type { ConnectedTarget } from './targets/connected-target.ts';
 export { TargetRegistry } from './targets/registry.ts';
 

@@ -3,7 +3,6 @@ import { UserError } from '../common/errors.ts';
 import type { ResourceRef } from '../common/ids.ts';
 import { SWEEP_RUNNING } from '../common/refusals.ts';
 import type { ScanReport } from '../engine/scan/report.ts';
-import type { ApplyOptions } from '../engine/sweep/apply.ts';
 import { planDigest } from '../engine/sweep/plan-digest.ts';
 import type { SweepReport } from '../engine/sweep/result.ts';
 import { writePlan } from '../files/plan-file.ts';
@@ -16,7 +15,7 @@ import { writeSnapshot } from './offline/write-snapshot.ts';
 import { protect, protectIds, unprotect, unprotectIds, type Terms } from './protection.ts';
 import { ReadOnlySession } from './read-only-session.ts';
 import type { Scanned, ScanOptions } from './scan/scanner.ts';
-import { applyProposal } from './sweep/apply.ts';
+import { applyProposal, type JournaledOptions } from './sweep/apply.ts';
 import type { Proposal } from './sweep/proposal.ts';
 
 /** One connected target, with everything that writes. */
@@ -24,7 +23,7 @@ export class Session extends ReadOnlySession {
   private isApplying = false;
 
   /** Call it only once the user has confirmed the plan. One sweep of a session runs at a time. */
-  async apply(proposal: Proposal, options: Omit<ApplyOptions, 'digest'>): Promise<SweepReport> {
+  async apply(proposal: Proposal, options: JournaledOptions): Promise<SweepReport> {
     if (this.isApplying) throw new UserError(...SWEEP_RUNNING);
     this.isApplying = true;
     try {

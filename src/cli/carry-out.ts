@@ -3,7 +3,6 @@ import { declined, succeeded, type Proposal, type Session } from '../app/index.t
 import type { Approval } from '../engine/sweep/approval.ts';
 import type { Result, SweepEvent, SweepReport } from '../engine/sweep/result.ts';
 import { resultsOf, withCommands, type PlanResults } from '../report/documents.ts';
-import { jsonText } from '../report/escape.ts';
 import { withWrittenSteps } from '../report/export/written-steps.ts';
 import { terminalWriter } from '../report/next-steps.ts';
 import { describeSent, isWithService, resultsView } from '../report/views/results.ts';
@@ -12,6 +11,7 @@ import type { Context } from './context.ts';
 import { EXIT, type ExitCode } from './exit.ts';
 import type { WriteOptions } from './options.ts';
 import { printReport } from './output.ts';
+import { printRound } from './round.ts';
 import { narrowedCommandFor } from './suggest.ts';
 import { followSweep } from './sweep-progress.ts';
 import type { Page } from './terminal/page.ts';
@@ -26,9 +26,11 @@ export interface Job {
   approval: Approval;
   /** What to type to turn a dry run into the real thing. */
   realCommand: string;
+  /** Set for a round of `sweep --every`. */
+  roundId?: string;
 }
 
-type JobOptions = WriteOptions & { wait?: boolean; every?: string };
+type JobOptions = WriteOptions & { wait?: boolean };
 
 export async function carryOut(context: Context, session: Session, options: JobOptions, job: Job): Promise<ExitCode> {
   const { terminal } = context;
@@ -57,17 +59,19 @@ export async function carryOut(context: Context, session: Session, options: JobO
   const draw = (page: Page): void => {
     if (!options.dryRun && plan.items.length > 0) page.topMargin();
     drawResults(page, report, view, session.cloud, () => drawLeft(page));
-    if (options.every === undefined) drawNextStep(page, report, job, options);
+    if (job.roundId === undefined) drawNextStep(page, report, job, options);
   };
-  // One document to a line, so that a reader can take each round as it comes.
-  if (options.every !== undefined && options.output === 'json')
-    terminal.write(`${jsonText(withWrittenSteps(report, terminalWriter(options)))}\n`);
-  else printReport(context, options, { type: 'results', data: report, kinds, basis, nouns: session.cloud }, draw);
+  if (job.roundId === undefined || options.output !== 'json')
+    printReport(context, options, { type: 'results', data: report, kinds, basis, nouns: session.cloud }, draw);
   if (options.output !== 'table') terminal.tell((page) => drawCaveats(page, view));
   // CSV has no place for these.
   if (options.output === 'csv') {
     for (const lines of view.instructions) terminal.tell((page) => drawInstructions(page, lines));
     if (teardown) terminal.tell(drawLeft);
+  }
+  if (job.roundId !== undefined) {
+    const document = withWrittenSteps(report, terminalWriter(options));
+    printRound(context, options, { id: job.roundId, document, report });
   }
   return succeeded(job.proposal, report) ? EXIT.done : EXIT.failed;
 }
@@ -109,7 +113,7 @@ async function apply(
     });
   signal.addEventListener('abort', onStop);
   try {
-    return await session.apply(proposal, { approval, signal, wait: options.wait, onEvent });
+    return await session.apply(proposal, { approval, signal, wait: options.wait, onEvent, id: job.roundId });
   } finally {
     signal.removeEventListener('abort', onStop);
   }

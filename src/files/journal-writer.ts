@@ -2,13 +2,12 @@ import { mkdir, open, type FileHandle } from 'node:fs/promises';
 import { UserError } from '../common/errors.ts';
 import type { Journal, JournalEntry } from '../engine/sweep/journal.ts';
 import { fileProblem } from './file-errors.ts';
-import { journalFolder, journalPath, markRecent, newJournalId } from './journal-folder.ts';
+import { journalFolder, journalPath, markRecent } from './journal-folder.ts';
 import { HEARTBEAT_MS } from './journal-process.ts';
 
 /** One sweep's journal. Each sweep has a file of its own, so two at once never interleave. */
 export class JournalWriter implements Journal {
   private readonly folder: string;
-  private readonly id: string;
   private heartbeat: NodeJS.Timeout | undefined;
   private file: FileHandle | undefined;
   private waiting: string[] = [];
@@ -18,10 +17,9 @@ export class JournalWriter implements Journal {
 
   constructor(
     private readonly stateFolder: string,
-    now: number,
+    private readonly id: string,
   ) {
     this.folder = journalFolder(stateFolder);
-    this.id = newJournalId(now);
   }
 
   /** Entries that arrive together share one write and one sync. */

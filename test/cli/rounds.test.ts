@@ -40,6 +40,44 @@ test('prints a line for each round, survives failed ones, and plans anew', async
   expect(azure.names('nic')).toEqual([LIVE]);
 });
 
+test('each line has its time, its totals and an id, by which the history finds what it deleted', async () => {
+  const { start, json, cluster, leaked } = await leakyCluster(2);
+  cluster.traffic.fail({}, 401);
+  const startedAt = new Date().toISOString();
+  const { child, output, ended } = start(EVERY_SECOND);
+  await until(() => roundsIn(output).length > 0);
+  cluster.traffic.heal();
+  await until(() => roundsIn(output).filter(({ complete }) => complete).length > 1);
+  child.kill('SIGTERM');
+  const rounds = roundsIn(await ended);
+
+  const times = [startedAt, ...rounds.map(({ at }) => at), new Date().toISOString()];
+  expect(times).toEqual(times.toSorted());
+  expect(new Set(rounds.map(({ id }) => id)).size).toBe(rounds.length);
+  const [failed] = rounds;
+  const [busy, idle] = rounds.filter(({ complete }) => complete);
+  expect(failed).toMatchObject({ complete: false, id: expect.any(String), totals: { deleted: 0, failed: 0 } });
+  expect([busy.totals, idle.totals]).toEqual([{ ...failed.totals, deleted: 2 }, failed.totals]);
+  const [sweep] = (await json(['history', busy.id])).document.sweeps;
+  expect(namesWith(sweep.items, 'deleted')).toEqual(leaked);
+});
+
+test.each([
+  ['table', 'stdout'],
+  ['csv', 'stderr'],
+] as const)('a round of -o %s ends with one line on %s, also when it fails', async (format, stream) => {
+  const { start, cluster, azure } = await leakyCluster(2);
+  cluster.traffic.fail({}, 401);
+  const { child, output, ended } = start(['sweep', '--every', '1s', '--dry-run', '-o', format]);
+  await until(() => /^Round \S+ failed at 2\S+Z\.$/m.test(output[stream]));
+  cluster.traffic.heal();
+  await until(() => /^Round \S+ ended at 2\S+Z: 2 would-delete\.$/m.test(output[stream]));
+  azure.traffic.fail({}, 403);
+  await until(() => /^Round \S+ ended at .* Its scan was incomplete\.$/m.test(output[stream]));
+  child.kill('SIGTERM');
+  expect((await ended)[stream === 'stdout' ? 'stderr' : 'stdout']).not.toContain('Round ');
+});
+
 test('ends when its reader has gone', async () => {
   const { start } = await leakyCluster(0);
   const { child, output, ended } = start(['sweep', '--every', '1s', '--dry-run']);

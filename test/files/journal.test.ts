@@ -75,7 +75,7 @@ describe('the recent journals', () => {
 
   test('are found by their marks, and the folder is listed only for a thorough search', async () => {
     const folder = scratchFolder();
-    const writer = new JournalWriter(folder, Date.now());
+    const writer = new JournalWriter(folder, newJournalId(Date.now()));
     await writer.append(BEGIN);
     await writer.close();
     // With the folder's time set back, only a listing can find this one.

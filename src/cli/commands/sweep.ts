@@ -1,8 +1,7 @@
-import { openPlan, parseDuration, runRounds, type Scanned, type Session } from '../../app/index.ts';
+import { newSweepId, openPlan, parseDuration, runRounds, type Scanned, type Session } from '../../app/index.ts';
 import { UserError } from '../../common/errors.ts';
 import { isoTime, SECOND } from '../../common/time.ts';
 import type { Plan } from '../../engine/sweep/plan.ts';
-import { jsonText } from '../../report/escape.ts';
 import { flagsOf } from '../../report/next-steps.ts';
 import { carryOut, machineLimitFlags } from '../carry-out.ts';
 import { assertCanWrite } from '../confirm.ts';
@@ -10,6 +9,7 @@ import type { Context } from '../context.ts';
 import { EXIT, type ExitCode } from '../exit.ts';
 import { failureDocument, tellFailure } from '../failure.ts';
 import type { WriteOptions } from '../options.ts';
+import { printRound } from '../round.ts';
 import { connectArguments, scanTarget, withSession } from '../session.ts';
 import { narrowedCommandFor } from '../suggest.ts';
 
@@ -60,6 +60,7 @@ async function sweepOnce(
     proposal,
     approval: { maxMachines },
     realCommand: narrowedCommandFor(options, 'sweep', ...carriedOver),
+    roundId: options.every === undefined ? undefined : newSweepId(),
   });
 }
 
@@ -76,7 +77,7 @@ async function sweepRepeatedly(context: Context, options: SweepOptions, interval
     },
     onFailure(error) {
       const problem = tellFailure(context, error);
-      if (options.output === 'json') terminal.write(`${jsonText(failureDocument(context, options, problem))}\n`);
+      printRound(context, options, { id: newSweepId(), document: failureDocument(context, options, problem) });
       code = EXIT.failed;
     },
     isOver: async () => (await terminal.drain()) !== undefined,
