@@ -6,7 +6,10 @@ metadata:
 rules:
   # Which cluster this is, and what owns or uses each resource.
   - apiGroups: ['']
-    resources: [namespaces, nodes, services, persistentvolumes]
+    resources: [namespaces]
+    verbs: [get, list]
+  - apiGroups: ['']
+    resources: [nodes, services, persistentvolumes]
     verbs: [get, list, watch]
   - apiGroups: [karpenter.sh]
     resources: [nodeclaims, nodepools]
@@ -103,7 +106,10 @@ metadata:
 rules:
   # Which cluster this is, and what owns or uses each resource.
   - apiGroups: ['']
-    resources: [namespaces, nodes, services, persistentvolumes]
+    resources: [namespaces]
+    verbs: [get, list]
+  - apiGroups: ['']
+    resources: [nodes, services, persistentvolumes]
     verbs: [get, list, watch]
   - apiGroups: [karpenter.sh]
     resources: [nodeclaims, nodepools]

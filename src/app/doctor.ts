@@ -14,18 +14,20 @@ import { openScanner } from './connect/connect.ts';
 import type { Host } from './connect/connection.ts';
 import { isOptional } from './scan/coverage.ts';
 import type { Scanner } from './scan/scanner.ts';
+import { checkWatchAccess } from './watch/access.ts';
 
 /** Who the user is, whether cluster and cloud belong together, and what they may do. Changes nothing. */
 export async function doctor(scanner: Scanner, signal?: AbortSignal): Promise<DoctorReport> {
-  const [identities, access, { report, scan }, state] = await Promise.all([
+  const [identities, access, watchAccess, { report, scan }, state] = await Promise.all([
     scanner.identities(),
     checkAccess(scanner, signal),
+    checkWatchAccess(scanner, signal),
     scanner.scan({ signal }),
     checkStateFolder(stateFolder(scanner.host.env)),
   ]);
   const binding = checkBinding(scan, kindsLeftOut(report.coverage));
   const judging = checkJudging(report).filter(({ found }) => found !== binding[0]?.found);
-  const checks = [...binding, ...checkSources(report), ...judging, ...access, state];
+  const checks = [...binding, ...checkSources(report), ...judging, ...access, ...watchAccess, state];
   const healthy = checks.every((check) => check.status !== 'denied' || check.optional);
   return { version: 1, healthy, target: scanner.target, identities, checks, coverage: report.coverage };
 }

@@ -10,6 +10,6 @@ export interface AccessCheck {
   fix?: NextStep;
   /** Set when it is about deleting this kind, so that a dry run can warn. */
   deletes?: string;
-  /** Only a later kind that was not asked for needs it, so its denial leaves the report healthy. */
+  /** Only a watch, or a later kind that was not asked for, needs it, so its denial leaves the report healthy. */
   optional?: boolean;
 }

@@ -14,7 +14,7 @@ export function doctorView({ checks }: DoctorReport): { headline: string; worst:
     ...(denied.length > 0 ? [`${counted(denied.length, 'check')} failed.`] : []),
     ...(optional.length > 0
       ? [
-          `${counted(optional.length, 'permission is', 'permissions are')} missing that only newer kinds need. Update the roles to use those.`,
+          `${counted(optional.length, 'permission is', 'permissions are')} missing that only newer kinds or a watch need. Update the roles to use those.`,
         ]
       : []),
     ...(unknown.length > 0 ? [`${counted(unknown.length, 'check')} could not be made.`] : []),

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { CLUSTER_SIDE } from '../../../common/ids.ts';
+import { listed } from '../../../common/text.ts';
 import type { AccessCheck } from '../../../engine/model/access.ts';
 import { sourcesOf, type Kind } from '../../../engine/model/kind.ts';
 import type { KubeSource, KubeType } from '../object.ts';
@@ -53,6 +54,22 @@ export function reviewAccess(
     (need) => ![...reads, ...writes].some(({ verb, type }) => verb === need.verb && type === need.type),
   );
   return Promise.all([...reads, ...others, ...writes].map((need) => review(transport, need, signal)));
+}
+
+/** One check for all, because a role from before `watch` lacks every one. */
+export async function reviewWatchAccess(
+  transport: KubeTransport,
+  sources: readonly KubeSource[],
+  signal?: AbortSignal,
+): Promise<AccessCheck> {
+  const checks = await Promise.all(sources.map(({ type }) => review(transport, { verb: 'watch', type }, signal)));
+  const denied = sources.filter((_, index) => checks[index]?.status === 'denied').map(({ type }) => type.plural);
+  const heading = { side: CLUSTER_SIDE, check: 'watch the cluster' };
+  if (denied.length > 0) {
+    const found = `You may not watch ${listed([...new Set(denied)])}. Only a watch needs that.`;
+    return { ...heading, status: 'denied', found, fix: 'Ask for the current flotsam-scan role, in deploy/kubernetes.' };
+  }
+  return { status: 'ok', found: 'Allowed.', ...checks.find(({ status }) => status === 'unknown'), ...heading };
 }
 
 async function review(

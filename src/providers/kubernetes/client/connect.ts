@@ -3,6 +3,7 @@ import type { Environment } from '../../../common/environment.ts';
 import type { UserError } from '../../../common/errors.ts';
 import { CLUSTER_SIDE } from '../../../common/ids.ts';
 import type { RequestListener } from '../../../common/request-log.ts';
+import type { AccessCheck } from '../../../engine/model/access.ts';
 import type { Clock } from '../../../engine/model/ports.ts';
 import { seenItems } from '../../../engine/model/source.ts';
 import type { ClusterIdentity } from '../../../engine/model/target.ts';
@@ -11,7 +12,7 @@ import type { SideConnection } from '../../cloud.ts';
 import type { ContentsListing, ContentsQuestion } from '../contents.ts';
 import { objectId, type KubeObject, type KubeSource } from '../object.ts';
 import { kubeSystem, nodeClaims, nodes } from '../sources.ts';
-import { reviewAccess, whoAmI } from './access.ts';
+import { reviewAccess, reviewWatchAccess, whoAmI } from './access.ts';
 import { listContents } from './contents.ts';
 import { KubeCredentials } from './credentials.ts';
 import type { PromptListener } from './exec-plugin.ts';
@@ -28,6 +29,7 @@ const SAMPLE_SIZE = 100;
 export interface ClusterConnection extends SideConnection {
   cluster: ClusterIdentity;
   watchClient: WatchClient;
+  checkWatchAccess(sources: readonly KubeSource[], signal?: AbortSignal): Promise<AccessCheck>;
   /** Throws if it cannot be read. */
   readUid(signal?: AbortSignal): Promise<string>;
   /** Throws if neither Nodes nor NodeClaims can be read. */
@@ -66,6 +68,7 @@ export async function connectCluster(
     watchClient: new WatchClient(transport, reader),
     identity: () => whoAmI(transport),
     checkAccess: (kinds, checkSignal) => reviewAccess(transport, kinds, checkSignal),
+    checkWatchAccess: (sources, checkSignal) => reviewWatchAccess(transport, sources, checkSignal),
     forgetFailures() {
       credentials.forgetFailure();
       transport.silence.resume();
