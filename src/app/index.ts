@@ -2,7 +2,7 @@
 export * from './read-only.ts';
 export { assertUsable, startSandbox } from './connect/connect.ts';
 export { parseUntil, policyFilesWithoutTarget, unprotectWithoutTarget, type Terms } from './protection.ts';
-export { runRounds } from './schedule.ts';
+export { clusterNameOf, keepConnecting, runRounds } from './schedule.ts';
 export { connect, type Session } from './session.ts';
 export { newSweepId } from './sweep/apply.ts';
 export type { ConnectedTarget } from './targets/connected-target.ts';

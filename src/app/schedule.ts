@@ -2,7 +2,7 @@ import type { ConnectOptions } from '../common/connect-options.ts';
 import { UserError } from '../common/errors.ts';
 import { MINUTE } from '../common/time.ts';
 import { systemClock } from '../net/clock.ts';
-import { listContexts } from '../providers/kubernetes/client/kubeconfig.ts';
+import { listContexts, resolveContext } from '../providers/kubernetes/client/kubeconfig.ts';
 import type { Host } from './connect/connection.ts';
 import type { Scanned } from './scan/scanner.ts';
 import { connect, type Session } from './session.ts';
@@ -49,6 +49,27 @@ export async function runRounds(given: ConnectOptions, host: Host, rounds: Round
   }
 }
 
+/** Nothing if the host's signal fires first. Only a mistake in the options is thrown. */
+export async function keepConnecting(
+  given: ConnectOptions,
+  host: Host,
+  pauseMs: number,
+  onFailure: (error: unknown) => void,
+): Promise<Session | undefined> {
+  const options = { ...given, context: given.context ?? currentContext(given, host) };
+  const isStopped = (): boolean => host.signal?.aborted === true;
+  while (!isStopped()) {
+    try {
+      return await connect(options, host);
+    } catch (error) {
+      if (error instanceof UserError && error.kind === 'input') throw error;
+      if (!isStopped()) onFailure(error);
+    }
+    await sleepUntil(systemClock.now() + pauseMs, host.signal);
+  }
+  return undefined;
+}
+
 /** Calls `tick` after each interval, until the signal fires. */
 export async function every(intervalMs: number, signal: AbortSignal, tick: () => void): Promise<void> {
   for (;;) {
@@ -64,8 +85,14 @@ async function sleepUntil(time: number, signal?: AbortSignal): Promise<void> {
   }
 }
 
+/** What the cluster is called, before anything is contacted. Throws if the kubeconfig is bad. */
+export function clusterNameOf(options: ConnectOptions, { env }: Host): string {
+  if (options.demo) return options.context ?? 'demo';
+  return options.from?.length ? 'files' : (options.retiredCluster ?? resolveContext(options, env).name);
+}
+
 /** Named once, so that a later `kubectl config use-context` cannot move the rounds to another cluster. */
 function currentContext(options: ConnectOptions, { env }: Host): string | undefined {
-  if (options.demo || options.retiredCluster !== undefined) return undefined;
+  if (options.demo || options.from?.length || options.retiredCluster !== undefined) return undefined;
   return listContexts(options, env).find((each) => each.isCurrent)?.name;
 }
