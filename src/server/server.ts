@@ -19,6 +19,7 @@ import { registerDocumentFeatures } from './documents/features.ts';
 import { servePlans } from './plans.ts';
 import { servePolicies } from './policies.ts';
 import { serveTargets } from './targets.ts';
+import { serveWatches } from './watches.ts';
 
 /** Serves LSP on stdin and stdout until the client ends the process. */
 export function startServer(): void {
@@ -35,6 +36,7 @@ export function startServer(): void {
   const initializeDocuments = registerDocumentFeatures(connection, registry);
 
   serveTargets(connection, registry);
+  serveWatches(connection, registry);
   servePlans(connection, registry);
   servePolicies(connection, registry);
 

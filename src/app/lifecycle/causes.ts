@@ -31,8 +31,11 @@ function withHoldings(causes: readonly Cause[], { resources }: ScanReport): Caus
 }
 
 /** A diagnosis has logs to go by, so its causes stand for as long as they are about the same resources. */
-export function currentCauses(scanned: Scanned, diagnosis: Diagnosis | undefined): Cause[] {
-  const likely = likelyCauses(scanned);
+export function currentCauses(
+  scanned: Scanned,
+  diagnosis: Diagnosis | undefined,
+  likely = likelyCauses(scanned),
+): Cause[] {
   if (!diagnosis) return likely;
   const explained = new Set(diagnosis.causes.flatMap((cause) => cause.resourceIds));
   const remaining = scanned.report.resources.filter(({ id, verdict }) => explained.has(id) && needsAttention(verdict));

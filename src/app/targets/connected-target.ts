@@ -16,6 +16,7 @@ import type { Scanned, ScanOptions } from '../scan/scanner.ts';
 import { resourcesWithIds } from '../scan/select.ts';
 import type { Session } from '../session.ts';
 import { openPlan, shrink, type PlanRequest, type Proposal } from '../sweep/proposal.ts';
+import { WatchFeed } from './watch-feed.ts';
 
 /** More than an editor has open at once, and few enough that large ones do not pile up. */
 const MAX_KEPT_PLANS = 20;
@@ -24,6 +25,8 @@ const MAX_KEPT_PLANS = 20;
 export class ConnectedTarget {
   readonly label: string;
   diagnosis: Diagnosis | undefined;
+  /** Its last watch, which may have ended. */
+  feed: WatchFeed | undefined;
   /** The scan that the user was last shown. Plans are made from it, so that they hold what the user saw. */
   private shown: Scanned | undefined;
   /** The scan behind `diagnosis`. */
@@ -70,11 +73,33 @@ export class ConnectedTarget {
   }
 
   async scan(options: ScanOptions): Promise<ScanResult> {
-    const scanned = await this.session.scan(options);
+    const { feed } = this;
+    const scanned = feed?.isRunning ? (await feed.refresh(options.signal)).scanned : await this.session.scan(options);
     const identities = await this.session.identities();
     this.shown = scanned;
     this.onChange();
     return { report: scanned.report, causes: currentCauses(scanned, this.overview?.diagnosis), identities };
+  }
+
+  /** An update counts as shown only once the client has it, so no plan is made from one that is still ahead of the screen. */
+  watch(options: { wide?: boolean; signal: AbortSignal }): WatchFeed {
+    void this.feed?.stop();
+    this.feed = new WatchFeed(this.session, {
+      ...options,
+      causesOf: ({ scanned, diagnosis }) => currentCauses(scanned, this.overview?.diagnosis, diagnosis.causes),
+      onShown: (scanned, wasAskedFor) => {
+        this.shown = scanned;
+        // Open documents read their objects again when they are told, and may prompt for a sign-in to.
+        if (wasAskedFor) this.onChange();
+      },
+    });
+    return this.feed;
+  }
+
+  async refreshWatch(signal: AbortSignal): Promise<{ version: number }> {
+    if (!this.feed?.isRunning) throw new UserError('input', `${this.label} is no longer watched.`, 'Scan again.');
+    const { version } = await this.feed.refresh(signal);
+    return { version };
   }
 
   /** Nothing unless the user opted in to live prices, or if another scan has been shown meanwhile. */

@@ -121,6 +121,18 @@ export class TargetRegistry {
     return this.runJob(targetId, options, (signal) => work(this.get(targetId), signal));
   }
 
+  /** Resolves once it has begun. It is work in the background until it ends, so no scan falls due meanwhile. */
+  async watch(id: string, { wide }: { wide?: boolean } = {}): Promise<void> {
+    await this.get(id).feed?.stop();
+    await new Promise<void>((begun, failed) => {
+      this.run(id, { background: true }, (target, signal) => {
+        const { ended } = target.watch({ wide, signal });
+        begun();
+        return ended;
+      }).catch(failed);
+    });
+  }
+
   /** A kubeconfig can run programs, so none is read for a workspace that the user does not trust. */
   contexts(choice: KubeconfigChoice): ContextInfo[] {
     this.assertTrusted();
@@ -179,7 +191,8 @@ export class TargetRegistry {
   private prompt(targetId: string, prompt: Prompt): void {
     const jobs = this.jobsOf(targetId);
     if (jobs.some((job) => job.attended)) this.face.showPrompt(prompt);
-    else jobs[0]?.unshown.push(prompt);
+    // A watch is one job for days.
+    else if (jobs[0]) jobs[0].unshown = [...jobs[0].unshown.filter(({ ended }) => !ended.aborted), prompt];
   }
 
   private async tokenFor(targetId: string, request: TokenRequest): Promise<string> {

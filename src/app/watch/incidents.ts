@@ -76,8 +76,8 @@ export class Incidents {
     return [...groupBy(ownNews, ({ code }) => code)].flatMap(([code, [first, ...others]]): WatchIncident[] => {
       if (!this.begins(code)) return [];
       const { object, timeline } = first;
-      const more = others.length > 0 ? ` and ${counted(others.length, 'other')}` : '';
-      const summary = `${code}: ${describeObject(object)}${more}. ${first.summary}`;
+      const more = others.length > 0 ? ` ${counted(others.length, 'other is', 'others are')} like it.` : '';
+      const summary = `${first.summary}${more} (${code})`;
       return [{ type: 'finding', summary, finding: { code, object }, claim: timeline }];
     });
   }

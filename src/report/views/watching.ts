@@ -7,7 +7,7 @@ import type { WatchGap } from '../watch-documents.ts';
 /** A duration as `formatDuration` writes it. */
 export const AGE = /\b\d+ (?:s|min|h|d)\b/g;
 
-export const WATCH_SEES_LESS = 'A watch reads no pods, Events or logs, and does not follow what holds a stuck delete.';
+export const WATCH_SEES_LESS = 'A watch reads no logs, and does not follow what holds a stuck delete.';
 
 /** A watch reports every half minute, even when nothing has changed. */
 const SILENCE_LIMIT_MS = 90 * SECOND;
