@@ -10,6 +10,7 @@ import { EXIT, type ExitCode } from './exit.ts';
 const EMPTY_DOCUMENTS: Record<string, (dryRun: boolean, gap: { error: string; fix: string }) => object> = {
   scan: () => ({ resources: [] }),
   explain: () => ({ resources: [] }),
+  subnets: () => ({ subnets: [] }),
   sweep: (dryRun) => ({ dryRun, results: [] }),
   delete: (dryRun) => ({ dryRun, results: [] }),
   teardown: (dryRun) => ({ dryRun, results: [] }),

@@ -63,6 +63,17 @@ const DEFINITIONS: Definition[] = [
     load: () => import('./commands/explain.ts'),
   },
   {
+    usage: 'subnets',
+    summary: 'show how full each subnet is, and who holds its addresses',
+    own: (command) => command.option('--subnet <name>', 'only this subnet, by name, Name tag or id', once),
+    shared: CONNECTING,
+    examples: [
+      ['subnets --demo', 'one that a leak has nearly filled'],
+      ['subnets --subnet nodes-a -o json', 'for a script'],
+    ],
+    load: () => import('./commands/subnets.ts'),
+  },
+  {
     usage: 'sweep',
     summary: 'plan, confirm, re-check and delete orphans',
     own: (command) =>

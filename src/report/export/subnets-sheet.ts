@@ -24,12 +24,13 @@ import {
   type Cell,
   type Sheet,
   type SheetColumn,
+  type SheetTable,
   type Wording,
 } from './sheet.ts';
 
 export function subnetsSheet(report: SubnetsReport, { nouns, write }: Wording): Sheet {
   const { subnets, coverage } = report;
-  const table = tableOf(subnets, columns(write));
+  const table = subnetsTable(subnets, write);
   return {
     title: `Subnets of ${describeTarget(report.target, nouns)}`,
     warnings: [...writeProblems(subnetProblems(report), write), ...warningsOf(report, write)],
@@ -61,7 +62,7 @@ export function writtenGap(gap: Gap, write: StepWriter): Gap {
 }
 
 /** An unknown subnet has empty cells, never zeros. */
-function columns(write: StepWriter): SheetColumn<SubnetReport>[] {
+export function subnetsTable(subnets: readonly SubnetReport[], write: StepWriter): SheetTable {
   const ofRoom = (name: string, cell: (room: SubnetRoom) => Cell, csvOnly = false): SheetColumn<SubnetReport> => ({
     name,
     csvOnly,
@@ -75,7 +76,7 @@ function columns(write: StepWriter): SheetColumn<SubnetReport>[] {
     ),
   );
   const gapOf = (row: SubnetReport): Gap | undefined => (row.status === 'unknown' ? row : row.holdersGap);
-  return [
+  return tableOf(subnets, [
     { name: 'name', cell: (row) => row.name },
     { name: 'alias', cell: (row) => row.alias },
     { name: 'network', cell: (row) => row.network },
@@ -94,7 +95,7 @@ function columns(write: StepWriter): SheetColumn<SubnetReport>[] {
       cell: (row) => gapOf(row) && write(after(gapOf(row)?.error ?? '', gapOf(row)?.fix)),
     },
     { name: 'id', csvOnly: true, cell: (row) => row.id },
-  ];
+  ]);
 }
 
 function subnetMarkdown(subnet: SubnetReport, write: StepWriter): string[] {

@@ -9,7 +9,18 @@ import { describeFailure } from '../target-messages.ts';
 /** What an export needs to know of the shown target. */
 export type ShownTarget = Pick<
   TargetState,
-  'label' | 'target' | 'cloud' | 'aim' | 'scan' | 'causes' | 'diagnosis' | 'diagnosed' | 'failure' | 'watch' | 'unasked'
+  | 'label'
+  | 'target'
+  | 'cloud'
+  | 'aim'
+  | 'scan'
+  | 'subnets'
+  | 'causes'
+  | 'diagnosis'
+  | 'diagnosed'
+  | 'failure'
+  | 'watch'
+  | 'unasked'
 >;
 
 export function aboutTarget(target: Target, nouns: CloudInfo | undefined): Pick<ViewSheet, 'target' | 'mode'> {

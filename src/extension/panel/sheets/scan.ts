@@ -4,12 +4,14 @@ import type { Arrangement } from '../../../protocol/panel.ts';
 import { describeCoverage } from '../../../report/coverage.ts';
 import { withResources } from '../../../report/documents.ts';
 import { releaseColumn, RESOURCE_COLUMNS } from '../../../report/export/columns.ts';
-import { tableOf, warningsOf } from '../../../report/export/sheet.ts';
+import { tableOf, warningsOf, writeProblems } from '../../../report/export/sheet.ts';
+import { subnetsTable, writtenSubnets } from '../../../report/export/subnets-sheet.ts';
 import type { ViewSheet } from '../../../report/export/view-sheet.ts';
 import { writtenResources } from '../../../report/export/written-resources.ts';
 import { withWrittenSteps } from '../../../report/export/written-steps.ts';
 import { ripeningText } from '../../../report/views/ripening.ts';
 import { describeOrphans, scanView } from '../../../report/views/scan.ts';
+import { subnetProblems, subnetsHeadline } from '../../../report/views/subnets.ts';
 import { describeVerdicts, nounsOf, titleOf } from '../../../report/wording.ts';
 import { causesSection } from './causes.ts';
 import { aboutTarget, failureWarnings, inOrder, writerFor, type ShownTarget } from './context.ts';
@@ -19,11 +21,25 @@ export function overviewSheet(shown: ShownTarget, scan: ScanReport): ViewSheet {
   const byKind = scan.summary.kinds.map(
     ({ kind, verdicts }) => `${capitalised(nounsOf(kind, scan.kinds)?.plural ?? kind)}: ${describeVerdicts(verdicts)}.`,
   );
-  return {
+  const overview = {
     ...sheet,
     title: `Overview of ${titleOf(shown)}`,
     summary: [...sheet.summary, ...byKind],
     sections: [...sheet.sections, causesSection(shown.causes)],
+  };
+  return withSubnets(overview, shown);
+}
+
+function withSubnets(sheet: ViewSheet, shown: ShownTarget): ViewSheet {
+  const report = shown.subnets;
+  if (!report?.subnets.length) return sheet;
+  const write = writerFor(shown);
+  return {
+    ...sheet,
+    summary: [...sheet.summary, subnetsHeadline(report)],
+    details: [...sheet.details, ...writeProblems(subnetProblems(report), write)],
+    sections: [...sheet.sections, { title: 'Subnets', table: subnetsTable(report.subnets, write) }],
+    document: { ...sheet.document, subnets: writtenSubnets(report.subnets, write) },
   };
 }
 

@@ -1,0 +1,98 @@
+import { expect, test } from 'vitest';
+import { reportSubnet, type Judged } from '../../src/app/subnets/room.ts';
+import type { NodeLimit, SubnetHolder, SubnetUsage } from '../../src/engine/model/subnet.ts';
+import type { Fate, HolderShare } from '../../src/report/subnet-documents.ts';
+
+const FATES: Fate[] = ['orphans', 'in-grace', 'review', 'blocked', 'unknown'];
+const GAP = { error: 'It was refused.', fix: 'Ask for it.' };
+
+type Held = Partial<Record<Exclude<HolderShare['type'], 'unseen'>, number>>;
+
+/** A subnet of 1,000 addresses, whose Nodes take 10 each. */
+function roomOf(free: number, held: Held, more: Partial<Extract<SubnetUsage, { status: 'read' }> & Judged> = {}) {
+  const { blindSpot, ...usage } = more;
+  const holders = Object.entries(held).map(([type, addresses]) => ({
+    type: (FATES.includes(type as Fate) ? 'nodes' : type) as SubnetHolder['type'],
+    name: type,
+    addresses,
+    resourceId: type.toUpperCase(),
+  }));
+  const limits = [{ what: 'free addresses', nodes: Math.floor(free / 10), basis: '', addressesPerNode: 10 }];
+  const report = reportSubnet(
+    { id: 'a', name: 'a', status: 'read', cidrs: [], size: 1000, free, holders, limits, notes: [], ...usage },
+    { fates: new Map(FATES.map((fate) => [fate, fate])), blindSpot },
+  );
+  if (report.status !== 'read') throw new Error('It was read.');
+  return report;
+}
+
+test('holders are totalled most first, and what they leave is unseen', () => {
+  const room = roomOf(205, { nodes: 40, pods: 360, orphans: 295, review: 30 });
+  expect(room.holders.map(({ type, addresses }) => `${addresses} ${type}`)).toEqual([
+    '360 pods',
+    '295 orphans',
+    '70 unseen',
+    '40 nodes',
+    '30 review',
+  ]);
+  expect(room).toMatchObject({ reclaimable: 295, nodesThatFit: 20, nodesThatFitAfterSweep: 50, pressure: undefined });
+});
+
+test('holders and free add up to the size, however the cloud’s numbers disagree', () => {
+  for (const free of [-5, 0, 1, 500, 1000, 1200]) {
+    for (const pods of [0, 1, 499, 2000]) {
+      for (const orphans of [0, 7, 600]) {
+        const room = roomOf(free, { pods, orphans });
+        expect(room.holders.reduce((total, { addresses }) => total + addresses, room.free)).toBe(1000);
+        expect(room.holders.filter(({ addresses }) => addresses <= 0)).toEqual([]);
+        expect(room.reclaimable).toBeLessThanOrEqual(Math.min(orphans, 1000 - room.free));
+        expect(room.notes).toHaveLength(pods + orphans > 1000 - room.free ? 1 : 0);
+      }
+    }
+  }
+});
+
+test.each<[string, number, Held, string | undefined]>([
+  ['a leak in a subnet with room', 101, { pods: 99, orphans: 800 }, undefined],
+  ['a leak', 100, { pods: 800, orphans: 100 }, 'leak'],
+  ['pods alone', 20, { pods: 980 }, 'sizing'],
+  ['a few orphans, whose sweep would just take it under the line', 95, { pods: 895, orphans: 10 }, 'sizing'],
+  ['a leak still in its grace', 20, { pods: 680, 'in-grace': 300 }, 'unknown'],
+  ['a leak that is half in its grace', 20, { pods: 860, orphans: 60, 'in-grace': 60 }, 'unknown'],
+  ['what needs review', 20, { pods: 680, review: 300 }, 'unknown'],
+  ['what is blocked', 20, { pods: 680, blocked: 300 }, 'unknown'],
+  ['what could not be judged', 20, { pods: 680, unknown: 300 }, 'unknown'],
+  ['another cluster', 20, { pods: 680, other: 300 }, 'unknown'],
+  ['hidden holders', 20, { pods: 680 }, 'unknown'],
+])('the cause with %s', (_, free, held, cause) => {
+  expect(roomOf(free, held).pressure?.cause).toBe(cause);
+});
+
+test.each([{ blindSpot: GAP }, { holdersGap: GAP }])('%o rules out sizing, and not a leak that was seen', (gap) => {
+  expect(roomOf(20, { pods: 980 }, gap).pressure).toMatchObject({ cause: 'unknown', nextStep: GAP.fix });
+  expect(roomOf(20, { pods: 680, orphans: 300 }, gap).pressure?.cause).toBe('leak');
+});
+
+test('a full range for pods is sizing, since no sweep raises it', () => {
+  const own = { what: 'free addresses', nodes: 500, basis: '', addressesPerNode: 1 };
+  const withRange = (range: Partial<NodeLimit>) =>
+    roomOf(500, { nodes: 200, orphans: 300 }, { limits: [own, { what: 'pod range', basis: '', ...range }] });
+  expect(withRange({ nodes: 20, capacity: 256 })).toMatchObject({
+    nodesThatFit: 20,
+    nodesThatFitAfterSweep: 20,
+    pressure: { cause: 'sizing' },
+  });
+  expect(withRange({ nodes: 26, capacity: 256 }).pressure).toBeUndefined();
+  expect(withRange({})).toMatchObject({ nodesThatFit: undefined, pressure: undefined });
+});
+
+test('room for too few Nodes is nearly full, and no room is none whatever else is unknown', () => {
+  const limits = (nodes: number) => [
+    { what: 'free addresses', nodes, basis: '', addressesPerNode: 251 },
+    { what: 'pod range', basis: '' },
+  ];
+  expect(roomOf(247, { pods: 753 }, { limits: limits(0) })).toMatchObject({
+    nodesThatFit: 0,
+    pressure: { cause: 'sizing' },
+  });
+});
