@@ -21,7 +21,9 @@ test('an outage is a gap from beginning to end, and what changed in it is seen a
   const [verdictsBefore, findingsBefore] = [events('verdict').length, events('finding').length];
 
   const comeBack = cluster.goDown();
-  const blind = await until((update) => ['nodes', 'nodeclaims', 'leases'].every((name) => gapsIn(update).includes(name)));
+  const blind = await until((update) =>
+    ['nodes', 'nodeclaims', 'leases'].every((name) => gapsIn(update).includes(name)),
+  );
   expect(blind.scanned.report).toMatchObject({ complete: false, summary: { verdicts: { orphan: 0 } } });
   expect(blind.diagnosis.complete).toBe(false);
   expect(blind.status.lastGoodScanAt! >= lastGoodScanAt!).toBe(true);
@@ -36,7 +38,10 @@ test('an outage is a gap from beginning to end, and what changed in it is seen a
   expect(ofNodes.map(({ until: end }) => end !== undefined)).toEqual([false, true]);
   // Nothing is said of what only the gap hid.
   const news = events('verdict').slice(verdictsBefore);
-  expect(news.map(({ resource, gone }) => `${resource.name} ${gone ? 'gone' : resource.verdict}`).sort()).toEqual(['came orphan', 'goes gone']);
+  expect(news.map(({ resource, gone }) => `${resource.name} ${gone ? 'gone' : resource.verdict}`).sort()).toEqual([
+    'came orphan',
+    'goes gone',
+  ]);
   expect(events('finding')).toHaveLength(findingsBefore);
   expect(events('resolved')).toEqual([]);
 });
@@ -76,16 +81,20 @@ test('a silent drop is a gap for as long as it lasts, although every other reque
   await untilVerdict('node-lease', 'unseen', 'orphan');
 });
 
-test('a stream that ends properly and leaves events out is found out by a list, even without bookmarks', async () => {
-  const { cluster, env } = await boundSandbox();
+test.each([
+  ['by its probe', 'aaa-probed', 3_600_000],
+  ['for want of a bookmark', 'unseen', 100],
+])('a stream that ends properly and leaves events out is found out %s', async (_, name, unprovenMs) => {
+  const { cluster, env, live } = await boundSandbox();
   cluster.watches.bookmarks = false;
-  const { untilVerdict, events } = await watchOf(env, withTiming({ streamMs: 1000, shortestMs: 0, unprovenMs: 100 }));
+  cluster.stopRenewing(live.name);
+  const { untilVerdict, events } = await watchOf(env, withTiming({ streamMs: 1000, shortestMs: 0, unprovenMs }));
   const isWatch = (request: { query: URLSearchParams }) => request.query.has('watch');
   cluster.traffic.before(LEASE_LISTS, (request) => isWatch(request) && request.query.set('resourceVersion', '999999'));
   cluster.watches.stall('leases');
-  cluster.put(lease('unseen'));
+  cluster.put(lease(name));
   cluster.watches.drop('leases');
-  await untilVerdict('node-lease', 'unseen', 'orphan');
+  await untilVerdict('node-lease', name, 'orphan');
   expect(events('gap').at(-1)).toMatchObject({ source: 'leases', error: expect.stringContaining('A new list shows') });
 });
 
@@ -106,7 +115,9 @@ test('a role that may list and not watch is a gap that says so, and costs no fur
   const { cluster, env } = await boundSandbox();
   const allow = cluster.forbid('leases', ['watch']);
   const { until, latest } = await watchOf(env);
-  expect(latest().status.gaps.find(({ source }) => source === 'leases')?.error).toContain('cannot watch resource "leases"');
+  expect(latest().status.gaps.find(({ source }) => source === 'leases')?.error).toContain(
+    'cannot watch resource "leases"',
+  );
   const watches = () => cluster.traffic.requests(LEASE_LISTS).filter(({ query }) => query.has('watch'));
   await until(() => watches().length > 2);
   expect(cluster.traffic.requests(LEASE_LISTS).filter(({ query }) => query.get('limit') === '500')).toHaveLength(1);

@@ -3,7 +3,7 @@ import { sentenceOf, type NextStep } from '../../common/next-step.ts';
 import { MINUTE } from '../../common/time.ts';
 import type { CloudInfo } from '../../engine/model/target.ts';
 import { describeCoverage } from '../../report/coverage.ts';
-import { describeTotals, watchLines, type WatchLine } from '../../report/views/watch.ts';
+import { describeTotals, subnetLines, watchLines, type WatchLine } from '../../report/views/watch.ts';
 import type { Page } from '../terminal/page.ts';
 import type { Tone } from '../terminal/text.ts';
 import { drawHeading, toned } from './common.ts';
@@ -13,7 +13,7 @@ const TIME_WIDTH = '00:00:00Z '.length;
 /** What has not changed is said again after this, so that a quiet cluster does not look like a dead watch. */
 const REPEAT_AFTER_MS = 5 * MINUTE;
 
-type Label = WatchLine['label'] | 'totals' | 'subnet' | 'notice';
+type Label = WatchLine['label'] | 'totals' | 'notice';
 
 /** Draws a watch as a log, in which each update adds only what is new. */
 export class WatchView {
@@ -35,17 +35,15 @@ export class WatchView {
       this.isStarted = true;
     }
     for (const notice of report.notices)
-      if (!this.notices.has(sentenceOf(notice))) drawLine(page, at, 'notice', notice);
+      if (!this.notices.has(sentenceOf(notice))) drawLine(page, at, { label: 'notice', text: notice });
     this.notices = new Set(report.notices.map((notice) => sentenceOf(notice)));
 
-    for (const { label, text, step } of watchLines(events, report.kinds, page.format.alikeRows)) {
-      drawLine(page, at, label, text);
-      if (step) page.text(step, { indent: TIME_WIDTH + LABEL_WIDTH + 1, tone: 'dim' });
-    }
+    for (const line of watchLines(events, report.kinds, page.format.alikeRows)) drawLine(page, at, line);
     for (const event of events) {
       if (event.type !== 'scan') continue;
       const totals = describeTotals(event);
-      if (this.isNew('totals', totals, at)) drawLine(page, at, 'totals', totals);
+      if (this.isNew('totals', totals, at)) drawLine(page, at, { label: 'totals', text: totals });
+      for (const line of subnetLines(event)) if (this.isNew(line.id, line.gist, at)) drawLine(page, at, line);
     }
   }
 
@@ -57,11 +55,16 @@ export class WatchView {
   }
 }
 
-function drawLine(page: Page, at: string, label: Label, text: NextStep): void {
+function drawLine(
+  page: Page,
+  at: string,
+  { label, text, step }: { label: Label; text: NextStep; step?: NextStep },
+): void {
   page.text(text, {
     guide: [`${at.slice(11, 19)}Z `, ' '.repeat(TIME_WIDTH)],
     label: { text: label.padEnd(LABEL_WIDTH), tone: toneOf(label) },
   });
+  if (step) page.text(step, { indent: TIME_WIDTH + LABEL_WIDTH + 1, tone: 'dim' });
 }
 
 function toneOf(label: Label): Tone | undefined {

@@ -9,9 +9,10 @@ import type { KindInfo } from '../../engine/model/kind.ts';
 import type { Verdict } from '../../engine/model/verdict.ts';
 import type { WatchEvent } from '../watch-documents.ts';
 import { countOfKind, describeVerdicts, nounsOf } from '../wording.ts';
+import { describeRoom, describeTrend, percentUsed, subnetTitle } from './subnets.ts';
 
 export interface WatchLine {
-  label: Verdict | Severity | 'gone' | 'resolved' | 'gap' | 'resumed';
+  label: Verdict | Severity | 'gone' | 'resolved' | 'gap' | 'resumed' | 'subnet';
   text: string;
   /** What to do about it. */
   step?: NextStep;
@@ -42,6 +43,30 @@ export function watchLines(events: readonly WatchEvent[], kinds: readonly KindIn
 /** `435 orphan, 750 in-use`, and whether that is all. */
 export function describeTotals({ complete, summary }: Events<'scan'>[number]): string {
   return `${describeVerdicts(summary.verdicts)}.${complete ? '' : ' Incomplete: there is a gap.'}`;
+}
+
+/** Only those that call for attention. Two lines with one `gist` say the same, give or take a few addresses. */
+export function subnetLines({
+  subnets = [],
+  at,
+}: Events<'scan'>[number]): (WatchLine & { id: string; gist: string })[] {
+  return subnets.flatMap((subnet) => {
+    const { id } = subnet;
+    const title = subnetTitle(subnet);
+    if (subnet.status === 'unknown')
+      return {
+        id,
+        label: 'subnet',
+        text: `${title} is unknown. ${subnet.error}`,
+        step: subnet.fix,
+        gist: subnet.error,
+      };
+    const { pressure, trend } = subnet;
+    if (!pressure && !trend?.fullAt) return [];
+    const text = [`${title} is ${describeRoom(subnet)}.`, describeTrend(subnet, at), pressure?.summary];
+    const gist = `${percentUsed(subnet)} ${pressure?.cause ?? ''} ${String(trend?.fullAt === undefined)}`;
+    return { id, label: 'subnet', text: text.filter(Boolean).join(' '), step: pressure?.nextStep, gist };
+  });
 }
 
 function gapLines(gaps: Events<'gap'>, mostNamed: number): WatchLine[] {

@@ -3,7 +3,7 @@ import { codeOf } from '../../../common/errors.ts';
 import { parseJson } from '../../../common/json.ts';
 import { describeMalformed } from '../../../common/malformed.ts';
 import { formatDuration, parseTime, SECOND } from '../../../common/time.ts';
-import type { Reading } from '../../../engine/model/source.ts';
+import { seenItems, type Reading } from '../../../engine/model/source.ts';
 import type { KubeObject, KubeSource } from '../object.ts';
 import { failureOfError, failureOfReply, type KubeFailure } from './failures.ts';
 import { queryOf, type ApiReader } from './reader.ts';
@@ -40,6 +40,12 @@ export type StreamEnd =
   /** `broken` can be resumed. After `lost`, only a new list tells how things stand. */
   | { type: 'broken' | 'silent' | 'lost'; failure: KubeFailure };
 
+/** The resourceVersions that the server's store, and one object of a type, had reached. */
+export interface Probe {
+  store: string;
+  object: string | undefined;
+}
+
 /** The requests of a watch. Each reports failure as a value. */
 export class WatchClient {
   constructor(
@@ -56,12 +62,13 @@ export class WatchClient {
     return { reading, version };
   }
 
-  /** How far the server's store has got, by a consistent read of one object. Nothing if the type is no longer served. */
-  async latestVersion(source: KubeSource, signal: AbortSignal): Promise<string | KubeFailure | undefined> {
-    let version: string | undefined;
-    const onVersion = (each: string): void => void (version = each);
+  /** A consistent read of one object. Nothing if the type is no longer served. */
+  async probe(source: KubeSource, signal: AbortSignal): Promise<Probe | KubeFailure | undefined> {
+    let store: string | undefined;
+    const onVersion = (each: string): void => void (store = each);
     const reading = await this.reader.list(source, { signal, pageSize: 1, enough: () => true, onVersion });
-    if (version !== undefined || reading.status === 'ok' || reading.status === 'absent') return version;
+    if (store !== undefined) return { store, object: seenItems(reading)[0]?.metadata.resourceVersion };
+    if (reading.status === 'ok' || reading.status === 'absent') return undefined;
     return reading.status === 'partial' ? { ...reading, status: 'failed' } : reading;
   }
 

@@ -4,7 +4,7 @@ import type { Gap, Reading } from '../../../engine/model/source.ts';
 import { isHeartbeat, type Change } from '../change.ts';
 import type { KubeObject, KubeSource } from '../object.ts';
 import type { KubeFailure } from './failures.ts';
-import type { StreamEnd, StreamEvent, WatchClient } from './watch-client.ts';
+import type { Probe, StreamEnd, StreamEvent, WatchClient } from './watch-client.ts';
 
 export interface WatchTiming {
   /** Only a stream's end shows that it was alive, so this bounds how long a silent drop goes unnoticed. */
@@ -55,7 +55,7 @@ export class WatchedList<T extends KubeObject = KubeObject> {
   /** The resourceVersion up to which `objects` holds every change. Without one, a list is due. */
   private version: string | undefined;
   /** A version that the store had reached at some time, and that the stream has yet to. */
-  private target: { version: string; at: number } | undefined;
+  private target: { version: string; dueAt: number } | undefined;
   private isJustListed = false;
   /** Tries in a row that have not worked. */
   private failures = 0;
@@ -104,18 +104,27 @@ export class WatchedList<T extends KubeObject = KubeObject> {
 
   /** Finds a version to watch from, unless the type is not served. */
   private async prepare(signal: AbortSignal): Promise<KubeFailure | undefined> {
-    const { client, clock, listener, timing } = this.context;
+    const { client, listener } = this.context;
     if (this.version !== undefined) {
-      const latest = await client.latestVersion(this.source, signal);
-      if (typeof latest === 'object') return latest;
-      if (this.target && !isBefore(this.version, this.target.version)) this.target = undefined;
-      const isUnproven = this.target !== undefined && clock.now() - this.target.at > timing.unprovenMs;
-      // A store that was restored is behind us, and would answer a watch from its future with silence.
-      if (latest === undefined || isUnproven || isBefore(latest, this.version)) this.version = undefined;
-      else this.target ??= { version: latest, at: clock.now() };
+      const probe = await client.probe(this.source, signal);
+      if (probe && 'status' in probe) return probe;
+      if (!probe || !this.keepsUp(this.version, probe)) this.version = undefined;
     }
     if (this.version === undefined) return this.list(signal);
     return this.failures > 0 || this.gap ? listener.confirmCluster(signal) : undefined;
+  }
+
+  /** An open socket proves nothing: the stream must reach, in time, what a consistent read has shown. */
+  private keepsUp(version: string, { store, object }: Probe): boolean {
+    const { clock, timing } = this.context;
+    const now = clock.now();
+    if (this.target && !isBefore(version, this.target.version)) this.target = undefined;
+    // A store that was restored is behind us, and would answer a watch from its future with silence.
+    if (isBefore(store, version) || (this.target && now >= this.target.dueAt)) return false;
+    // A change of this very type must come with the next stream. The store's other changes show only in a bookmark.
+    if (object && isBefore(version, object)) this.target = { version: object, dueAt: now + timing.streamMs / 2 };
+    this.target ??= { version: store, dueAt: now + timing.unprovenMs };
+    return true;
   }
 
   private async list(signal: AbortSignal): Promise<KubeFailure | undefined> {
