@@ -1,6 +1,7 @@
 import { jsonText } from '../escape.ts';
 import type { StepWriter } from '../next-steps.ts';
 import type { WatchEvent } from '../watch-documents.ts';
+import { writtenSubnets } from './subnets-sheet.ts';
 import { writtenResources } from './written-resources.ts';
 import { withWrittenSteps, writtenFinding } from './written-steps.ts';
 
@@ -12,7 +13,7 @@ export function watchLine(event: WatchEvent, write: StepWriter): string {
 function written(event: WatchEvent, write: StepWriter): object {
   switch (event.type) {
     case 'scan':
-      return withWrittenSteps(event, write);
+      return { ...withWrittenSteps(event, write), subnets: event.subnets && writtenSubnets(event.subnets, write) };
     case 'verdict':
       return { ...event, resource: writtenResources([event.resource], write)[0] };
     case 'finding':
