@@ -165,11 +165,16 @@ const DEFINITIONS: Definition[] = [
   {
     usage: 'watch',
     summary: 'follow the cluster, and catch leaks and races as they happen',
+    own: (command) =>
+      command
+        .option('--metrics <host:port>', 'serve Prometheus metrics there; :9464 is every interface', once)
+        .option('--metrics-cluster <name>', "their cluster label (default: the context's name)", once),
     shared: [addKindOption, addWideOption, addConnectionOptions, addStreamOutputOptions],
     examples: [
       ['watch --demo', 'see an incident played, with no cluster'],
       ['watch --context prod', 'until Ctrl-C; it never writes to a cluster or cloud'],
       ['watch -o json', 'one document to a line'],
+      ['watch --metrics 127.0.0.1:9464', 'for Prometheus and its alerts'],
     ],
     load: () => import('./commands/watch.ts'),
   },
