@@ -1,17 +1,15 @@
 // Applies deploy/kubernetes to a real API server, and runs the command line as a pod would under each role.
 
-import { execFile } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { karpenterTypes } from '../../src/sandbox/kubernetes/resource-types.ts';
 import { lease, startDemo, type Demo } from '../../src/sandbox/index.ts';
 import { commandLine, namesWith } from '../cli/support.ts';
+import { kubectl } from './support/kubectl.ts';
 import { startKubernetes, type PolicyRule, type RealKubernetes } from './support/kubernetes.ts';
-import { tool, waitUntil } from './support/tools.ts';
+import { waitUntil } from './support/tools.ts';
 
 const ROLES = fileURLToPath(new URL('../../deploy/kubernetes/roles.yaml', import.meta.url));
 const CRONJOB = fileURLToPath(new URL('../../deploy/kubernetes/cronjob.yaml', import.meta.url));
@@ -163,9 +161,4 @@ async function asPod(kubernetes: RealKubernetes, account: string) {
 
 async function tokenFor(kubernetes: RealKubernetes, account: string) {
   return (await kubectl(kubernetes, 'create', 'token', account, '-n', 'flotsam')).trim();
-}
-
-async function kubectl({ env, directory }: RealKubernetes, ...words: string[]) {
-  const options = { env: { ...env, HOME: join(directory, 'home') } };
-  return (await promisify(execFile)(await tool('kubectl'), words, options)).stdout;
 }
