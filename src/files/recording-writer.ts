@@ -1,4 +1,4 @@
-import { appendFile, constants, mkdir, utimes, writeFile } from 'node:fs/promises';
+import { appendFile, constants, mkdir, rm, utimes, writeFile } from 'node:fs/promises';
 import { withGap, type Blindness } from '../lifecycle/recording/periods.ts';
 import { fileProblem, isMissing } from './file-errors.ts';
 import { HEARTBEAT_MS } from './journal-process.ts';
@@ -7,13 +7,21 @@ import { RECORDING_FORMAT, RECORDING_VERSION, recordingJson, type RecordingLine 
 
 /** The oldest part goes as a whole file, so this is how much of the cap is lost at a time. */
 const FILES_PER_CAP = 16;
+/** A file's time comes from a coarser clock, and the next file must begin before it to leave no gap. */
+const MTIME_LAG_MS = 100;
 /** What is held back for a disk that may mend. */
 const MOST_WAITING = 10_000;
+
+interface OpenFile {
+  path: string;
+  bytes: number;
+  hasLines?: boolean;
+}
 
 /** Appends to one series of a recording. It never throws: a failure is its `problem`, and it tries again. */
 export class RecordingWriter {
   problem: string | undefined;
-  private file: { path: string; bytes: number } | undefined;
+  private file: OpenFile | undefined;
   private waiting: RecordingLine[] = [];
   private openGaps: Blindness[] = [];
   /** From when the next file has all that the watch saw. */
@@ -61,6 +69,8 @@ export class RecordingWriter {
         this.problem = undefined;
       } catch (error) {
         this.problem = fileProblem(error);
+        // Each try on a full disk would leave an empty file, and in the end those would push the recording out.
+        if (this.file && !this.file.hasLines) await rm(this.file.path, { force: true }).catch(() => undefined);
         // Nothing is appended to a line that may be torn.
         this.file = undefined;
         if (this.waiting.length > MOST_WAITING) this.dropWaiting();
@@ -72,7 +82,7 @@ export class RecordingWriter {
     const fileBytes = this.cap / FILES_PER_CAP;
     if (this.file && this.waiting.length === 0) await utimes(this.file.path, new Date(), new Date());
     while (this.waiting.length > 0 || (!this.file && this.resumeAt !== undefined)) {
-      const file = (this.file ??= await this.begin(fileBytes));
+      const file = this.file ?? (await this.begin(fileBytes));
       let text = '';
       let count = 0;
       for (const line of this.waiting) {
@@ -83,15 +93,15 @@ export class RecordingWriter {
       const writtenAt = this.now();
       await appendFile(file.path, text, { flag: constants.O_WRONLY | constants.O_APPEND });
       file.bytes += Buffer.byteLength(text);
+      file.hasLines = true;
       for (const line of this.waiting.splice(0, count)) this.note(line);
-      // Earlier than the file's own time, so that the next file leaves no gap.
-      this.resumeAt &&= writtenAt - HEARTBEAT_MS / 100;
+      this.resumeAt &&= writtenAt - MTIME_LAG_MS;
       if (file.bytes >= fileBytes) this.file = undefined;
     }
   }
 
   /** Each file says which time it covers, so that it stays true when those before it have gone. */
-  private async begin(fileBytes: number): Promise<{ path: string; bytes: number }> {
+  private async begin(fileBytes: number): Promise<OpenFile> {
     await mkdir(this.folder, { recursive: true, mode: 0o700 });
     await pruneRecording(this.folder, this.series, this.cap - fileBytes);
     const opening: RecordingLine[] =
@@ -103,9 +113,9 @@ export class RecordingWriter {
           ];
     const lines = [{ format: RECORDING_FORMAT, version: RECORDING_VERSION }, ...opening];
     const text = lines.map((line) => `${recordingJson(line)}\n`).join('');
-    const path = newRecordingPath(this.folder, this.series, this.now());
-    await writeFile(path, text, { flag: 'wx', mode: 0o600 });
-    return { path, bytes: text.length };
+    const file = (this.file = { path: newRecordingPath(this.folder, this.series, this.now()), bytes: text.length });
+    await writeFile(file.path, text, { flag: 'wx', mode: 0o600 });
+    return file;
   }
 
   private note(line: RecordingLine): void {

@@ -24,7 +24,7 @@ import { describeRecording } from '../../src/report/views/recording.ts';
 import { addLeakedVm, hours, minutes } from '../../src/sandbox/index.ts';
 import { changed } from '../lifecycle/support.ts';
 import { clusterIn } from '../support/clouds.ts';
-import { openSession, scratchFolder } from '../support/session.ts';
+import { openSession, outcomesOf, scratchFolder, sweep } from '../support/session.ts';
 import type { TestSession } from '../support/test-session.ts';
 import { brief, loseClaim, playLeaseRace, RACES, recorded, recorderOn, unregistered } from './support.ts';
 
@@ -236,6 +236,18 @@ test('a scan, a snapshot and a snapshot of that name the race', async () => {
     expect(brief(diagnosis.findings.filter(({ code }) => RACES.includes(code)))).toEqual(brief(races));
     expect(diagnosis).toMatchObject({ recording, causes: [cause] });
   }
+});
+
+test('a sweep’s journal keeps the race as the cause', async () => {
+  const watch = await recorded();
+  await watch.round();
+  loseClaim(watch, 'general-raced');
+  addLeakedVm(watch.sandbox, 'general-raced', { ageMs: hours(1) });
+  await watch.round();
+  await watch.recorder.close();
+  expect(outcomesOf(await sweep(watch.session))).toEqual({ 'aks-general-raced': 'deleted' });
+  const journal = textIn(join(watch.session.host.env.FLOTSAM_STATE_DIR ?? '', 'journal'));
+  expect(journal).toContain('"code":"launch-terminate-race","confidence":"proven"');
 });
 
 test('it is kept by the cluster’s UID, and a demo’s goes with its sandbox', async () => {

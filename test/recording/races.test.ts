@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { awaitedClaims } from '../../src/lifecycle/recording/instances.ts';
 import { nodeClaims } from '../../src/providers/kubernetes/sources.ts';
@@ -14,6 +16,8 @@ import {
   nodeClaim,
   seconds,
 } from '../../src/sandbox/index.ts';
+import { logLine } from '../../src/sandbox/scenarios/lifecycle-builders.ts';
+import { scratchFolder } from '../support/session.ts';
 import { changed, deletedAgo, FINALIZER } from '../lifecycle/support.ts';
 import {
   brief,
@@ -91,6 +95,14 @@ describe('a Node that is deleted before it has registered', () => {
     watch.remove(machine.claim, how('claim'));
     watch.put(machine.ownerless, how('ownerless'));
     expect(brief(await watch.races())).toEqual([`${machine.name} likely`]);
+  });
+
+  test('is only possible if it and its claim both went in a gap', async () => {
+    const watch = await recorded();
+    const { claim, node, ownerless, name } = unregistered('general-gap');
+    for (const object of [claim, node]) watch.remove(object, { isWitnessed: false });
+    watch.put(ownerless, { isWitnessed: false });
+    expect(brief(await watch.races())).toEqual([`${name} possible`]);
   });
 
   test('is likely if its Lease came after the watch had stopped', async () => {
@@ -326,6 +338,23 @@ describe('an EC2 instance, which names no claim', () => {
     await watch.round();
     expect(await watch.races()).toEqual([]);
   });
+});
+
+test('a race that a log shows too is one finding, with the evidence of both', async () => {
+  const watch = await recorded();
+  loseClaim(watch, 'general-raced', { isWitnessed: false });
+  const { providerID } = addLeakedVm(watch.sandbox, 'general-raced', NEW);
+  await watch.round();
+  await watch.recorder.close();
+  const log = join(scratchFolder(), 'karpenter.log');
+  const lines = [
+    logLine(2000, 'deleted nodeclaim', 'general-raced', { 'provider-id': '' }),
+    logLine(1000, 'launched nodeclaim', 'general-raced', { 'provider-id': providerID }),
+  ];
+  writeFileSync(log, lines.join('\n'));
+  const { findings } = await watch.session.diagnose({ subject: 'general-raced', logs: [log] });
+  expect(brief(findings)).toEqual(['general-raced proven']);
+  expect(findings[0]?.evidence.map(({ check }) => check)).toEqual(['Log', 'Log', 'Watch', 'Watch', 'Instance']);
 });
 
 test('Initialized before Registered is proven after the claim has gone', async () => {

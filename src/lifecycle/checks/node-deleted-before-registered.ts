@@ -74,7 +74,8 @@ function fromRecording(world: World, { claim, gone, remade }: EarlyDeletion): Pr
   );
   const ofClaim = current ? conditionEvidence(nodeClaims, current, 'Registered') : transitionEvidence(last);
   return {
-    confidence: isWitnessed ? 'proven' : 'likely',
+    // With the ends of both unseen, the Node may have registered and run for days.
+    confidence: isWitnessed ? 'proven' : gone.isInferred && !isClaimSeen ? 'possible' : 'likely',
     evidence: [...[remade ?? [], gone].flat().map(transitionEvidence), ofClaim],
     raceWindow: windowBetween(gone.at, leaseAt),
     cause: `${wasFinalizing ? LEASE_RACE_CAUSE : OTHER_DELETER_CAUSE} ${UNSEEN_ACTOR}`,

@@ -32,6 +32,8 @@ class Stories {
   private readonly ordinary = new Map<string, Transition[]>();
   /** They have a limit of their own, so that no number of ordinary stories pushes one out. */
   private readonly kept = new Map<string, Transition[]>();
+  /** By `machineKey`. */
+  private readonly byMachine = new Map<string, string[]>();
 
   constructor(private readonly limit: number) {}
 
@@ -42,6 +44,9 @@ class Stories {
     if (copy && (!copy.isInferred || transition.isInferred)) return false;
     const told = [...story.filter((known) => known !== copy), transition].sort((left, right) => left.at - right.at);
     this.put(this.isKept(name) ? this.kept : this.ordinary, name, told.slice(-MAX_TRANSITIONS_PER_STORY));
+    const key = machineKey(transition.providerId);
+    const names = this.namesOnMachine(key);
+    if (key !== undefined && !names.includes(name)) this.byMachine.set(key, [...names, name]);
     return true;
   }
 
@@ -68,15 +73,32 @@ class Stories {
     return [...this.kept.keys(), ...this.ordinary.keys()];
   }
 
+  namesOnMachine(key: string | undefined): readonly string[] {
+    return this.byMachine.get(key ?? '') ?? [];
+  }
+
   /** Those whose story has such a transition. */
   namesWith(fits: (transition: Transition) => boolean | undefined): string[] {
-    return this.names().filter((name) => this.of(name).some(fits));
+    const names: string[] = [];
+    for (const stories of [this.kept, this.ordinary])
+      for (const [name, story] of stories) if (story.some(fits)) names.push(name);
+    return names;
   }
 
   private put(stories: Map<string, Transition[]>, name: string, story: Transition[]): void {
     stories.delete(name);
     stories.set(name, story);
-    if (stories.size > this.limit) stories.delete(stories.keys().next().value ?? name);
+    if (stories.size > this.limit) this.forget(stories, stories.keys().next().value ?? name);
+  }
+
+  private forget(stories: Map<string, Transition[]>, name: string): void {
+    for (const { providerId } of stories.get(name) ?? []) {
+      const key = machineKey(providerId) ?? '';
+      const others = this.namesOnMachine(key).filter((each) => each !== name);
+      if (others.length > 0) this.byMachine.set(key, others);
+      else this.byMachine.delete(key);
+    }
+    stories.delete(name);
   }
 }
 
@@ -88,7 +110,6 @@ export class Recording {
   readonly nodes: Stories;
   periods: Period[];
   readonly problems: RecordingReport['problems'];
-  private byMachine?: Record<'claim' | 'node', ReadonlyMap<string, readonly Life[]>>;
 
   /** `limit` is how many stories it holds of each sort. */
   constructor(stored?: StoredRecording, limit = Infinity) {
@@ -105,7 +126,6 @@ export class Recording {
 
   /** False if it was known. */
   add(transition: Transition): boolean {
-    this.byMachine = undefined;
     return this.storiesOf(transition).add(storyName(transition), transition);
   }
 
@@ -121,8 +141,12 @@ export class Recording {
   }
 
   livesOnMachine(kind: 'claim' | 'node', providerId: string | undefined): readonly Life[] {
-    this.byMachine ??= { claim: livesByMachine(this.claims, 'claim'), node: livesByMachine(this.nodes, 'node') };
-    return this.byMachine[kind].get(machineKey(providerId) ?? '') ?? [];
+    const stories = kind === 'claim' ? this.claims : this.nodes;
+    const key = machineKey(providerId);
+    return stories
+      .namesOnMachine(key)
+      .flatMap((name) => stories.livesOf(name, kind))
+      .filter((life) => life.some((each) => machineKey(each.providerId) === key));
   }
 
   /** Nothing if no watch has left anything. */
@@ -138,11 +162,6 @@ export class Recording {
 
 function storyName({ name, instance }: Transition): string {
   return instance?.claim ?? name;
-}
-
-function livesByMachine(stories: Stories, kind: 'claim' | 'node'): ReadonlyMap<string, readonly Life[]> {
-  const lives = stories.names().flatMap((name) => stories.livesOf(name, kind));
-  return groupBy(lives, (life) => machineKey(life.find(({ providerId }) => providerId)?.providerId));
 }
 
 function isCopyOf(known: Transition, other: Transition): boolean {
