@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
+import { keepConnecting } from '../../src/app/index.ts';
 import { metricsOf } from '../support/metrics.ts';
 import { leakyCluster, LIVE, until } from './support.ts';
 
@@ -40,6 +41,18 @@ test('a watch that cannot connect stays up, says that it is blind, and ends as a
   expect((await fetch(`${origin}/healthz`)).status).toBe(200);
   child.kill('SIGTERM');
   expect((await ended).code).toBe(1);
+});
+
+test('connecting is tried again until the cluster answers', async () => {
+  const { env, cluster } = await leakyCluster(0);
+  cluster.traffic.fail({}, 401);
+  const failures: unknown[] = [];
+  const session = await keepConnecting({}, { face: 'cli', env }, 1, (error) => {
+    if (failures.push(error) === 2) cluster.traffic.heal();
+  });
+  onTestFinished(() => session?.close());
+  expect(failures).toMatchObject([{ kind: 'signed-out' }, { kind: 'signed-out' }]);
+  expect((await session?.scan())?.report.complete).toBe(true);
 });
 
 test('a bad or busy address is refused before anything is contacted', async () => {

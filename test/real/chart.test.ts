@@ -94,7 +94,7 @@ describe('helm template', () => {
 
 test.each([
   { cloud: 'aks', identities: [CLIENT_ID, OTHER_CLIENT_ID], kinds: ['azure-nic', 'node-lease'] },
-  { cloud: 'eks', identities: ['', ''], kinds: ['aws-eni', 'aws-load-balancer'] },
+  { cloud: 'eks', identities: ['', ''], kinds: ['aws-eni', 'aws-instance'] },
   { cloud: 'gke', identities: ['', ''], kinds: ['gce-neg', 'svcneg'] },
 ])('on $cloud, the watcher sees all and writes nothing, and the sweeper deletes', async (given) => {
   const { cloud, identities, kinds } = given;

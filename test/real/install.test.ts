@@ -59,6 +59,8 @@ test('a git URL installs globally with --install-links, and asks for that flag w
 async function expectUsable(folder: string, bin: string) {
   const contents = readdirSync(folder);
   expect(contents).toEqual(expect.arrayContaining(['dist', 'docs', 'deploy', 'LICENSE']));
+  for (const file of ['Chart.yaml', 'alerts.yaml', 'read-rules.yaml', 'templates/_helpers.tpl'])
+    expect(existsSync(join(folder, 'deploy/helm/flotsam', file)), file).toBe(true);
   for (const unwanted of ['src', 'test', 'node_modules', 'webview']) expect(contents).not.toContain(unwanted);
 
   const { code, stdout, stderr } = await commandLine().run(['sweep', '--demo', '--yes'], { launcher: [bin] });
