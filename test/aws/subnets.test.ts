@@ -1,9 +1,11 @@
 import { describe, expect, test } from 'vitest';
+import { addLeakedBalancer } from '../../src/sandbox/aws/elb/stacks.ts';
 import { controlPlaneEni, serviceEni } from '../../src/sandbox/aws/retired.ts';
 import {
   addEksMachine,
   addLeakedInstance,
   cniEni,
+  days,
   EKS,
   node,
   plainEni,
@@ -81,6 +83,16 @@ test("a subnet with only another cluster's or a protected stranger's interfaces 
   world.leakEni('ours', { subnet: PODS });
   const room = await roomIn(world, PODS);
   expect([room.reclaimable, room.nodesThatFit]).toEqual([15, undefined]);
+});
+
+test("an abandoned load balancer's addresses are for review, in a subnet without Nodes too", async () => {
+  const world = await inSmallSubnet();
+  world.aws.subnets.put(PODS, { cidr: '10.0.1.0/28' });
+  addLeakedBalancer(world, 'shop/web', { ageMs: days(41) });
+  const eni = world.aws.list('eni').find(({ Description }) => String(Description).startsWith('ELB '))!;
+  world.aws.patch(eni, { SubnetId: PODS, ...at(Array.from({ length: 10 }, (_, index) => `10.0.1.${index + 4}`)) });
+  const room = await roomIn(world, PODS);
+  expect([addressesByHolder(room), room.pressure?.cause]).toEqual([{ review: 10 }, 'unknown']);
 });
 
 test('a scan of other kinds gives the same holders', async () => {

@@ -8,6 +8,7 @@ import { nodes } from '../../kubernetes/sources.ts';
 import { namesOn } from '../binding.ts';
 import { enis, type Eni } from '../descriptors/eni.ts';
 import { instances, type Instance } from '../descriptors/instance.ts';
+import { interfaceDescription, loadBalancers } from '../descriptors/load-balancer.ts';
 import { clusterNamesOf } from '../marks.ts';
 import { addressesHeldBy, creatorOf } from '../rules/eni.ts';
 import { instanceIdOf } from '../scope.ts';
@@ -36,6 +37,8 @@ export class Interfaces {
   private readonly nodeNames: ReadonlyMap<string | undefined, string>;
   /** A Fargate Node is one pod, and has no instance. By address. */
   private readonly fargateNodes: ReadonlyMap<string | undefined, string>;
+  /** Their ids, by the description of their interfaces. */
+  private readonly balancers: ReadonlyMap<string | undefined, string>;
 
   constructor(facts: Facts) {
     const named = new Set(providerIdsSeen(facts).map(instanceIdOf));
@@ -48,6 +51,7 @@ export class Interfaces {
     this.nodeNames = new Map(
       allNodes.map(({ spec, metadata }) => [instanceIdOf(spec.providerID ?? ''), metadata.name]),
     );
+    this.balancers = new Map(seenItems(facts.read(loadBalancers)).map((each) => [interfaceDescription(each), each.id]));
     this.fargateNodes = new Map(
       allNodes
         .filter(({ metadata }) => metadata.name.startsWith('fargate-'))
@@ -60,6 +64,11 @@ export class Interfaces {
     return this.machines.get(Attachment?.InstanceId ?? '');
   }
 
+  /** The id of what a delete must take to free it. A load balancer's interfaces go with that. */
+  resourceIdOf(eni: Eni): string {
+    return this.balancers.get(eni.Description) ?? eni.id;
+  }
+
   /** It has the address that its machine is known by. */
   isPrimary(eni: Eni): boolean {
     const address = this.machineOf(eni)?.PrivateIpAddress;
@@ -67,7 +76,7 @@ export class Interfaces {
   }
 
   holdersOf(eni: Eni): SubnetHolder[] {
-    const held = { addresses: addressesHeldBy(eni), resourceId: eni.id };
+    const held = { addresses: addressesHeldBy(eni), resourceId: this.resourceIdOf(eni) };
     const machine = this.machineOf(eni);
     if (!machine) return [{ ...this.ownerOf(eni), ...held }];
     const name = this.nodeNames.get(machine.id) ?? machine.id;

@@ -42,7 +42,7 @@ export function sizeOf({ size }: Range): number {
 export function limitsOf(here: Filled, others: readonly Filled[], interfaces: Interfaces): CloudLimit[] {
   const ours = here.enis.filter((eni) => interfaces.machineOf(eni));
   if (ours.length === 0) {
-    return [{ what: FREE_ADDRESSES, basis: 'No Node of this cluster is in it, so what one would take is not known.' }];
+    return [{ what: FREE_ADDRESSES, basis: 'No Node of this cluster is in it to go by.' }];
   }
   const { byAddresses } = roomIn([here], ours);
   return [byAddresses, ...raisable([here], ours, ['byPrefixes']), ...podSubnetLimits(ours, others, interfaces)];
@@ -99,8 +99,8 @@ function roomIn(subnets: readonly Filled[], ours: readonly Eni[]): Room {
     what: FREE_ADDRESSES,
     nodes: Math.floor(usable / addressesPerNode),
     basis:
-      `A Node takes ${counted(addressesPerNode, 'address', 'addresses')} there, going by the ${formatNumber(machines)} of today.` +
-      (isReserved ? ` CIDR reservations leave it ${formatNumber(usable)}.` : ''),
+      `On average, a Node takes ${counted(addressesPerNode, 'address', 'addresses')} today.` +
+      (isReserved ? ` With its CIDR reservations, Nodes can have ${formatNumber(usable)} more.` : ''),
     addressesPerNode,
   };
   if (prefixesPerNode === 0) return { byAddresses };

@@ -10,7 +10,7 @@ import type { SubnetUsage } from '../../../engine/model/subnet.ts';
 import type { Scan } from '../../../engine/scan/scan.ts';
 import { nodes } from '../../kubernetes/sources.ts';
 import { firstGap, ownJudgements, unknownNodeSubnets } from '../../subnet-reading.ts';
-import { enis } from '../descriptors/eni.ts';
+import { enis, type Eni } from '../descriptors/eni.ts';
 import { instances } from '../descriptors/instance.ts';
 import type { CidrReservation, Subnet } from '../descriptors/subnet.ts';
 import { Interfaces } from './holders.ts';
@@ -26,12 +26,14 @@ export interface SubnetLists {
 /** The subnets of the cluster's machines and their pods, and of whatever else may be the cluster's. */
 export function subnetIdsOf(scan: Scan, facts: Facts): string[] {
   const interfaces = new Interfaces(facts);
+  const own = ownJudgements(scan);
+  const ownIds = new Set(own.map(({ resource }) => resource.id));
+  const isOwn = (eni: Eni): boolean =>
+    interfaces.machineOf(eni) !== undefined || ownIds.has(interfaces.resourceIdOf(eni));
   const ids = [
     ...[...interfaces.machines.values()].map((instance) => instance.SubnetId),
-    ...interfaces.all.flatMap((eni) => (interfaces.machineOf(eni) ? eni.SubnetId : [])),
-    ...ownJudgements(scan).flatMap(({ resource, takes = [] }) =>
-      [resource, ...takes].flatMap(({ holds = [] }) => holds.map((hold) => hold.subnet)),
-    ),
+    ...interfaces.all.filter(isOwn).map((eni) => eni.SubnetId),
+    ...own.flatMap(({ takes = [] }) => takes).flatMap(({ holds = [] }) => holds.map((hold) => hold.subnet)),
   ];
   return [...new Set(ids)].filter((id) => id !== undefined);
 }

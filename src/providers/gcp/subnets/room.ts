@@ -13,7 +13,7 @@ export const FREE_ADDRESSES = 'free addresses';
 export function limitsOf(subnetwork: Subnetwork, free: number, nics: readonly Nic[]): NodeLimit[] {
   const ours = nics.filter(({ node }) => node);
   if (ours.length === 0) {
-    return [{ what: FREE_ADDRESSES, basis: 'No Node of this cluster is in it, so what one would take is not known.' }];
+    return [{ what: FREE_ADDRESSES, basis: 'No Node of this cluster is in it to go by.' }];
   }
   const addressesPerNode = Math.max(1, Math.ceil(sum(ours.map(primaryAddressesOf)) / ours.length));
   const basis = `A Node takes ${counted(addressesPerNode, 'address', 'addresses')} of the primary range.`;
