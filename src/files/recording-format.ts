@@ -1,7 +1,6 @@
 // The lines of a recording's files, and the part of a snapshot that holds the same.
 import * as z from 'zod';
 import { isoTime } from '../common/time.ts';
-import { TIES, TRANSITION_KINDS, TRANSITION_STEPS } from '../lifecycle/recording/transitions.ts';
 
 export const RECORDING_FORMAT = 'flotsam-recording';
 export const RECORDING_VERSION = 1;
@@ -14,8 +13,24 @@ const flag = z.boolean().optional();
 
 const transitionSchema = z.object({
   at: time,
-  kind: z.enum(TRANSITION_KINDS),
-  step: z.enum(TRANSITION_STEPS),
+  kind: z.enum(['claim', 'node', 'lease', 'instance']),
+  step: z.enum([
+    'listed',
+    'created',
+    'finalizer-added',
+    'launch-failed',
+    'launched',
+    'registered',
+    'initialized',
+    'adopted',
+    'deleting',
+    'finalizer-removed',
+    'gone',
+    'launching',
+    'found',
+    'failed',
+    'claimed',
+  ]),
   name: z.string(),
   uid: z.string(),
   isInferred: flag,
@@ -28,7 +43,9 @@ const transitionSchema = z.object({
   isInitialized: flag,
   isOwned: flag,
   reason: text,
-  instance: z.object({ id: z.string(), claim: z.string(), claimUid: z.string(), tie: z.enum(TIES) }).optional(),
+  instance: z
+    .object({ id: z.string(), claim: z.string(), claimUid: z.string(), tie: z.enum(['name', 'only-claim', 'timing']) })
+    .optional(),
 });
 
 const gapSchema = z.object({ source: z.string(), from: time, to: time.optional() });
@@ -51,6 +68,11 @@ export const storedRecordingSchema = z.object({
   transitions: z.array(transitionSchema),
   problems: z.array(z.object({ error: z.string(), fix: z.string(), isGap: z.boolean() })),
 });
+
+/** The same for the line that opens a gap and the one that closes it. */
+export function gapKey({ source, from }: { source: string; from: number }): string {
+  return `${source} ${from}`;
+}
 
 /** On one line, with times that people can read. */
 export function recordingJson(value: object): string {

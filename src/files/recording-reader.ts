@@ -1,11 +1,11 @@
 import { counted } from '../common/text.ts';
-import { withGap, type Period } from '../lifecycle/recording/periods.ts';
+import type { Blindness, Period } from '../lifecycle/recording/periods.ts';
 import type { StoredRecording } from '../lifecycle/recording/recording.ts';
 import type { Transition } from '../lifecycle/recording/transitions.ts';
 import { fileProblem, isMissing } from './file-errors.ts';
 import { LineFile } from './line-file.ts';
 import { recordingPaths, type Series } from './recording-folder.ts';
-import { headerSchema, lineSchema, RECORDING_VERSION } from './recording-format.ts';
+import { gapKey, headerSchema, lineSchema, RECORDING_VERSION } from './recording-format.ts';
 
 const MEND = 'Mend that, or remove it to do without what it holds.';
 
@@ -36,6 +36,7 @@ export async function readRecording(
 async function readFile(path: string, transitions: Transition[], stored: StoredRecording): Promise<void> {
   const file = new LineFile(path);
   let period: Period | undefined;
+  const gaps = new Map<string, Blindness>();
   let damaged = 0;
   try {
     for await (const { text, span } of file.lines()) {
@@ -52,9 +53,8 @@ async function readFile(path: string, transitions: Transition[], stored: StoredR
       }
       const line = lineSchema.safeParse(value).data;
       if (!line) damaged++;
-      else if (line.kind === 'gap') {
-        if (period) period.gaps = withGap(period.gaps, { source: line.source, from: line.from, to: line.to });
-      } else if (line.kind !== 'watch') transitions.push(line);
+      else if (line.kind === 'gap') gaps.set(gapKey(line), { source: line.source, from: line.from, to: line.to });
+      else if (line.kind !== 'watch') transitions.push(line);
       else if (line.step !== 'stopped') {
         // A watch touches its file while it runs, which dates the end of one that was killed.
         period = { from: line.at, to: Math.max(line.at, Math.ceil(file.stats.mtimeMs)), gaps: [] };
@@ -64,6 +64,7 @@ async function readFile(path: string, transitions: Transition[], stored: StoredR
   } finally {
     file.close();
   }
+  if (period) period.gaps = [...gaps.values()];
   if (damaged === 0) return;
   const error = `${counted(damaged, 'line')} of ${path} could not be read.`;
   stored.problems.push({ error, fix: 'A race that rests on them is missed.', isGap: false });

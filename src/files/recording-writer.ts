@@ -1,9 +1,8 @@
 import { appendFile, constants, mkdir, rm, utimes, writeFile } from 'node:fs/promises';
-import { withGap, type Blindness } from '../lifecycle/recording/periods.ts';
 import { fileProblem, isMissing } from './file-errors.ts';
 import { HEARTBEAT_MS } from './journal-process.ts';
 import { newRecordingPath, pruneRecording, RECORDING_CAPS, type Series } from './recording-folder.ts';
-import { RECORDING_FORMAT, RECORDING_VERSION, recordingJson, type RecordingLine } from './recording-format.ts';
+import { gapKey, RECORDING_FORMAT, RECORDING_VERSION, recordingJson, type RecordingLine } from './recording-format.ts';
 
 /** The oldest part goes as a whole file, so this is how much of the cap is lost at a time. */
 const FILES_PER_CAP = 16;
@@ -23,7 +22,7 @@ export class RecordingWriter {
   problem: string | undefined;
   private file: OpenFile | undefined;
   private waiting: RecordingLine[] = [];
-  private openGaps: Blindness[] = [];
+  private readonly openGaps = new Map<string, RecordingLine>();
   /** From when the next file has all that the watch saw. */
   private resumeAt: number | undefined;
   private flushing: Promise<void> = Promise.resolve();
@@ -107,10 +106,7 @@ export class RecordingWriter {
     const opening: RecordingLine[] =
       this.resumeAt === undefined
         ? []
-        : [
-            { at: this.resumeAt, kind: 'watch', step: 'continued' },
-            ...this.openGaps.map((gap) => ({ kind: 'gap' as const, ...gap })),
-          ];
+        : [{ at: this.resumeAt, kind: 'watch', step: 'continued' }, ...this.openGaps.values()];
     const lines = [{ format: RECORDING_FORMAT, version: RECORDING_VERSION }, ...opening];
     const text = lines.map((line) => `${recordingJson(line)}\n`).join('');
     const file = (this.file = { path: newRecordingPath(this.folder, this.series, this.now()), bytes: text.length });
@@ -120,7 +116,9 @@ export class RecordingWriter {
 
   private note(line: RecordingLine): void {
     if (line.kind === 'watch') this.resumeAt = line.step === 'stopped' ? undefined : line.at;
-    if (line.kind === 'gap') this.openGaps = withGap(this.openGaps, line).filter(({ to }) => to === undefined);
+    if (line.kind !== 'gap') return;
+    if (line.to === undefined) this.openGaps.set(gapKey(line), line);
+    else this.openGaps.delete(gapKey(line));
   }
 
   /** What is lost then shows as a time in which no watch ran. */

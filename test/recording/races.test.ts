@@ -16,7 +16,7 @@ import {
   nodeClaim,
   seconds,
 } from '../../src/sandbox/index.ts';
-import { logLine } from '../../src/sandbox/scenarios/lifecycle-builders.ts';
+import { karpenterInstallation, logLine } from '../../src/sandbox/scenarios/lifecycle-builders.ts';
 import { scratchFolder } from '../support/session.ts';
 import { changed, deletedAgo, FINALIZER } from '../lifecycle/support.ts';
 import {
@@ -56,6 +56,13 @@ describe('a Node that is deleted before it has registered', () => {
     const races = await watch.races();
     expect(brief(races)).toEqual(orders.map((_, index) => `aks-general-${index} proven`));
     expect(races[0]?.cause).toMatch(/^Before Karpenter v1.1.*A watch cannot show who deleted the Node/);
+  });
+
+  test('is not blamed on the finalization of a release that has the fix', async () => {
+    const watch = await recorded();
+    watch.sandbox.cluster.put(...karpenterInstallation('1.8.0'));
+    playLeaseRace(watch);
+    expect((await watch.races())[0]?.cause).toContain('finalizes a claim without deleting such a Node');
   });
 
   test('has a timeline under the name of its claim, which is gone', async () => {

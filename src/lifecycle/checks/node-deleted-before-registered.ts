@@ -30,7 +30,7 @@ const UNSEEN_ACTOR = 'A watch cannot show who deleted the Node: only an audit lo
 
 const OTHER_DELETER_CAUSE =
   'A Node has no finalizer until it registers, so this one vanished while its kubelet ran. Kubernetes collected the Lease, ' +
-  'and a kubelet before 1.29 made it again without an owner. Its claim was not seen being deleted, so this need not be Karpenter’s doing.';
+  'and a kubelet before 1.29 made it again without an owner.';
 
 /** The recorder holds a new ownerless Lease back for a moment, in case its Node follows. */
 const UNRECORDED_AFTER_MS = 10 * SECOND;
@@ -78,9 +78,17 @@ function fromRecording(world: World, { claim, gone, remade }: EarlyDeletion): Pr
     confidence: isWitnessed ? 'proven' : gone.isInferred && !isClaimSeen ? 'possible' : 'likely',
     evidence: [...[remade ?? [], gone].flat().map(transitionEvidence), ofClaim],
     raceWindow: windowBetween(gone.at, leaseAt),
-    cause: `${wasFinalizing ? LEASE_RACE_CAUSE : OTHER_DELETER_CAUSE} ${UNSEEN_ACTOR}`,
+    cause: `${causeOf(world, wasFinalizing)} ${UNSEEN_ACTOR}`,
     seenAt: gone.at,
   };
+}
+
+function causeOf({ versions }: World, wasFinalizing: boolean): string {
+  if (wasFinalizing && !versions.fixes.deleteOnlyRegisteredNodes) return LEASE_RACE_CAUSE;
+  const doubt = wasFinalizing
+    ? 'This Karpenter release finalizes a claim without deleting such a Node'
+    : 'Its claim was not seen being deleted';
+  return `${OTHER_DELETER_CAUSE} ${doubt}, so this need not be Karpenter’s doing.`;
 }
 
 /** A Lease that came after the watch had stopped. */

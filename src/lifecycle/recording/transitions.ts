@@ -5,37 +5,32 @@ import { conditionOf, isTrue, type KubeObject, type KubeSource } from '../../pro
 import { nodeClaims, nodeLeases, nodes, type KubeNode, type NodeClaim } from '../../providers/kubernetes/sources.ts';
 import { createdAt, hasFinalizer } from '../cluster/karpenter.ts';
 
-export const TRANSITION_KINDS = ['claim', 'node', 'lease', 'instance'] as const;
+/** `listed`: it was there when a watch began. */
+type ObjectStep =
+  | 'listed'
+  | 'created'
+  | 'finalizer-added'
+  | 'launch-failed'
+  | 'launched'
+  | 'registered'
+  | 'initialized'
+  | 'adopted'
+  | 'deleting'
+  | 'finalizer-removed'
+  | 'gone';
 
-export const TRANSITION_STEPS = [
-  // Of a cluster's objects. `listed`: it was there when a watch began.
-  'listed',
-  'created',
-  'finalizer-added',
-  'launch-failed',
-  'launched',
-  'registered',
-  'initialized',
-  'adopted',
-  'deleting',
-  'finalizer-removed',
-  'gone',
-  // Of an instance whose claim went without it.
-  'launching',
-  'found',
-  'failed',
-  'claimed',
-] as const;
+/** Of an instance whose claim went without it. */
+type InstanceStep = 'launching' | 'found' | 'failed' | 'claimed';
 
 /** What ties an instance to a claim: its name, that no other claim of its NodePool was launching, or only the time. */
-export const TIES = ['name', 'only-claim', 'timing'] as const;
+type Tie = 'name' | 'only-claim' | 'timing';
 
 /** One step in an object's life. It has the object's state after the step, and so stands without those before it. */
 export interface Transition {
   /** When it was seen, by the watching machine's clock. */
   at: number;
-  kind: (typeof TRANSITION_KINDS)[number];
-  step: (typeof TRANSITION_STEPS)[number];
+  kind: 'claim' | 'node' | 'lease' | 'instance';
+  step: ObjectStep | InstanceStep;
   name: string;
   uid: string;
   /** It is only the difference between two lists. For `gone`, the state is then the last that was seen. */
@@ -53,7 +48,7 @@ export interface Transition {
   isOwned?: boolean;
   /** Why a claim has not launched, as one word. */
   reason?: string;
-  instance?: { id: string; claim: string; claimUid: string; tie: (typeof TIES)[number] };
+  instance?: { id: string; claim: string; claimUid: string; tie: Tie };
 }
 
 type State = Omit<Transition, 'at' | 'step'>;

@@ -40,10 +40,11 @@ export function diagnosisView(diagnosis: Diagnosis): DiagnosisView {
     recording,
   } = diagnosis;
   const facts: [string, string | undefined][] = [
+    // First, since the panel clips them to one line.
+    ['Recording', recording && describeRecording(recording)],
     ['Karpenter', karpenter && `${karpenter.version} (${karpenter.foundIn})`],
     ['Kubelets', kubelets.join(', ')],
     ['Logs', logs.map(({ name, lines }) => `${name} (${counted(lines, 'line')})`).join(', ')],
-    ['Recording', recording && describeRecording(recording)],
   ];
   return {
     headline: headlineOf(diagnosis),
