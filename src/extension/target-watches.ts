@@ -36,7 +36,8 @@ export class TargetWatches implements vscode.Disposable {
       const target = this.states.get(targetId);
       if (!isWatched(target)) await this.begin(targetId, target.wide);
     });
-    await this.followers.get(targetId)?.reach(1);
+    // Whatever ended it sooner has been reported.
+    if (!(await this.followers.get(targetId)?.reach(1))) throw new vscode.CancellationError();
   }
 
   /** What it last saw stays, as a scan. */
@@ -46,13 +47,18 @@ export class TargetWatches implements vscode.Disposable {
     await this.server.request('flotsam/stopWatching', { targetId });
   }
 
-  /** A watched target's scan. Resolves once what it found has been shown. Call it in turn. */
-  async refresh(targetId: string, options: CallOptions & { wide: boolean; background?: boolean }): Promise<void> {
+  /** A watched target's scan. Call it in turn. True once what it found has been shown, and false if the watch ends first. */
+  async refresh(targetId: string, options: CallOptions & { wide: boolean; background?: boolean }): Promise<boolean> {
     const { wide, background } = options;
     if (wide !== this.states.get(targetId).wide) return (await this.begin(targetId, wide)).reach(1);
     const follower = this.followers.get(targetId);
-    const { version } = await this.server.request('flotsam/refreshWatch', { targetId, background }, options);
-    await follower?.reach(version);
+    try {
+      const { version } = await this.server.request('flotsam/refreshWatch', { targetId, background }, options);
+      return (await follower?.reach(version)) ?? false;
+    } catch (error) {
+      if (this.followers.get(targetId) === follower) throw error;
+      return false;
+    }
   }
 
   /** Chooses between the watch's findings and the user's own diagnosis, for the panel. */

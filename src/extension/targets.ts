@@ -185,8 +185,7 @@ export class Targets implements vscode.Disposable {
     options: ScanOptions & { wide: boolean },
   ): Promise<Partial<TargetState> & { scan: ScanReport }> {
     const { wide, background } = options;
-    if (isWatched(this.get(targetId))) {
-      await this.watches.refresh(targetId, options);
+    if (isWatched(this.get(targetId)) && (await this.watches.refresh(targetId, options))) {
       const { scan } = this.get(targetId);
       if (scan) return { scan };
     }

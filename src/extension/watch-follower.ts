@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import { withChange, type WatchChange, type Watched } from '../protocol/watch.ts';
 import type { Server } from './server.ts';
 
@@ -21,12 +20,10 @@ export class WatchFollower {
     void this.follow();
   }
 
-  /** Resolves once that update or a later one has been shown. Cancelled if the watch ends first. */
-  async reach(version: number): Promise<void> {
-    while (this.version < version) {
-      if (this.isOver) throw new vscode.CancellationError();
-      await new Promise<void>((resolve) => this.waiting.push(resolve));
-    }
+  /** Resolves once that update or a later one has been shown. False if the watch ends first. */
+  async reach(version: number): Promise<boolean> {
+    while (this.version < version && !this.isOver) await new Promise<void>((resolve) => this.waiting.push(resolve));
+    return this.version >= version;
   }
 
   /** A change that is on its way is dropped. The server goes on planning from the last one that was shown. */

@@ -2,6 +2,7 @@
 import type { NextStep, Notice } from '../common/next-step.ts';
 import type { NetworkReport } from '../engine/model/network.ts';
 import type { ItemOutcome, Outcome, SweepEvent } from '../engine/sweep/result.ts';
+import type { Covered } from '../report/coverage.ts';
 import type { ShownItem } from '../report/views/plan.ts';
 import type { PreparedPlan } from './messages.ts';
 
@@ -17,6 +18,8 @@ export interface PlanHeader extends Pick<PreparedPlan, 'digest' | 'kinds' | 'mac
   id: string;
   title: string;
   createdAt: string;
+  /** What the scan behind it could read. A watch goes on to others. */
+  covered?: Required<Covered>;
   /** Set when it holds nothing. */
   whyEmpty?: string;
   isRepair: boolean;

@@ -20,7 +20,7 @@ export function PlanSummary({ plan, rows, scan }: Props): VNode {
   const origin = [
     `${plan.title} in ${describeTarget(scan.target, scan.cloud)}.`,
     `From the scan of ${formatTime(plan.createdAt)}.`,
-    describeCoverage(scan.coverage, editorWriter(scan.aim), plan.kinds).join(' '),
+    describeCoverage((plan.covered ?? scan).coverage, editorWriter(scan.aim), plan.kinds).join(' '),
     `Plan digest: ${plan.digest}`,
   ];
   return (

@@ -72,7 +72,7 @@ export function PlanView({ scan }: { scan: ScanHeader }): VNode {
 
   return (
     <>
-      <Gaps sources={scan.sources} coverage={scan.coverage} />
+      <Gaps {...(scan.askedAt === scan.scannedAt ? scan : plan.covered)} />
       {plan.error && (
         <Banner tone="error">
           <Step step={plan.error} />

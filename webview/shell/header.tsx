@@ -19,8 +19,9 @@ export function Header({ target }: { target: TargetEntry | undefined }): VNode {
   const now = useNow(10 * SECOND);
   const watch = useWatchView(target);
   const shownAt = shownTime(store);
-  // What is watched without a gap has no age.
-  const time = watch?.state === 'watching' && shownAt?.verb === 'Scanned' ? undefined : shownAt;
+  // A watch's last update is recent even in a gap, so its time would mislead.
+  const isLive = watch?.state === 'watching' || watch?.state === 'gap';
+  const time = isLive && shownAt?.verb === 'Scanned' ? undefined : shownAt;
   const shown = {
     overview: scan,
     resources,

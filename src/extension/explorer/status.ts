@@ -6,7 +6,7 @@ import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
 import { withResources } from '../../report/documents.ts';
 import { plainText } from '../../report/escape.ts';
 import { describeScans, isFlagged } from '../../report/views/scan.ts';
-import { watchView } from '../../report/views/watching.ts';
+import { watchView, type WatchView } from '../../report/views/watching.ts';
 import { clusterKey } from '../cluster-key.ts';
 import type { Connection } from '../connections.ts';
 import { faultOf } from '../fault.ts';
@@ -16,7 +16,7 @@ const JUST_NOW_MS = 90 * SECOND;
 interface Counted {
   title: string;
   scan: ScanReport;
-  isLive: boolean;
+  watch?: WatchView['state'];
 }
 
 /** Each has its own welcome text in package.json. */
@@ -48,7 +48,7 @@ export function headline(connections: readonly Connection[], filter: string, now
     const { scan, watch } = connection.target ?? {};
     const { state } = watch ? watchView(watch, now) : {};
     const isTelling = scan && ((!faultOf(connection) && state !== 'gap') || scan.summary.verdicts.orphan > 0);
-    return isTelling ? { title: connection.title, scan, isLive: state === 'watching' } : [];
+    return isTelling ? { title: connection.title, scan, watch: state } : [];
   });
   if (counted.length > 0) sentences.push(...describeCounted(counted, connections.length > 1, now));
   return plainText(sentences.join(' ')) || undefined;
@@ -68,15 +68,17 @@ function describeCounted(counted: readonly Counted[], isSeveral: boolean, now: n
   return [...(isSeveral ? [`In ${titles}:`] : []), ...describeScans(countedOnce(scans)).totals, ...ages];
 }
 
-/** What is watched without a gap has no age. */
+/** A watch's last update is recent even in a gap, so its age is not given. */
 function describeAges(counted: readonly Counted[], now: number): string[] {
-  const live = counted.filter(({ isLive }) => isLive).map(({ title }) => title);
-  const scanned = counted.filter(({ isLive }) => !isLive);
-  if (scanned.length === 0) return ['Watching.'];
+  const live = counted.filter(({ watch }) => watch === 'watching').map(({ title }) => title);
+  const scanned = counted.filter(({ watch }) => watch !== 'watching' && watch !== 'gap');
+  if (live.length === counted.length) return ['Watching.'];
+  const watching = live.length > 0 ? [`Watching ${joined(live)}.`] : [];
+  if (scanned.length === 0) return watching;
   const ages = scanned.map(({ scan }) => describeAge(scan.scannedAt, now));
-  const isNamed = new Set(ages).size > 1 || live.length > 0;
+  const isNamed = new Set(ages).size > 1 || scanned.length < counted.length;
   const age = isNamed ? joined(scanned.map(({ title }, at) => `${title} ${ages[at] ?? ''}`)) : (ages[0] ?? '');
-  return [...(live.length > 0 ? [`Watching ${joined(live)}.`] : []), `Scanned ${age}.`];
+  return [...watching, `Scanned ${age}.`];
 }
 
 /** In place of the scan's gap, which is the same one, unless the watch has ended. */

@@ -68,6 +68,7 @@ export class PlanBoard {
       title: TITLES[purpose],
       createdAt: plan.createdAt,
       digest,
+      covered: basis && { sources: basis.sources, coverage: basis.coverage },
       kinds,
       machineLimit,
       whyEmpty: basis && plan.items.length === 0 ? describeEmptyPlan(basis) : undefined,
