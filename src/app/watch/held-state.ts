@@ -31,11 +31,17 @@ export class HeldState {
     }
   }
 
-  /** Saves what the last round saw, and reads what other processes have, if that was last done before `since`. Says whether it was. */
-  async exchange(last: Scan | undefined, since: number): Promise<boolean> {
-    if (!last || this.savedAt >= since) return false;
-    this.savedAt = this.scanner.connection.clock.now();
-    this.notices = await this.memory.seenTimes.save(last);
+  /** After a sweep, whose deletes an index may go on listing. */
+  async reloadDeleted(): Promise<void> {
+    this.memory = { ...this.memory, deletedUids: (await this.scanner.remember()).deletedUids };
+  }
+
+  /** Saves what a round saw and reads what other processes have, unless that was done within `everyMs`. Says whether it did. */
+  async exchange(scan: Scan, everyMs: number): Promise<boolean> {
+    const now = this.scanner.connection.clock.now();
+    if (Math.abs(now - this.savedAt) < everyMs) return false;
+    this.savedAt = now;
+    this.notices = await this.memory.seenTimes.save(scan);
     this.memory = await this.scanner.remember();
     return true;
   }

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { UserError } from '../../common/errors.ts';
 import { nextStep } from '../../common/next-step.ts';
 import { isoTime, optionalIsoTime } from '../../common/time.ts';
@@ -44,6 +45,8 @@ export function startWatch(scanner: Scanner, options: WatchOptions, pace: Pace =
     const fix = nextStep('Connect to a cluster.', { type: 'unset-options', names: ['from', 'retiredCluster'] });
     throw new UserError('input', `${what} nothing to watch.`, fix);
   }
+  // Each round's verdicts are garbage by the next, which V8 otherwise lets pile up to four times the live heap.
+  setFlagsFromString('--heap-growing-percent=25');
   const stop = new AbortController();
   const end = (): void => stop.abort();
   if (options.signal?.aborted) end();
@@ -62,7 +65,7 @@ export function startWatch(scanner: Scanner, options: WatchOptions, pace: Pace =
   return { done, refresh: () => Promise.race([starting.then((watcher) => watcher.refresh()), ended()]) };
 }
 
-/** Judges what it holds in rounds: soon after a change, and now and then without one. */
+/** Judges what it holds in rounds: soon after a change, and now and then without one. It keeps no round's scan, which is most of the memory. */
 class Watcher {
   private readonly mirror: Mirror;
   private readonly cloud: CloudFollower;
@@ -78,7 +81,7 @@ class Watcher {
   private readonly loops: Promise<void>[] = [];
   private failure: { error: unknown } | undefined;
   private refreshes: Refresh[] = [];
-  private last: Scanned | undefined;
+  private hasListed = false;
   private lastGoodAt: number | undefined;
 
   constructor(
@@ -108,12 +111,10 @@ class Watcher {
   }
 
   async run(): Promise<void> {
-    const { state, recorder } = this.parts;
     this.keep(this.judgeUntilStopped());
     // The first round starts the others.
     for (const loop of this.loops) await loop;
-    await state.exchange(this.last?.scan, Infinity);
-    await recorder.close();
+    await this.parts.recorder.close();
     if (this.failure) throw this.failure.error;
   }
 
@@ -149,12 +150,12 @@ class Watcher {
   /** Lists everything, and reads what the first findings rest on, so that they do not change a moment later. */
   private async prime(): Promise<void> {
     const { scanned } = await this.judge(false);
-    this.last = scanned;
+    this.hasListed = true;
     await this.cloud.read(this.findings.machinesToRead(scanned.scan, this.parts.recorder.logIndex, this.now));
   }
 
   private async round(): Promise<void> {
-    const { recorder, stop, onUpdate } = this.parts;
+    const { pace, recorder, stop, onUpdate } = this.parts;
     const { listedAt } = this.cloud;
     const served = this.refreshes.filter(({ askedAt }) => askedAt <= listedAt);
     const { scanned, toRead } = await this.judge(served.length > 0);
@@ -163,7 +164,6 @@ class Watcher {
     this.nextRound.set(diagnosed.nextAt);
     this.cloud.want([...toRead, ...diagnosed.toRead]);
     this.subnets.follow(scanned, listedAt);
-    this.last = scanned;
 
     const { now } = this;
     if (scanned.report.complete) this.lastGoodAt = now;
@@ -184,13 +184,14 @@ class Watcher {
     onUpdate(update);
     this.refreshes = this.refreshes.filter((each) => !served.includes(each));
     for (const each of served) each.resolve(update);
+    if (await this.parts.state.exchange(scanned.scan, pace.tickMs)) this.mirror.answers.forgetUnused();
   }
 
   private async judge(isAskedFor: boolean): Promise<{ scanned: Scanned; toRead: Address[] }> {
-    const { scanner, mirror, last } = this;
-    const { pace, state, recorder, stop, wide, onProgress } = this.parts;
+    const { scanner, mirror } = this;
+    const { state, recorder, stop, wide, onProgress } = this.parts;
     const { connection } = scanner;
-    if (await state.exchange(last?.scan, isAskedFor ? Infinity : this.now - pace.tickMs)) mirror.answers.forgetUnused();
+    if (isAskedFor) await state.reloadDeleted();
     await state.reloadPolicy();
     const judged = await scan({
       target: connection.target,
@@ -201,7 +202,7 @@ class Watcher {
       settings: scanner.settings(state.policy, state.memory.seenTimes),
       deletedUids: state.memory.deletedUids,
       signal: stop.signal,
-      onProgress: last ? undefined : onProgress,
+      onProgress: this.hasListed ? undefined : onProgress,
     });
     const settled = this.suspects.settle({ ...judged, isUnconfirmed: true }, this.now);
     this.nextRound.set(settled.nextAt);
@@ -226,7 +227,7 @@ class Watcher {
       onState: () => this.nextRound.set(this.now + pace.gatherMs),
       onGapClosed: (source, gap, since) => {
         this.mirror.answers.forgetAll();
-        if (this.last) this.gaps.noteClosed(source.name, gap, since, this.now);
+        if (this.hasListed) this.gaps.noteClosed(source.name, gap, since, this.now);
       },
     };
   }
