@@ -14,20 +14,23 @@ import { openScanner } from './connect/connect.ts';
 import type { Host } from './connect/connection.ts';
 import { isOptional } from './scan/coverage.ts';
 import type { Scanner } from './scan/scanner.ts';
+import { checkSubnetAccess } from './subnets/access.ts';
 import { checkWatchAccess } from './watch/access.ts';
 
 /** Who the user is, whether cluster and cloud belong together, and what they may do. Changes nothing. */
 export async function doctor(scanner: Scanner, signal?: AbortSignal): Promise<DoctorReport> {
-  const [identities, access, watchAccess, { report, scan }, state] = await Promise.all([
+  const [identities, access, watchAccess, scanned, state] = await Promise.all([
     scanner.identities(),
     checkAccess(scanner, signal),
     checkWatchAccess(scanner, signal),
     scanner.scan({ signal }),
     checkStateFolder(stateFolder(scanner.host.env)),
   ]);
+  const { report, scan } = scanned;
+  const subnets = await checkSubnetAccess(scanner, scanned, signal);
   const binding = checkBinding(scan, kindsLeftOut(report.coverage));
   const judging = checkJudging(report).filter(({ found }) => found !== binding[0]?.found);
-  const checks = [...binding, ...checkSources(report), ...judging, ...access, ...watchAccess, state];
+  const checks = [...binding, ...checkSources(report), ...judging, ...access, ...subnets, ...watchAccess, state];
   const healthy = checks.every((check) => check.status !== 'denied' || check.optional);
   return { version: 1, healthy, target: scanner.target, identities, checks, coverage: report.coverage };
 }

@@ -302,6 +302,31 @@ describe('every view passes axe and fits', () => {
   });
 });
 
+test('the overview says how full each subnet is and why, or that it is unknown', async () => {
+  const subnet = (name: string) => workbench.webview.getByRole('group', { name: `Subnet ${name}` });
+  await panel.tab('Overview').click();
+  await subnet('nodes-a')
+    .getByText(/^It is nearly full because of a leak/)
+    .waitFor();
+  expect(await subnet('nodes-a').innerText()).toMatch(
+    /9\d% used: [\d,]+ of 16,379 addresses free.*pods 6,960.*Dry Run/s,
+  );
+  expect(await subnet('nodes-b').innerText()).not.toContain('nearly full');
+  expect(await subnet('aks-subnet').innerText()).toContain('scale sets 90');
+
+  const allow = demo.azure.forbid('Microsoft.Network/virtualNetworks/usages/read');
+  await panel.button('Scan').click();
+  await subnet('nodes-a').getByText('unknown').waitFor();
+  await panel.text(/^Could not read aks-subnet, nodes-a, nodes-b: AuthorizationFailed.*Flotsam Scanner/).waitFor();
+  await panel.heading('Addresses held by orphans').waitFor();
+  expect(await workbench.webview.getByRole('alert').count()).toBe(0);
+  await workbench.screenshot('panel-subnets-unknown');
+
+  allow();
+  await panel.button('Scan').click();
+  await panel.heading('Addresses held by orphans').waitFor({ state: 'detached' });
+});
+
 test("a subnet's orphans are planned from the overview, with the mouse alone", async () => {
   await panel.tab('Overview').click();
   await workbench.webview.getByRole('button', { name: /nodes-b/ }).click();
