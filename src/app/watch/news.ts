@@ -33,9 +33,10 @@ export class News {
       const last = this.resources.get(key);
       unseen.delete(key);
       if (isUndecided(resource) || (!last && !isNotable(resource))) continue;
-      if (isNotable(resource)) this.resources.set(key, resource);
-      else this.resources.delete(key);
       const isSame = last?.verdict === resource.verdict && last.uid === resource.uid;
+      // It is followed until a line has said that it needs no attention.
+      if (isNotable(resource) || isSame) this.resources.set(key, resource);
+      else this.resources.delete(key);
       if (!isSame) news.push({ type: 'verdict', resource, previous: last?.verdict });
     }
     for (const [key, resource] of unseen) {
