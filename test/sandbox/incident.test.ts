@@ -58,15 +58,17 @@ test('the failed creates fill one subnet and spill into the other, and no addres
   expect(new Set(addresses).size).toBe(addresses.length);
 });
 
-test('a play that is stopped leaves no machine half made', async () => {
+test('a play that is stopped finishes the story that it has begun, and begins no other', async () => {
   const demo = await openDemo();
   const claims = demo.cluster.names('nodeclaims');
   const stop = new AbortController();
   const playing = demo.playIncident({ signal: stop.signal, speed: 0.001 });
   await expect.poll(() => demo.cluster.names('nodeclaims').length).toBe(claims.length + 1);
   stop.abort();
-  expect(await playing).toMatchObject({ healthy: [expect.any(String)], failedCreates: [] });
+  const played = await playing;
+  expect(played).toEqual({ launchRace: [expect.any(String)], healthy: [], failedCreates: [], leaseRace: [] });
   expect(demo.cluster.names('nodeclaims')).toEqual(claims);
+  expect(demo.azure.names('vm')).toContain(played.launchRace[0]);
 });
 
 test.each(['demo-aks', 'demo-gke', 'demo-eks'])('%s is after an hour what it was at the start', async (context) => {

@@ -49,6 +49,6 @@ export function policiesFor({ policy, folders = [] }: ConnectOptions, { env }: H
   );
 }
 
-export async function startSandbox(): Promise<RunningSandbox> {
-  return (await import('./demo.ts')).serveSandbox();
+export async function startSandbox(options: { incident?: boolean } = {}): Promise<RunningSandbox> {
+  return (await import('./demo.ts')).serveSandbox(options);
 }

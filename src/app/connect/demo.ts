@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import type { Environment } from '../../common/environment.ts';
 import type { ConnectOptions } from '../../common/connect-options.ts';
@@ -19,8 +20,9 @@ export interface RunningSandbox {
 }
 
 /** Serves the demo's clusters and clouds on loopback. */
-export async function serveSandbox(): Promise<RunningSandbox> {
-  const demo = await startDemo();
+export async function serveSandbox({ incident }: { incident?: boolean }): Promise<RunningSandbox> {
+  // A recording is kept by the cluster's UID, so with the usual seed a watch would tell of the last sandbox's incident.
+  const demo = await startDemo({ seed: incident ? randomUUID() : undefined });
   const { context, traffic } = demo.cluster;
   const firstWatch: FaultMatch = { path: /\/nodeclaims$/, when: ({ query }) => query.has('watch'), times: 1 };
   return {

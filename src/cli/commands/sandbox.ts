@@ -21,7 +21,7 @@ export default async function sandbox(
   { output, incident }: SandboxOptions,
 ): Promise<ExitCode> {
   terminal.status.show('Starting the sandbox');
-  const running = await startSandbox();
+  const running = await startSandbox({ incident });
   const { env, contexts } = running;
   const lines =
     output === 'json'

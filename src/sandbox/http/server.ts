@@ -69,7 +69,8 @@ function send(response: http.ServerResponse, { status, headers, body, stream }: 
     // A client that has already left would never be seen to close.
     if (response.destroyed) return;
     response.writeHead(status, { 'content-type': 'application/json', ...headers }).flushHeaders();
-    return stream(response);
+    stream(response);
+    return;
   }
   const isText = typeof body === 'string';
   const type = body === undefined ? {} : { 'content-type': isText ? 'text/plain; charset=utf-8' : 'application/json' };

@@ -29,8 +29,9 @@ interface Casting {
 
 const STORIES = {
   failedCreates: { tell: failedCreate, beside: 'general', starts: [1, 2, 3, 12, 28, 40, 41, 64, 76, 88, 100, 112] },
-  healthy: { tell: healthy, beside: 'batch', starts: [0, 8, 25, 45, 70] },
-  launchRace: { tell: launchRace, beside: 'batch', pool: RACE_POOL, starts: [15] },
+  healthy: { tell: healthy, beside: 'batch', starts: [2, 8, 25, 45, 70] },
+  // First, since a watch sees its leak at once. The NICs wait for its next list of the cloud.
+  launchRace: { tell: launchRace, beside: 'batch', pool: RACE_POOL, starts: [0] },
   leaseRace: { tell: leaseRace, beside: 'batch', pool: RACE_POOL, kubeletVersion: OLD_KUBELET, starts: [32] },
 } satisfies Record<string, Casting>;
 

@@ -52,7 +52,7 @@ export function launchRace(life: Life): Story {
     [1, () => life.createNic()],
     [3, () => life.deleteClaim()],
     [4, () => life.finalize()],
-    [6, () => life.createVm()],
+    [5, () => life.createVm()],
   ];
 }
 

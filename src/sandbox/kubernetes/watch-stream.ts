@@ -43,7 +43,8 @@ export class WatchStream implements Follower {
     } else if (this.#from < history.oldest) {
       const message = `too old resource version: ${this.#from} (${history.oldest})`;
       this.#send('ERROR', kubernetesError(410, 'Expired', message).body);
-      return this.onEnd();
+      this.onEnd();
+      return;
     } else {
       for (const change of history.after(this.#from)) this.onChange(change);
     }
