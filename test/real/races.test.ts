@@ -8,11 +8,8 @@ import {
   addMachine,
   ago,
   hours,
-  lease,
   machine,
   microTimeAgo,
-  node,
-  nodeClaim,
   startSandbox,
   type KubeObject,
   type Sandbox,
@@ -22,21 +19,16 @@ import { karpenterInstallation, logLine } from '../../src/sandbox/scenarios/life
 import { silenceKubelet } from '../support/kubelet.ts';
 import { openSession, outcomesOf, sweep, verdictsOf } from '../support/session.ts';
 import { startKubernetes, type RealKubernetes } from './support/kubernetes.ts';
+import { clusterSteps, FINALIZER, REPLAY_USERS } from './support/replay.ts';
 import { waitUntil } from './support/tools.ts';
-
-const KARPENTER = 'system:serviceaccount:kube-system:karpenter';
-const KUBELET = 'system:node:replayed';
-const FINALIZER = 'karpenter.sh/termination';
-const NEW = { metadata: { uid: null, creationTimestamp: null } };
 
 let sandbox: Sandbox;
 let kubernetes: RealKubernetes;
 
 beforeAll(async () => {
-  const users = [KARPENTER, KUBELET].map((name) => ({ name, groups: ['system:masters'] }));
   [sandbox, kubernetes] = await Promise.all([
     startSandbox({ throttle: false }),
-    startKubernetes({ controllers: ['garbagecollector'], audit: true, users }),
+    startKubernetes({ controllers: ['garbagecollector'], audit: true, users: REPLAY_USERS }),
   ]);
   addMachine(sandbox, 'general-bound');
   await kubernetes.load(sandbox.cluster);
@@ -48,92 +40,32 @@ const statusOf = async (object: KubeObject) => (await kubernetes.request('GET', 
 const collected = (object: KubeObject) =>
   waitUntil(`${object.kind} is collected`, async () => (await statusOf(object)) === 404);
 
-/** The steps of one machine's life. Each asserts the answer that the real party would get. */
+/** The steps of one machine's life, with the lines that Karpenter would log. */
 function replay(claimName: string) {
   const parts = machine(claimName);
-  const { providerID, name } = parts;
+  const { providerID } = parts;
+  const steps = clusterSteps(kubernetes, claimName);
   const log: string[] = [];
-  const send = async (user: string, method: string, object: KubeObject, body: unknown, status: number, suffix = '') => {
-    const path = kubernetes.pathOf(object) + suffix;
-    const answer = await kubernetes.request(method, method === 'POST' ? path.replace(/\/[^/]+$/, '') : path, body, {
-      token: kubernetes.tokenOf(user),
-    });
-    expect(answer.status, `${method} ${path}: ${answer.text}`).toBe(status);
-    return answer.body;
-  };
-  const statusAt = (stage: 'launched' | 'ready') => ({
-    status: nodeClaim(claimName, { providerID, stage, ageMs: 0 }).status,
-  });
-  let claim: KubeObject;
-  let heartbeat: KubeObject;
 
   return {
     ...parts,
-    async createClaim() {
-      await send(
-        KARPENTER,
-        'POST',
-        parts.claim,
-        merge(nodeClaim(claimName), { metadata: { ...NEW.metadata, finalizers: null } }),
-        201,
-      );
-      claim = await send(KARPENTER, 'PATCH', parts.claim, { metadata: { finalizers: [FINALIZER] } }, 200);
-    },
+    ...steps,
     createInstance() {
       sandbox.azure.put(parts.nic, parts.vm);
       log.push(logLine(0, 'launched nodeclaim', claimName, { 'provider-id': providerID }));
     },
-    recordLaunch: (status: number) => send(KARPENTER, 'PATCH', claim, statusAt('launched'), status, '/status'),
-    async join() {
-      const owner = await send(KUBELET, 'POST', parts.node, merge(node(name, { providerID, ageMs: 0 }), NEW), 201);
-      heartbeat = await send(KUBELET, 'POST', parts.lease, merge(lease(name, { owner }), NEW), 201);
-    },
+    recordLaunch: (status: number) => steps.recordLaunch(providerID, status),
+    join: () => steps.join(providerID),
     async register() {
-      const ownerReferences = [
-        { apiVersion: claim.apiVersion, kind: claim.kind, name: claimName, uid: claim.metadata.uid },
-      ];
-      await send(KARPENTER, 'PATCH', parts.node, { metadata: { finalizers: [FINALIZER], ownerReferences } }, 200);
-      await send(KARPENTER, 'PATCH', claim, statusAt('ready'), 200, '/status');
+      await steps.register();
       log.push(...['registered', 'initialized'].map((step) => logLine(0, `${step} nodeclaim`, claimName)));
-    },
-    async deleteClaim() {
-      claim = (await kubernetes.request('DELETE', kubernetes.pathOf(claim))).body;
-      expect(claim.metadata.deletionTimestamp).toBeDefined();
-    },
-    deleteNode: (user = KARPENTER) => send(user, 'DELETE', parts.node, undefined, 200),
-    releaseNode: () => send(KARPENTER, 'PATCH', parts.node, { metadata: { finalizers: null } }, 200),
-    /** A kubelet before 1.29: when its update fails it starts over, and ignores that its Node cannot be read. */
-    async renewLease() {
-      if ((await statusOf(parts.lease)) === 200) {
-        heartbeat = await send(
-          KUBELET,
-          'PUT',
-          heartbeat,
-          merge(heartbeat, { spec: { renewTime: microTimeAgo(0) } }),
-          200,
-        );
-        return;
-      }
-      await send(KUBELET, 'PUT', heartbeat, heartbeat, 409);
-      await send(KUBELET, 'GET', parts.lease, undefined, 404);
-      await send(KUBELET, 'GET', parts.node, undefined, 404);
-      heartbeat = await send(KUBELET, 'PUT', parts.lease, merge(lease(name, { renewedAgoMs: 0 }), NEW), 201);
     },
     terminateInstance() {
       for (const { id } of [parts.vm, parts.nic]) sandbox.azure.remove(id);
     },
-    /** Locked to the version that it read, and logs the providerID that this version had. */
     async finalize() {
-      const { body } = await kubernetes.request('GET', kubernetes.pathOf(claim));
-      await send(
-        KARPENTER,
-        'PATCH',
-        claim,
-        { metadata: { finalizers: null, resourceVersion: body.metadata.resourceVersion } },
-        200,
-      );
-      expect(await statusOf(claim)).toBe(404);
-      log.push(logLine(0, 'deleted nodeclaim', claimName, { 'provider-id': body.status?.providerID ?? '' }));
+      const recorded = await steps.finalize();
+      log.push(logLine(0, 'deleted nodeclaim', claimName, { 'provider-id': recorded ?? '' }));
     },
     /** The server writes its audit log in order, so a marker shows that all before it is there. */
     async evidence() {

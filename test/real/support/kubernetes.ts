@@ -183,6 +183,11 @@ export class RealKubernetes {
     await this.etcd.put(objects.map((object) => ({ type: this.#typeOf(object), object })));
   }
 
+  /** Takes objects away, past their finalizers, even while the API server is stopped. */
+  async removeStored(...objects: KubeObject[]): Promise<void> {
+    await this.etcd.remove(objects.map((object) => ({ type: this.#typeOf(object), object })));
+  }
+
   /** Copies a sandbox cluster here: its CRDs, its objects and so its kube-system UID. Its Leases go on renewing. */
   async load(cluster: Cluster): Promise<void> {
     for (const type of cluster.customTypes) await this.installCrd(type);
