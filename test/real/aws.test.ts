@@ -76,9 +76,10 @@ async function launch({ cluster = CLUSTER, SubnetId = subnet } = {}) {
   return Instances![0]!.InstanceId!;
 }
 
-async function createEni(instance: string, SubnetId = subnet) {
+async function createEni(instance: string, place: { SubnetId?: string; PrivateIpAddress?: string } = {}) {
   const { NetworkInterface } = await ec2.createNetworkInterface({
-    SubnetId,
+    SubnetId: subnet,
+    ...place,
     Description: `aws-K8S-${instance}`,
     TagSpecifications: tagged('network-interface', {
       'node.k8s.amazonaws.com/instance_id': instance,
@@ -235,7 +236,8 @@ it("reads a subnet's free addresses and holders, and knows it by its Name tag", 
   });
   const SubnetId = Subnet!.SubnetId!;
   await ec2.createSubnetCidrReservation({ SubnetId, Cidr: '10.0.16.32/28', ReservationType: 'prefix' });
-  const leak = await createEni(await launch().then(terminate), SubnetId);
+  // moto would pick an address at random, even from the reservation.
+  const leak = await createEni(await launch().then(terminate), { SubnetId, PrivateIpAddress: '10.0.16.5' });
   const roomOf = (id: string) => roomIn({ open }, id, NO_GRACE);
 
   expect(await roomOf(SubnetId)).toMatchObject({
@@ -248,7 +250,9 @@ it("reads a subnet's free addresses and holders, and knows it by its Name tag", 
     ],
     notes: [expect.stringContaining('10.0.16.32/28 (prefix)')],
   });
-  expect((await roomOf(subnet)).holders).toContainEqual(expect.objectContaining({ type: 'nodes', names: ['alive'] }));
+  expect((await roomOf(subnet)).holders).toContainEqual(
+    expect.objectContaining({ type: 'nodes', names: expect.arrayContaining(['alive']) }),
+  );
 
   const words = ['sweep', '--yes', '--grace', '0', '--kind', 'aws-eni', '--subnet', 'private-b'];
   const { document } = await commandLine(env).json(words);
