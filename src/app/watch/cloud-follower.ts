@@ -11,8 +11,8 @@ import type { Address } from './suspects.ts';
 
 /** A fifth of what Resource Manager allows one user, whose other tools draw on the same bucket. */
 const DIRECT_READS = { capacity: 100, refillPerSecond: 5 };
-/** Early lists and looks for instances take at most one part in this many of the time, however large the cloud. */
-const REST_TIMES_DURATION = { poll: 20, look: 5 };
+/** Looks for instances take at most one part in this many of the time, however large the cloud. */
+const LOOK_PARTS = 5;
 /** In a burst of failed creates, the other claims' instances are left to the next list. */
 const MOST_AWAITED = 10;
 /** An instance shows within seconds of its launch. */
@@ -100,9 +100,9 @@ export class CloudFollower {
   }
 
   private restAfter(startedAt: number): void {
-    const { earlyPollMs, pollMs } = this.parts.pace;
+    const { earlyPollMs, earlyPollParts, pollMs } = this.parts.pace;
     const tookMs = this.connection.clock.now() - startedAt;
-    this.earliestPollAt = startedAt + Math.min(pollMs, Math.max(earlyPollMs, tookMs * REST_TIMES_DURATION.poll));
+    this.earliestPollAt = startedAt + Math.min(pollMs, Math.max(earlyPollMs, tookMs * earlyPollParts));
   }
 
   private async readSuspects(): Promise<void> {
@@ -130,7 +130,7 @@ export class CloudFollower {
       const ids = newest.flatMap(({ name }) => catalog.idForClaim?.(name, scope) ?? []);
       await (ids.length > 0 ? direct.read(catalog.source, ids) : lists.listOne(catalog.source));
       if (ids.length === 0 || ids.some((id) => direct.of(catalog.source, id)?.status === 'found')) this.parts.onRead();
-      await clock.sleep(Math.max(pace.directReadMs, (clock.now() - startedAt) * REST_TIMES_DURATION.look), signal);
+      await clock.sleep(Math.max(pace.directReadMs, (clock.now() - startedAt) * LOOK_PARTS), signal);
       this.alarms.look.set();
     }
   }

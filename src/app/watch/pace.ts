@@ -18,6 +18,8 @@ export const PACE = {
   pollMs: 2 * MINUTE,
   /** After an owner has gone, and after a list has failed. */
   earlyPollMs: 15 * SECOND,
+  /** Early lists take at most one part in this many of the time, however large the cloud. */
+  earlyPollParts: 20,
   /** Between direct reads, and between looks for the instance of a claim that went without one. */
   directReadMs: 1500,
   /** How long a direct read, or an answer to a rule's question, is taken for current. */
@@ -27,3 +29,6 @@ export const PACE = {
 };
 
 export type Pace = typeof PACE;
+
+/** The demo has no quota to spare, and a forecast needs five lists within its two minutes on a slow machine too. */
+export const DEMO_PACE: Pace = { ...PACE, earlyPollParts: 2 };

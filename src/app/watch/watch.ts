@@ -19,7 +19,7 @@ import { GapLog } from './gap-log.ts';
 import { HeldState } from './held-state.ts';
 import { Mirror } from './mirror.ts';
 import { News } from './news.ts';
-import { PACE, type Pace } from './pace.ts';
+import { DEMO_PACE, PACE, type Pace } from './pace.ts';
 import { Recorder } from './recorder.ts';
 import { SubnetFollower } from './subnet-follower.ts';
 import { Suspects, type Address } from './suspects.ts';
@@ -38,7 +38,11 @@ interface Refresh {
   resolve(update: WatchUpdate): void;
 }
 
-export function startWatch(scanner: Scanner, options: WatchOptions, pace: Pace = PACE): Watch {
+export function startWatch(
+  scanner: Scanner,
+  options: WatchOptions,
+  pace: Pace = scanner.connection.demo ? DEMO_PACE : PACE,
+): Watch {
   const cluster = scanner.connection.live?.cluster;
   if (!cluster) {
     const what = scanner.connection.live ? 'A retired cluster has' : 'Files have';
