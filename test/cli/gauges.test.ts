@@ -9,7 +9,7 @@ import { emptySandbox, openSession } from '../support/session.ts';
 const AT = '2026-01-01T00:00:00.000Z';
 const NIC_ORPHANS = { kind: 'azure-nic', verdict: 'orphan' };
 const ROOM = { status: 'read', cidrs: [], size: 250, free: 0, holders: [], limits: [], reclaimable: 7, notes: [] };
-const FULL = { ...ROOM, id: 'a/nodes', name: 'nodes' } as SubnetReport;
+const FULL = { ...ROOM, pressure: { cause: 'leak' }, id: 'a/nodes', name: 'nodes' } as SubnetReport;
 const UNKNOWN: SubnetReport = { id: 'b/nodes', name: 'nodes', status: 'unknown', error: 'Forbidden.', fix: '' };
 
 /** Gauges that are fed real scans of a sandbox. */
@@ -84,12 +84,19 @@ test('a full subnet has a zero, an unknown one no number, and one that was left 
   const { of } = await update({ subnets: [FULL, UNKNOWN], complete: false });
   const names = ['readable', 'size_addresses', 'free_addresses', 'reclaimable_addresses', 'nodes_that_fit'];
   expect(names.map((name) => of(`subnet_${name}`))).toEqual([[1, 0], [250], [0], [7], []]);
+  expect(of('subnet_nearly_full')).toEqual([1]);
 
   const blind = (await update({ complete: false })).of;
   expect([blind('subnet_readable'), blind('subnet_free_addresses')]).toEqual([[0, 0], []]);
-  const filling = { ...FULL, nodesThatFit: 0, trend: { addressesPerHour: 1, since: AT, fullAt: AT } };
+  const filling = {
+    ...FULL,
+    pressure: undefined,
+    nodesThatFit: 0,
+    trend: { addressesPerHour: 1, since: AT, fullAt: AT },
+  };
   const left = (await update({ subnets: [filling] })).of;
   expect([left('subnet_readable'), left('subnet_nodes_that_fit')]).toEqual([[1], [0]]);
+  expect(left('subnet_nearly_full')).toEqual([0]);
   expect(left('subnet_full_timestamp_seconds')).toEqual([Date.parse(AT) / 1000]);
 });
 

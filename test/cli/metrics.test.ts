@@ -29,6 +29,15 @@ test('serves what the watch sees, names no resource, and ends with the watch', a
   for (const line of stdout.trim().split('\n')) expect(JSON.parse(line).version).toBe(1);
 });
 
+test('a role that may list but not watch is a gap, and fails no probe', async () => {
+  const { start, cluster } = await leakyCluster(3);
+  cluster.forbid('nodeclaims', ['watch']);
+  const { origin, scrapeWhen } = await metricsOf(start(WATCH).output);
+  const { of } = await scrapeWhen(({ of }) => of('gap_open', { source: 'nodeclaims' })[0]);
+  expect([of('scan_complete'), of('kind_examined', { kind: 'azure-nic' })]).toEqual([[0], [0]]);
+  expect((await fetch(`${origin}/healthz`)).status).toBe(200);
+});
+
 test('a watch that cannot connect stays up, says that it is blind, and ends as a failure', async () => {
   const { start, cluster } = await leakyCluster(0);
   cluster.traffic.fail({}, 401);

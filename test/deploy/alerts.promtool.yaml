@@ -58,8 +58,8 @@ tests:
           values: 1x30 0x3 1x90,
         }
       - {
-          series: &size 'flotsam_subnet_size_addresses{cluster="prod",pod="a",subnet="nodes",subnet_id="v/nodes"}',
-          values: 1000x125,
+          series: &full 'flotsam_subnet_nearly_full{cluster="prod",pod="a",subnet="nodes",subnet_id="v/nodes"}',
+          values: 0x50 1x6 0x70,
         }
       # A rolling upgrade takes the free addresses for a few minutes.
       - {
@@ -130,17 +130,13 @@ tests:
           exp_samples: [{ labels: '{alertname="FlotsamBlind",cluster="prod"}', value: 1 }],
         }
 
-  - name: a subnet is nearly full by its addresses, or when no Node fits
+  - name: a subnet that stays nearly full fires, and its namesake in another network does not
     interval: 1m
     input_series:
-      - { series: *size, values: 1000x20 }
+      - { series: *full, values: 1x20 }
       - { series: *free, values: 99x20 }
-      - { series: 'flotsam_subnet_size_addresses{cluster="gke",subnet="nodes",subnet_id="r/nodes"}', values: 1000x20 }
-      - { series: 'flotsam_subnet_free_addresses{cluster="gke",subnet="nodes",subnet_id="r/nodes"}', values: 900x20 }
-      - { series: 'flotsam_subnet_nodes_that_fit{cluster="gke",subnet="nodes",subnet_id="r/nodes"}', values: 0x20 }
-      - { series: 'flotsam_subnet_size_addresses{cluster="prod",subnet="nodes",subnet_id="w/nodes"}', values: 1000x20 }
-      - { series: 'flotsam_subnet_free_addresses{cluster="prod",subnet="nodes",subnet_id="w/nodes"}', values: 100x20 }
-      - { series: 'flotsam_subnet_nodes_that_fit{cluster="prod",subnet="nodes",subnet_id="w/nodes"}', values: 3x20 }
+      - { series: 'flotsam_subnet_nearly_full{cluster="prod",subnet="nodes",subnet_id="w/nodes"}', values: 0x20 }
+      - { series: 'flotsam_subnet_free_addresses{cluster="prod",subnet="nodes",subnet_id="w/nodes"}', values: 50x20 }
     alert_rule_test:
       - eval_time: 11m
         alertname: FlotsamSubnetNearlyFull
@@ -148,11 +144,7 @@ tests:
           - exp_labels: { cluster: prod, subnet: nodes, subnet_id: v/nodes, severity: warning }
             exp_annotations:
               summary: Subnet nodes of prod is nearly full, with 99 free addresses.
-              description: &subnets Run "flotsam subnets" to see what holds the rest, and what a sweep would free.
-          - exp_labels: { cluster: gke, subnet: nodes, subnet_id: r/nodes, severity: warning }
-            exp_annotations:
-              summary: Subnet nodes of gke is nearly full, with 900 free addresses.
-              description: *subnets
+              description: Run "flotsam subnets" to see what holds the rest, and what a sweep would free.
 
   - name: a subnet that cannot be read is not full, and is not passed over
     interval: 1m

@@ -24,12 +24,7 @@ groups:
           description: 'Run "flotsam diagnose" for the cause, and "flotsam sweep --kind {{ $labels.kind }}" to delete them.'
 
       - alert: FlotsamSubnetNearlyFull
-        # A range for pods can run out while the subnet's own addresses last.
-        expr: |
-          min by (cluster, subnet, subnet_id) (
-            flotsam_subnet_free_addresses < 0.1 * flotsam_subnet_size_addresses
-            or (flotsam_subnet_free_addresses and flotsam_subnet_nodes_that_fit == 0)
-          )
+        expr: min by (cluster, subnet, subnet_id) (flotsam_subnet_free_addresses and flotsam_subnet_nearly_full == 1)
         for: 10m
         labels:
           severity: warning

@@ -9,11 +9,16 @@ const STALE_AFTER_MS = 3 * MINUTE;
 const PRICED_VERDICTS = { orphan: 'orphans', review: 'review', blocked: 'blocked' } as const;
 const SUBNET_LABELS = ['subnet', 'subnet_id'];
 
-const SUBNET_NUMBERS: { name: string; help: string; of(room: SubnetRoom): number | undefined }[] = [
+const SUBNET_NUMBERS: { name: string; help: string; of: (room: SubnetRoom) => number | undefined }[] = [
   { name: 'size_addresses', help: 'IPv4 addresses that the subnet can hand out.', of: ({ size }) => size },
   { name: 'free_addresses', help: 'IPv4 addresses that are free.', of: ({ free }) => free },
   { name: 'reclaimable_addresses', help: 'Addresses that a sweep would free.', of: ({ reclaimable }) => reclaimable },
   { name: 'nodes_that_fit', help: 'How many more Nodes fit, if known.', of: ({ nodesThatFit }) => nodesThatFit },
+  {
+    name: 'nearly_full',
+    help: '1 while the subnet or its range for pods is nearly full.',
+    of: ({ pressure }) => (pressure ? 1 : 0),
+  },
   {
     name: 'full_timestamp_seconds',
     help: 'When the subnet will be full at this rate, if it is filling.',

@@ -9,6 +9,14 @@ const ADDRESS = /^(?:\[(?<ipv6>.+)\]|(?<name>[\w.-]*)):(?<port>\d+)$/;
 const MAX_PORT = 65_535;
 const EXAMPLES = 'Try 127.0.0.1:9464, or :9464 for every interface.';
 
+export interface Address {
+  /** As it was typed. */
+  text: string;
+  /** Left out for every interface. */
+  host?: string;
+  port: number;
+}
+
 export interface MetricsServer {
   url: string;
   update(update: WatchUpdate): void;
@@ -16,13 +24,13 @@ export interface MetricsServer {
 }
 
 /** Serves `/metrics`, and `/healthz` for probes. `cluster` is the label of that name. */
-export async function serveMetrics(address: string, cluster: string): Promise<MetricsServer> {
+export async function serveMetrics(address: Address, cluster: string): Promise<MetricsServer> {
   const gauges = new WatchGauges(cluster);
   const server = createServer((request, response) => {
     answer(gauges, request, response).catch((error: unknown) => response.writeHead(500).end(messageOf(error)));
   });
-  await once(server.listen(parseAddress(address)), 'listening').catch((error: unknown) => {
-    throw cannotListen(address, error);
+  await once(server.listen(address.port, address.host), 'listening').catch((error: unknown) => {
+    throw cannotListen(address.text, error);
   });
 
   const { address: host, port } = server.address() as AddressInfo;
@@ -45,11 +53,11 @@ async function answer(gauges: WatchGauges, { method, url = '' }: IncomingMessage
   else to.writeHead(404).end('The metrics are at /metrics.\n');
 }
 
-function parseAddress(address: string): { host?: string; port: number } {
+export function parseAddress(address: string): Address {
   const { ipv6, name, port } = ADDRESS.exec(address)?.groups ?? {};
   if (port === undefined || Number(port) > MAX_PORT || (ipv6 !== undefined && !isIPv6(ipv6)))
     throw new UserError('input', `--metrics takes HOST:PORT, not "${address}".`, EXAMPLES);
-  return { host: ipv6 ?? (name || undefined), port: Number(port) };
+  return { text: address, host: ipv6 ?? (name || undefined), port: Number(port) };
 }
 
 function cannotListen(address: string, error: unknown): UserError {

@@ -5,7 +5,7 @@ import { EXIT, type ExitCode } from '../exit.ts';
 import { tellFailure } from '../failure.ts';
 import type { TargetOptions } from '../options.ts';
 import { connectArguments } from '../session.ts';
-import { serveMetrics, type MetricsServer } from './server.ts';
+import { parseAddress, serveMetrics, type MetricsServer } from './server.ts';
 
 const RETRY_MS = 15 * SECOND;
 
@@ -16,8 +16,9 @@ export async function withMetrics(
   work: (session: Session, metrics: MetricsServer) => Promise<ExitCode>,
 ): Promise<ExitCode> {
   const { terminal } = context;
+  const address = parseAddress(options.metrics);
   const target = connectArguments(context, options);
-  const metrics = await serveMetrics(options.metrics, options.metricsCluster ?? clusterNameOf(...target));
+  const metrics = await serveMetrics(address, options.metricsCluster ?? clusterNameOf(...target));
   let session: Session | undefined;
   try {
     terminal.log(`Serving metrics at ${metrics.url}`);
