@@ -45,18 +45,18 @@ describe('what the server sends of a list', () => {
 
     const next = leases(2).map((lease) => (lease.id === 15_000 ? { ...lease, verdict: 'orphan' } : lease));
     const { patch, hasNews } = mirror.patchTo(next);
-    expect([hasNews, sentIn(patch).length]).toEqual([true, 401]);
+    expect([hasNews, sentIn(patch).length]).toEqual([true, 201]);
     expect(withPatch(held, patch)[15_000]).toEqual(next[15_000]);
   });
 
   test('renews every age in its turn, or all at once when asked', () => {
     const mirror = new ListMirror<ReturnType<typeof leases>[number]>();
     let held: ReturnType<typeof leases> = [];
-    for (let age = 1; age <= 5; age++) held = withPatch(held, mirror.patchTo(leases(age, 1000)).patch);
+    for (let age = 1; age <= 5; age++) held = withPatch(held, mirror.patchTo(leases(age, 500)).patch);
     expect(new Set(held.map(({ revision }) => revision))).toEqual(new Set(['2', '3', '4', '5']));
-    const { patch, hasNews } = mirror.patchTo(leases(6, 1000), { isExact: true });
-    expect([withPatch(held, patch), hasNews]).toEqual([leases(6, 1000), false]);
-    expect(mirror.patchTo(leases(6, 999)).hasNews).toBe(true);
+    const { patch, hasNews } = mirror.patchTo(leases(6, 500), { isExact: true });
+    expect([withPatch(held, patch), hasNews]).toEqual([leases(6, 500), false]);
+    expect(mirror.patchTo(leases(6, 499)).hasNews).toBe(true);
   });
 
   test('is refused by a client that has missed one', () => {

@@ -6,7 +6,7 @@ import { AGE } from '../../report/views/watching.ts';
 const DRIFTING = new RegExp(`${AGE.source}|"revision":"[^"]*"`, 'g');
 
 /** Of the items that have only aged, a patch renews this many from the top, and as many of the longest unsent. */
-const AGED_PER_PATCH = 200;
+const AGED_PER_PATCH = 100;
 
 interface Sent {
   index: number;

@@ -3,7 +3,7 @@ import { namespacedName, placedName } from '../../common/ids.ts';
 import { CLUSTER_SIDE } from '../../common/ids.ts';
 import { sentenceOf } from '../../common/next-step.ts';
 import { capitalised, counted, formatNumber, listed } from '../../common/text.ts';
-import { formatDuration, parseTime } from '../../common/time.ts';
+import { formatDuration, MINUTE, parseTime } from '../../common/time.ts';
 import type { Severity } from '../../engine/model/finding.ts';
 import type { Verdict } from '../../engine/model/verdict.ts';
 import type { ResourceReport } from '../../engine/scan/report.ts';
@@ -284,7 +284,7 @@ function resourceLook(resource: ResourceReport, namesKind: boolean, state: Targe
       unticked?.has(resource) && 'unticked',
       namesKind && scan?.kinds.find((kind) => kind.name === resource.kind)?.singular,
       namespace !== 'kube-node-lease' && namespace,
-      createdAt !== undefined && scannedAt !== undefined && formatDuration(scannedAt - createdAt),
+      createdAt !== undefined && scannedAt !== undefined && describeAgeOf(scannedAt - createdAt, state),
       addresses > 0 && counted(addresses, 'IP'),
       perMonth(formatCost(cost)),
     ],
@@ -299,6 +299,11 @@ function resourceLook(resource: ResourceReport, namesKind: boolean, state: Targe
     ],
     onClick: 'flotsam.explain',
   };
+}
+
+/** Counted in seconds, it would redraw the tree with each update of a watch. */
+function describeAgeOf(ms: number, target: TargetState): string {
+  return isWatched(target) && ms < 2 * MINUTE ? 'new' : formatDuration(ms);
 }
 
 function perMonth(cost: string): string {
