@@ -25,7 +25,10 @@ async function announce({ targets, panel, log }: Services, targetId: string, inc
   if (!(await vscode.window.showWarningMessage(withoutLinks(message), button))) return;
 
   const { watch } = targets.get(targetId);
-  if (incident.type === 'leak') return panel.open({ view: 'resources', targetId, alike: incident.resourceId });
+  if (incident.type === 'leak') {
+    panel.open({ view: 'resources', targetId, alike: incident.resourceId });
+    return;
+  }
   const { finding, claim } = incident;
   // It may have healed since, or the watch been stopped. The recording still has its timeline.
   if (claim !== undefined && !watch?.diagnosis?.timelines.some((timeline) => timeline.claim === claim)) {

@@ -3,6 +3,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import {
   addLeakedNic,
   addMachine,
+  azureId,
   hours,
   lease,
   machine,
@@ -174,6 +175,12 @@ test('an open plan stays as it is, and a burst is one notification that leads to
     .click();
   await panel.text(/^400 of \d+ resources/).waitFor();
   expect(sandbox.azure.traffic.writes()).toEqual([]);
+
+  // On a slow machine these would ripen during the later tests.
+  for (const name of sandbox.azure.names('nic')) if (name.includes('burst')) sandbox.azure.remove(azureId('nic', name));
+  await kubernetes.request('DELETE', kubernetes.pathOf(lease('aks-general-raced')));
+  await workbench.command('Flotsam: Scan');
+  await says(/^125 orphans/);
 });
 
 test('a gap shows in the row, the message and the panel, and closes by itself with no new notification', async () => {
@@ -200,9 +207,21 @@ test('it ends when asked, and does not come back with the connection after a rel
   await says(/125 orphans.* Scanned just now\.$/);
 });
 
-test('a watch that finds another cluster at its address says that it has ended', async () => {
+test('a protection and a sweep show through the watch, which goes on and takes neither for an incident', async () => {
+  const earlier = await incidents();
   await workbench.command('Flotsam: Watch');
   await says(/Watching\.$/);
+  await workbench.contextMenu(workbench.row(/^aks-general-n1000/), 'Protect');
+  await says(/124 orphans/);
+  await workbench.command('Flotsam: Sweep Orphans');
+  await workbench.answer('Delete');
+  await workbench.notification(/real: 124 deleted/).waitFor();
+  await says(/^(0|No) orphans in what was examined.* Watching\.$/);
+  expect(sandbox.azure.names('nic').filter((name) => name.includes('general-n'))).toEqual(['aks-general-n1000']);
+  expect(await incidents()).toEqual(earlier);
+});
+
+test('a watch that finds another cluster at its address says that it has ended', async () => {
   await kubernetes.putBackdated(namespace('kube-system', { uid: uuidFor('another cluster') }));
   await kubernetes.restart();
   await workbench.notification(/The watch of real has ended/).waitFor();

@@ -104,16 +104,17 @@ function answerOf({ findings, timelines }: Diagnosis): Selection {
 
 export async function explain(context: CommandContext, subject: Subject): Promise<void> {
   const [row] = subject.rows ?? [];
-  if (row && 'finding' in row) {
+  if (row?.type === 'finding' && row.parent?.type === 'watch') {
+    showWatch(context, await targetOf(context, subject), { finding: row.finding });
+  } else if (row && 'finding' in row) {
     const { finding } = row;
     const target = await targetOf(context, subject);
-    if (row.parent?.type === 'watch') return showWatch(context, target, { finding });
     // What is stuck stays in the tree while the panel shows a diagnosis of something else.
     await showDiagnosis(context, target, target.diagnosis?.findings.includes(finding) ? undefined : {}, { finding });
   } else if (row?.type === 'cause') {
     const target = await targetOf(context, subject);
-    if (target.watch?.diagnosis) return showWatch(context, target, { cause: row.cause });
-    await showDiagnosis(context, target, target.diagnosis ? undefined : {}, { cause: row.cause });
+    if (target.watch?.diagnosis) showWatch(context, target, { cause: row.cause });
+    else await showDiagnosis(context, target, target.diagnosis ? undefined : {}, { cause: row.cause });
   } else {
     const clicked = row?.type === 'resource' ? { ...subject, ids: [row.resource.id] } : subject;
     const { target, resources } = await resourcesOf(context, clicked);

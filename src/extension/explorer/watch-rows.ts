@@ -7,13 +7,13 @@ import type { TargetState } from '../targets.ts';
 import type { Keyed } from './rows.ts';
 import { findingRows } from './stuck.ts';
 
-/** No filter hides a gap. */
+/** The text above the tree says what is wrong, so the row gives the cause. No filter hides it. */
 export function watchRows({ watch }: TargetState): Keyed[] {
   if (!watch) return [];
-  const { state, problem, detail, signedOut } = watchView(watch, Date.now());
+  const { state, detail, signedOut } = watchView(watch, Date.now());
   const tone = state === 'ended' ? 'error' : 'warning';
   const rows: Keyed[] = [];
-  if (problem) rows.push(['watch-problem', { type: 'note', tone, text: problem, fix: detail, signedOut }]);
+  if (detail) rows.push(['watch-problem', { type: 'note', tone, text: detail, signedOut }]);
   if (watch.diagnosis) rows.push(['watch', { type: 'watch' }]);
   return rows;
 }
