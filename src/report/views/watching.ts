@@ -40,7 +40,7 @@ export function watchView({ heardAt, gaps, failure }: WatchStanding, now: number
   const inGap = { state: 'gap', label: 'watch has a gap' } as const;
   if (now - heardAt > SILENCE_LIMIT_MS) {
     const problem = `The watch has not reported for ${formatDuration(now - heardAt)}, so this may be out of date.`;
-    return { ...inGap, problem, detail: 'The watch is silent. If that lasts, run Flotsam: Restart Server.' };
+    return { ...inGap, problem, detail: 'The watch is silent. If that lasts, restart the server.' };
   }
   const worst = gaps.find(({ signedOut }) => signedOut) ?? gaps[0];
   if (!worst) return { state: 'watching', label: 'watching' };
