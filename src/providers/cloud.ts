@@ -66,7 +66,7 @@ export interface CloudConnection extends SideConnection {
    * The subnets that the cluster's Nodes, its pods and the judged resources are in. Never throws. A holder that the scan
    * may have judged has its own `resourceId`: an interface's, not its machine's.
    */
-  readSubnets?(scan: Scan, signal?: AbortSignal): Promise<SubnetUsage[]>;
+  readSubnets(scan: Scan, signal?: AbortSignal): Promise<SubnetUsage[]>;
 }
 
 /** Lifecycle findings that only one cloud has. */

@@ -25,7 +25,7 @@ export const FILES_HAVE_NO_SUBNETS: Gap = {
 export async function subnetsOf(scanner: Scanner, scanned: Scanned, signal?: AbortSignal): Promise<SubnetsReport> {
   const { live, clock, target } = scanner.connection;
   const report = scanned.narrowed?.wholeReport ?? scanned.report;
-  const usages = (await live?.cloud?.readSubnets?.(scanned.scan, signal)) ?? [];
+  const usages = (await live?.cloud?.readSubnets(scanned.scan, signal)) ?? [];
   signal?.throwIfAborted();
 
   const isRetired = target.retiredCluster !== undefined;

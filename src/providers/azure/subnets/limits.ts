@@ -1,5 +1,6 @@
 // How many more Nodes fit: by the subnet's own addresses, and by where their pods get theirs.
 
+import { rangeOf } from '../../../common/cidr.ts';
 import { groupBy } from '../../../common/collections.ts';
 import { counted, formatNumber, lastSegment } from '../../../common/text.ts';
 import type { Facts } from '../../../engine/model/facts.ts';
@@ -11,7 +12,7 @@ import type { ManagedCluster } from './replies.ts';
 
 const FREE_ADDRESSES = 'free addresses';
 /** With overlay or kubenet, each Node takes a /24 of the pod CIDR. */
-const NODE_PREFIX_LENGTH = 24;
+const NODE_BLOCK_SIZE = 256;
 
 /** The AKS resource, why it is unknown, or nothing for a cluster that is not AKS. */
 export type ClusterReading = ManagedCluster | Gap | undefined;
@@ -53,7 +54,7 @@ function podLimits(subnetId: string, cluster: ClusterReading, facts: Facts): Nod
 
 function podCidrLimit(cidr: string, facts: Facts): NodeLimit {
   const what = `pod CIDR ${cidr}`;
-  const capacity = Math.floor(2 ** (NODE_PREFIX_LENGTH - Number(cidr.split('/')[1])));
+  const capacity = Math.floor((rangeOf(cidr)?.size ?? 0) / NODE_BLOCK_SIZE);
   const reading = facts.read(nodes);
   if (reading.status !== 'ok' || !capacity) return { what, basis: 'The Nodes that share it could not be counted.' };
   const { length } = reading.items;
