@@ -32,7 +32,7 @@ interface Parts {
 export class CloudFollower {
   /** When the last whole list began. */
   listedAt: number;
-  private earliestPollAt = 0;
+  private earliestPollAt: number;
   private toRead: readonly Address[] = [];
   private readonly slots: TokenBucket;
   private readonly alarms: Record<'poll' | 'read' | 'look', Alarm>;
@@ -45,6 +45,7 @@ export class CloudFollower {
     this.alarms = { poll: alarm(), read: alarm(), look: alarm() };
     this.slots = new TokenBucket(DIRECT_READS, connection.clock);
     this.listedAt = connection.clock.now();
+    this.earliestPollAt = this.listedAt + parts.pace.earlyPollMs;
   }
 
   /** Call it once everything has been listed for the first time. */

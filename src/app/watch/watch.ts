@@ -140,9 +140,9 @@ class Watcher {
   private async judgeUntilStopped(): Promise<void> {
     const { pace, stop } = this.parts;
     await this.prime();
-    await this.round();
     this.keep(this.cloud.run());
     this.keep(this.subnets.run());
+    await this.round();
     while (await this.nextRound.wait(pace.tickMs)) {
       const startedAt = performance.now();
       await this.round();
