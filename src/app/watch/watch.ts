@@ -10,6 +10,7 @@ import type { Change } from '../../providers/kubernetes/change.ts';
 import type { ClusterConnection } from '../../providers/kubernetes/client/connect.ts';
 import { nodeClaims, nodeLeases, nodes } from '../../providers/kubernetes/sources.ts';
 import type { WatchEvent, WatchNews } from '../../report/watch-documents.ts';
+import { liveSides } from '../connect/connection.ts';
 import type { Scanned, Scanner } from '../scan/scanner.ts';
 import { Alarm } from './alarm.ts';
 import { CloudFollower } from './cloud-follower.ts';
@@ -51,6 +52,7 @@ export function startWatch(
   }
   // Each round's verdicts are garbage by the next, which V8 otherwise lets pile up to four times the live heap.
   setFlagsFromString('--heap-growing-percent=25');
+  for (const side of liveSides(scanner.connection)) side.forgetFailures();
   const stop = new AbortController();
   const end = (): void => stop.abort();
   if (options.signal?.aborted) end();

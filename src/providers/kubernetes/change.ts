@@ -15,8 +15,14 @@ export interface Change<T extends KubeObject = KubeObject> {
   isWitnessed: boolean;
 }
 
-/** They move on in a cluster where nothing happens. */
-const RESTLESS_FIELDS = new Set(['resourceVersion', 'renewTime', 'lastHeartbeatTime', 'lastPodEventTime']);
+/** They move on in a cluster where nothing happens. A list leaves `apiVersion` off built-in objects, and a watch does not. */
+const RESTLESS_FIELDS = new Set([
+  'apiVersion',
+  'resourceVersion',
+  'renewTime',
+  'lastHeartbeatTime',
+  'lastPodEventTime',
+]);
 /** A Lease that is renewed after a longer silence has come back to life, which is news. */
 const LONGEST_BEAT_MS = MINUTE;
 
