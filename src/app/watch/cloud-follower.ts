@@ -45,12 +45,12 @@ export class CloudFollower {
     this.alarms = { poll: alarm(), read: alarm(), look: alarm() };
     this.slots = new TokenBucket(DIRECT_READS, connection.clock);
     this.listedAt = connection.clock.now();
+    // The start also signs in and lists the cluster, so its length says little of the cloud's.
     this.earliestPollAt = this.listedAt + parts.pace.earlyPollMs;
   }
 
   /** Call it once everything has been listed for the first time. */
   async run(): Promise<void> {
-    this.restAfter(this.listedAt);
     await Promise.all([this.poll(), this.readSuspects(), this.lookForInstances()]);
   }
 
