@@ -23,6 +23,12 @@ test('flotsam-scan may watch exactly what some watch follows', () => {
   expect(new Set(allowed)).toEqual(new Set(followed.map(({ type }) => `${type.plural}.${type.group}`)));
 });
 
+test('the chart knows the kinds of each cloud', () => {
+  const names = { azure: 'aks', aws: 'eks', gcp: 'gke' };
+  const kinds = CLOUDS.map((cloud) => [names[cloud.side], kindsWith(cloud).map(({ name }) => name)]);
+  expect(documentsOf('deploy/helm/flotsam/kinds.yaml')).toEqual([Object.fromEntries(kinds)]);
+});
+
 test("the chart's default image is of this version", () => {
   const [[chart], [{ version }]] = ['deploy/helm/flotsam/Chart.yaml', 'package.json'].map(documentsOf);
   expect(chart.appVersion).toBe(version);

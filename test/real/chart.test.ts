@@ -73,6 +73,45 @@ describe('helm template', () => {
     expect(all('CronJob')[0].spec.jobTemplate.spec.template.metadata.labels).not.toMatchObject(service.spec.selector);
   });
 
+  test('mounts an existing policy, and passes on other flags', async () => {
+    const extraArgs = ['--max-machines', '3'];
+    const watcher = { ...AKS.watcher, extraArgs: ['--kind', 'azure-vm'] };
+    const all = await rendered({ ...AKS, watcher, existingPolicy: 'ours', sweeper: { ...SWEEPER, extraArgs } });
+    const { volumes, containers } = all('CronJob')[0].spec.jobTemplate.spec.template.spec;
+    expect([all('ConfigMap'), volumes[1].configMap, containers[0].args.slice(-2)]).toEqual([
+      [],
+      { name: 'ours' },
+      extraArgs,
+    ]);
+  });
+
+  test('takes null for any value as empty, or names that value', async () => {
+    const pathsIn = (values: object): string[] =>
+      Object.entries(values).flatMap(([key, value]) => [
+        key,
+        ...(value.constructor === Object ? pathsIn(value).map((path) => `${key}.${path}`) : []),
+      ]);
+    const values = {
+      cloud: 'eks',
+      watcher: { identity: ARN, state: { existingClaim: 'one' } },
+      sweeper: { enabled: true, kinds: ['aws-eni'] },
+      ...MONITORED,
+    };
+    const paths = pathsIn(parse(readFileSync(join(CHART, 'values.yaml'), 'utf8')));
+    const accepted: string[] = [];
+    for (const path of paths) {
+      await helm(['template', ...RELEASE, '--set', `${path}=null`], values).then(
+        () => accepted.push(path),
+        ({ stderr }) => {
+          const key = path.split('.').at(-1);
+          expect(stderr, path).toMatch(new RegExp(`missing property '${key}'|${key}': got null|Set ${path}`));
+        },
+      );
+    }
+    const empty = ['extraArgs', 'nodeSelector', 'identity'].flatMap((key) => [`watcher.${key}`, `sweeper.${key}`]);
+    expect(accepted).toEqual(expect.arrayContaining(empty));
+  });
+
   const claimed = { state: { existingClaim: 'one' } };
   test.each([
     [{ cloud: '' }, "must be one of 'aks', 'eks', 'gke'"],
@@ -84,6 +123,15 @@ describe('helm template', () => {
     [{ sweeper: { ...SWEEPER, kinds: [] } }, 'Set sweeper.kinds'],
     [{ sweeper: { ...SWEEPER, dryRun: null } }, 'dryRun'],
     [{ sweeper: { ...SWEEPER, dryrun: true } }, 'dryrun'],
+    [{ sweeper: { ...SWEEPER, kinds: ['azure-nics'] } }, 'azure-nics, which is no kind on aks. Those are: azure-'],
+    [{ sweeper: { ...SWEEPER, kinds: ['node-lease', 'aws-eni'] } }, 'aws-eni, which is no kind on aks'],
+    [{ sweeper: { ...SWEEPER, extraArgs: ['--kind', 'azure-vm'] } }, 'may not have --kind. Set sweeper.kinds'],
+    [{ sweeper: { ...SWEEPER, extraArgs: ['-v', '--kind=azure-vm'] } }, 'may not have --kind.'],
+    [{ sweeper: { ...SWEEPER, extraArgs: ['--all-kinds'] } }, 'may not have --all-kinds.'],
+    [{ sweeper: { ...SWEEPER, extraArgs: ['--yes'] } }, 'Set sweeper.dryRun'],
+    [{ sweeper: { ...SWEEPER, extraArgs: ['--policy', '/a'] } }, 'sweeper.extraArgs may not have --policy.'],
+    [{ watcher: { ...AKS.watcher, extraArgs: ['--policy=/a'] } }, 'watcher.extraArgs may not have --policy.'],
+    [{ policy: 'protect: [{ name: a }]', existingPolicy: 'ours' }, 'Both policy and existingPolicy'],
     [{ policy: ' ' }, '/policy'],
     [{ policy: null }, 'policy'],
     [{ watcher: { enabled: false }, ...MONITORED }, 'Only the watcher has metrics'],

@@ -19,7 +19,7 @@ image:
 policy: |
   version: 1
   protect: []
-# A ConfigMap of your own to use instead, with the key policy.yaml.
+# A ConfigMap of your own to use instead, with the key policy.yaml. Leave `policy` as it is then.
 existingPolicy: ''
 
 # Runs `flotsam watch`, which never writes to the cluster or the cloud.
@@ -57,6 +57,7 @@ sweeper:
   identity: ''
   # Holds the journal, from which the machine limit is counted. It outlives the release.
   state: { size: 1Gi, storageClass: '', existingClaim: '' }
+  # Such as [--max-machines, '3']. A flag that another value stands for is refused.
   extraArgs: []
   env: []
   resources:

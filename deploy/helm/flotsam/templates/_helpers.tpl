@@ -60,7 +60,7 @@ metadata:
     {{- end }}
   annotations:
     # A pod takes its identity when it is created, so another one needs a new pod.
-    checksum/identity: {{ sha256sum $own.identity | quote }}
+    checksum/identity: {{ $own.identity | default "" | sha256sum | quote }}
     {{- with $own.podAnnotations }}
     {{- toYaml . | nindent 4 }}
     {{- end }}
@@ -76,7 +76,7 @@ spec:
     fsGroupChangePolicy: OnRootMismatch
     seccompProfile: { type: RuntimeDefault }
   nodeSelector:
-    {{- merge (dict) $own.nodeSelector (dict "kubernetes.io/os" "linux") | toYaml | nindent 4 }}
+    {{- merge (dict) ($own.nodeSelector | default dict) (dict "kubernetes.io/os" "linux") | toYaml | nindent 4 }}
   {{- range $key := list "tolerations" "affinity" "priorityClassName" }}
   {{- with get $own $key }}
   {{ $key }}: {{ toJson . }}
@@ -100,7 +100,7 @@ spec:
       image: {{ include "flotsam.image" .root | quote }}
       imagePullPolicy: {{ $all.image.pullPolicy }}
       args:
-        {{- concat .args (list "--policy" "/etc/flotsam/policy.yaml") $own.extraArgs | toYaml | nindent 8 }}
+        {{- concat .args (list "--policy" "/etc/flotsam/policy.yaml") ($own.extraArgs | default list) | toYaml | nindent 8 }}
       env:
         - { name: FLOTSAM_STATE_DIR, value: /state }
         {{- if eq $all.cloud "gke" }}
