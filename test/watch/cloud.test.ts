@@ -1,8 +1,26 @@
 // A watch hears of the cluster at once, and its list of the cloud is older.
 import { expect, test } from 'vitest';
-import { addEksMachine, addLeakedInstance, addLeakedNic, addLeakedVm, addMachine, EC2_NODE_CLASS, hours, karpenterNic, lease, nodeClaim, type Machine } from '../../src/sandbox/index.ts';
-import { emptySandbox, outcomesOf } from '../support/session.ts';
-import { boundSandbox, verdictIn, watchOf } from './support.ts';
+import { systemClock } from '../../src/net/clock.ts';
+import {
+  addBalancer,
+  makeGke,
+  minutes,
+  negGroup,
+  addEksMachine,
+  addLeakedInstance,
+  addLeakedNic,
+  addLeakedVm,
+  addMachine,
+  EC2_NODE_CLASS,
+  hours,
+  karpenterNic,
+  lease,
+  nodeClaim,
+  type Machine,
+} from '../../src/sandbox/index.ts';
+import { emptySandbox, openSession, outcomesOf } from '../support/session.ts';
+import { withClock } from '../support/test-session.ts';
+import { boundSandbox, verdictIn, watchOf, watchSession } from './support.ts';
 
 type World = Awaited<ReturnType<typeof boundSandbox>>;
 
@@ -69,17 +87,15 @@ test('a NIC keeps the age that only its list tells, unless it has been made agai
   expect(historyOf('azure-nic', remade.name)).not.toContain('orphan');
 });
 
-test('what cannot be read again is unknown and a gap, and never waits unseen', async () => {
+test('what cannot be read by itself waits for the next list, and no longer', async () => {
   const sandbox = await boundSandbox();
   const { name, vm } = addSilentMachine(sandbox, 'general-left0');
-  const { untilVerdict, historyOf } = await watchOf(sandbox.env, { earlyPollMs: 100 });
-  sandbox.azure.traffic.fail({ path: vm.id }, 403);
+  const { until, watch, historyOf } = await watchOf(sandbox.env, { cleanUpMs: 0 });
+  const refusal = sandbox.azure.traffic.fail({ path: vm.id }, 403);
   sandbox.cluster.remove('nodeclaims', 'general-left0');
-  const { scanned, status } = await untilVerdict('azure-vm', name, 'unknown');
-  expect([scanned.report.complete, status.gaps.length]).toEqual([false, 1]);
-  expect(historyOf('azure-vm', name)).not.toContain('orphan');
-  sandbox.azure.traffic.heal();
-  await untilVerdict('azure-vm', name, 'orphan');
+  await until(() => refusal.hits > 0);
+  expect(historyOf('azure-vm', name)).toEqual(['in-use', 'in-flight']);
+  expect(verdictIn(await watch.refresh(), 'azure-vm', name)).toBe('orphan');
 });
 
 test('a hundred owners that go are read in batches, and heartbeats start no round', async () => {
@@ -137,7 +153,9 @@ test('the instance of a claim that went without one is looked for, by name or by
   eks.cluster.put(nodeClaim('general-raced', { ageMs: 0, nodeClass: EC2_NODE_CLASS }));
   eks.cluster.remove('nodeclaims', 'general-raced');
   addLeakedInstance(eks, 'general-raced', { ageMs: 0 });
-  await onAws.until(({ scanned }) => scanned.report.resources.filter(({ kind }) => kind === 'aws-instance').length === 2);
+  await onAws.until(
+    ({ scanned }) => scanned.report.resources.filter(({ kind }) => kind === 'aws-instance').length === 2,
+  );
 });
 
 test('a delete that was planned from a watch reads everything again, and the watch itself writes nothing', async () => {
@@ -174,4 +192,40 @@ test('a machine that joins is in use without waiting for the cloud', async () =>
   const { name } = addMachine(sandbox, 'general-new00', { ageMs: 0 });
   await untilVerdict('node-lease', name, 'in-use');
   expect([...events('verdict'), ...events('finding')]).toEqual([]);
+});
+
+test('NEGs that are no longer wanted are left to their controller, which collects on a timer', async () => {
+  const sandbox = await emptySandbox();
+  makeGke(sandbox.cluster);
+  const group = negGroup(sandbox.cluster.uid, { namespace: 'shop', service: 'api' });
+  sandbox.gcp.put(...group.negs);
+  sandbox.cluster.put(group.service, group.record);
+  let passedMs = 0;
+  const session = withClock(await openSession(sandbox.env), { ...systemClock, now: () => Date.now() + passedMs });
+  const { untilVerdict, watch, events } = await watchSession(session);
+  sandbox.cluster.patch('services', 'api', { metadata: { annotations: null } }, 'shop');
+  await untilVerdict('svcneg', group.name, 'in-flight');
+
+  // In steps, or the watch would take it for a sleep.
+  const pass = async (ms: number) => {
+    passedMs += ms;
+    sandbox.cluster.watches.sendBookmarks();
+    return watch.refresh();
+  };
+  await pass(minutes(1));
+  expect(verdictIn(await pass(minutes(1)), 'svcneg', group.name)).toBe('in-flight');
+  expect(events('verdict')).toEqual([]);
+  await pass(minutes(1.1));
+  await untilVerdict('svcneg', group.name, 'orphan');
+});
+
+test('a load balancer that loses its Ingress is told of while it waits out its grace', async () => {
+  const sandbox = await emptySandbox();
+  addEksMachine(sandbox, 'general-live0');
+  const { balancer } = addBalancer(sandbox, 'shop/web');
+  const { until, events } = await watchOf(sandbox.env);
+  sandbox.cluster.remove('ingresses', 'web', 'shop');
+  const told = () => events('verdict').filter(({ resource }) => resource.kind === 'aws-load-balancer');
+  await until(() => told().length > 0);
+  expect(told()).toMatchObject([{ resource: { name: balancer.LoadBalancerName, verdict: 'in-flight' } }]);
 });

@@ -1,16 +1,7 @@
 import { UserError } from '../../common/errors.ts';
 import { idKey } from '../../common/ids.ts';
 import { gatewayFor } from '../../engine/model/ports.ts';
-import {
-  gapOf,
-  onlyGap,
-  seenItems,
-  type Gap,
-  type Item,
-  type Reading,
-  type Source,
-} from '../../engine/model/source.ts';
-import { gapOfError } from '../../net/http.ts';
+import { seenItems, type Item, type Reading, type Source } from '../../engine/model/source.ts';
 import type { Connection } from '../connect/connection.ts';
 import type { Listing, PolledLists } from './polled-lists.ts';
 
@@ -19,7 +10,7 @@ export type DirectRead = { at: number } & (
   | { status: 'found'; item: Item }
   /** `listedAs` is the row that the list then had, which an index goes on showing for a while. */
   | { status: 'missing'; listedAs: string | undefined }
-  | { status: 'failed'; gap: Gap }
+  | { status: 'failed' }
 );
 
 /** What single cloud resources were like when read directly, which is newer than their list and free of an index's lag. */
@@ -36,19 +27,23 @@ export class DirectReads {
     return this.reads.get(source)?.get(idKey(id));
   }
 
+  /** When the list that they correct was begun. */
+  listedAt(source: Source): number {
+    return this.lists.held(source)?.startedAt ?? -Infinity;
+  }
+
   async read(source: Source, ids: readonly string[]): Promise<void> {
     const at = this.connection.clock.now();
-    const reading = await this.request(source, ids);
-    const gap = gapOf(reading);
-    const found = byKey(seenItems(reading));
+    const { found, isWhole } = await this.request(source, ids);
+    const items = byKey(found);
     const listed = byKey(seenItems(this.lists.held(source)?.reading ?? { status: 'absent' }));
     const reads = this.reads.get(source) ?? new Map<string, DirectRead>();
     this.reads.set(source, reads);
     for (const key of ids.map(idKey)) {
-      const [item, row] = [found.get(key), listed.get(key)];
+      const [item, row] = [items.get(key), listed.get(key)];
       if (item) reads.set(key, { at, status: 'found', item: (row && source.withListed?.(item, row)) ?? item });
-      else if (gap) reads.set(key, { at, status: 'failed', gap: onlyGap(gap) });
-      else reads.set(key, { at, status: 'missing', listedAs: JSON.stringify(row) });
+      else
+        reads.set(key, isWhole ? { at, status: 'missing', listedAs: JSON.stringify(row) } : { at, status: 'failed' });
     }
   }
 
@@ -66,16 +61,25 @@ export class DirectReads {
     return { ...reading, items: [...items.values()] };
   }
 
-  private async request(source: Source, ids: readonly string[]): Promise<Reading> {
+  private async request(source: Source, ids: readonly string[]): Promise<{ found: readonly Item[]; isWhole: boolean }> {
     const { signal } = this.options;
     const gateway = gatewayFor(source.side, this.connection.gateways);
     try {
       await gateway.prepare({ reads: ids.length, writes: 0, source }, signal);
     } catch (error) {
-      if (error instanceof UserError) return { status: 'failed', ...gapOfError(error) };
+      if (error instanceof UserError) return { found: [], isWhole: false };
       throw error;
     }
-    return gateway.listDirectly(source, ids, signal);
+    if (source === this.connection.cloud?.machines?.source) {
+      const reading = await gateway.listDirectly(source, ids, signal);
+      return { found: seenItems(reading), isWhole: reading.status === 'ok' };
+    }
+    // As a re-check reads its candidates: a direct list may leave out what only a candidate needs, such as ELB's tags.
+    const fetched = await Promise.all(ids.map((id) => gateway.get(source, id, signal)));
+    return {
+      found: fetched.flatMap((each) => (each.status === 'found' ? [each.item] : [])),
+      isWhole: fetched.every(({ status }) => status === 'found' || status === 'missing'),
+    };
   }
 }
 

@@ -5,7 +5,7 @@ import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
 import type { LifecycleFinding } from '../../lifecycle/diagnosis.ts';
 import type { WatchNews } from '../../report/watch-documents.ts';
 import { findingKey } from './findings.ts';
-import { WATCH_CHECK } from './suspects.ts';
+import { waitsForGrace, WATCH_CHECK } from './suspects.ts';
 import type { WatchUpdate } from './update.ts';
 
 /** So that a reader of the stream can tell a quiet cluster from a dead watch. */
@@ -81,7 +81,7 @@ export class News {
 }
 
 function isNotable(resource: ResourceReport): boolean {
-  return isUnwanted(resource) || resource.ripensAt !== undefined;
+  return isUnwanted(resource) || waitsForGrace(resource);
 }
 
 /** A gap has its own line, and a resource that is held for another look gets its verdict shortly. */

@@ -2,12 +2,11 @@
 // Judged as they stand, the two would make an orphan of every machine that was properly terminated.
 
 import { CLUSTER_SIDE } from '../../common/ids.ts';
-import { sentenceOf } from '../../common/next-step.ts';
-import { gapOf, listBehind, type Gap, type Source } from '../../engine/model/source.ts';
-import { isUnwanted, type Objection } from '../../engine/model/verdict.ts';
-import { isInGrace, type Judgement } from '../../engine/scan/judge.ts';
+import { gapOf, listBehind, type Source } from '../../engine/model/source.ts';
+import { isUnwanted, type Check } from '../../engine/model/verdict.ts';
+import type { Judgement } from '../../engine/scan/judge.ts';
+import type { ResourceReport } from '../../engine/scan/report.ts';
 import type { Scan } from '../../engine/scan/scan.ts';
-import { unjudgedKindsOf } from '../../engine/scan/unjudged.ts';
 import type { DirectReads } from './direct-reads.ts';
 import type { Pace } from './pace.ts';
 
@@ -40,7 +39,7 @@ export class Suspects {
   private standings = new Map<string, Standing>();
 
   constructor(
-    private readonly direct: Pick<DirectReads, 'of'>,
+    private readonly direct: Pick<DirectReads, 'of' | 'listedAt'>,
     private readonly pace: Pick<Pace, 'streamLagMs' | 'cleanUpMs' | 'earlyPollMs'>,
   ) {}
 
@@ -55,15 +54,14 @@ export class Suspects {
       if (standing) standings.set(key, standing);
       if (!standing?.doubt || judgement.verdict === 'unknown') continue;
 
-      const { dueAt, gap } = this.nextLook(judgement, standing.doubt, now);
+      const dueAt = this.nextLook(judgement, standing.doubt, now);
       if (dueAt === undefined) standing.doubt = undefined;
-      else judgements.set(key, gap ? unconfirmed(judgement, gap) : held(judgement));
+      else judgements.set(key, held(judgement));
       if (dueAt !== undefined && dueAt <= now) toRead.push(addressOf(judgement));
       else nextAt = Math.min(nextAt, dueAt ?? Infinity);
     }
     this.standings = standings;
-    const settled = { ...scan, judgements };
-    return { scan: { ...settled, unjudged: unjudgedKindsOf(settled) }, toRead, nextAt };
+    return { scan: { ...scan, judgements }, toRead, nextAt };
   }
 
   private standingOf(judgement: Judgement, last: Standing | undefined, now: number): Standing | undefined {
@@ -75,36 +73,45 @@ export class Suspects {
     // What has only now been listed is as fresh as in any scan, unless it is an index's memory of something gone.
     if (!last && this.direct.of(source, id)?.status !== 'missing') return { source, uid, state };
 
-    const cleanUpMs = state === 'unwanted' && last?.state === 'busy' ? this.pace.cleanUpMs : 0;
-    const lagMs = last?.state === 'busy' ? this.pace.streamLagMs : 0;
-    return {
-      source,
-      uid,
-      state,
-      doubt: { since: now, until: now + (source.side === CLUSTER_SIDE ? lagMs : cleanUpMs) },
-    };
+    const until = now + (last?.state === 'busy' ? this.patienceMs(judgement, state) : 0);
+    return { source, uid, state, doubt: { since: now, until } };
   }
 
-  /** No `dueAt` once the doubt is over. */
+  /** How long what was in use a moment ago is left to its controller. One in its grace is claimed to be no more than that. */
+  private patienceMs({ kind }: Judgement, state: 'in-grace' | 'unwanted'): number {
+    const { streamLagMs, cleanUpMs } = this.pace;
+    const isInCluster = kind.candidates.side === CLUSTER_SIDE;
+    if (state === 'in-grace') return isInCluster ? streamLagMs : 0;
+    return kind.collectedWithinMs ?? (isInCluster ? streamLagMs : cleanUpMs);
+  }
+
+  /** When it must next be looked at. Nothing once the doubt is over. */
   private nextLook(
     judgement: Judgement,
     { since, until }: NonNullable<Standing['doubt']>,
     now: number,
-  ): { dueAt?: number; gap?: Gap } {
+  ): number | undefined {
     const { source, id } = addressOf(judgement);
-    if (source.side === CLUSTER_SIDE) return now < until ? { dueAt: until } : {};
+    if (source.side === CLUSTER_SIDE) return now < until ? until : undefined;
     const read = this.direct.of(source, id);
-    if (!read || read.at < since) return { dueAt: since };
-    if (read.status === 'failed') return { dueAt: read.at + this.pace.earlyPollMs, gap: read.gap };
+    if (!read || read.at < since) return since;
+    // Where it cannot be read by itself, the next list settles it, as it would for a scan, or is a gap.
+    if (read.status === 'failed')
+      return this.direct.listedAt(source) < until ? read.at + this.pace.earlyPollMs : undefined;
     // Listed otherwise than when it was found gone: made again, or its index has moved on by a step.
-    if (read.status === 'missing') return { dueAt: read.at };
-    return read.at < until ? { dueAt: until } : {};
+    if (read.status === 'missing') return read.at;
+    return read.at < until ? until : undefined;
   }
+}
+
+/** It has no owner, and will be an orphan or up for review unless one turns up. */
+export function waitsForGrace({ verdict, ripensAt, pending }: Judgement | ResourceReport): boolean {
+  return verdict === 'in-flight' && (ripensAt ?? pending?.notBefore) !== undefined;
 }
 
 function stateOf(judgement: Judgement): Standing['state'] | undefined {
   if (isUnwanted(judgement)) return 'unwanted';
-  if (isInGrace(judgement)) return 'in-grace';
+  if (waitsForGrace(judgement)) return 'in-grace';
   if (judgement.verdict === 'unknown') return undefined;
   return judgement.verdict === 'in-use' || judgement.verdict === 'in-flight' ? 'busy' : 'kept';
 }
@@ -114,22 +121,9 @@ function addressOf({ kind, resource }: Judgement): Address {
   return { source, id: source.outerIdOf?.(resource.id) ?? resource.id };
 }
 
-function held(judgement: Judgement): Judgement {
+function held({ kind, resource, checks, chain, takes, partOf }: Judgement): Judgement {
   const found =
-    'It has only just come to look unused, and may be on its way out. The watch looks at it again within a minute.';
-  return overruled(judgement, 'in-flight', found);
-}
-
-function unconfirmed(judgement: Judgement, gap: Gap): Judgement {
-  const found = `It looks unused, but could not be read again. ${gap.error} ${sentenceOf(gap.fix)}`;
-  return { ...overruled(judgement, 'unknown', found), gap };
-}
-
-function overruled(
-  { kind, resource, checks, chain, takes, partOf }: Judgement,
-  verdict: Objection,
-  found: string,
-): Judgement {
-  const check = { check: WATCH_CHECK, source: kind.candidates.name, found, verdict };
-  return { kind, resource, chain, takes, partOf, verdict, reason: found, checks: [...checks, check] };
+    'It has only just come to look unused, and may be on its way out. The watch leaves its controller a moment, and looks again.';
+  const check: Check = { check: WATCH_CHECK, source: kind.candidates.name, found, verdict: 'in-flight' };
+  return { kind, resource, chain, takes, partOf, verdict: 'in-flight', reason: found, checks: [...checks, check] };
 }

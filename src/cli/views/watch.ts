@@ -18,7 +18,7 @@ type Label = WatchLine['label'] | 'totals' | 'notice';
 /** Draws a watch as a log, in which each update adds only what is new. */
 export class WatchView {
   private isStarted = false;
-  private notices = new Set<string>();
+  private readonly notices = new Set<string>();
   /** By subject, what was last said of it. */
   private readonly said = new Map<string, { text: string; at: number }>();
 
@@ -34,10 +34,11 @@ export class WatchView {
       page.gap();
       this.isStarted = true;
     }
-    for (const notice of report.notices)
+    // Once each: that an index is behind comes and goes with every list.
+    for (const notice of report.notices) {
       if (!this.notices.has(sentenceOf(notice))) drawLine(page, at, { label: 'notice', text: notice });
-    this.notices = new Set(report.notices.map((notice) => sentenceOf(notice)));
-
+      this.notices.add(sentenceOf(notice));
+    }
     for (const line of watchLines(events, report.kinds, page.format.alikeRows)) drawLine(page, at, line);
     for (const event of events) {
       if (event.type !== 'scan') continue;

@@ -188,6 +188,8 @@ export interface Kind<T extends Item = Item, B = unknown> extends KindInfo {
   /** No wait ends what blocks it, so that is told, with its `release`, beside a grace or a holder. */
   tellsAllHolds?: boolean;
   grace: Grace;
+  /** Its controller collects it on a timer, and so takes this long to remove one that is no longer wanted. A watch waits for that. */
+  collectedWithinMs?: number;
   candidates: Source<T>;
   witnesses: readonly Witness<T>[];
   binding?: Binding<B>;

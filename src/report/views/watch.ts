@@ -1,6 +1,6 @@
 // A watch's news for people: alike changes share a line.
 import { groupBy } from '../../common/collections.ts';
-import { describeObject, namespacedName } from '../../common/ids.ts';
+import { describeObject, namespacedName, placedName } from '../../common/ids.ts';
 import type { NextStep } from '../../common/next-step.ts';
 import { formatNumber, listed } from '../../common/text.ts';
 import { formatDuration } from '../../common/time.ts';
@@ -48,16 +48,19 @@ export function describeTotals({ complete, summary }: Events<'scan'>[number]): s
 /** Only those that call for attention. Two lines with one `gist` say the same, give or take a few addresses. */
 export function subnetLines({
   subnets = [],
+  complete,
   at,
 }: Events<'scan'>[number]): (WatchLine & { id: string; gist: string })[] {
   return subnets.flatMap((subnet) => {
     const { id } = subnet;
     const title = subnetTitle(subnet);
+    // A gap has been told already, and is the likely cause.
+    if (subnet.status === 'unknown' && !complete) return [];
     if (subnet.status === 'unknown')
       return {
         id,
         label: 'subnet',
-        text: `${title} is unknown. ${subnet.error}`,
+        text: `Cannot read ${title}. ${subnet.error}`,
         step: subnet.fix,
         gist: subnet.error,
       };
@@ -89,17 +92,21 @@ function verdictLines(changes: Events<'verdict'>, kinds: readonly KindInfo[], mo
   const groups = groupBy(changes, ({ resource, gone }) => `${resource.kind} ${gone ? 'gone' : resource.verdict}`);
   return [...groups.values()].map((alike) => {
     const [{ resource, gone }] = alike;
-    const { kind, name, verdict, reason } = resource;
+    const { kind, verdict, reason } = resource;
     const names = listed(
-      alike.map((each) => each.resource.name),
+      alike.map((each) => placedName(each.resource)),
       mostNamed,
     );
     const what =
       alike.length === 1
-        ? `${nounsOf(kind, kinds)?.singular ?? kind} ${name}`
+        ? `${nounsOf(kind, kinds)?.singular ?? kind} ${names}`
         : `${countOfKind(alike.length, kind, kinds)}: ${names}`;
     if (gone) return { label: 'gone', text: what };
-    if (alike.every((each) => each.resource.ripensAt))
+    if (
+      alike.every(
+        (each) => each.resource.verdict === 'in-flight' && (each.resource.ripensAt ?? each.resource.pending?.notBefore),
+      )
+    )
       return { label: verdict, text: `${what}. No owner, and still in ${alike.length === 1 ? 'its' : 'their'} grace.` };
     return {
       label: verdict,

@@ -23,6 +23,7 @@ import { originOf, recordsNaming, referenceTo } from '../record.ts';
 import { checkBackends, deleteNeg, NEG_KIND, negResource, notesOn } from '../resource.ts';
 import { qualifiedName, serviceId, serviceNamed, serviceResources } from '../wants.ts';
 import { svcneg } from './svcneg.ts';
+import { COLLECTED_WITHIN_MS } from './collection.ts';
 
 type Context = RuleContext<Check>;
 
@@ -37,6 +38,7 @@ export const gceNeg: Kind<Neg, Check> = {
   notesEndWithIt: true,
   partOfKind: svcneg.name,
   grace: GRACE.network,
+  collectedWithinMs: COLLECTED_WITHIN_MS,
   candidates: negs,
   witnesses: [
     { source: svcnegs, isAskedByName: true },

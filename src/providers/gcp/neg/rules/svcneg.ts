@@ -35,6 +35,7 @@ import { checkProjectOf, projectBinding } from '../project.ts';
 import { hasFinalizer, NEG_FINALIZER, negsNamedBy, originOf, referenceTo } from '../record.ts';
 import { checkBackends, deleteNeg, negResource, placeOf } from '../resource.ts';
 import { serviceId, serviceNamed, serviceNamesOf, serviceResources } from '../wants.ts';
+import { COLLECTED_WITHIN_MS } from './collection.ts';
 
 type Context = RuleContext<Check>;
 
@@ -48,6 +49,7 @@ export const svcneg: Kind<Svcneg, Check> = {
   plural: 'NEG records',
   side: CLUSTER_SIDE,
   grace: GRACE.network,
+  collectedWithinMs: COLLECTED_WITHIN_MS,
   candidates: svcnegs,
   witnesses: [negs, backendServices, ...NAME_SOURCES, ...WANT_SOURCES].map((source) => ({
     source,
