@@ -8,6 +8,7 @@ const BENCHMARKS = [
   'rules',
   'sweep',
   'rounds',
+  'watch',
   'watch-latency',
   'history',
   'extension',

@@ -37,9 +37,15 @@ const stop = new AbortController();
 let renewals = 0;
 
 /** Writes each object once a period, evenly spread. Straight into etcd, which leaves a core to the watch. */
-async function beat(objects: KubeObject[], periodMs: number, beaten: (object: KubeObject) => KubeObject): Promise<void> {
+async function beat(
+  objects: KubeObject[],
+  periodMs: number,
+  beaten: (object: KubeObject) => KubeObject,
+): Promise<void> {
   const startedAt = performance.now();
-  for (let sent = 0; !stop.signal.aborted; await sleep(STEP_MS)) {
+  let sent = 0;
+  while (!stop.signal.aborted) {
+    await sleep(STEP_MS);
     const due = Math.floor(((performance.now() - startedAt) / periodMs) * objects.length) - sent;
     const batch = Array.from({ length: due }, (_, index) => objects[(sent + index) % objects.length] ?? []).flat();
     await kubernetes.putBackdated(...batch.map(beaten));
@@ -63,7 +69,9 @@ const child = spawn(process.execPath, ['--import', REPORT_USAGE, 'dist/cli.js', 
   stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
 });
 const events: WatchEvent[] = [];
-const lines = createInterface(child.stdout as Readable).on('line', (line) => events.push(JSON.parse(line) as WatchEvent));
+const lines = createInterface(child.stdout as Readable).on('line', (line) =>
+  events.push(JSON.parse(line) as WatchEvent),
+);
 
 async function waitFor(isIt: (event: WatchEvent) => boolean): Promise<void> {
   while (!events.some(isIt)) await once(lines, 'line', { signal: AbortSignal.timeout(5 * MINUTE) });
@@ -103,11 +111,17 @@ try {
   const share = (last.cpuMs - first.cpuMs) / tookMs;
   const rate = Math.round(((last.renewals - first.renewals) / tookMs) * SECOND);
   const third = Math.ceil(resident.length / 3);
-  const [early = NaN, middle = NaN, late = NaN] = [0, 1, 2].map((part) => Math.max(...resident.slice(part * third, (part + 1) * third)));
-  record(`Watch of ${formatNumber(NODES)} Nodes for ${MINUTES} min, ${rate} renewals a second`, `${(share * 100).toFixed(1)}% of one core`, {
-    text: 'under 15%',
-    holds: share < 0.15,
-  });
+  const [early = NaN, middle = NaN, late = NaN] = [0, 1, 2].map((part) =>
+    Math.max(...resident.slice(part * third, (part + 1) * third)),
+  );
+  record(
+    `Watch of ${formatNumber(NODES)} Nodes for ${MINUTES} min, ${rate} renewals a second`,
+    `${(share * 100).toFixed(1)}% of one core`,
+    {
+      text: 'under 15%',
+      holds: share < 0.15,
+    },
+  );
   record('Its peak memory', `${last.peak.toFixed(0)} MB`, { text: 'under 400 MB', holds: last.peak < 400 });
   record('The peak of each third', `${[early, middle, late].map((each) => each.toFixed(0)).join(', ')} MB`, {
     text: 'the last within a tenth of the first',

@@ -2,7 +2,11 @@ import { expect, test } from 'vitest';
 import { lease } from '../../src/sandbox/index.ts';
 import { commandLine, leakyCluster, until } from './support.ts';
 
-const linesOf = (stdout: string) => stdout.split('\n').slice(0, -1).map((line) => JSON.parse(line));
+const linesOf = (stdout: string) =>
+  stdout
+    .split('\n')
+    .slice(0, -1)
+    .map((line) => JSON.parse(line));
 
 test('JSON is one document to a line: what is there, then what happens, and Ctrl-C ends it with 0', async () => {
   const { start, cluster, leaked, writes } = await leakyCluster(2);
@@ -18,9 +22,18 @@ test('JSON is one document to a line: what is there, then what happens, and Ctrl
   const lines = linesOf(stdout);
   expect(code).toBe(0);
   for (const line of lines) expect(line).toMatchObject({ version: 1, at: expect.stringMatching(/^\d{4}-.*Z$/) });
-  expect(lines.find(({ type }) => type === 'scan')).toMatchObject({ complete: true, summary: { verdicts: { orphan: 2 } } });
-  const verdicts = lines.filter(({ type }) => type === 'verdict').map(({ resource, gone }) => [resource.name, gone ?? resource.verdict]);
-  expect(verdicts).toEqual([...leaked.map((name) => [name, 'orphan']), ['left-behind', 'orphan'], ['left-behind', true]]);
+  expect(lines.find(({ type }) => type === 'scan')).toMatchObject({
+    complete: true,
+    summary: { verdicts: { orphan: 2 } },
+  });
+  const verdicts = lines
+    .filter(({ type }) => type === 'verdict')
+    .map(({ resource, gone }) => [resource.name, gone ?? resource.verdict]);
+  expect(verdicts).toEqual([
+    ...leaked.map((name) => [name, 'orphan']),
+    ['left-behind', 'orphan'],
+    ['left-behind', true],
+  ]);
   expect(writes()).toEqual([]);
 });
 

@@ -47,13 +47,19 @@ export async function watchSession(session: TestSession, pace: Partial<Pace> = {
 
   const latest = () => updates.at(-1)!;
   const until = (holds: (update: WatchUpdate) => unknown) =>
-    vi.waitUntil(() => updates.length > 0 && holds(latest()) && latest(), { timeout: 60_000, interval: 10 }) as Promise<WatchUpdate>;
+    vi.waitUntil(() => updates.length > 0 && holds(latest()) && latest(), {
+      timeout: 60_000,
+      interval: 10,
+    }) as Promise<WatchUpdate>;
   const events = <Type extends WatchEvent['type']>(type: Type) =>
-    updates.flatMap((update) => update.events).filter((event) => event.type === type) as (WatchEvent & { type: Type })[];
+    updates.flatMap((update) => update.events).filter((event) => event.type === type) as (WatchEvent & {
+      type: Type;
+    })[];
   /** Every verdict that any update gave it, without repeats. `gone` where it was not listed. */
   const historyOf = (kind: string, name: string) =>
     updates.map((update) => verdictIn(update, kind, name)).filter((verdict, index, all) => verdict !== all[index - 1]);
-  const untilVerdict = (kind: string, name: string, verdict: string) => until((update) => verdictIn(update, kind, name) === verdict);
+  const untilVerdict = (kind: string, name: string, verdict: string) =>
+    until((update) => verdictIn(update, kind, name) === verdict);
   await until(() => true);
   return { session, watch, stop, ended, updates, latest, until, untilVerdict, events, historyOf };
 }
