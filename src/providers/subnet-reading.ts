@@ -1,5 +1,6 @@
 // What the clouds' readers of subnets share.
 
+import { counted, formatNumber } from '../common/text.ts';
 import { Facts } from '../engine/model/facts.ts';
 import type { Reader } from '../engine/model/ports.ts';
 import { gapOf, onlyGap, type Gap, type Source } from '../engine/model/source.ts';
@@ -27,6 +28,19 @@ export function firstGap(facts: Facts, sources: readonly Source[]): Gap | undefi
 /** What may be the cluster's. Protection outranks `foreign`, so the verdict alone cannot tell. */
 export function ownJudgements({ judgements }: Scan): Judgement[] {
   return [...judgements.values()].filter(({ checks }) => !checks.some(({ verdict }) => verdict === 'foreign'));
+}
+
+/** Room goes by the largest Node, since the next may be like it. Nothing without any. */
+export function largestNode(sizes: readonly number[], where = ''): { takes: number; basis: string } | undefined {
+  const distinct = new Set(sizes);
+  if (distinct.size === 0) return undefined;
+  const [least, takes] = [Math.min(...distinct), Math.max(1, ...distinct)];
+  const count = `${counted(takes, 'address', 'addresses')}${where}`;
+  const basis =
+    distinct.size === 1
+      ? `Each Node takes ${count}.`
+      : `Its largest Node takes ${count}, and its smallest ${formatNumber(least)}.`;
+  return { takes, basis };
 }
 
 /** Stands for the subnets that could not even be named, so that those which could do not pass for all. */

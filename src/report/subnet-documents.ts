@@ -1,6 +1,6 @@
 import type { NextStep, Notice } from '../common/next-step.ts';
 import type { Gap } from '../engine/model/source.ts';
-import type { HolderType, NodeLimit } from '../engine/model/subnet.ts';
+import type { HolderType, NodeLimit, UnknownSubnet } from '../engine/model/subnet.ts';
 import type { Target } from '../engine/model/target.ts';
 import type { Coverage } from '../engine/scan/coverage.ts';
 import type { SourceReport } from '../engine/scan/report.ts';
@@ -8,7 +8,7 @@ import type { SourceReport } from '../engine/scan/report.ts';
 /** What `subnets -o json` prints. */
 export interface SubnetsReport {
   version: 1;
-  /** False when a subnet or its holders are unknown, or the scan behind it is incomplete. */
+  /** False when a subnet, its holders or its limits are unknown, or the scan behind it is incomplete. */
   complete: boolean;
   readAt: string;
   target: Target;
@@ -23,7 +23,7 @@ export interface SubnetsReport {
 }
 
 export type SubnetReport = { id: string; name: string; alias?: string; network?: string; zone?: string } & (
-  SubnetRoom | ({ status: 'unknown' } & Gap)
+  SubnetRoom | UnknownSubnet
 );
 
 export interface SubnetRoom {
@@ -38,6 +38,8 @@ export interface SubnetRoom {
   /** The least of `limits`. Left out where it cannot be told. */
   nodesThatFit?: number;
   limits: NodeLimit[];
+  /** Set when something that may limit the Nodes could not be read. */
+  limitsGap?: Gap;
   /** The addresses that a sweep would free now. */
   reclaimable: number;
   nodesThatFitAfterSweep?: number;

@@ -109,6 +109,16 @@ test("in a shared subnet, other accounts' addresses are a remainder", async () =
   expect([room.pressure?.cause, room.notes]).toEqual(['unknown', [expect.stringContaining('999988887777')]]);
 });
 
+test('machines that have a claim and never join are not Nodes, and room goes by the largest', async () => {
+  const world = await inSmallSubnet();
+  const stuck = addLeakedInstance(world, 'general-stuck');
+  world.cluster.put(stuck.claim);
+  world.aws.put(cniEni('warm', { attachedTo: stuck.id, addresses: 149 }));
+  const room = await roomIn(world, EKS.subnet);
+  expect(addressesByHolder(room)).toEqual({ nodes: 1, 'not-live': 150 });
+  expect(room).toMatchObject({ free: 100, nodesThatFit: 0, pressure: { cause: 'unknown' } });
+});
+
 test('an IPv6-only subnet is not full', async () => {
   const world = await eks();
   world.aws.subnets.put(EKS.subnet, { cidr: null });
@@ -141,7 +151,7 @@ describe('prefix delegation', () => {
 
   test.each([
     [{ cluster: null }, 'unknown'],
-    [{ tags: { 'flotsam-keep': '' } }, 'sizing'],
+    [{ tags: { 'flotsam-keep': '' } }, 'unknown'],
   ])('what no sweep takes (%o) is no leak', async (strays, cause) => {
     expect(await fragmented(strays)).toMatchObject({ nodesThatFitAfterSweep: 1, pressure: { cause } });
   });
@@ -157,7 +167,7 @@ describe('reservations', () => {
       world.aws.subnets.put(EKS.subnet, { cidr: '10.0.0.0/24', reservations, hidden });
       const room = await roomIn(world, EKS.subnet);
       expect([room.nodesThatFit, room.notes]).toEqual([250 - 96, [expect.stringContaining('10.0.0.64/26 (prefix)')]]);
-      expect(addressesByHolder(room)).toEqual({ nodes: 1, ...(hidden && { pods: 64, other: 32 }) });
+      expect(addressesByHolder(room)).toEqual({ nodes: 1, ...(hidden && { other: 96 }) });
     },
   );
 
@@ -168,12 +178,13 @@ describe('reservations', () => {
     expect((await roomIn(world, EKS.subnet)).limits.map(({ nodes }) => nodes)).toEqual([11, 11]);
   });
 
-  test('unreadable ones are told, and the rest stands', async () => {
+  test('unreadable ones leave the room unknown, and the rest stands', async () => {
     const world = await inSmallSubnet();
     world.aws.forbid('GetSubnetCidrReservations');
     expect(await roomIn(world, EKS.subnet)).toMatchObject({
       free: 250,
-      notes: [expect.stringContaining('ec2:GetSubnetCidrReservations')],
+      nodesThatFit: undefined,
+      limitsGap: { fix: expect.stringContaining('ec2:GetSubnetCidrReservations') },
     });
   });
 });
@@ -194,12 +205,22 @@ describe('custom networking', () => {
     });
   });
 
+  test.each([
+    [{ addresses: 20 }, 90, 'unknown'],
+    [{ addresses: 110 }, 0, 'sizing'],
+  ])("the pods' subnet is too small only if they fill it (%o, %i hidden)", async (pods, hidden, cause) => {
+    const world = await inSmallSubnet();
+    world.aws.subnets.put(PODS, { cidr: '100.64.0.0/25', hidden });
+    addPods(world, { subnet: PODS, ...pods });
+    expect(await roomIn(world, EKS.subnet)).toMatchObject({ nodesThatFit: 0, pressure: { cause } });
+  });
+
   test('a second subnet is no limit where pods are in the first too', async () => {
     const world = await inSmallSubnet();
     world.aws.subnets.put(PODS, { cidr: '100.64.0.0/27' });
     addPods(world, { subnet: PODS, addresses: 20 });
     world.aws.put(cniEni('more', { attachedTo: addEksMachine(world, 'general-other').id, addresses: 8 }));
-    expect((await roomIn(world, EKS.subnet)).limits).toMatchObject([{ addressesPerNode: 5, nodes: 48 }]);
+    expect((await roomIn(world, EKS.subnet)).limits).toMatchObject([{ addressesPerNode: 9, nodes: 26 }]);
   });
 });
 

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import type { WatchUpdate } from '../../src/app/index.ts';
 import { WatchGauges } from '../../src/cli/metrics/gauges.ts';
 import type { SubnetReport } from '../../src/report/subnet-documents.ts';
-import { addLeakedNic, addLeakedVm, addMachine, minutes, seconds } from '../../src/sandbox/index.ts';
+import { addLeakedNic, addLeakedVm, addMachine, minutes, plainNic, seconds } from '../../src/sandbox/index.ts';
 import { samplesIn } from '../support/metrics.ts';
 import { emptySandbox, openSession } from '../support/session.ts';
 
@@ -98,6 +98,30 @@ test('a full subnet has a zero, an unknown one no number, and one that was left 
   expect([left('subnet_readable'), left('subnet_nodes_that_fit')]).toEqual([[1], [0]]);
   expect(left('subnet_nearly_full')).toEqual([0]);
   expect(left('subnet_full_timestamp_seconds')).toEqual([Date.parse(AT) / 1000]);
+});
+
+test('a limit that was not read is no room, and only one that can be mended is unreadable', async () => {
+  const { update } = await watched();
+  const limits = [{ nodes: 250 }, {}];
+  const roomy = { ...FULL, pressure: undefined, free: 250, limits } as SubnetReport;
+  const denied = (await update({ subnets: [{ ...roomy, limitsGap: UNKNOWN } as SubnetReport], complete: false })).of;
+  expect(['readable', 'nearly_full', 'free_addresses'].map((name) => denied(`subnet_${name}`))).toEqual([
+    [0],
+    [],
+    [250],
+  ]);
+
+  await update({ subnets: [UNKNOWN, { ...FULL, id: 'left' }], complete: false });
+  const { of } = await update({ subnets: [roomy, { ...UNKNOWN, uncounted: true }], complete: false });
+  expect(['readable', 'nearly_full', 'uncounted'].map((name) => of(`subnet_${name}`))).toEqual([[1], [], [1]]);
+});
+
+test('what will need review is counted while it is too new, and once', async () => {
+  const { sandbox, update } = await watched();
+  sandbox.azure.put(plainNic('new', { ageMs: seconds(5) }), plainNic('old'));
+  const { of } = await update();
+  const kind = 'azure-nic';
+  expect([of('resources_pending', { kind }), of('resources', { kind, verdict: 'review' })]).toEqual([[1], [1]]);
 });
 
 test('nothing looks clean once updates have stopped, until they come again', async () => {

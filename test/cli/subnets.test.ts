@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { addLeakedNic, node, subnetId } from '../../src/sandbox/index.ts';
+import { addLeakedNic, addMachine, node, subnetId } from '../../src/sandbox/index.ts';
 import { emptySandbox } from '../support/session.ts';
 import { commandLine, leakyCluster } from './support.ts';
 
@@ -67,6 +67,18 @@ describe('under a role that cannot read subnets', () => {
     });
     expect((await run(['subnets', '-o', 'csv'])).stdout).toContain('nodes-a,,aks-vnet,,unknown,,,,,,');
     expect((await run(['subnets', '--subnet', 'nodes-b'])).code).toBe(1);
+  });
+
+  test('a pod range that cannot be read is no room, in a watch too', async () => {
+    const sandbox = await emptySandbox();
+    addMachine(sandbox, 'general-live0');
+    sandbox.azure.forbid('Microsoft.ContainerService/managedClusters/read');
+    const { run, start } = commandLine(sandbox.env);
+    const { code, stdout } = await run(['subnets']);
+    expect([code, stdout]).toEqual([1, expect.stringContaining('Could not read all that limits aks-subnet')]);
+    expect(stdout).not.toContain('has room');
+    const { output } = start(['watch']);
+    await expect.poll(() => output.stdout, { timeout: 20_000 }).toMatch(/Nodes fit is unknown[^]*Flotsam Scanner/);
   });
 
   test('doctor says so, and it and a scan exit as before', async () => {

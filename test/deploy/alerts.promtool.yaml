@@ -119,6 +119,40 @@ tests:
     promql_expr_test:
       - { expr: *ever, eval_time: 70m }
 
+  - name: leaked disks fire after their day of grace, until they are reviewed
+    interval: 5m
+    input_series:
+      - {
+          series: &review 'flotsam_resources{cluster="prod",kind="azure-disk",verdict="review"}',
+          values: 7x299 9x29 7x9,
+        }
+      - { series: &blocked 'flotsam_resources{cluster="prod",kind="azure-disk",verdict="blocked"}', values: 0x299 1x39 }
+      - { series: &pending 'flotsam_resources_pending{cluster="prod",kind="azure-disk"}', values: 0x11 3x287 0x39 }
+      - { series: &disks 'flotsam_kind_examined{cluster="prod",kind="azure-disk"}', values: 1x339 }
+    alert_rule_test:
+      - { eval_time: 25h, alertname: FlotsamReviewGrowing }
+      - eval_time: 26h
+        alertname: FlotsamReviewGrowing
+        exp_alerts:
+          - exp_labels: { cluster: prod, kind: azure-disk, severity: warning }
+            exp_annotations:
+              summary: prod has gained 3 abandoned resources of kind azure-disk within 2 days.
+              description: No sweep deletes these. Run "flotsam scan --kind azure-disk" to review them.
+      - { eval_time: 28h, alertname: FlotsamReviewGrowing }
+
+  - name: old disks are not new after a first grace or a gap, and interfaces made by hand are no leak
+    interval: 5m
+    input_series:
+      - { series: *review, values: 0x11 20x11 0x11 20x11 22x11 }
+      - { series: *pending, values: 20x11 0x11 0x11 5x11 0x11 }
+      - { series: *disks, values: 1x23 0x11 1x23 }
+      - { series: 'flotsam_resources{cluster="prod",kind="azure-nic",verdict="review"}', values: 0+1x59 }
+      - { series: 'flotsam_resources_pending{cluster="prod",kind="azure-nic"}', values: 0x59 }
+      - { series: *examined, values: 1x59 }
+      - { series: *complete, values: 1x59 }
+    promql_expr_test:
+      - { expr: *ever, eval_time: 295m }
+
   - name: a pod that keeps restarting without a scan is blind
     interval: 1m
     input_series:
@@ -153,6 +187,15 @@ tests:
       - { series: *readable, values: 0x40 }
     promql_expr_test:
       - { expr: *ever, eval_time: 40m, exp_samples: [{ labels: '{alertname="FlotsamBlindToSubnet"}', value: 1 }] }
+
+  - name: a subnet that its cloud does not count fires nothing
+    interval: 1m
+    input_series:
+      - { series: *complete, values: 1x40 }
+      - { series: *readable, values: 1x40 }
+      - { series: 'flotsam_subnet_uncounted{cluster="prod",subnet="pods",subnet_id="v/pods"}', values: 1x40 }
+    promql_expr_test:
+      - { expr: *ever, eval_time: 40m }
 
   - name: one cluster of two goes silent
     interval: 1m

@@ -76,6 +76,26 @@ test('a block that a smaller one has broken up is no room', async () => {
   expect((await roomIn(world, GKE.subnet)).nodesThatFit).toBe(3);
 });
 
+test.each([undefined, 'neighbour'])(
+  'a pod range that other VMs fill (project: %s) is not too small',
+  async (project) => {
+    const world = await withNodes();
+    for (let index = 3; index < 16; index++) addVm(world, `old-${index}`, nodeInterface(index), project);
+    expect(await roomIn(world, GKE.subnet)).toMatchObject({
+      nodesThatFit: 0,
+      pressure: { cause: 'unknown', summary: expect.stringContaining('takes the room of 13 Nodes') },
+    });
+  },
+);
+
+test('nor is one that a dead Node helps to fill', async () => {
+  const world = await withNodes({ secondary: { [GKE.podRange]: '10.4.0.0/22' } });
+  const dead = world.cluster.list('nodes')[0]!;
+  world.cluster.put({ ...dead, status: { conditions: [] } });
+  const room = await roomIn(world, GKE.subnet);
+  expect([addressesByHolder(room), room.pressure?.cause]).toEqual([{ nodes: 2, 'not-live': 1 }, 'unknown']);
+});
+
 test('a routes-based cluster has a limit that cannot be told', async () => {
   const world = await withNodes();
   world.gcp.put(

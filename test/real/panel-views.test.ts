@@ -312,7 +312,7 @@ test('the overview says how full each subnet is and why, or that it is unknown',
     /9\d% used: [\d,]+ of 16,379 addresses free.*pods 6,960.*Dry Run/s,
   );
   expect(await subnet('nodes-b').innerText()).not.toContain('nearly full');
-  expect(await subnet('aks-subnet').innerText()).toContain('scale sets 90');
+  expect(await subnet('aks-subnet').innerText()).toContain('not live Nodes 90');
 
   const allow = demo.azure.forbid('Microsoft.Network/virtualNetworks/usages/read');
   await panel.button('Scan').click();

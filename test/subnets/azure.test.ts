@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import type { ConnectOptions } from '../../src/common/connect-options.ts';
 import type { SubnetReport } from '../../src/report/subnet-documents.ts';
+import { subnetsHeadline } from '../../src/report/views/subnets.ts';
 import {
   addLeakedNic,
   addLeakedVm,
@@ -62,7 +63,7 @@ test('a sweep frees exactly what was said, and nothing that is kept, doubted or 
   expect(heldIn(before)).toEqual({
     nodes: 1,
     pods: 29,
-    'scale-sets': 90,
+    'not-live': 90,
     orphans: 60,
     blocked: 20,
     'in-grace': 11,
@@ -128,7 +129,7 @@ test('a count of -1 is unknown, and a subnet on a later page is found', async ()
   sandbox.azure.limits.pageSize = 1;
   expect((await read(sandbox)).subnets).toMatchObject([
     { name: 'nodes', free: 221 },
-    { name: 'gateway', status: 'unknown', error: 'Azure does not count its addresses.' },
+    { name: 'gateway', status: 'unknown', uncounted: true, error: 'Azure does not count its addresses.' },
   ]);
 });
 
@@ -144,7 +145,60 @@ test('an overlay’s pod CIDR is a second limit, which is unknown without the AK
     pressure: { cause: 'sizing' },
   });
   sandbox.azure.forbid(READS[3]);
-  expect(await only(sandbox)).toMatchObject({ free: 249, nodesThatFit: undefined, pressure: undefined });
+  const report = await read(sandbox);
+  const limitsGap = { error: expect.stringContaining(READS[3]) };
+  expect(report).toMatchObject({
+    complete: false,
+    subnets: [{ free: 249, nodesThatFit: undefined, pressure: undefined, limitsGap }],
+  });
+  expect(subnetsHeadline(report)).toBe('Whether more Nodes fit in nodes is unknown.');
+});
+
+test('a pod CIDR that dead Nodes fill is not too small', async () => {
+  const sandbox = await cluster({ subnet: NODES });
+  sandbox.azure.networks.managedCluster = { networkProfile: { networkPlugin: 'kubenet', podCidr: '10.244.0.0/22' } };
+  for (const name of ['dead0', 'dead1']) sandbox.cluster.put(node(name, { overrides: { status: { conditions: [] } } }));
+  expect(await only(sandbox)).toMatchObject({ nodesThatFit: 1, pressure: { cause: 'unknown' } });
+});
+
+test.each<[string, string, (sandbox: Sandbox, claim: string) => unknown]>([
+  [
+    'protected leaks',
+    'other',
+    (sandbox, claim) => addLeakedVm(sandbox, claim, { ...FLAT, tags: { 'flotsam-keep': '' } }),
+  ],
+  [
+    'another cluster’s VMs',
+    'other',
+    (sandbox, claim) => addLeakedVm(sandbox, claim, { ...FLAT, tags: { 'karpenter.azure.com_cluster': 'other' } }),
+  ],
+  [
+    'claims that never join',
+    'not-live',
+    (sandbox, claim) => sandbox.cluster.put(addLeakedVm(sandbox, claim, FLAT).claim),
+  ],
+  [
+    'scale sets without Nodes',
+    'not-live',
+    ({ azure }, name) => azure.networks.putScaleSet(name, { subnetId: NODES, instances: 1, addresses: 30 }),
+  ],
+])('%s are neither Nodes nor pods, so what they fill is not too small', async (_, type, add) => {
+  const sandbox = await cluster();
+  for (let index = 0; index < 7; index++) add(sandbox, `general-else${index}`);
+  const subnet = await only(sandbox);
+  expect(heldIn(subnet)).toEqual({ nodes: 1, pods: 29, [type]: 210 });
+  expect(subnet).toMatchObject({ pressure: { cause: 'unknown' } });
+});
+
+test('room goes by the largest Node, however many are smaller', async () => {
+  const sandbox = await cluster({ subnet: NODES, addresses: 111 });
+  sandbox.azure.networks.putScaleSet('aks-system', { subnetId: NODES, instances: 4, addresses: 11 });
+  expect(await only(sandbox)).toMatchObject({
+    free: 96,
+    nodesThatFit: 0,
+    limits: [{ basis: 'Its largest Node takes 111 addresses, and its smallest 11.' }],
+    pressure: expect.anything(),
+  });
 });
 
 test('a pod subnet is unknown, however empty Azure says it is', async () => {
@@ -155,8 +209,9 @@ test('a pod subnet is unknown, however empty Azure says it is', async () => {
   };
   expect((await read(sandbox)).subnets).toMatchObject([
     { name: 'nodes', nodesThatFit: undefined, limits: [{ nodes: 250 }, { what: 'pod subnet pods' }] },
-    { name: 'pods', status: 'unknown' },
+    { name: 'pods', status: 'unknown', uncounted: true },
   ]);
+  expect(subnetsHeadline(await read(sandbox))).toBe('Whether more Nodes fit in nodes is unknown. 1 subnet is unknown.');
 });
 
 test('an IPv6 configuration is no pod', async () => {
@@ -177,7 +232,7 @@ test('a cluster of scale sets alone has its subnet found, or is told why not', a
 
   sandbox.azure.networks.putScaleSet('aks-system', { subnetId: NODES, instances: 2, addresses: 31 });
   expect(await only(sandbox)).toMatchObject({
-    holders: [{ type: 'scale-sets', addresses: 62, names: ['aks-system'] }],
+    holders: ['scale-sets', 'not-live'].map((type) => ({ type, addresses: 31, names: ['aks-system'] })),
     limits: [{ addressesPerNode: 31 }],
   });
   sandbox.azure.forbid(READS[2]);

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { reportSubnet, type Judged } from '../../src/app/subnets/room.ts';
-import type { NodeLimit, SubnetHolder, SubnetUsage } from '../../src/engine/model/subnet.ts';
+import { nextStep } from '../../src/common/next-step.ts';
+import type { CloudLimit, SubnetHolder, SubnetUsage } from '../../src/engine/model/subnet.ts';
 import type { Fate, HolderShare } from '../../src/report/subnet-documents.ts';
 
 const FATES: Fate[] = ['orphans', 'in-grace', 'review', 'blocked', 'unknown'];
@@ -58,7 +59,13 @@ test.each<[string, number, Held, string | undefined]>([
   ['pods alone', 20, { pods: 980 }, 'sizing'],
   ['a few orphans, whose sweep would just take it under the line', 95, { pods: 895, orphans: 10 }, 'sizing'],
   ['a leak still in its grace', 20, { pods: 680, 'in-grace': 300 }, 'unknown'],
-  ['a leak that is half in its grace', 20, { pods: 860, orphans: 60, 'in-grace': 60 }, 'unknown'],
+  ['a leak that is half in its grace', 20, { pods: 900, orphans: 40, 'in-grace': 40 }, 'unknown'],
+  ['a smaller leak, whose sweep would more than double the room', 7, { pods: 902, orphans: 91 }, 'leak'],
+  ['the same leak beside as much room', 91, { pods: 818, orphans: 91 }, 'sizing'],
+  ['machines that are not live Nodes', 20, { pods: 680, 'not-live': 300 }, 'unknown'],
+  ['load balancers', 20, { pods: 680, 'load-balancers': 300 }, 'unknown'],
+  ['the cloud’s services', 20, { pods: 680, services: 300 }, 'unknown'],
+  ['a few of those', 0, { pods: 990, 'not-live': 5, services: 5 }, 'sizing'],
   ['what needs review', 20, { pods: 680, review: 300 }, 'unknown'],
   ['what is blocked', 20, { pods: 680, blocked: 300 }, 'unknown'],
   ['what could not be judged', 20, { pods: 680, unknown: 300 }, 'unknown'],
@@ -68,16 +75,28 @@ test.each<[string, number, Held, string | undefined]>([
   expect(roomOf(free, held).pressure?.cause).toBe(cause);
 });
 
+test('a sweep is advised before a wider subnet whenever it would free anything', () => {
+  expect(roomOf(0, { pods: 960, orphans: 40 }).pressure).toEqual({
+    cause: 'sizing',
+    summary: 'It is nearly full mostly because of its sizing: a sweep would free only 40 addresses.',
+    nextStep: nextStep(expect.stringMatching(/^Sweep first/), { type: 'sweep', dryRun: true }),
+  });
+  expect(roomOf(0, { pods: 1000 }).pressure?.nextStep).toMatch(/^Widen it/);
+});
+
 test.each([{ blindSpot: GAP }, { holdersGap: GAP }])('%o rules out sizing, and not a leak that was seen', (gap) => {
   expect(roomOf(20, { pods: 980 }, gap).pressure).toMatchObject({ cause: 'unknown', nextStep: GAP.fix });
   expect(roomOf(20, { pods: 680, orphans: 300 }, gap).pressure?.cause).toBe('leak');
 });
 
-test('a full range for pods is sizing, since no sweep raises it', () => {
+test('a full range for pods is sizing only if live Nodes are shown to fill it', () => {
   const own = { what: 'free addresses', nodes: 500, basis: '', addressesPerNode: 1 };
-  const withRange = (range: Partial<NodeLimit>) =>
+  const withRange = (range: Partial<CloudLimit>) =>
     roomOf(500, { nodes: 200, orphans: 300 }, { limits: [own, { what: 'pod range', basis: '', ...range }] });
-  expect(withRange({ nodes: 20, capacity: 256 })).toMatchObject({
+  const full = { nodes: 20, capacity: 256 };
+  expect(withRange(full).pressure?.cause).toBe('unknown');
+  expect(withRange({ ...full, nodesIf: { onlyLive: 60, empty: 256 } }).pressure?.cause).toBe('unknown');
+  expect(withRange({ ...full, nodesIf: { onlyLive: 22, empty: 256 } })).toMatchObject({
     nodesThatFit: 20,
     nodesThatFitAfterSweep: 20,
     pressure: { cause: 'sizing' },

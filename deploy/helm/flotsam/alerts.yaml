@@ -23,6 +23,29 @@ groups:
           summary: '{{ $labels.cluster }} has gained {{ $value }} orphans of kind {{ $labels.kind }} within 3 hours.'
           description: 'Run "flotsam diagnose" for the cause, and "flotsam sweep --kind {{ $labels.kind }}" to delete them.'
 
+      - alert: FlotsamReviewGrowing
+        # For the kinds whose leaks no sweep takes. The baseline is made as above, and reaches back beyond a disk's 24 hours of grace.
+        expr: |
+          max by (cluster, kind) (
+            sum without (verdict) (
+              flotsam_resources{verdict=~"review|blocked", kind=~"azure-disk|aws-volume|gce-disk|aws-load-balancer"}
+            )
+          )
+          -
+          min_over_time(
+            max by (cluster, kind) (
+              sum without (verdict) (flotsam_resources{verdict=~"review|blocked|unknown"}) + flotsam_resources_pending
+              and flotsam_kind_examined == 1
+            )[2d:5m]
+          )
+          >= 3
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.cluster }} has gained {{ $value }} abandoned resources of kind {{ $labels.kind }} within 2 days.'
+          description: 'No sweep deletes these. Run "flotsam scan --kind {{ $labels.kind }}" to review them.'
+
       - alert: FlotsamSubnetNearlyFull
         expr: min by (cluster, subnet, subnet_id) (flotsam_subnet_free_addresses and flotsam_subnet_nearly_full == 1)
         for: 10m
@@ -43,6 +66,7 @@ groups:
           description: 'flotsam_gap_open names what cannot be read. Run "flotsam doctor" as the watcher for the fix.'
 
       - alert: FlotsamBlindToSubnet
+        # A subnet that its cloud does not count has no such series, since nobody could mend that.
         expr: max by (cluster, subnet, subnet_id) (flotsam_subnet_readable) == 0
         for: 30m
         labels:

@@ -1,20 +1,31 @@
 // Whether a subnet is nearly full, and why. "Sizing" sends people to rebuild a network, so it needs every doubt gone.
 
-import { nextStep, type NextStep } from '../../common/next-step.ts';
-import { counted } from '../../common/text.ts';
+import { sum } from '../../common/collections.ts';
+import { nextStep, withKubectl, type NextStep } from '../../common/next-step.ts';
+import { capitalised, counted } from '../../common/text.ts';
 import type { Gap } from '../../engine/model/source.ts';
-import type { NodeLimit } from '../../engine/model/subnet.ts';
+import type { CloudLimit, NodeLimit } from '../../engine/model/subnet.ts';
 import type { HolderShare, Pressure, SubnetRoom } from '../../report/subnet-documents.ts';
 
-/** With no more than this share free, it is nearly full. Whatever holds as much can be the cause. */
+/** With no more than this share free, it is nearly full. */
 const MARGIN = 0.1;
 const FEW_NODES = 3;
 
 const SWEEP = nextStep('Sweep them.', { type: 'sweep', dryRun: true });
 const SEE_VERDICTS = nextStep('See why each is kept.', { type: 'list-resources' });
+const SEE_RANGE = withKubectl(
+  'Look for other machines in that range, and for Nodes that are not Ready.',
+  'get',
+  'nodes',
+);
+const ASK_OWNERS = 'Check those with their owners. If another cluster shares the subnet, scan that one too.';
 
-/** The holders that may be a leak, though no sweep would free them now. */
-const DOUBTS: Partial<Record<HolderShare['type'], { who: string; step: NextStep }>> = {
+/** Every holder but live Nodes, their pods and orphans. Each may be a leak that no sweep would free now. */
+const DOUBTS: Record<HolderShare['type'], { who: string; step: NextStep } | undefined> = {
+  nodes: undefined,
+  'scale-sets': undefined,
+  pods: undefined,
+  orphans: undefined,
   'in-grace': {
     who: 'resources that have no owner and are still in their grace, which may be a leak in progress',
     step: nextStep('Sweep them once their grace is over.', { type: 'sweep', dryRun: true, wait: true }),
@@ -22,69 +33,116 @@ const DOUBTS: Partial<Record<HolderShare['type'], { who: string; step: NextStep 
   review: { who: 'resources that look abandoned and need review', step: SEE_VERDICTS },
   blocked: { who: 'resources that are unwanted but blocked', step: SEE_VERDICTS },
   unknown: { who: 'resources that could not be judged', step: SEE_VERDICTS },
-  other: {
-    who: 'resources that are no known part of this cluster',
-    step: 'Check those with their owners. If another cluster shares the subnet, scan that one too.',
+  'not-live': {
+    who: 'machines that are not live Nodes',
+    step: withKubectl('See which have not joined or are not Ready.', 'get', 'nodes'),
   },
+  'load-balancers': { who: 'load balancers', step: ASK_OWNERS },
+  services: { who: "the cloud's own services", step: ASK_OWNERS },
+  other: { who: 'resources that are no known part of this cluster', step: ASK_OWNERS },
   unseen: {
     who: 'something that the cloud does not name',
     step: "Ask the subnet's owner what else is in it.",
   },
 };
 
-/** A subnet's limits, in their order, as they would be without some holders. */
-interface Relief {
+/** A subnet's limits, in one order. */
+interface Limits {
+  now: readonly CloudLimit[];
   afterSweep: readonly NodeLimit[];
-  /** Without all that may be a leak. */
-  withoutDoubted: readonly NodeLimit[];
+}
+
+/** One thing that is nearly full: the subnet's own addresses, or a range for pods. */
+interface Shortage {
+  /** A sentence up to its cause. */
+  lead: string;
+  /** Set when orphans are the cause. */
+  leak?: string;
+  /** Set unless live Nodes and their pods are shown to be what fills it. */
+  doubt?: { why: string; step: NextStep };
+  /** What a sweep would still do for it. */
+  sweepGives?: string;
+  /** Without its capital. */
+  remedy: string;
 }
 
 /** `blindSpot` is why a leak could have gone unseen. */
-export function pressureOn(room: SubnetRoom, blindSpot: Gap | undefined, relief: Relief): Pressure | undefined {
-  const { size, free, reclaimable, limits } = room;
+export function pressureOn(room: SubnetRoom, blindSpot: Gap | undefined, limits: Limits): Pressure | undefined {
   // An IPv6-only subnet.
-  if (size === 0) return undefined;
-  const margin = size * MARGIN;
-  const tight = limits.filter(isTight);
-  const lacksAddresses = free <= margin || tight.some(({ addressesPerNode }) => addressesPerNode);
-  const range = tight.find(({ addressesPerNode }) => !addressesPerNode);
-  if (!lacksAddresses && !range) return undefined;
+  if (room.size === 0) return undefined;
+  const shortages = [
+    ...ofAddresses(room),
+    ...limits.now.flatMap((limit, index) => ofRange(limit, limits.afterSweep[index] ?? limit)),
+  ];
+  const [first] = shortages;
+  if (!first) return undefined;
 
-  const rangeIsFull = range && `There is room for ${counted(range.nodes ?? 0, 'more Node')} in its ${range.what}.`;
-  const because = (cause: Pressure['cause'], why: string, step: NextStep): Pressure => ({
-    cause,
-    summary: rangeIsFull ? `${rangeIsFull} ${why}` : why,
-    nextStep: step,
-  });
-  const lead = lacksAddresses ? 'It is nearly full' : 'That is nearly full';
-  if (lacksAddresses && reclaimable > 0 && reclaimable >= margin) {
-    return because('leak', `${lead} because of a leak: orphans hold ${addresses(reclaimable)}.`, SWEEP);
-  }
-  // A few orphans can break up every prefix, and those in a subnet for pods are no holders of this one.
-  const isEased = (eased: readonly NodeLimit[]): boolean =>
-    range !== undefined && !eased.some((limit) => !limit.addressesPerNode && isTight(limit));
-  if (!lacksAddresses && isEased(relief.afterSweep)) return because('leak', `${lead} because of a leak.`, SWEEP);
+  const leaked = shortages.find(({ leak }) => leak);
+  if (leaked) return { cause: 'leak', summary: `${leaked.lead} because of ${leaked.leak ?? ''}.`, nextStep: SWEEP };
 
-  const undecided = `${lead}, and a leak cannot be ruled out`;
-  if (blindSpot) return because('unknown', `${undecided}. ${blindSpot.error}`, blindSpot.fix);
-  const doubted = room.holders.filter(({ type }) => DOUBTS[type]);
+  const undecided = ({ lead }: Shortage): string => `${lead}, and a leak cannot be ruled out`;
+  if (blindSpot)
+    return { cause: 'unknown', summary: `${undecided(first)}. ${blindSpot.error}`, nextStep: blindSpot.fix };
+  const doubted = shortages.find(({ doubt }) => doubt);
+  if (doubted?.doubt)
+    return { cause: 'unknown', summary: `${undecided(doubted)}: ${doubted.doubt.why}.`, nextStep: doubted.doubt.step };
+
+  const { lead, sweepGives, remedy } = first;
+  if (sweepGives === undefined)
+    return {
+      cause: 'sizing',
+      summary: `${lead} because of its sizing, not a leak.`,
+      nextStep: `${capitalised(remedy)}.`,
+    };
+  return {
+    cause: 'sizing',
+    summary: `${lead} mostly because of its sizing: a sweep would ${sweepGives}.`,
+    nextStep: nextStep(`Sweep first. If that is too little, ${remedy}.`, { type: 'sweep', dryRun: true }),
+  };
+}
+
+function ofAddresses({ size, free, reclaimable, holders, limits }: SubnetRoom): Shortage[] {
+  if (free > size * MARGIN && !limits.some((limit) => limit.addressesPerNode && isTight(limit))) return [];
+  const doubted = holders.filter(({ type }) => DOUBTS[type]);
   const [largest] = doubted;
   const doubt = largest && DOUBTS[largest.type];
-  const mayBeLeaked = doubted.reduce((total, each) => total + each.addresses, lacksAddresses ? reclaimable : 0);
-  if (doubt && mayBeLeaked >= margin) {
-    const held = `${counted(largest.addresses, 'address is', 'addresses are')} held by ${doubt.who}`;
-    return because('unknown', `${undecided}: ${held}.`, doubt.step);
-  }
+  const notLive = reclaimable + sum(doubted.map((each) => each.addresses));
+  const held = counted(largest?.addresses ?? 0, 'address is', 'addresses are');
+  return [
+    {
+      lead: 'It is nearly full',
+      leak: isCause(reclaimable, free, size) ? `a leak: orphans hold ${addresses(reclaimable)}` : undefined,
+      doubt:
+        doubt && isCause(notLive, free, size) ? { why: `${held} held by ${doubt.who}`, step: doubt.step } : undefined,
+      sweepGives: reclaimable > 0 ? `free only ${addresses(reclaimable)}` : undefined,
+      remedy: 'widen it, put new Nodes in another subnet, or lower the addresses that each Node takes',
+    },
+  ];
+}
 
-  if (isEased(relief.withoutDoubted)) {
-    return because('unknown', `${undecided}: resources that may be abandoned are in the way.`, SEE_VERDICTS);
-  }
+/** In Nodes, since a few addresses can break up every block, and a range's holders need not be the subnet's. */
+function ofRange(limit: CloudLimit, swept: NodeLimit): Shortage[] {
+  const { what, nodes = 0, addressesPerNode, nodesIf } = limit;
+  if (addressesPerNode || !isTight(limit)) return [];
+  const gained = (swept.nodes ?? nodes) - nodes;
+  const lost = (nodesIf?.onlyLive ?? nodes) - nodes;
+  const why = nodesIf
+    ? `what is not a live Node of this cluster takes the room of ${counted(lost, 'Node')}`
+    : 'what holds it is not known';
+  return [
+    {
+      lead: `There is room for ${counted(nodes, 'more Node')} in its ${what}. That is nearly full`,
+      leak: isCause(gained, nodes, nodesIf?.empty ?? 0) ? 'a leak' : undefined,
+      doubt: !nodesIf || isCause(lost, nodes, nodesIf.empty) ? { why, step: SEE_RANGE } : undefined,
+      sweepGives: gained > 0 ? `make room for only ${counted(gained, 'more Node')}` : undefined,
+      remedy: 'widen that range, or give new Nodes another',
+    },
+  ];
+}
 
-  const sizing = `${lead} because of its sizing, not a leak`;
-  if (!lacksAddresses) return because('sizing', `${sizing}.`, 'Widen that range, or give new Nodes another.');
-  const swept = reclaimable > 0 ? `only ${addresses(reclaimable)}` : 'nothing';
-  const step = 'Widen it, put new Nodes in another subnet, or lower the addresses that each Node takes.';
-  return because('sizing', `${sizing}: a sweep would free ${swept}.`, step);
+/** Half the margin is enough, where giving it back would more than double what is left. */
+function isCause(held: number, left: number, whole: number): boolean {
+  return held > 0 && held >= whole * (held > left ? MARGIN / 2 : MARGIN);
 }
 
 function isTight({ nodes, capacity = 0 }: NodeLimit): boolean {

@@ -21,7 +21,7 @@ export interface Judged {
 export function reportSubnet(usage: SubnetUsage, { fates, blindSpot }: Judged): SubnetReport {
   if (usage.status === 'unknown') return usage;
   const { holders: listed, notes, ...rest } = usage;
-  const { size, limits, holdersGap } = usage;
+  const { size, limits, holdersGap, limitsGap } = usage;
   const free = Math.min(size, Math.max(0, usage.free));
   const shares = sharesOf(listed, fates);
   const excess = addressesOf(shares) - (size - free);
@@ -32,18 +32,17 @@ export function reportSubnet(usage: SubnetUsage, { fates, blindSpot }: Judged): 
   const afterSweep = limits.map((limit) =>
     raised(limit, free, reclaimable, (id) => fates.get(idKey(id)) === 'orphans'),
   );
-  const withoutDoubted = limits.map((limit) => raised(limit, free, 0, (id) => fates.has(idKey(id))));
   const room: SubnetRoom = {
     ...rest,
     free,
     limits: limits.map(plain),
     holders,
-    nodesThatFit: leastOf(limits),
+    nodesThatFit: leastOf(limits, limitsGap),
     reclaimable,
-    nodesThatFitAfterSweep: leastOf(afterSweep),
+    nodesThatFitAfterSweep: leastOf(afterSweep, limitsGap),
     notes: excess > 0 ? [...notes, describeExcess(excess)] : notes,
   };
-  return { ...rest, ...room, pressure: pressureOn(room, holdersGap ?? blindSpot, { afterSweep, withoutDoubted }) };
+  return { ...rest, ...room, pressure: pressureOn(room, holdersGap ?? blindSpot, { now: limits, afterSweep }) };
 }
 
 /** Holders are matched by id, since subnets of two networks can share a name. */
@@ -82,15 +81,16 @@ function describeExcess(excess: number): string {
 }
 
 /** A limit that cannot be told may be the least, unless another is at zero. */
-function leastOf(limits: readonly NodeLimit[]): number | undefined {
+function leastOf(limits: readonly NodeLimit[], gap: Gap | undefined): number | undefined {
   const known = limits.flatMap(({ nodes }) => nodes ?? []);
   if (known.includes(0)) return 0;
-  return known.length > 0 && known.length === limits.length ? Math.min(...known) : undefined;
+  return !gap && known.length > 0 && known.length === limits.length ? Math.min(...known) : undefined;
 }
 
 function plain(limit: CloudLimit): NodeLimit {
   const copy = { ...limit };
   delete copy.nodesWithout;
+  delete copy.nodesIf;
   return copy;
 }
 

@@ -64,7 +64,7 @@ export function onlySubnet(report: SubnetsReport, wanted: string, isScanComplete
 }
 
 function isWhole(subnet: SubnetReport): boolean {
-  return subnet.status === 'read' && !subnet.holdersGap;
+  return subnet.status === 'read' && !subnet.holdersGap && !subnet.limitsGap;
 }
 
 function fullness(subnet: SubnetReport): number {
@@ -72,7 +72,7 @@ function fullness(subnet: SubnetReport): number {
 }
 
 function withoutNodes(usage: SubnetUsage): SubnetUsage {
-  return usage.status === 'read' ? { ...usage, limits: [] } : usage;
+  return usage.status === 'read' ? { ...usage, limits: [], limitsGap: undefined } : usage;
 }
 
 function blindSpotOf({ complete }: ScanReport, { kinds, connection }: Scanner): Gap | undefined {

@@ -3,6 +3,7 @@ import type { WatchUpdate } from '../../app/index.ts';
 import { MINUTE, SECOND } from '../../common/time.ts';
 import type { ScanReport } from '../../engine/scan/report.ts';
 import type { SubnetReport, SubnetRoom, SubnetsReport } from '../../report/subnet-documents.ts';
+import { areLimitsKnown } from '../../report/views/subnets.ts';
 
 /** A watch updates every half minute, even while its cluster is down. */
 const STALE_AFTER_MS = 3 * MINUTE;
@@ -16,8 +17,8 @@ const SUBNET_NUMBERS: { name: string; help: string; of: (room: SubnetRoom) => nu
   { name: 'nodes_that_fit', help: 'How many more Nodes fit, if known.', of: ({ nodesThatFit }) => nodesThatFit },
   {
     name: 'nearly_full',
-    help: '1 while the subnet or its range for pods is nearly full.',
-    of: ({ pressure }) => (pressure ? 1 : 0),
+    help: '1 while the subnet or its range for pods is nearly full, and 0 while it is known not to be.',
+    of: (room) => (room.pressure ? 1 : areLimitsKnown(room) ? 0 : undefined),
   },
   {
     name: 'full_timestamp_seconds',
@@ -44,10 +45,24 @@ export class WatchGauges {
     'Resources that only their grace keeps from being orphans.',
     ['kind'],
   );
+  private readonly awaited = this.gauge(
+    'resources_pending',
+    'Resources that look abandoned, but are too new to be for review or blocked.',
+    ['kind'],
+  );
   private readonly cost = this.gauge('monthly_cost_dollars', 'Estimated from list prices, in USD.', ['verdict']);
   private readonly unpriced = this.gauge('unpriced_resources', 'Billed resources that the cost omits.', ['verdict']);
   private readonly findings = this.gauge('findings', 'Lifecycle findings.', ['code', 'severity']);
-  private readonly readable = this.gauge('subnet_readable', '1 while the subnet has numbers.', SUBNET_LABELS);
+  private readonly readable = this.gauge(
+    'subnet_readable',
+    '1 while the subnet and its limits can be read.',
+    SUBNET_LABELS,
+  );
+  private readonly uncounted = this.gauge(
+    'subnet_uncounted',
+    '1 for a subnet that its cloud does not count.',
+    SUBNET_LABELS,
+  );
   private readonly subnetNumbers = SUBNET_NUMBERS.map((number) => ({
     ...number,
     gauge: this.gauge(`subnet_${number.name}`, number.help, SUBNET_LABELS),
@@ -79,7 +94,7 @@ export class WatchGauges {
   }
 
   private async count({ scanned: { report }, diagnosis, subnets, status }: WatchUpdate): Promise<void> {
-    await zero(this.examined, this.gaps, this.resources, this.inGrace, this.findings, this.readable);
+    await zero(this.examined, this.gaps, this.resources, this.inGrace, this.awaited, this.findings, this.readable);
     this.complete.set(Number(report.complete && status.gaps.length === 0));
     this.lastGood.set(unixTime(status.lastGoodScanAt) ?? 0);
     for (const { name, error, optional } of report.sources)
@@ -87,18 +102,21 @@ export class WatchGauges {
     for (const { source } of status.gaps) this.gaps.set({ source }, 1);
     for (const { code, severity } of diagnosis.findings) this.findings.inc({ code, severity });
     this.countResources(report);
-    this.countSubnets(subnets);
+    this.countSubnets(subnets, report.complete);
   }
 
-  private countResources({ kinds, coverage, summary }: ScanReport): void {
+  private countResources({ kinds, coverage, summary, resources }: ScanReport): void {
     for (const { name: kind } of kinds) {
       this.examined.set({ kind }, Number(coverage.examined.includes(kind)));
       this.inGrace.set({ kind }, 0);
+      this.awaited.set({ kind }, 0);
       for (const verdict of Object.keys(summary.verdicts)) this.resources.set({ kind, verdict }, 0);
     }
     for (const { kind, verdicts } of summary.kinds)
       for (const [verdict, count] of Object.entries(verdicts)) this.resources.set({ kind, verdict }, count);
     for (const { kind, count } of summary.ripening) this.inGrace.set({ kind }, count);
+    for (const { kind, verdict, pending } of resources)
+      if (pending && verdict === 'in-flight') this.awaited.inc({ kind });
     for (const [verdict, key] of Object.entries(PRICED_VERDICTS)) {
       this.cost.set({ verdict }, summary[key].cost.monthlyUsd);
       this.unpriced.set({ verdict }, summary[key].cost.unpriced);
@@ -106,12 +124,19 @@ export class WatchGauges {
   }
 
   /** A subnet without numbers has no series of them, since 0 would say that it is full. */
-  private countSubnets(report: SubnetsReport | undefined): void {
+  private countSubnets(report: SubnetsReport | undefined, isScanComplete = false): void {
+    const subnets = report?.subnets ?? [];
     for (const { gauge } of this.subnetNumbers) gauge.reset();
-    // Only a complete report shows that the cluster has left a subnet.
-    if (report?.complete) this.readable.reset();
-    for (const subnet of report?.subnets ?? []) {
-      this.readable.set(labelsOf(subnet), Number(subnet.status === 'read'));
+    this.uncounted.reset();
+    // Only a report without a gap shows that the cluster has left a subnet.
+    if (report?.complete || (isScanComplete && subnets.length > 0 && !subnets.some(hasGap))) this.readable.reset();
+    for (const subnet of subnets) {
+      if (subnet.status === 'unknown' && subnet.uncounted) {
+        this.uncounted.set(labelsOf(subnet), 1);
+        this.readable.remove(labelsOf(subnet));
+        continue;
+      }
+      this.readable.set(labelsOf(subnet), Number(!hasGap(subnet)));
       for (const { gauge, of } of this.subnetNumbers) {
         const value = subnet.status === 'read' ? of(subnet) : undefined;
         if (value !== undefined) gauge.set(labelsOf(subnet), value);
@@ -132,6 +157,11 @@ export class WatchGauges {
 /** Keeps each series, because one that vanishes goes on showing its last value in many dashboards. */
 async function zero(...gauges: Gauge[]): Promise<void> {
   for (const gauge of gauges) for (const { labels } of (await gauge.get()).values) gauge.set(labels, 0);
+}
+
+/** One that somebody can mend. */
+function hasGap(subnet: SubnetReport): boolean {
+  return subnet.status === 'read' ? subnet.limitsGap !== undefined : !subnet.uncounted;
 }
 
 function labelsOf({ name, id }: SubnetReport): Record<string, string> {

@@ -1,6 +1,7 @@
 import type { Gap } from './source.ts';
 
-export type HolderType = 'nodes' | 'scale-sets' | 'pods' | 'load-balancers' | 'services' | 'other';
+/** The first three are only for the cluster's live Nodes. Its other machines are `not-live`. */
+export type HolderType = 'nodes' | 'scale-sets' | 'pods' | 'not-live' | 'load-balancers' | 'services' | 'other';
 
 /** Something that holds addresses of a subnet. */
 export interface SubnetHolder {
@@ -30,6 +31,14 @@ export interface NodeLimit {
 export interface CloudLimit extends NodeLimit {
   /** Where deleting holders raises it other than by `addressesPerNode`: `nodes`, once those have gone. */
   nodesWithout?: (isGone: (resourceId: string) => boolean) => number | undefined;
+  /** Of a range for pods: how many Nodes would fit if live Nodes alone were in it, and if nothing were. */
+  nodesIf?: { onlyLive: number; empty: number };
+}
+
+export interface UnknownSubnet extends Gap {
+  status: 'unknown';
+  /** The cloud gives no usable count of such a subnet, so no permission or retry would help. */
+  uncounted?: true;
 }
 
 /** What a cloud says of one subnet. Only `read` has numbers, so unreadable cannot pass for empty. */
@@ -55,7 +64,9 @@ export type SubnetUsage = {
       /** Set when the holders could not be read. */
       holdersGap?: Gap;
       limits: CloudLimit[];
+      /** Set when something that may limit the Nodes could not be read. */
+      limitsGap?: Gap;
       notes: string[];
     }
-  | ({ status: 'unknown' } & Gap)
+  | UnknownSubnet
 );

@@ -48,10 +48,11 @@ export function subnetsSheet(report: SubnetsReport, { nouns, write }: Wording): 
 export function writtenSubnets(subnets: readonly SubnetReport[], write: StepWriter): object[] {
   return subnets.map((subnet) => {
     if (subnet.status === 'unknown') return writtenGap(subnet, write);
-    const { holdersGap, pressure } = subnet;
+    const { holdersGap, limitsGap, pressure } = subnet;
     return {
       ...subnet,
       holdersGap: holdersGap && writtenGap(holdersGap, write),
+      limitsGap: limitsGap && writtenGap(limitsGap, write),
       pressure: pressure && { ...pressure, nextStep: write(pressure.nextStep) },
     };
   });
@@ -75,7 +76,8 @@ export function subnetsTable(subnets: readonly SubnetReport[], write: StepWriter
       true,
     ),
   );
-  const gapOf = (row: SubnetReport): Gap | undefined => (row.status === 'unknown' ? row : row.holdersGap);
+  const gapOf = (row: SubnetReport): Gap | undefined =>
+    row.status === 'unknown' ? row : (row.holdersGap ?? row.limitsGap);
   return tableOf(subnets, [
     { name: 'name', cell: (row) => row.name },
     { name: 'alias', cell: (row) => row.alias },

@@ -3,6 +3,7 @@
 import { groupBy } from '../../common/collections.ts';
 import { counted, formatNumber, listed } from '../../common/text.ts';
 import { formatDuration, HOUR, MINUTE } from '../../common/time.ts';
+import type { Gap } from '../../engine/model/source.ts';
 import type { NodeLimit } from '../../engine/model/subnet.ts';
 import type { HolderShare, SubnetReport, SubnetRoom, SubnetsReport } from '../subnet-documents.ts';
 import type { Problem } from '../wording.ts';
@@ -21,6 +22,7 @@ export const HOLDER_LABELS: Record<HolderShare['type'], string> = {
   review: 'to review',
   blocked: 'blocked',
   unknown: 'not judged',
+  'not-live': 'not live Nodes',
   unseen: 'unseen',
 };
 
@@ -85,16 +87,23 @@ export function describeTrend({ trend, free }: SubnetRoom, readAt: string): stri
   return `${when}: ${counted(count, 'address', 'addresses')} ${unit} ${span}.`;
 }
 
+/** Whether every limit is known. One that is alone and unknown only says that no Node is there to go by. */
+export function areLimitsKnown({ limits, limitsGap }: SubnetRoom): boolean {
+  return !limitsGap && (limits.length < 2 || limits.every(({ nodes }) => nodes !== undefined));
+}
+
 /** It never says that all is well while something went unread. */
 export function subnetsHeadline({ subnets }: SubnetsReport): string {
   if (subnets.length === 0) return 'No subnet was read.';
   const read = subnets.filter((subnet) => subnet.status === 'read');
   const full = read.filter(({ pressure }) => pressure);
-  const [roomy, unread] = [read.length - full.length, subnets.length - read.length];
+  const unsure = read.filter((subnet) => !subnet.pressure && !areLimitsKnown(subnet));
+  const [roomy, unread] = [read.length - full.length - unsure.length, subnets.length - read.length];
   return [
     full.length > 0 &&
       `${counted(full.length, 'subnet is', 'subnets are')} nearly full: ${listed(full.map(subnetTitle))}.`,
     roomy > 0 && `${counted(roomy, 'subnet has', 'subnets have')} room.`,
+    unsure.length > 0 && `Whether more Nodes fit in ${listed(unsure.map(subnetTitle))} is unknown.`,
     unread > 0 && `${counted(unread, 'subnet is', 'subnets are')} unknown.`,
   ]
     .filter(Boolean)
@@ -104,13 +113,19 @@ export function subnetsHeadline({ subnets }: SubnetsReport): string {
 /** What the report lacks besides its scan's gaps. Subnets that one refusal keeps unread share an entry. */
 export function subnetProblems({ subnets, whyNone }: SubnetsReport): Problem[] {
   if (whyNone) return [{ problem: whyNone.error, fix: whyNone.fix }];
-  const gaps = subnets.flatMap((subnet) => {
-    const gap = subnet.status === 'unknown' ? subnet : subnet.holdersGap;
-    const what = subnet.status === 'unknown' ? 'Could not read' : 'Could not read all that holds';
-    return gap ? [{ title: subnetTitle(subnet), what, error: gap.error, fix: gap.fix }] : [];
-  });
+  const gaps = subnets.flatMap((subnet) =>
+    gapsOf(subnet).map(([what, { error, fix }]) => ({ title: subnetTitle(subnet), what, error, fix })),
+  );
   return [...groupBy(gaps, ({ what, error, fix }) => JSON.stringify([what, error, fix])).values()].map((alike) => ({
     problem: `${alike[0].what} ${listed(alike.map(({ title }) => title))}: ${alike[0].error}`,
     fix: alike[0].fix,
   }));
+}
+
+function gapsOf(subnet: SubnetReport): [what: string, gap: Gap][] {
+  if (subnet.status === 'unknown') return [['Could not read', subnet]];
+  const { holdersGap, limitsGap } = subnet;
+  const gaps: [string, Gap][] = holdersGap ? [['Could not read all that holds', holdersGap]] : [];
+  if (limitsGap && limitsGap.error !== holdersGap?.error) gaps.push(['Could not read all that limits', limitsGap]);
+  return gaps;
 }

@@ -9,7 +9,7 @@ import type { KindInfo } from '../../engine/model/kind.ts';
 import type { Verdict } from '../../engine/model/verdict.ts';
 import type { WatchEvent } from '../watch-documents.ts';
 import { countOfKind, describeVerdicts, nounsOf } from '../wording.ts';
-import { describeRoom, describeTrend, percentUsed, subnetTitle } from './subnets.ts';
+import { areLimitsKnown, describeFit, describeRoom, describeTrend, percentUsed, subnetTitle } from './subnets.ts';
 
 export interface WatchLine {
   label: Verdict | Severity | 'gone' | 'resolved' | 'gap' | 'resumed' | 'subnet';
@@ -64,11 +64,20 @@ export function subnetLines({
         step: subnet.fix,
         gist: subnet.error,
       };
-    const { pressure, trend } = subnet;
-    if (!pressure && !trend?.fullAt) return [];
-    const text = [`${title} is ${describeRoom(subnet)}.`, describeTrend(subnet, at), pressure?.summary];
-    const gist = `${percentUsed(subnet)} ${pressure?.cause ?? ''} ${String(trend?.fullAt === undefined)}`;
-    return { id, label: 'subnet', text: text.filter(Boolean).join(' '), step: pressure?.nextStep, gist };
+    const { pressure, trend, limitsGap } = subnet;
+    const isUnsure = !areLimitsKnown(subnet);
+    if (!pressure && !trend?.fullAt && !isUnsure) return [];
+    const text = [
+      `${title} is ${describeRoom(subnet)}.`,
+      describeTrend(subnet, at),
+      pressure?.summary,
+      isUnsure && describeFit(subnet),
+      limitsGap?.error,
+    ];
+    const used = pressure || trend?.fullAt ? percentUsed(subnet) : '';
+    const gist = `${used} ${pressure?.cause ?? ''} ${String(trend?.fullAt === undefined)} ${String(isUnsure)}`;
+    const step = pressure?.nextStep ?? limitsGap?.fix;
+    return { id, label: 'subnet', text: text.filter(Boolean).join(' '), step, gist };
   });
 }
 

@@ -18,5 +18,5 @@ export async function readSubnets(gateway: AwsGateway, scan: Scan, signal?: Abor
       .map(async ({ id }) => [id, await gateway.listBy(cidrReservations, id, signal)] as const),
   );
   const lists = { subnets: listed, reservations: new Map(reservations) };
-  return usagesOf(ids, lists, facts, scan.target.cloud?.account ?? '');
+  return usagesOf(ids, lists, facts, scan);
 }

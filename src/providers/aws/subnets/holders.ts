@@ -3,6 +3,7 @@
 import { seenItems } from '../../../engine/model/source.ts';
 import type { Facts } from '../../../engine/model/facts.ts';
 import type { SubnetHolder } from '../../../engine/model/subnet.ts';
+import { liveNodes, providerIdsOf } from '../../kubernetes/live-nodes.ts';
 import { providerIdsSeen } from '../../kubernetes/lookups.ts';
 import { nodes } from '../../kubernetes/sources.ts';
 import { namesOn } from '../binding.ts';
@@ -10,7 +11,7 @@ import { enis, type Eni } from '../descriptors/eni.ts';
 import { instances, type Instance } from '../descriptors/instance.ts';
 import { interfaceDescription, loadBalancers } from '../descriptors/load-balancer.ts';
 import { clusterNamesOf } from '../marks.ts';
-import { addressesHeldBy, creatorOf } from '../rules/eni.ts';
+import { addressesHeldBy } from '../rules/eni.ts';
 import { instanceIdOf } from '../scope.ts';
 
 const BALANCER = /^ELB (?:(?:app|net|gwy)\/)?([^/]+)/;
@@ -32,18 +33,22 @@ export class Interfaces {
   readonly all: readonly Eni[];
   /** The instances that a Node or a claim names, by id. */
   readonly machines: ReadonlyMap<string, Instance>;
+  /** The ids of the live Nodes' instances. */
+  private readonly live: ReadonlySet<string | undefined>;
   private readonly instances: ReadonlyMap<string, Instance>;
   private readonly clusterNames: readonly string[];
   private readonly nodeNames: ReadonlyMap<string | undefined, string>;
-  /** A Fargate Node is one pod, and has no instance. By address. */
+  /** A live Fargate Node is one pod, and has no instance. By address. */
   private readonly fargateNodes: ReadonlyMap<string | undefined, string>;
   /** Their ids, by the description of their interfaces. */
   private readonly balancers: ReadonlyMap<string | undefined, string>;
 
-  constructor(facts: Facts) {
+  constructor(facts: Facts, now: number) {
+    const live = liveNodes(facts, now);
     const named = new Set(providerIdsSeen(facts).map(instanceIdOf));
     const existing = seenItems(facts.read(instances)).filter(({ isGone }) => !isGone);
     const allNodes = seenItems(facts.read(nodes));
+    this.live = new Set(providerIdsOf(live).map(instanceIdOf));
     this.all = seenItems(facts.read(enis));
     this.instances = new Map(existing.map((instance) => [instance.id, instance]));
     this.machines = new Map([...this.instances].filter(([id]) => named.has(id)));
@@ -53,7 +58,7 @@ export class Interfaces {
     );
     this.balancers = new Map(seenItems(facts.read(loadBalancers)).map((each) => [interfaceDescription(each), each.id]));
     this.fargateNodes = new Map(
-      allNodes
+      live
         .filter(({ metadata }) => metadata.name.startsWith('fargate-'))
         .flatMap(({ status, metadata }) => (status.addresses ?? []).map(({ address }) => [address, metadata.name])),
     );
@@ -62,6 +67,12 @@ export class Interfaces {
   /** The cluster's machine that it is attached to. */
   machineOf({ Attachment }: Eni): Instance | undefined {
     return this.machines.get(Attachment?.InstanceId ?? '');
+  }
+
+  /** It is attached to a live Node. */
+  isLive(eni: Eni): boolean {
+    const machine = this.machineOf(eni);
+    return machine !== undefined && this.live.has(machine.id);
   }
 
   /** The id of what a delete must take to free it. A load balancer's interfaces go with that. */
@@ -80,6 +91,7 @@ export class Interfaces {
     const machine = this.machineOf(eni);
     if (!machine) return [{ ...this.ownerOf(eni), ...held }];
     const name = this.nodeNames.get(machine.id) ?? machine.id;
+    if (!this.isLive(eni)) return [{ ...held, type: 'not-live', name }];
     const own = this.isPrimary(eni) ? 1 : 0;
     const holders: SubnetHolder[] = [
       { ...held, type: 'nodes', name, addresses: own },
@@ -97,14 +109,12 @@ export class Interfaces {
     const fargateNode = this.fargateNodes.get(eni.PrivateIpAddresses[0]?.PrivateIpAddress ?? '');
     if (fargateNode !== undefined) return { type: 'pods', name: fargateNode };
 
-    // The CNI makes an interface a moment before it attaches it.
-    const creator = creatorOf(eni) ?? '';
-    if (this.machines.has(creator)) return { type: 'pods', name: this.nodeNames.get(creator) ?? creator };
     const instance = this.instances.get(Attachment?.InstanceId ?? '');
     const clusters = [...clusterNamesOf(eni), ...(instance ? clusterNamesOf(instance) : [])];
     const isOurs = clusters.some((name) => this.clusterNames.includes(name));
     if (clusters[0] !== undefined && !isOurs) return { type: 'other', name: `cluster ${clusters[0]}` };
-    if (description === BRANCH) return { type: isOurs ? 'pods' : 'other', name: 'pods with security groups' };
+    if (description === BRANCH)
+      return { type: isOurs && eni.Status === 'in-use' ? 'pods' : 'other', name: 'pods with security groups' };
     if (instance) return { type: 'other', name: instance.tags.Name || instance.id };
     if (eni.RequesterManaged || type !== 'interface') return { type: 'services', name: description || type };
     return { type: 'other', name: eni.id };

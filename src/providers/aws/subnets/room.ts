@@ -1,9 +1,10 @@
 // How many more Nodes fit in a subnet, going by what this cluster's Nodes take today.
 
 import { emptyBlocks, rangesOf, type Range } from '../../../common/cidr.ts';
-import { sum } from '../../../common/collections.ts';
-import { counted, formatNumber, listed } from '../../../common/text.ts';
+import { groupBy, sum } from '../../../common/collections.ts';
+import { formatNumber, listed } from '../../../common/text.ts';
 import type { CloudLimit, NodeLimit, SubnetHolder } from '../../../engine/model/subnet.ts';
+import { largestNode } from '../../subnet-reading.ts';
 import type { Eni } from '../descriptors/eni.ts';
 import type { CidrReservation, Subnet } from '../descriptors/subnet.ts';
 import { ADDRESSES_IN_PREFIX, addressesHeldBy } from '../rules/eni.ts';
@@ -13,10 +14,7 @@ import type { Interfaces } from './holders.ts';
 const KEPT_AT_START = 4;
 const KEPT_AT_END = 1;
 
-const RESERVATION_HOLDERS = [
-  ['prefix', 'pods'],
-  ['explicit', 'other'],
-] as const;
+const RESERVATION_SORTS = ['prefix', 'explicit'];
 
 export const FREE_ADDRESSES = 'free addresses';
 
@@ -45,7 +43,11 @@ export function limitsOf(here: Filled, others: readonly Filled[], interfaces: In
     return [{ what: FREE_ADDRESSES, basis: 'No Node of this cluster is in it to go by.' }];
   }
   const { byAddresses } = roomIn([here], ours);
-  return [byAddresses, ...raisable([here], ours, ['byPrefixes']), ...podSubnetLimits(ours, others, interfaces)];
+  return [
+    byAddresses,
+    ...raisable([here], ours, ['byPrefixes'], interfaces),
+    ...podSubnetLimits(ours, others, interfaces),
+  ];
 }
 
 /** With custom networking, a Node has only its own address in its subnet, and cannot run pods once theirs is full. */
@@ -57,15 +59,26 @@ function podSubnetLimits(ours: readonly Eni[], others: readonly Filled[], interf
   if (podSubnets.length === 0) return [];
   const theirs = podSubnets.flatMap(({ enis }) => enis.filter(isTheirs));
   const where = listed(podSubnets.map(({ subnet }) => subnet.alias ?? subnet.id));
-  return raisable(podSubnets, theirs, ['byAddresses', 'byPrefixes']).map((limit) => ({
+  return raisable(podSubnets, theirs, ['byAddresses', 'byPrefixes'], interfaces).map((limit) => ({
     ...limit,
     what: `${limit.what} in pod subnet ${where}`,
   }));
 }
 
 /** Those of these limits that apply, each able to tell what it would be without some interfaces. */
-function raisable(subnets: readonly Filled[], ours: readonly Eni[], sorts: readonly (keyof Room)[]): CloudLimit[] {
+function raisable(
+  subnets: readonly Filled[],
+  ours: readonly Eni[],
+  sorts: readonly (keyof Room)[],
+  interfaces: Interfaces,
+): CloudLimit[] {
   const room = roomIn(subnets, ours);
+  const roomBeside = (stays: (eni: Eni) => boolean): Room =>
+    roomIn(
+      subnets.map((each) => withOnly(stays, each)),
+      ours,
+    );
+  const [onlyLive, empty] = [roomBeside((eni) => interfaces.isLive(eni)), roomBeside(() => false)];
   return sorts.flatMap((sort) => {
     const limit = room[sort];
     const nodesWithout: CloudLimit['nodesWithout'] = (isGone) =>
@@ -73,7 +86,8 @@ function raisable(subnets: readonly Filled[], ours: readonly Eni[], sorts: reado
         subnets.map((each) => without(isGone, each)),
         ours,
       )[sort]?.nodes;
-    return limit ? [{ what: limit.what, nodes: limit.nodes, basis: limit.basis, nodesWithout }] : [];
+    const nodesIf = { onlyLive: onlyLive[sort]?.nodes ?? 0, empty: empty[sort]?.nodes ?? 0 };
+    return limit ? [{ what: limit.what, nodes: limit.nodes, basis: limit.basis, nodesWithout, nodesIf }] : [];
   });
 }
 
@@ -87,26 +101,30 @@ function without(isGone: (id: string) => boolean, filled: Filled): Filled {
   };
 }
 
+/** Also without its reservations, and what other accounts hold. */
+function withOnly(stays: (eni: Eni) => boolean, filled: Filled): Filled {
+  const left = { ...filled, enis: filled.enis.filter(stays), reservations: [] };
+  return { ...left, subnet: { ...filled.subnet, AvailableIpAddressCount: unheldIn(left) } };
+}
+
 function roomIn(subnets: readonly Filled[], ours: readonly Eni[]): Room {
-  const machines = new Set(ours.map((eni) => eni.Attachment?.InstanceId)).size;
-  const perNode = (count: (eni: Eni) => number): number => Math.ceil(sum(ours.map(count)) / machines);
-  const addressesPerNode = Math.max(1, perNode(addressesHeldBy));
-  const prefixesPerNode = perNode((eni) => eni.Ipv4Prefixes.length);
+  const machines = [...groupBy(ours, (eni) => eni.Attachment?.InstanceId).values()];
+  const byNode = (count: (eni: Eni) => number): number[] => machines.map((enis) => sum(enis.map(count)));
+  const { takes: addressesPerNode = 1, basis: taken = '' } = largestNode(byNode(addressesHeldBy), ' today') ?? {};
+  const prefixesPerNode = Math.max(0, ...new Set(byNode((eni) => eni.Ipv4Prefixes.length)));
 
   const usable = sum(subnets.map((each) => usableIn(each, prefixesPerNode > 0)));
   const isReserved = usable !== sum(subnets.map(({ subnet }) => subnet.AvailableIpAddressCount));
   const byAddresses = {
     what: FREE_ADDRESSES,
     nodes: Math.floor(usable / addressesPerNode),
-    basis:
-      `On average, a Node takes ${counted(addressesPerNode, 'address', 'addresses')} today.` +
-      (isReserved ? ` With its CIDR reservations, Nodes can have ${formatNumber(usable)} more.` : ''),
+    basis: taken + (isReserved ? ` With its CIDR reservations, Nodes can have ${formatNumber(usable)} more.` : ''),
     addressesPerNode,
   };
   if (prefixesPerNode === 0) return { byAddresses };
 
   const blocks = sum(subnets.map(emptyPrefixesIn));
-  const basis = `Prefix delegation needs whole /28s. A Node takes ${formatNumber(prefixesPerNode)}, and at most ${formatNumber(blocks)} can be empty.`;
+  const basis = `Prefix delegation needs whole /28s. A Node takes up to ${formatNumber(prefixesPerNode)}, and at most ${formatNumber(blocks)} can be empty.`;
   return {
     byAddresses,
     byPrefixes: { what: 'empty /28 prefixes', nodes: Math.floor(blocks / prefixesPerNode), basis },
@@ -126,11 +144,11 @@ function usableIn(filled: Filled, usesPrefixes: boolean): number {
 /** The idle addresses of its reservations, where the free count shows that EC2 takes them for used. */
 export function reservationHolders(filled: Filled): SubnetHolder[] {
   let unexplained = unheldIn(filled) - filled.subnet.AvailableIpAddressCount;
-  return RESERVATION_HOLDERS.flatMap(([sort, type]) => {
+  return RESERVATION_SORTS.flatMap((sort): SubnetHolder[] => {
     const addresses = idleIn(filled, sort);
     if (addresses === 0 || addresses > unexplained) return [];
     unexplained -= addresses;
-    return [{ type, name: `${sort} reservations`, addresses }];
+    return [{ type: 'other', name: `${sort} reservations`, addresses }];
   });
 }
 

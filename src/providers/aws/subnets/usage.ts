@@ -2,7 +2,6 @@
 
 import { rangeOf } from '../../../common/cidr.ts';
 import { groupBy } from '../../../common/collections.ts';
-import { sentenceOf } from '../../../common/next-step.ts';
 import { listed } from '../../../common/text.ts';
 import type { Facts } from '../../../engine/model/facts.ts';
 import { gapOf, onlyGap, seenItems, type Gap, type Reading } from '../../../engine/model/source.ts';
@@ -25,7 +24,7 @@ export interface SubnetLists {
 
 /** The subnets of the cluster's machines and their pods, and of whatever else may be the cluster's. */
 export function subnetIdsOf(scan: Scan, facts: Facts): string[] {
-  const interfaces = new Interfaces(facts);
+  const interfaces = new Interfaces(facts, scan.now);
   const own = ownJudgements(scan);
   const ownIds = new Set(own.map(({ resource }) => resource.id));
   const isOwn = (eni: Eni): boolean =>
@@ -38,8 +37,9 @@ export function subnetIdsOf(scan: Scan, facts: Facts): string[] {
   return [...new Set(ids)].filter((id) => id !== undefined);
 }
 
-export function usagesOf(ids: readonly string[], lists: SubnetLists, facts: Facts, account: string): SubnetUsage[] {
-  const interfaces = new Interfaces(facts);
+export function usagesOf(ids: readonly string[], lists: SubnetLists, facts: Facts, scan: Scan): SubnetUsage[] {
+  const account = scan.target.cloud?.account ?? '';
+  const interfaces = new Interfaces(facts, scan.now);
   const enisBySubnet = groupBy(interfaces.all, (eni) => eni.SubnetId);
   const found = new Map(seenItems(lists.subnets).map((subnet) => [subnet.id, subnet]));
   const filled = [...found.values()].flatMap((subnet): Filled[] => {
@@ -61,6 +61,8 @@ export function usagesOf(ids: readonly string[], lists: SubnetLists, facts: Fact
     const heading = { id, name: id, alias: subnet.alias, network: subnet.VpcId, zone: subnet.AvailabilityZone };
     const here = filled.find((each) => each.subnet === subnet);
     if (!here) return { ...heading, ...withoutIpv4(subnet) };
+    const reservations = lists.reservations.get(id);
+    const unread = reservations && gapOf(reservations);
     const others = filled.filter((each) => each !== here);
     return {
       ...heading,
@@ -75,7 +77,8 @@ export function usagesOf(ids: readonly string[], lists: SubnetLists, facts: Fact
       limits: holdersGap
         ? [{ what: FREE_ADDRESSES, basis: 'What a Node takes is not known without its interfaces.' }]
         : limitsOf(here, others, interfaces),
-      notes: [...sharingNotes(subnet, account), ...reservationNotes(lists.reservations.get(id))],
+      limitsGap: holdersGap ?? (unread && onlyGap(unread)),
+      notes: [...sharingNotes(subnet, account), ...reservationNotes(reservations)],
     };
   });
   const blind = firstGap(facts, [instances, nodes]);
@@ -105,8 +108,6 @@ function sharingNotes({ OwnerId: owner }: Subnet, account: string): string[] {
 }
 
 function reservationNotes(reading: Reading<CidrReservation> | undefined): string[] {
-  const gap = reading && gapOf(reading);
-  if (gap) return [`Its CIDR reservations are unknown, so fewer Nodes may fit. ${gap.error} ${sentenceOf(gap.fix)}`];
   const ranges = reading ? seenItems(reading).map(({ Cidr, ReservationType }) => `${Cidr} (${ReservationType})`) : [];
   return ranges.length > 0 ? [`It has CIDR reservations: ${listed(ranges)}.`] : [];
 }

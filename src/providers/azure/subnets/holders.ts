@@ -7,28 +7,38 @@ import { valueOf, type Facts } from '../../../engine/model/facts.ts';
 import { seenItems } from '../../../engine/model/source.ts';
 import type { HolderType, SubnetHolder } from '../../../engine/model/subnet.ts';
 import type { Scan } from '../../../engine/scan/scan.ts';
+import { liveNodes, providerIdsOf } from '../../kubernetes/live-nodes.ts';
+import { providerIdsSeen } from '../../kubernetes/lookups.ts';
 import { nics, type Nic } from '../descriptors/nic.ts';
 import { frontends } from '../descriptors/service-networking.ts';
 import { isInScope, nameOf, outerIdOf, parseArmId, sameName } from '../id.ts';
 import { isKarpenters, isMachineApis } from '../marks.ts';
 
+const SCALE_SETS = 'Microsoft.Compute/virtualMachineScaleSets';
 const PARENT_TYPES: Readonly<Record<string, HolderType | undefined>> = {
-  'microsoft.compute/virtualmachinescalesets': 'scale-sets',
   'microsoft.network/loadbalancers': 'load-balancers',
   'microsoft.network/applicationgateways': 'load-balancers',
 };
 
 export interface Held {
   holders: SubnetHolder[];
-  /** How many addresses each machine has. */
+  /** How many addresses each of the cluster's machines has. */
   ofMachines: number[];
+}
+
+/** The ids of VMs and of scale sets' instances, by `idKey`. */
+interface Machines {
+  live: ReadonlySet<string>;
+  /** Those that any Node or claim names. */
+  named: ReadonlySet<string>;
 }
 
 /** `configurations` are the ids of IP configurations. */
 export function heldBy(configurations: readonly string[], scan: Scan): Held {
   const held: Held = { holders: [], ofMachines: [] };
+  const machines = machinesOf(scan);
   for (const ids of groupBy(configurations, (id) => idKey(outerIdOf(id))).values()) {
-    const { holders, ofMachines } = heldByOne(outerIdOf(ids[0]), ids, scan);
+    const { holders, ofMachines } = heldByOne(outerIdOf(ids[0]), ids, scan, machines);
     held.holders.push(...holders);
     held.ofMachines.push(...ofMachines);
   }
@@ -56,37 +66,53 @@ export function scannedSubnetIds({ facts, judgements, target }: Scan): string[] 
   return [...new Set([...ofNics, ...ofFrontends])];
 }
 
-function heldByOne(parentId: string, ids: readonly string[], scan: Scan): Held {
+function machinesOf({ facts, now }: Scan): Machines {
+  const keys = (providerIds: string[]): Set<string> =>
+    new Set(providerIds.map((id) => idKey(id).replace(/^azure:\/\//, '')));
+  return { live: keys(providerIdsOf(liveNodes(facts, now))), named: keys(providerIdsSeen(facts)) };
+}
+
+function heldByOne(parentId: string, ids: readonly string[], scan: Scan, machines: Machines): Held {
   const nic = valueOf(scan.facts.byId(nics, parentId));
-  if (nic) return heldByNic(nic, ids.length, scan);
+  if (nic) return heldByNic(nic, ids.length, scan, machines);
 
   const name = nameOf(parentId);
   const parentType = parseArmId(parentId)?.type ?? '';
+  if (sameName(parentType, SCALE_SETS)) return heldByScaleSet(parentId, ids, scan, machines);
   const type = PARENT_TYPES[idKey(parentType)] ?? (sameName(parentType, nics.type) ? 'other' : 'services');
   if (type === 'load-balancers') {
     const holders = ids.map((id) => ({ type, name: spelling(id, scan.facts) ?? name, addresses: 1, resourceId: id }));
     return { holders, ofMachines: [] };
   }
-  // Only the subnet names a scale set's NICs: no plain list has them.
-  const instances = groupBy(ids, (id) => (type === 'scale-sets' ? /\/virtualMachines\/([^/]+)/i.exec(id)?.[1] : ''));
-  return {
-    holders: [{ type, name, addresses: ids.length }],
-    ofMachines: [...instances.values()].map(({ length }) => length),
-  };
+  return { holders: [{ type, name, addresses: ids.length }], ofMachines: [] };
 }
 
-function heldByNic(nic: Nic, addresses: number, { judgements, target }: Scan): Held {
+/** Only the subnet names a scale set's NICs: no plain list has them. */
+function heldByScaleSet(id: string, ids: readonly string[], { target }: Scan, { live, named }: Machines): Held {
+  const instances = groupBy(ids, (each) => idKey(each).replace(/\/networkinterfaces\/.*/, ''));
+  const holders = [...instances].map(([instance, { length }]): SubnetHolder => {
+    const isOurs = named.has(instance) || isInScope(id, target.cloud);
+    const type = live.has(instance) ? 'scale-sets' : isOurs ? 'not-live' : 'other';
+    return { type, name: nameOf(id), addresses: length };
+  });
+  return { holders, ofMachines: holders.filter(({ type }) => type !== 'other').map(({ addresses }) => addresses) };
+}
+
+function heldByNic(nic: Nic, addresses: number, { judgements }: Scan, { live, named }: Machines): Held {
   const { id: resourceId, name, properties } = nic;
   const service = properties.privateEndpoint ?? properties.privateLinkService;
   if (service) {
     const holder = { type: 'services', name: lastSegment(service.id ?? name), addresses, resourceId } as const;
     return { holders: [holder], ofMachines: [] };
   }
-  // A launching machine's NIC is in use before anything is attached to it.
-  const isForNode = isKarpenters(nic) || isMachineApis(nic);
-  const isWanted = properties.virtualMachine ?? (isForNode && judgements.get(idKey(resourceId))?.verdict === 'in-use');
-  if (!isWanted || !isInScope(resourceId, target.cloud))
-    return { holders: [{ type: 'other', name, addresses, resourceId }], ofMachines: [] };
+  const vm = idKey(properties.virtualMachine?.id ?? '');
+  if (!live.has(vm)) {
+    // A launching machine's NIC is in use before anything is attached to it.
+    const isForNode = !vm && (isKarpenters(nic) || isMachineApis(nic));
+    const isOurs = named.has(vm) || (isForNode && judgements.get(idKey(resourceId))?.verdict === 'in-use');
+    const holder = { type: isOurs ? 'not-live' : 'other', name, addresses, resourceId } as const;
+    return { holders: [holder], ofMachines: isOurs ? [addresses] : [] };
+  }
   return {
     holders: [
       { type: 'nodes', name, addresses: 1, resourceId },

@@ -1,12 +1,14 @@
 // How many more Nodes fit: by the subnet's own addresses, and by where their pods get theirs.
 
 import { rangeOf } from '../../../common/cidr.ts';
-import { groupBy } from '../../../common/collections.ts';
-import { counted, formatNumber, lastSegment } from '../../../common/text.ts';
-import type { Facts } from '../../../engine/model/facts.ts';
+import { formatNumber, lastSegment } from '../../../common/text.ts';
 import type { Gap } from '../../../engine/model/source.ts';
-import type { NodeLimit } from '../../../engine/model/subnet.ts';
+import type { CloudLimit } from '../../../engine/model/subnet.ts';
+import type { Scan } from '../../../engine/scan/scan.ts';
+import { countLiveNodes } from '../../kubernetes/live-nodes.ts';
 import { nodes } from '../../kubernetes/sources.ts';
+import { firstGap, largestNode } from '../../subnet-reading.ts';
+import { nics } from '../descriptors/nic.ts';
 import { sameName } from '../id.ts';
 import type { ManagedCluster } from './replies.ts';
 
@@ -24,27 +26,32 @@ interface Room {
   ofMachines: readonly number[];
 }
 
-export function limitsOf({ subnetId, free, ofMachines }: Room, cluster: ClusterReading, facts: Facts): NodeLimit[] {
-  const [commonest] = [...groupBy(ofMachines, String).values()].sort(
-    (left, right) => right.length - left.length || right[0] - left[0],
-  );
-  if (!commonest) return [{ what: FREE_ADDRESSES, basis: 'No Node is in it to show how many addresses one takes.' }];
-  const [each] = commonest;
-  const who = commonest.length === ofMachines.length ? 'Each Node takes' : 'Most of its Nodes take';
-  const basis = `${who} ${counted(each, 'address', 'addresses')}.`;
-  const own = { what: FREE_ADDRESSES, nodes: Math.floor(free / each), basis, addressesPerNode: each };
-  // With flat Azure CNI, a Node's NIC holds its pods' addresses too.
-  return each > 1 ? [own] : [own, ...podLimits(subnetId, cluster, facts)];
+interface Limits {
+  limits: CloudLimit[];
+  limitsGap?: Gap;
 }
 
-function podLimits(subnetId: string, cluster: ClusterReading, facts: Facts): NodeLimit[] {
-  if (!cluster) return [];
-  if ('error' in cluster)
-    return [{ what: 'pod addresses', basis: `The AKS cluster, which names them, was not read. ${cluster.error}` }];
+export function limitsOf({ subnetId, free, ofMachines }: Room, cluster: ClusterReading, scan: Scan): Limits {
+  const largest = largestNode(ofMachines);
+  const limitsGap = firstGap(scan.facts, [nodes, nics]);
+  if (!largest) {
+    const basis = 'No Node is known to be in it, to show how many addresses one takes.';
+    return { limits: [{ what: FREE_ADDRESSES, basis }], limitsGap };
+  }
+  const { takes, basis } = largest;
+  const own = { what: FREE_ADDRESSES, nodes: Math.floor(free / takes), basis, addressesPerNode: takes };
+  if (!cluster) return { limits: [own], limitsGap };
+  if (!('error' in cluster)) return { limits: [own, ...podLimits(subnetId, cluster, scan)], limitsGap };
+  // With flat Azure CNI, a Node's NIC holds its pods' addresses too.
+  if (!ofMachines.includes(1)) return { limits: [own], limitsGap };
+  const unread = { what: 'pod addresses', basis: 'The AKS cluster, which names them, was not read.' };
+  return { limits: [own, unread], limitsGap: cluster };
+}
 
+function podLimits(subnetId: string, cluster: ManagedCluster, scan: Scan): CloudLimit[] {
   const { networkPlugin, networkPluginMode, podCidr } = cluster.networkProfile ?? {};
   if (podCidr && (sameName(networkPluginMode, 'overlay') || sameName(networkPlugin, 'kubenet')))
-    return [podCidrLimit(podCidr, facts)];
+    return [podCidrLimit(podCidr, scan)];
   const pools = cluster.agentPoolProfiles.filter(({ vnetSubnetID }) => sameName(vnetSubnetID, subnetId));
   return [...new Set(pools.flatMap(({ podSubnetID }) => podSubnetID ?? []))].map((id) => ({
     what: `pod subnet ${lastSegment(id)}`,
@@ -52,12 +59,13 @@ function podLimits(subnetId: string, cluster: ClusterReading, facts: Facts): Nod
   }));
 }
 
-function podCidrLimit(cidr: string, facts: Facts): NodeLimit {
+function podCidrLimit(cidr: string, { facts, now }: Scan): CloudLimit {
   const what = `pod CIDR ${cidr}`;
   const capacity = Math.floor((rangeOf(cidr)?.size ?? 0) / NODE_BLOCK_SIZE);
   const reading = facts.read(nodes);
   if (reading.status !== 'ok' || !capacity) return { what, basis: 'The Nodes that share it could not be counted.' };
   const { length } = reading.items;
   const basis = `Each Node of the cluster takes a /24 of it: ${formatNumber(length)} of ${formatNumber(capacity)} are taken.`;
-  return { what, nodes: Math.max(0, capacity - length), capacity, basis };
+  const nodesIf = { onlyLive: Math.max(0, capacity - countLiveNodes(facts, now)), empty: capacity };
+  return { what, nodes: Math.max(0, capacity - length), capacity, basis, nodesIf };
 }

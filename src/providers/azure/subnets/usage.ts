@@ -3,7 +3,7 @@
 import { withCommand, withKubectl } from '../../../common/next-step.ts';
 import { listed, shell } from '../../../common/text.ts';
 import type { Gap } from '../../../engine/model/source.ts';
-import type { SubnetUsage } from '../../../engine/model/subnet.ts';
+import type { SubnetUsage, UnknownSubnet } from '../../../engine/model/subnet.ts';
 import type { Scan } from '../../../engine/scan/scan.ts';
 import { sameName } from '../id.ts';
 import { heldBy, heldByScanned, type Held } from './holders.ts';
@@ -11,8 +11,11 @@ import { limitsOf, type ClusterReading } from './limits.ts';
 import type { Subnet, Usage } from './replies.ts';
 import type { SubnetAddress } from './subnet-id.ts';
 
+type WhyUnknown = Omit<UnknownSubnet, 'status'>;
+
 // https://github.com/Azure/AKS/issues/3243
-export const POD_SUBNET: Gap = {
+export const POD_SUBNET: WhyUnknown = {
+  uncounted: true,
   error: 'It is a pod subnet, and Azure can count the addresses that it hands to Nodes there as free.',
   fix: withKubectl(
     "Add up each Node's allocated addresses.",
@@ -35,7 +38,7 @@ export interface SubnetReadings {
   cluster: ClusterReading;
 }
 
-export function unknownUsage({ id, name, network }: SubnetAddress, gap: Gap): SubnetUsage {
+export function unknownUsage({ id, name, network }: SubnetAddress, gap: WhyUnknown): SubnetUsage {
   return { id, name, network, status: 'unknown', ...gap };
 }
 
@@ -47,6 +50,7 @@ export function usageOf(address: SubnetAddress, { usages, subnet, cluster }: Sub
     return unknownUsage(address, {
       error: usage ? 'Azure does not count its addresses.' : `Azure does not list it in virtual network ${network}.`,
       fix: withCommand('Look at the subnet itself.', shell`az network vnet subnet show --ids ${id}`),
+      uncounted: usage && true,
     });
   }
 
@@ -55,8 +59,12 @@ export function usageOf(address: SubnetAddress, { usages, subnet, cluster }: Sub
     'error' in subnet
       ? { held: heldByScanned(id, scan), holdersGap: subnet, cidrs: [], notes: [] }
       : detailsOf(subnet, scan);
-  const limits = limitsOf({ subnetId: id, free, ofMachines: held.ofMachines }, cluster, scan.facts);
-  return { id, name, network, status: 'read', size: usage.limit, free, holders: held.holders, limits, ...details };
+  const { limits, limitsGap } = limitsOf({ subnetId: id, free, ofMachines: held.ofMachines }, cluster, scan);
+  return {
+    ...{ id, name, network, status: 'read', size: usage.limit, free, holders: held.holders, limits, ...details },
+    // Only the subnet shows what a scale set's Nodes take.
+    limitsGap: limitsGap ?? ('error' in subnet ? subnet : undefined),
+  };
 }
 
 function detailsOf(subnet: Subnet, scan: Scan): { held: Held; cidrs: string[]; notes: string[] } {

@@ -18,7 +18,7 @@ export async function readSubnets(
   const facts = await withLists(scan.facts, HOLDER_LISTS, gateway, signal);
   const usages = await Promise.all(
     subnetworksOf(scan, facts).map(async (address) =>
-      usageOf(address, await getSubnetwork(connection, address, signal), facts, project),
+      usageOf(address, await getSubnetwork(connection, address, signal), { facts, now: scan.now }, project),
     ),
   );
   const blind = firstGap(facts, NODE_LISTS);

@@ -41,8 +41,13 @@ export function primaryAddressesOf({ networkIP, aliasIpRanges }: Nic): number {
 }
 
 /** Of the primary range. `nics` are those in the subnet. */
-export function holdersOf(subnet: string, nics: readonly Nic[], facts: Facts): SubnetHolder[] {
-  const ofVms = nics.map((nic): SubnetHolder => ({ ...ownerOf(nic), addresses: primaryAddressesOf(nic) }));
+export function holdersOf(
+  subnet: string,
+  nics: readonly Nic[],
+  facts: Facts,
+  live: ReadonlySet<KubeNode>,
+): SubnetHolder[] {
+  const ofVms = nics.map((nic): SubnetHolder => ({ ...ownerOf(nic, live), addresses: primaryAddressesOf(nic) }));
   const vmAddresses = new Set(nics.map((nic) => nic.networkIP));
   const isHere = ({ subnetwork, IPAddress }: { subnetwork?: string; IPAddress?: string }): boolean =>
     parseAddress(subnetwork)?.id === subnet && rangeOf(IPAddress) !== undefined && !vmAddresses.has(IPAddress);
@@ -60,8 +65,8 @@ export function holdersOf(subnet: string, nics: readonly Nic[], facts: Facts): S
   return [...ofVms, ...ofRules, ...unused].filter((holder) => holder.addresses > 0);
 }
 
-function ownerOf({ node, vm }: Nic): Pick<SubnetHolder, 'type' | 'name'> {
-  if (node) return { type: 'nodes', name: node.metadata.name };
+function ownerOf({ node, vm }: Nic, live: ReadonlySet<KubeNode>): Pick<SubnetHolder, 'type' | 'name'> {
+  if (node) return { type: live.has(node) ? 'nodes' : 'not-live', name: node.metadata.name };
   const cluster = vm.tags.items.map((tag) => CLUSTER_IN_TAG.exec(tag)?.[1]).find(Boolean);
   return { type: 'other', name: cluster === undefined ? vm.address.name : `VMs of cluster ${cluster}` };
 }

@@ -2,29 +2,39 @@
 
 import { emptyBlocks, maskOf, rangeOf, rangesOf } from '../../../common/cidr.ts';
 import { groupBy, sum } from '../../../common/collections.ts';
-import { counted, formatNumber, listed } from '../../../common/text.ts';
-import type { NodeLimit } from '../../../engine/model/subnet.ts';
+import { formatNumber, listed } from '../../../common/text.ts';
+import type { CloudLimit } from '../../../engine/model/subnet.ts';
+import type { KubeNode } from '../../kubernetes/sources.ts';
+import { largestNode } from '../../subnet-reading.ts';
 import { primaryAddressesOf, type Nic } from './holders.ts';
 import { freeIn, type Subnetwork } from './subnetwork.ts';
 
 export const FREE_ADDRESSES = 'free addresses';
 
+type Nics = Record<'all' | 'ours' | 'ofLive', readonly Nic[]>;
+
 /** `nics` are those in the subnet. */
-export function limitsOf(subnetwork: Subnetwork, free: number, nics: readonly Nic[]): NodeLimit[] {
+export function limitsOf(
+  subnetwork: Subnetwork,
+  free: number,
+  nics: readonly Nic[],
+  live: ReadonlySet<KubeNode>,
+): CloudLimit[] {
   const ours = nics.filter(({ node }) => node);
-  if (ours.length === 0) {
+  const largest = largestNode(ours.map(primaryAddressesOf), ' of the primary range');
+  if (!largest) {
     return [{ what: FREE_ADDRESSES, basis: 'No Node of this cluster is in it to go by.' }];
   }
-  const addressesPerNode = Math.max(1, Math.ceil(sum(ours.map(primaryAddressesOf)) / ours.length));
-  const basis = `A Node takes ${counted(addressesPerNode, 'address', 'addresses')} of the primary range.`;
+  const { takes: addressesPerNode, basis } = largest;
+  const ofLive = ours.filter(({ node }) => node && live.has(node));
   return [
     { what: FREE_ADDRESSES, nodes: Math.floor(free / addressesPerNode), basis, addressesPerNode },
-    podLimit(subnetwork, ours, nics),
+    podLimit(subnetwork, { all: nics, ours, ofLive }),
   ];
 }
 
-function podLimit(subnetwork: Subnetwork, ours: readonly Nic[], nics: readonly Nic[]): NodeLimit {
-  const blocks = ours.flatMap(({ node, aliasIpRanges }) =>
+function podLimit(subnetwork: Subnetwork, nics: Nics): CloudLimit {
+  const blocks = nics.ours.flatMap(({ node, aliasIpRanges }) =>
     aliasIpRanges.filter((alias) => alias.ipCidrRange === node?.spec.podCIDR),
   );
   const ranges = [...groupBy(blocks, (alias) => alias.subnetworkRangeName)].map(([name, own]) => {
@@ -37,10 +47,12 @@ function podLimit(subnetwork: Subnetwork, ours: readonly Nic[], nics: readonly N
   }
   const counts = ranges.flatMap(({ nodes }) => nodes ?? []);
   const pools = ranges.length > 1 ? ['A node pool draws on only one of them.'] : [];
+  const capacity = sum(ranges.map((range) => range.capacity ?? 0));
   return {
     what: `pod range ${listed(ranges.map(({ name }) => name))}`,
     nodes: counts.length === ranges.length ? sum(counts) : undefined,
-    capacity: sum(ranges.map(({ capacity = 0 }) => capacity)),
+    capacity,
+    nodesIf: { onlyLive: sum(ranges.map(({ onlyLive = 0 }) => onlyLive)), empty: capacity },
     basis: [...ranges.map(({ basis }) => basis), ...pools].join(' '),
   };
 }
@@ -49,20 +61,23 @@ function roomIn(
   subnetwork: Subnetwork,
   name: string,
   blockSize: number,
-  nics: readonly Nic[],
-): Pick<NodeLimit, 'nodes' | 'capacity' | 'basis'> {
+  { all, ofLive }: Nics,
+): Pick<CloudLimit, 'nodes' | 'capacity' | 'basis'> & { onlyLive?: number } {
   const cidr = subnetwork.secondaryIpRanges.find(({ rangeName }) => rangeName === name)?.ipCidrRange;
   const range = rangeOf(cidr);
   if (cidr === undefined || !range) return { basis: `Compute Engine gives no addresses for ${name}.` };
-  const aliases = nics.flatMap((nic) => nic.aliasIpRanges).filter((alias) => alias.subnetworkRangeName === name);
-  const empty = emptyBlocks(range, blockSize, rangesOf(aliases.map((alias) => alias.ipCidrRange)));
+  const emptyBeside = (nics: readonly Nic[]): number => {
+    const aliases = nics.flatMap((nic) => nic.aliasIpRanges).filter((alias) => alias.subnetworkRangeName === name);
+    return emptyBlocks(range, blockSize, rangesOf(aliases.map((alias) => alias.ipCidrRange)));
+  };
   // Only Compute Engine's own count knows of other projects' VMs.
-  const nodes = Math.min(empty, Math.floor((freeIn(subnetwork, name) ?? Infinity) / blockSize));
+  const nodes = Math.min(emptyBeside(all), Math.floor((freeIn(subnetwork, name) ?? Infinity) / blockSize));
   const capacity = range.size / blockSize;
   const share = `${formatNumber(nodes)} of ${formatNumber(capacity)}`;
   return {
     nodes,
     capacity,
+    onlyLive: emptyBeside(ofLive),
     basis: `A Node takes a ${maskOf(blockSize)} of ${name} (${cidr}), which has ${share} left.`,
   };
 }

@@ -7,6 +7,7 @@ import type { Facts } from '../../../engine/model/facts.ts';
 import { seenItems, type Gap } from '../../../engine/model/source.ts';
 import type { SubnetUsage } from '../../../engine/model/subnet.ts';
 import type { Scan } from '../../../engine/scan/scan.ts';
+import { liveNodes } from '../../kubernetes/live-nodes.ts';
 import { nodes } from '../../kubernetes/sources.ts';
 import { firstGap, ownJudgements } from '../../subnet-reading.ts';
 import { parseAddress, type Address } from '../address.ts';
@@ -36,7 +37,12 @@ export function subnetworksOf(scan: Scan, facts: Facts): Address[] {
 }
 
 /** `project` is the one whose lists the facts hold. */
-export function usageOf(address: Address, subnetwork: Subnetwork | Gap, facts: Facts, project: string): SubnetUsage {
+export function usageOf(
+  address: Address,
+  subnetwork: Subnetwork | Gap,
+  { facts, now }: Pick<Scan, 'facts' | 'now'>,
+  project: string,
+): SubnetUsage {
   const { id, name, location } = address;
   const place = { id, name, zone: lastSegment(location) };
   if ('error' in subnetwork) return { ...place, status: 'unknown', ...subnetwork };
@@ -53,7 +59,9 @@ export function usageOf(address: Address, subnetwork: Subnetwork | Gap, facts: F
 
   const nics = facts.derive(nicsOf).filter(({ subnet }) => subnet === id);
   const holdersGap = firstGap(facts, [...HOLDER_LISTS, nodes]);
-  const holders = holdersGap ? [] : holdersOf(id, nics, facts);
+  const limitsGap = firstGap(facts, NODE_LISTS);
+  const live = new Set(liveNodes(facts, now));
+  const holders = holdersGap ? [] : holdersOf(id, nics, facts, live);
   const size = range.size - KEPT;
   // Compute Engine does not say whether its count of the free ones includes those that it keeps.
   const free = Math.max(0, Math.min(counted, size - sum(holders.map((holder) => holder.addresses))));
@@ -66,9 +74,10 @@ export function usageOf(address: Address, subnetwork: Subnetwork | Gap, facts: F
     free,
     holders,
     holdersGap,
-    limits: firstGap(facts, NODE_LISTS)
+    limitsGap,
+    limits: limitsGap
       ? [{ what: FREE_ADDRESSES, basis: 'What a Node takes is not known without its VM.' }]
-      : limitsOf(subnetwork, free, nics),
+      : limitsOf(subnetwork, free, nics, live),
     notes: address.project === project ? [] : [shared],
   };
 }
