@@ -124,6 +124,6 @@ test('in the demo a leak has nearly filled a subnet, and a retired cluster’s i
   });
   expect((await json(['subnets', '--demo', '--retired-cluster', 'old-shop'])).document).toMatchObject({
     notices: [expect.stringContaining('a teardown frees it')],
-    subnets: [{ reclaimable: 0, limits: [] }],
+    subnets: Array(2).fill({ reclaimable: 0, limits: [] }),
   });
 });
