@@ -2,8 +2,8 @@ import type * as z from 'zod';
 import { groupBy } from '../common/collections.ts';
 import type { KindInfo } from '../engine/model/kind.ts';
 import { protectionOf, protectionsCovering, type PolicyEntry } from '../engine/model/policy.ts';
-import type { Resource } from '../engine/model/resource.ts';
-import { counted } from '../common/text.ts';
+import { subnetIdsOf, type Resource } from '../engine/model/resource.ts';
+import { counted, lastSegment } from '../common/text.ts';
 import { expiryOf, parsePolicy, policyEntrySchema, policySchema } from '../files/policy-format.ts';
 import { countByKind } from '../report/wording.ts';
 import { lineSpan, ownProblem, trimmed, type DocumentProblem, type Span } from './problem.ts';
@@ -32,7 +32,7 @@ const VALUES: Readonly<Record<string, ((resource: Resource) => (string | undefin
   id: ({ id }) => [id],
   namespace: ({ namespace, otherNamespaces = [] }) => [namespace, ...otherNamespaces],
   group: ({ group }) => [group],
-  subnet: ({ holds = [] }) => holds.map(({ subnet }) => subnet),
+  subnet: (resource) => subnetIdsOf(resource).map(lastSegment),
   tag: ({ marks }) => Object.keys(marks),
 };
 

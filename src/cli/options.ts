@@ -63,7 +63,7 @@ export function addWideOption(command: Command): Command {
 }
 
 export function addSelectionOptions(command: Command): Command {
-  addKindOption(command).option('--subnet <name>', 'only what holds addresses in this subnet', once);
+  addKindOption(command).option('--subnet <name>', 'only what is in this subnet, by name or id', once);
   return addWideOption(addNamespaceOption(command));
 }
 

@@ -3,7 +3,7 @@ import type { Environment } from '../../common/environment.ts';
 import { explainError, UserError } from '../../common/errors.ts';
 import { idKey } from '../../common/ids.ts';
 import { nextStep } from '../../common/next-step.ts';
-import { listed } from '../../common/text.ts';
+import { lastSegment, listed } from '../../common/text.ts';
 import type { Target } from '../../engine/model/target.ts';
 import type { ResourceReport } from '../../engine/scan/report.ts';
 import type { PastItem, PastRecord } from '../../engine/sweep/history.ts';
@@ -114,12 +114,13 @@ function isOwn(swept: Target, target: Target): boolean {
   return isPinned ? isSameCluster(swept, target) : right !== undefined && left === right;
 }
 
+/** A journal has only the names of subnets. */
 function isWithin(item: PastItem, { narrowed }: Scanned, kinds: readonly string[] = []): boolean {
   const { subnet, namespace } = narrowed?.by ?? {};
   return (
     (kinds.length === 0 || [item, ...(item.takes ?? [])].some(({ kind }) => kinds.includes(kind))) &&
     (namespace === undefined || item.namespace === namespace) &&
-    (subnet === undefined || (item.holds ?? []).some((hold) => idKey(hold.subnet) === idKey(subnet)))
+    (subnet === undefined || (item.holds ?? []).some((hold) => idKey(hold.subnet) === idKey(lastSegment(subnet))))
   );
 }
 

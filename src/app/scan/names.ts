@@ -8,6 +8,7 @@ import type { Scan } from '../../engine/scan/scan.ts';
 import { objectId, type KubeObject } from '../../providers/kubernetes/object.ts';
 import { kubeSystem, NAMESPACE_NAME } from '../../providers/kubernetes/sources.ts';
 import type { Connection } from '../connect/connection.ts';
+import { meansSubnet } from './subnet-members.ts';
 
 const MOST_NAMES_SHOWN = 10;
 /** What tells apart names in a series, such as `pr-41` and `pr-42`, or `nodes-a` and `nodes-b`. */
@@ -22,14 +23,15 @@ export interface UnknownName {
   meant?: string;
 }
 
-/** `aliases` are the names that the cloud's subnets bear beside their ids. */
+/** `ids` are of the subnets seen. `aliases` are the names that the cloud's subnets bear beside their ids. */
 export function unknownSubnet(
-  { resources }: ScanReport,
+  ids: readonly string[],
   subnet: string,
   aliases: readonly string[] = [],
 ): UnknownName | undefined {
-  const seen = resources.flatMap(({ holds }) => holds.map((hold) => hold.subnet));
-  if (seen.some((name) => idKey(name) === idKey(subnet))) return undefined;
+  if (ids.some((id) => meansSubnet(subnet, id))) return undefined;
+  // Whoever gives an id must not be led to a name, which selects more.
+  const seen = subnet.includes('/') ? ids : ids.map(lastSegment);
   return unknownName(
     subnet,
     [...seen, ...aliases],

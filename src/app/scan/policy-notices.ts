@@ -13,9 +13,10 @@ import {
   type PolicyEntry,
   type Protection,
 } from '../../engine/model/policy.ts';
-import type { Resource } from '../../engine/model/resource.ts';
+import { withTakenSubnets, type Resource } from '../../engine/model/resource.ts';
 import { gapOf } from '../../engine/model/source.ts';
-import { withTakenHolds, type Judgement } from '../../engine/scan/judge.ts';
+import { nameSubnets } from '../../engine/model/subnet-names.ts';
+import type { Judgement } from '../../engine/scan/judge.ts';
 import type { Scan } from '../../engine/scan/scan.ts';
 import { soleField } from '../../files/policy-edits.ts';
 
@@ -34,8 +35,13 @@ export function policyNotices(policy: Policy, scan: Scan, allKinds: readonly Kin
   const matchedItems = matchedAmong(items, resources);
   const isJudgeable = ({ entry }: Protection): boolean =>
     kindsOf(entry, scan.kinds).length > 0 || kindsOf(entry, allKinds).length === 0;
+  const missed = [
+    ...protections.filter((each) => !matched.has(each)),
+    ...items.filter((each) => !matchedItems.has(each)),
+  ];
+  const undecided = new Set(missed.filter((each) => mayMatchUnseen(each, policy, scan)));
   const unmatched = (among: readonly Protection[], found: Set<Protection>): Protection[] =>
-    among.filter((each) => !found.has(each) && isJudgeable(each));
+    among.filter((each) => !found.has(each) && !undecided.has(each) && isJudgeable(each));
   const nothing = (entry: PolicyEntry = {}): string => nothingIn(scan, kindsOf(entry, allKinds));
 
   return [
@@ -47,6 +53,12 @@ export function policyNotices(policy: Policy, scan: Scan, allKinds: readonly Kin
       ({ origin, entry }) =>
         `The entry at ${origin} (${quoted(entry)}) expired on ${entry.until ?? ''} and protects nothing. Renew or remove it.`,
       'expired',
+    ),
+    ...folded(
+      [...undecided],
+      ({ origin, entry }) =>
+        `It is not known what the entry at ${origin} (${quoted(entry)}) matches: not every resource's subnet could be told.`,
+      'whose matches are not known',
     ),
     ...folded(
       unmatched(protections, matched),
@@ -77,11 +89,17 @@ export function snapshotPolicyNotices(recorded: readonly Protection[], policy: P
 /** Everything whose protection keeps this resource: itself, its Node or record, and what goes with it. */
 export function protectable(judgement: Judgement): Resource[] {
   const { resource, takes = [], protectedWith = [] } = judgement;
-  return [withTakenHolds(resource, takes), ...protectedWith, ...takes];
+  return [withTakenSubnets(resource, takes), ...protectedWith, ...takes];
 }
 
 function matchedAmong(protections: readonly Protection[], resources: readonly Resource[]): Set<Protection> {
   return new Set(resources.flatMap((resource) => protectionsCovering(resource, protections)));
+}
+
+function mayMatchUnseen(protection: Protection, policy: Policy, { judgements, facts }: Scan): boolean {
+  if (protection.entry.subnet === undefined) return false;
+  const alone = { ...policy, protections: [protection] };
+  return [...judgements.values()].some(({ resource, takes }) => nameSubnets(resource, takes, alone, facts).doubt);
 }
 
 /** An entry for each item of its lists, so that one misspelt name does not hide behind the others. */

@@ -9,6 +9,7 @@ import { withResources } from '../../report/documents.ts';
 import type { Connection } from '../connect/connection.ts';
 import { unknownNamespace } from './names.ts';
 import type { Narrowing, Scanned } from './scanner.ts';
+import { meansSubnet, selectingSubnets } from './subnet-members.ts';
 import { findSubnet } from './subnet-name.ts';
 
 export async function narrow(
@@ -18,12 +19,12 @@ export async function narrow(
   signal?: AbortSignal,
 ): Promise<Scanned> {
   if (given === undefined && namespace === undefined) return scanned;
-  const { report } = scanned;
-  const { subnet, unknown } = given === undefined ? {} : await findSubnet(given, report, connection, signal);
+  const { report, scan } = scanned;
+  const { subnet, unknown } = given === undefined ? {} : await findSubnet(given, scanned, connection, signal);
   const resources = report.resources.filter(
     (resource) =>
       (namespace === undefined || resource.namespace === namespace || resource.otherNamespaces?.includes(namespace)) &&
-      (subnet === undefined || resource.holds.some((hold) => idKey(hold.subnet) === idKey(subnet))),
+      (subnet === undefined || selectingSubnets(resource, scan).some((id) => meansSubnet(subnet, id))),
   );
   const unknownNames = [unknown, await unknownNamespace(scanned, connection, namespace, signal)].filter(
     (name) => name !== undefined,

@@ -4,20 +4,22 @@ import { UserError } from '../../common/errors.ts';
 import { idKey } from '../../common/ids.ts';
 import { after } from '../../common/next-step.ts';
 import { gapOf, seenItems } from '../../engine/model/source.ts';
-import type { ScanReport } from '../../engine/scan/report.ts';
 import type { Connection } from '../connect/connection.ts';
 import { unknownSubnet, type UnknownName } from './names.ts';
+import type { Scanned } from './scanner.ts';
+import { selectingSubnets } from './subnet-members.ts';
 
-/** The subnet that the user means, as resources name it in their `holds`. */
+/** The subnet that the user means, by a name or id that resources give. */
 export async function findSubnet(
   given: string,
-  report: ScanReport,
+  { report, scan }: Scanned,
   { cloud, gateways }: Connection,
   signal?: AbortSignal,
 ): Promise<{ subnet: string; unknown?: UnknownName }> {
   const naming = cloud?.subnetNaming;
   const gateway = naming && gateways.get(naming.source.side);
-  const asGiven = { subnet: given, unknown: unknownSubnet(report, given) };
+  const seen = [...new Set(report.resources.flatMap((resource) => selectingSubnets(resource, scan)))];
+  const asGiven = { subnet: given, unknown: unknownSubnet(seen, given) };
   if (!naming || !gateway || !asGiven.unknown || naming.isId(given)) return asGiven;
 
   const reading = await gateway.list(naming.source, { signal });
@@ -37,8 +39,8 @@ export async function findSubnet(
   }
   if (!only) {
     const aliases = subnets.flatMap(({ alias }) => alias ?? []);
-    return { subnet: given, unknown: unknownSubnet(report, given, aliases) };
+    return { subnet: given, unknown: unknownSubnet(seen, given, aliases) };
   }
   const notice = `Nothing that was scanned is in subnet ${given} (${naming.describe(only)}).`;
-  return { subnet: only.id, unknown: unknownSubnet(report, only.id) && { notice } };
+  return { subnet: only.id, unknown: unknownSubnet(seen, only.id) && { notice } };
 }

@@ -4,7 +4,7 @@ import { HOUR, MINUTE } from '../../common/time.ts';
 import type { Backup } from './backup.ts';
 import type { Absence, Facts, Lookup, Question } from './facts.ts';
 import type { LeakExplanation } from './leak.ts';
-import type { Resource } from './resource.ts';
+import type { Placement, Resource } from './resource.ts';
 import { listBehind, type Gap, type Item, type Source } from './source.ts';
 import type { Target } from './target.ts';
 import type { Check } from './verdict.ts';
@@ -65,6 +65,8 @@ export interface Assessment {
   gap?: Gap;
   /** Where only the cluster tells which namespace it was made for. */
   namespace?: string;
+  /** Where only other resources tell which subnets it is in. */
+  placement?: Placement;
   /** What its delete also deletes. */
   takes?: Resource[];
   /** Resources whose protection extends to this one, such as the record of a NEG, which has no labels. */

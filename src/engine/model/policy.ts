@@ -1,6 +1,6 @@
 import { groupBy } from '../../common/collections.ts';
 import { fold, namePattern, tagPattern, type Pattern } from './policy-patterns.ts';
-import type { Resource } from './resource.ts';
+import { subnetIdsOf, type Resource } from './resource.ts';
 import { lastSegment } from '../../common/text.ts';
 import { clear, objection, type Check } from './verdict.ts';
 
@@ -54,7 +54,10 @@ const SPELLINGS: Record<Field, (resource: Resource) => [own: Optional, aliases?:
     Object.entries(marks).flatMap(([key, value]) => [value, `${key} ${value}`]),
   ],
   namespace: (resource) => [namespacesOf(resource)],
-  subnet: ({ holds = [], subnetAliases = [] }) => [[...holds.map((hold) => hold.subnet), ...subnetAliases]],
+  subnet: (resource) => {
+    const ids = subnetIdsOf(resource);
+    return [[...ids.map(lastSegment), ...(resource.subnetAliases ?? [])], ids.filter((id) => id.includes('/'))];
+  },
   // A zone is named after its region, and so is a node resource group.
   group: ({ group, billing }) => [
     [group],

@@ -1,5 +1,6 @@
 import type { ResourceRef } from '../../common/ids.ts';
 import { MINUTE } from '../../common/time.ts';
+import type { Gap } from './source.ts';
 
 export interface AddressHold {
   /** The subnet's short name. */
@@ -14,8 +15,16 @@ export interface Billing {
   region?: string;
 }
 
+/** Where a resource is, whether or not its delete frees an address there. Nothing counts or stores it. */
+export interface Placement {
+  /** The full ids of all its subnets. Left out where its holds give them. */
+  subnets?: string[];
+  /** Set when it may be in others too. */
+  subnetsGap?: Gap;
+}
+
 /** What the engine knows of a resource of any kind. */
-export interface Resource extends ResourceRef {
+export interface Resource extends ResourceRef, Placement {
   /** A value whose change since the plan shows that something is still at work, such as a Lease's renewal. */
   revision?: string;
   /** What else people call it: its Node or claim, its address, the Service that it was made for. A policy matches these too. */
@@ -40,6 +49,16 @@ export interface Resource extends ResourceRef {
   billing?: Billing;
   /** Its page in the cloud's web console. */
   portalUrl?: string;
+}
+
+export function subnetIdsOf({ subnets, holds = [] }: Resource): string[] {
+  return subnets ?? holds.map((hold) => hold.subnet);
+}
+
+/** A machine is in the subnets of its interfaces. */
+export function withTakenSubnets(resource: Resource, takes: readonly Resource[] = []): Resource {
+  const taken = takes.flatMap(subnetIdsOf);
+  return taken.length > 0 ? { ...resource, subnets: [...subnetIdsOf(resource), ...taken] } : resource;
 }
 
 /** A VM's OS disk is attached moments after the VM is made, which says nothing of when it was last active. */

@@ -1,9 +1,10 @@
-// Where a resource knows only its subnet's id, an entry that names the subnet needs the list of subnets too.
+// What must be known to hold an entry's `subnet` against a resource: all its subnets and, where it gives only their
+// ids, their names.
 
 import { sentenceOf } from '../../common/next-step.ts';
 import type { Facts, Question } from './facts.ts';
 import { protectionOf, type Policy, type Protection } from './policy.ts';
-import type { Resource } from './resource.ts';
+import { subnetIdsOf, type Resource } from './resource.ts';
 import { gapOf, onlyGap, seenItems, type Gap, type Item, type Source } from './source.ts';
 import { objection, type Check } from './verdict.ts';
 
@@ -21,7 +22,7 @@ export interface SubnetNaming<T extends NamedSubnet = NamedSubnet> {
   describe(subnet: T): string;
 }
 
-/** A resource whose holds give only ids. */
+/** A resource that gives only its subnets' ids. */
 export interface HolderById extends Resource {
   subnetNaming: SubnetNaming;
 }
@@ -38,47 +39,58 @@ export interface Named {
 
 /** A machine is in the subnets of the interfaces that it `takes`. */
 export function nameSubnets(resource: Resource, takes: Resource[] | undefined, policy: Policy, facts: Facts): Named {
+  const named = withAliases(resource, takes, policy, facts);
+  const unplaced = resource.subnetsGap ? resource : takes?.find(({ subnetsGap }) => subnetsGap);
+  if (named.doubt || !unplaced?.subnetsGap) return named;
+  const entry = entriesBySubnet(policy.protections).find((each) => each.covers(resource) || each.covers(unplaced));
+  if (!entry) return named;
+  const { error, fix } = unplaced.subnetsGap;
+  const problem = `The entry at ${entry.origin} protects a subnet, and it cannot be told whether this is in it. ${error}`;
+  return { ...named, doubt: doubtOf('policy', { error: problem, fix }) };
+}
+
+function withAliases(resource: Resource, takes: Resource[] | undefined, policy: Policy, facts: Facts): Named {
   const holders = [resource, ...(takes ?? [])].filter((one): one is HolderById => 'subnetNaming' in one);
   const naming = holders[0]?.subnetNaming;
   const entry =
     naming &&
-    entriesByName(policy.protections, naming).find((each) => [resource, ...holders].some((one) => each.covers(one)));
+    entriesBySubnet(policy.protections, naming).find((each) => [resource, ...holders].some((one) => each.covers(one)));
   if (!naming || !entry) return { resource, takes };
 
   const question: Question = { source: naming.source, by: 'list', value: '' };
   const answer = facts.answering(question).read(naming.source);
   const subnets = seenItems(answer);
-  const idsOf = (some: readonly Resource[]): string[] =>
-    some.flatMap(({ holds = [] }) => holds.map((hold) => hold.subnet));
   const subnetWith = (id: string): NamedSubnet | undefined => subnets.find((subnet) => subnet.id === id);
   const withNames = (one: Resource, of = [one]): Resource => ({
     ...one,
-    subnetAliases: idsOf(of).flatMap((id) => subnetWith(id)?.alias ?? []),
+    subnetAliases: of.flatMap(subnetIdsOf).flatMap((id) => subnetWith(id)?.alias ?? []),
   });
   const named = { resource: withNames(resource, holders), takes: takes?.map((taken) => withNames(taken)), question };
-  const unlisted = idsOf(holders).find((id) => !subnetWith(id));
+  const unlisted = holders.flatMap(subnetIdsOf).find((id) => !subnetWith(id));
   if (unlisted === undefined) return named;
 
   const cause = gapOf(answer) ?? { error: `${unlisted} is not listed.`, fix: 'Scan again.' };
-  const error = `The entry at ${entry.origin} protects a subnet by name, and the names could not be read. Give the subnet's id there, or let them be read. ${cause.error}`;
-  const check = {
-    check: 'Protection',
-    source: naming.source.name,
-    ...objection('unknown', `${error} ${sentenceOf(cause.fix)}`),
-  };
-  return { ...named, doubt: { check, gap: { ...onlyGap(cause), error } } };
+  const error = `The entry at ${entry.origin} protects a subnet by name, and the names could not be read. If it is for another cloud, give it a \`kind\`. Otherwise give the subnet's id there, or let the names be read. ${cause.error}`;
+  return { ...named, doubt: doubtOf(naming.source.name, { ...onlyGap(cause), error }) };
 }
 
-const known = new WeakMap<readonly Protection[], Map<SubnetNaming, Protection[]>>();
+function doubtOf(source: string, gap: Gap): Named['doubt'] {
+  return {
+    check: { check: 'Protection', source, ...objection('unknown', `${gap.error} ${sentenceOf(gap.fix)}`) },
+    gap,
+  };
+}
 
-/** The entries whose `subnet` is more than ids, each without that field. */
-function entriesByName(protections: readonly Protection[], naming: SubnetNaming): Protection[] {
-  const byNaming = known.get(protections) ?? new Map<SubnetNaming, Protection[]>();
+const known = new WeakMap<readonly Protection[], Map<SubnetNaming | undefined, Protection[]>>();
+
+/** The entries that have a `subnet`, each without that field. Given a `naming`, less those that have only its ids. */
+function entriesBySubnet(protections: readonly Protection[], naming?: SubnetNaming): Protection[] {
+  const byNaming = known.get(protections) ?? new Map<SubnetNaming | undefined, Protection[]>();
   const entries =
     byNaming.get(naming) ??
     protections.flatMap(({ entry: { subnet = [], ...rest }, origin }) => {
       const words = [subnet].flat().flatMap((text) => text.trim().split(/[\s,]+/));
-      return words.every((word) => naming.isId(word)) ? [] : [protectionOf(rest, origin)];
+      return words.every((word) => naming?.isId(word)) ? [] : [protectionOf(rest, origin)];
     });
   known.set(protections, byNaming.set(naming, entries));
   return entries;

@@ -4,7 +4,7 @@ import { formatDuration, latest } from '../../common/time.ts';
 import type { Question } from '../model/facts.ts';
 import type { Assessment, Kind, RuleContext } from '../model/kind.ts';
 import { checkProtection, type Policy } from '../model/policy.ts';
-import { isPartOfCreation, type Resource } from '../model/resource.ts';
+import { isPartOfCreation, withTakenSubnets, type Resource } from '../model/resource.ts';
 import type { Gap, Item } from '../model/source.ts';
 import { nameSubnets } from '../model/subnet-names.ts';
 import { clear, decidingCheck, objection, type Check, type Verdict } from '../model/verdict.ts';
@@ -37,7 +37,10 @@ export interface Succession {
   assumedGone?: ReadonlySet<string>;
 }
 
-export interface Judgement extends Omit<Assessment, 'isUndated' | 'grace' | 'namespace' | 'isHoldersOwn' | 'isShared'> {
+export interface Judgement extends Omit<
+  Assessment,
+  'isUndated' | 'grace' | 'namespace' | 'placement' | 'isHoldersOwn' | 'isShared'
+> {
   kind: Kind;
   resource: Resource;
   verdict: Verdict;
@@ -76,11 +79,12 @@ export function judge(
     createdAt: described.createdAt,
     lastUsedAt,
   });
-  const named = nameSubnets(withNamespace(described, assessment.namespace), assessment.takes, settings.policy, facts);
+  const placed = assessment.placement ? { ...described, ...assessment.placement } : described;
+  const named = nameSubnets(withNamespace(placed, assessment.namespace), assessment.takes, settings.policy, facts);
   const { resource, takes } = named;
   const asked = checkAbsences(assessment.absences ?? [], facts);
   const checks = [
-    checkProtection(withTakenHolds(resource, takes), settings.policy),
+    checkProtection(withTakenSubnets(resource, takes), settings.policy),
     ...(named.doubt ? [named.doubt.check] : []),
     ...checkExtendedProtection(assessment.protectedWith ?? [], settings.policy),
     ...(assumedGone ? withHoldersGone(assessment.checks, assumedGone) : assessment.checks),
@@ -160,12 +164,6 @@ function withNamespace(resource: Resource, namespace: string | undefined): Resou
   return resource.namespace === undefined
     ? { ...resource, namespace }
     : { ...resource, otherNamespaces: [...otherNamespaces, namespace] };
-}
-
-/** A machine is in the subnets of its interfaces. */
-export function withTakenHolds(resource: Resource, takes: readonly Resource[] = []): Resource {
-  const holds = takes.flatMap((taken) => taken.holds ?? []);
-  return holds.length > 0 ? { ...resource, holds: [...(resource.holds ?? []), ...holds] } : resource;
 }
 
 export function graceMs({ name, grace }: Pick<Kind, 'name' | 'grace'>, override: GraceOverride | undefined): number {

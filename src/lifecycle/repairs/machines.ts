@@ -3,7 +3,7 @@ import { formatDuration } from '../../common/time.ts';
 import { ask, valueOf } from '../../engine/model/facts.ts';
 import type { Assessment, Binding, Kind, Progress, RuleContext, Witness, Write } from '../../engine/model/kind.ts';
 import type { MachineCatalog } from '../../engine/model/machine.ts';
-import type { Resource } from '../../engine/model/resource.ts';
+import { withTakenSubnets, type Resource } from '../../engine/model/resource.ts';
 import type { Source } from '../../engine/model/source.ts';
 import type { CloudScope } from '../../engine/model/target.ts';
 import { clear, objection, type Check } from '../../engine/model/verdict.ts';
@@ -85,6 +85,7 @@ export class Machines {
     const {
       checks,
       takes = [],
+      placement,
       absences,
       questions,
       protectedWith = [],
@@ -101,7 +102,7 @@ export class Machines {
       questions,
       protectedWith: [...protectedWith, ...absentNodeOf(claim, protectedWith)],
       lastActiveAt,
-      takes: [resource, ...takes],
+      takes: [withTakenSubnets({ ...resource, ...placement }, takes), ...takes],
       nextWrite: ({ done, snapshotFirst }) => {
         const own = done.filter(({ side }) => side === this.kind.side);
         return { ...this.kind.nextWrite(item, ownerless, { done: own, snapshotFirst }), last: false };

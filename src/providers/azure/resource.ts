@@ -9,7 +9,10 @@ import { parseArmId } from './id.ts';
 export function resourceOf(
   kind: string,
   { id, name, tags, createdTime }: ArmResource,
-  own: { uid?: string | null; timeCreated?: string | null } & Pick<Resource, 'otherNames' | 'holds' | 'billing'>,
+  own: { uid?: string | null; timeCreated?: string | null } & Pick<
+    Resource,
+    'otherNames' | 'holds' | 'subnets' | 'billing'
+  >,
   target: Target,
 ): Resource {
   const { portal } = ENVIRONMENTS.find((each) => each.name === target.cloud?.environment) ?? PUBLIC_CLOUD;
@@ -23,6 +26,7 @@ export function resourceOf(
     marks: tags,
     createdAt: azureTime(own.timeCreated) ?? azureTime(createdTime),
     holds: own.holds,
+    subnets: own.subnets,
     billing: own.billing,
     portalUrl: `${portal}/#resource${encodeURI(id)}`,
   };

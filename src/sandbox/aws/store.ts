@@ -60,12 +60,12 @@ export class Ec2Store {
         { ...instance, NetworkInterfaces: [] as object[], BlockDeviceMappings: [] as object[] },
       ]),
     );
-    for (const { NetworkInterfaceId, OwnerId, Attachment } of this.#all('eni')) {
+    for (const { NetworkInterfaceId, OwnerId, SubnetId, Attachment } of this.#all('eni')) {
       if (!Attachment) continue;
       const { InstanceId, DeleteOnTermination } = Attachment;
       shown
         .get(InstanceId)
-        ?.NetworkInterfaces.push({ NetworkInterfaceId, OwnerId, Attachment: { DeleteOnTermination } });
+        ?.NetworkInterfaces.push({ NetworkInterfaceId, OwnerId, SubnetId, Attachment: { DeleteOnTermination } });
     }
     for (const { VolumeId, Attachments } of this.#all('volume')) {
       for (const { InstanceId, Device, DeleteOnTermination } of Attachments) {

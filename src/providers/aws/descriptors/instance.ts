@@ -32,7 +32,7 @@ const schema = z.object({
     }),
   ),
   NetworkInterfaces: listOf(
-    z.object({ NetworkInterfaceId: z.string(), OwnerId: optionalText, Attachment: attachment }),
+    z.object({ NetworkInterfaceId: z.string(), OwnerId: optionalText, SubnetId: optionalText, Attachment: attachment }),
   ),
   Operator: operator,
   Tags: tagList,

@@ -8,10 +8,11 @@ import { time } from './fields.ts';
 
 const zone = z.object({
   ZoneName: optionalText,
+  SubnetId: optionalText,
   LoadBalancerAddresses: listOf(z.object({ AllocationId: optionalText })),
 });
 
-/** Of both APIs. A Classic load balancer has no ARN, type or state, and spells its VPC and its zones otherwise. */
+/** Of both APIs. A Classic load balancer has no ARN, type or state, and spells its VPC, zones and subnets otherwise. */
 const schema = z
   .object({
     LoadBalancerArn: optionalText,
@@ -25,6 +26,7 @@ const schema = z
     VPCId: optionalText,
     SecurityGroups: listOf(z.string()),
     AvailabilityZones: listOf(z.preprocess((given) => (typeof given === 'string' ? { ZoneName: given } : given), zone)),
+    Subnets: listOf(z.string()),
     Tags: joinedTags,
   })
   .refine(({ LoadBalancerArn, Type }) => LoadBalancerArn ?? !Type, { path: ['LoadBalancerArn'] });

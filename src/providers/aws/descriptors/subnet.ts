@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { rangeOf } from '../../../common/cidr.ts';
+import type { Placement } from '../../../engine/model/resource.ts';
 import { READ_STAGE } from '../../../engine/model/source.ts';
-import type { SubnetNaming } from '../../../engine/model/subnet-names.ts';
+import type { HolderById, SubnetNaming } from '../../../engine/model/subnet-names.ts';
 import { listOf, optional, optionalText, type ItemOf } from '../../kubernetes/object.ts';
 import { ec2List, plainDescribeCommand } from './descriptor.ts';
 import { tagList, tagsFrom } from './fields.ts';
@@ -43,6 +44,18 @@ export const subnetNaming: SubnetNaming<Subnet> = {
   isId: (text) => SUBNET_ID.test(text),
   describe: ({ id, VpcId, AvailabilityZone, CidrBlock }) => [id, VpcId, AvailabilityZone, CidrBlock].join(' ').trim(),
 };
+
+const UNNAMED = {
+  error: 'Its description leaves out a subnet, as an older snapshot does.',
+  fix: 'Connect to the cluster, or make the snapshot or the files again.',
+};
+
+/** An id that is left out is a subnet that is not known. */
+export function placedIn(ids: readonly (string | undefined)[]): Placement & Pick<HolderById, 'subnetNaming'> {
+  const known = ids.filter((id) => id !== undefined);
+  const isWhole = known.length > 0 && known.length === ids.length;
+  return { subnets: [...new Set(known)], subnetsGap: isWhole ? undefined : UNNAMED, subnetNaming };
+}
 
 const reservationSchema = z.object({ SubnetCidrReservationId: z.string(), Cidr: cidr, ReservationType: z.string() });
 

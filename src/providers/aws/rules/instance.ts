@@ -10,6 +10,7 @@ import { awsBinding, checkOwnership, type AwsBinding } from '../binding.ts';
 import { AWS_SIDE } from '../descriptors/descriptor.ts';
 import { enis, type Eni } from '../descriptors/eni.ts';
 import { instanceBilling, instances, stoppedAt, type Instance } from '../descriptors/instance.ts';
+import { placedIn } from '../descriptors/subnet.ts';
 import { volumes, type Volume } from '../descriptors/volume.ts';
 import { answerOperator, clusterNamesOf, isPersistent, NODE_POOL_TAG, UNMANAGED_TAG } from '../marks.ts';
 import { deleteResource, resourceOf } from '../resource.ts';
@@ -41,8 +42,11 @@ export const awsInstance: Kind<Instance, AwsBinding> = {
     const createdAt = parseTime(instance.LaunchTime);
     const { PrivateDnsName: host, PrivateIpAddress } = instance;
     const otherNames = [host, host?.split('.')[0], PrivateIpAddress, instance.tags[CLAIM_TAG]];
+    // The interfaces that go with it give their own subnets.
+    const staying = instance.NetworkInterfaces.filter((eni) => !eni.Attachment?.DeleteOnTermination);
     return {
       ...resourceOf(awsInstance.name, instances, instance),
+      ...placedIn([instance, ...staying].map(({ SubnetId }) => SubnetId)),
       otherNames,
       createdAt,
       billing: instanceBilling(instance),

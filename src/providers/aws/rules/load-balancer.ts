@@ -15,6 +15,7 @@ import { AWS_SIDE } from '../descriptors/descriptor.ts';
 import { balancerAttributes, targetHealth } from '../descriptors/elb-details.ts';
 import { endpointServices, type EndpointService } from '../descriptors/endpoint-service.ts';
 import { loadBalancers, type Balancer } from '../descriptors/load-balancer.ts';
+import { placedIn } from '../descriptors/subnet.ts';
 import { targetGroups } from '../descriptors/target-group.ts';
 import { deleteFromElb } from '../resource.ts';
 
@@ -46,6 +47,8 @@ export const awsLoadBalancer: Kind<Balancer, AwsBinding> = {
       uid: arn ?? (createdAt === undefined ? undefined : `${id}@${isoTime(createdAt)}`),
       otherNames: [DNSName, ...(part.otherNames ?? [])],
       createdAt,
+      // Its addresses are counted with its interfaces.
+      ...placedIn(arn ? balancer.AvailabilityZones.map((zone) => zone.SubnetId) : balancer.Subnets),
       billing: balancerBilling(balancer),
     };
   },

@@ -1,6 +1,6 @@
 import { lastSegment } from '../../../common/text.ts';
 import { GRACE, type Kind } from '../../../engine/model/kind.ts';
-import type { AddressHold, Resource } from '../../../engine/model/resource.ts';
+import type { Resource } from '../../../engine/model/resource.ts';
 import type { Target } from '../../../engine/model/target.ts';
 import { clear, objection, type Answer, type Check } from '../../../engine/model/verdict.ts';
 import { nodePoolLink } from '../../kubernetes/machine.ts';
@@ -66,7 +66,13 @@ export const azureNic: Kind<Nic, AzureBinding> = {
 };
 
 export function describeNic(nic: Nic, target: Target): Resource {
-  const own = { uid: nic.properties.resourceGuid, otherNames: [claimNameOf(nic)], holds: holdsOf(nic) };
+  const bySubnet = addressesBySubnet(nic);
+  const own = {
+    uid: nic.properties.resourceGuid,
+    otherNames: [claimNameOf(nic)],
+    holds: [...bySubnet].map(([id, addresses]) => ({ subnet: lastSegment(id), addresses })),
+    subnets: [...bySubnet.keys()],
+  };
   return resourceOf(azureNic.name, nic, own, target);
 }
 
@@ -110,11 +116,11 @@ function checkOwn(check: string, answer: Answer): Check {
   return { check, source: nics.name, ...answer };
 }
 
-function holdsOf({ properties }: Nic): AddressHold[] {
+export function addressesBySubnet({ properties }: Nic): Map<string, number> {
   const bySubnet = new Map<string, number>();
   for (const configuration of properties.ipConfigurations ?? []) {
     const id = configuration.properties.subnet?.id;
     if (id) bySubnet.set(id, (bySubnet.get(id) ?? 0) + 1);
   }
-  return [...bySubnet].map(([id, addresses]) => ({ subnet: lastSegment(id), addresses }));
+  return bySubnet;
 }

@@ -2,7 +2,7 @@ import { listed } from '../../../common/text.ts';
 import { latest } from '../../../common/time.ts';
 import { ask, valueOf, type Facts } from '../../../engine/model/facts.ts';
 import { GRACE, type Kind } from '../../../engine/model/kind.ts';
-import type { Resource } from '../../../engine/model/resource.ts';
+import type { Placement, Resource } from '../../../engine/model/resource.ts';
 import type { Target } from '../../../engine/model/target.ts';
 import { clear, objection, type Answer, type Check } from '../../../engine/model/verdict.ts';
 import { checkMachineOwners, MACHINE_WITNESSES } from '../../kubernetes/machine.ts';
@@ -11,12 +11,12 @@ import { checkKarpenterOwnership, checkProvisioning } from '../checks.ts';
 import { disks, type Disk } from '../descriptors/disk.ts';
 import { nics, type Nic } from '../descriptors/nic.ts';
 import { vmBilling, vms, type Vm } from '../descriptors/vm.ts';
-import { AZURE_SIDE, isInScope, nameOf, providerIdOf, sameName } from '../id.ts';
+import { AZURE_SIDE, isInScope, nameOf, parseArmId, providerIdOf, sameName } from '../id.ts';
 import { claimNameOf, clusterMarksOf, NODE_POOL_TAG, tagOf } from '../marks.ts';
 import { azureTime, resourceOf } from '../resource.ts';
 import { deleteResource } from '../writes.ts';
 import { describeDisk, lastAttachedAt } from './disk.ts';
-import { describeNic } from './nic.ts';
+import { addressesBySubnet, describeNic } from './nic.ts';
 
 const CASCADE = 'Also deletes';
 
@@ -32,7 +32,7 @@ export const azureVm: Kind<Vm, AzureBinding> = {
   isMachine: true,
   grace: GRACE.machine,
   candidates: vms,
-  witnesses: [{ source: nics, only: cascadingNics }, { source: disks, only: cascadingOsDisk }, ...MACHINE_WITNESSES],
+  witnesses: [{ source: nics, only: nicsToRead }, { source: disks, only: cascadingOsDisk }, ...MACHINE_WITNESSES],
   binding: azureBinding,
 
   describe(vm, target) {
@@ -70,6 +70,7 @@ export const azureVm: Kind<Vm, AzureBinding> = {
       ],
       lastActiveAt: latest(owners.lastActiveAt, startedAt(vm, facts)),
       takes: cascade.takes,
+      placement: isLive ? undefined : placementOf(vm, facts),
       reason,
     };
   },
@@ -84,6 +85,33 @@ function cascades(deleteOption: string | null | undefined): boolean {
 function cascadingNics({ properties }: Vm): string[] {
   const attached = properties.networkProfile?.networkInterfaces ?? [];
   return attached.filter((nic) => cascades(nic.properties.deleteOption)).map((nic) => nic.id);
+}
+
+function stayingNics({ properties }: Vm): string[] {
+  const attached = properties.networkProfile?.networkInterfaces ?? [];
+  return attached.filter((nic) => !cascades(nic.properties.deleteOption)).map((nic) => nic.id);
+}
+
+/** A role need not reach into another resource group, so a NIC that stays there is not asked for. */
+function nicsToRead(vm: Vm): string[] {
+  const groupOf = (id: string): string | undefined => parseArmId(id)?.group;
+  return [...cascadingNics(vm), ...stayingNics(vm).filter((id) => sameName(groupOf(id), groupOf(vm.id)))];
+}
+
+/** Only its NICs say where it is. Those that go with it give their own subnets. */
+function placementOf(vm: Vm, facts: Facts): Placement | undefined {
+  const ids = stayingNics(vm);
+  if (ids.length === 0) return undefined;
+  const read = ids.map((id) => (nicsToRead(vm).includes(id) ? valueOf(facts.byId(nics, id)) : undefined));
+  const unread = ids.filter((_, index) => !read[index]).map(nameOf);
+  const gap = {
+    error: `Its NIC ${listed(unread)} could not be read in its resource group.`,
+    fix: 'Scan again, or narrow the entry so that it leaves this VM out.',
+  };
+  return {
+    subnets: read.flatMap((nic) => (nic ? [...addressesBySubnet(nic).keys()] : [])),
+    subnetsGap: unread.length > 0 ? gap : undefined,
+  };
 }
 
 function cascadingOsDisk({ properties }: Vm): string[] {

@@ -63,6 +63,7 @@ function describeFrontend(frontend: Frontend, target: Target): Resource {
     ...describePart(PART_KINDS.frontend, frontend, target),
     otherNames: [privateIPAddress ?? undefined],
     holds: subnet?.id ? [{ subnet: lastSegment(subnet.id), addresses: 1 }] : undefined,
+    subnets: subnet?.id ? [subnet.id] : undefined,
   };
 }
 

@@ -24,6 +24,7 @@ const backendServicesByGroup: Index<BackendService> = {
 export function negResource(neg: Neg): Resource {
   const { name, project, location, zone } = neg.address;
   const origin = describedOrigin(neg);
+  const subnet = parseAddress(neg.subnetwork);
   return {
     kind: NEG_KIND,
     id: neg.id,
@@ -34,6 +35,7 @@ export function negResource(neg: Neg): Resource {
     group: zone,
     marks: neg.annotations,
     createdAt: parseTime(neg.creationTimestamp),
+    subnets: subnet && [subnet.id],
     portalUrl: `${CONSOLE}/${location}/networkEndpointGroups/${name}?project=${encodeURIComponent(project)}`,
   };
 }

@@ -16,6 +16,8 @@ export interface BalancerOptions extends Keyed {
   type?: 'application' | 'network' | 'classic';
   scheme?: 'internal' | 'internet-facing';
   securityGroups?: string[];
+  /** One for each zone. Default: the Nodes' subnet, in both. */
+  subnets?: [string, string];
   isProtected?: boolean;
   /** Of a Classic one. */
   targets?: Target[];
@@ -23,16 +25,17 @@ export interface BalancerOptions extends Keyed {
 
 export function plainBalancer(name: string, options: BalancerOptions = {}): Balancer {
   const { type = 'application', scheme = 'internet-facing', vpc = EKS.vpc, ageMs = DEFAULT_AGE_MS } = options;
+  const { subnets = [EKS.subnet, EKS.subnet] } = options;
   const suffix = suffixFor(name, options);
   const shape =
     type === 'classic'
-      ? { VPCId: vpc, AvailabilityZones: ZONES, targets: options.targets ?? [] }
+      ? { VPCId: vpc, AvailabilityZones: ZONES, Subnets: subnets, targets: options.targets ?? [] }
       : {
           LoadBalancerArn: `${ARN}:loadbalancer/${type.slice(0, 3)}/${name}/${suffix}`,
           Type: type,
           VpcId: vpc,
           State: { Code: 'active' },
-          AvailabilityZones: ZONES.map((ZoneName) => ({ ZoneName })),
+          AvailabilityZones: ZONES.map((ZoneName, index) => ({ ZoneName, SubnetId: subnets[index] })),
           isProtected: options.isProtected,
         };
   const balancer = {
