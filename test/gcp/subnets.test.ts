@@ -56,6 +56,29 @@ test('each address of the primary range is counted once, and a sweep frees what 
 });
 
 test.each([
+  ['with its load balancer', undefined, 1],
+  ['by hand', 'mine', 0],
+])('an address that was reserved %s is freed only by its own delete', async (_, name, freed) => {
+  const world = await withNodes();
+  const options = { namespace: 'shop', name: 'db', isInternal: true, hasAddress: true, ageMs: days(12) };
+  const byHand = name && { ...computeResource('addresses', name, { scope: REGION }), description: '' };
+  const { all } = legacyChain(world.ours, options);
+  world.gcp.put(
+    ...all.map((part) => (byHand && part.selfLink.includes('/addresses/') ? { ...part, ...byHand } : part)),
+  );
+  const { resources, summary } = await world.scan();
+  expect(resources.filter(({ holds }) => holds.length > 0).map(({ kind }) => kind)).toEqual(['gce-address']);
+  expect(summary.orphans.subnets).toHaveLength(freed);
+
+  const before = await roomIn(world, GKE.subnet);
+  const { items } = await world.plan();
+  await world.sweep();
+  expect(items.map(({ kind }) => kind)).toContain('gce-forwarding-rule');
+  expect(items.flatMap(({ holds }) => holds)).toHaveLength(freed);
+  expect((await roomIn(world, GKE.subnet)).free).toBe(before.free + freed);
+});
+
+test.each([
   [{ cidr: '10.132.0.0/29' }, [1, 13]],
   [{ secondary: { [GKE.podRange]: '10.4.0.0/22' } }, [65_529, 1]],
 ])('the lesser of addresses and pod blocks is the room in %o, and that is sizing', async (options, limits) => {

@@ -65,8 +65,8 @@ export interface Assessment {
   gap?: Gap;
   /** Where only the cluster tells which namespace it was made for. */
   namespace?: string;
-  /** Where only other resources tell which subnets it is in. */
-  placement?: Placement;
+  /** Where only other resources tell which subnets it is in, or what its delete frees there. */
+  placement?: Placement & Pick<Resource, 'holds'>;
   /** What its delete also deletes. */
   takes?: Resource[];
   /** Resources whose protection extends to this one, such as the record of a NEG, which has no labels. */

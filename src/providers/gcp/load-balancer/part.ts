@@ -69,8 +69,7 @@ function resourceOf({ type, item, mark, ip }: Omit<Part, 'resource'>): Resource 
   const { kind, page } = infoOf(type);
   const { name, location, project } = item.address;
   const { owner } = mark ?? {};
-  // An address that a rule uses is counted with the rule.
-  const subnet = item.users?.length ? undefined : item.subnetwork;
+  const subnet = parseAddress(item.subnetwork);
   return {
     kind,
     id: item.id,
@@ -86,7 +85,8 @@ function resourceOf({ type, item, mark, ip }: Omit<Part, 'resource'>): Resource 
     marks: item.labels ?? {},
     createdAt: parseTime(item.creationTimestamp),
     isIrreplaceable: (type === 'address' && mark !== undefined) || undefined,
-    holds: subnet ? [{ subnet: lastSegment(subnet), addresses: 1 }] : undefined,
+    subnets: subnet && [subnet.id],
+    holds: subnet && ip?.includes('.') ? [{ subnet: subnet.name, addresses: 1 }] : undefined,
     billing: billingOf(type, item),
     portalUrl: `https://console.cloud.google.com/${page}?project=${encodeURIComponent(project)}`,
   };

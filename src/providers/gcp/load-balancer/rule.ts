@@ -35,10 +35,19 @@ export function witnessesOf(type: PartType): readonly Source[] {
   return type === 'rule' ? [...COMMON_WITNESSES, ...RULE_HOLDERS.keys()] : COMMON_WITNESSES;
 }
 
-export function judgePart(
-  read: Part,
-  { facts, binding, target, predecessors = [] }: RuleContext<Identity>,
-): Assessment {
+export function judgePart(part: Part, context: RuleContext<Identity>): Assessment {
+  const assessment = assess(part, context);
+  const { graph } = chainsOf(context.facts, context.binding, context.target);
+  // A reserved address is counted with its reservation, since only that delete frees it.
+  const isReserved =
+    part.type === 'rule' &&
+    graph
+      .withIp(part.ip)
+      .some(({ type, resource }) => type === 'address' && resource.subnets?.[0] === part.resource.subnets?.[0]);
+  return isReserved ? { ...assessment, placement: { holds: undefined } } : assessment;
+}
+
+function assess(read: Part, { facts, binding, target, predecessors = [] }: RuleContext<Identity>): Assessment {
   const chains = chainsOf(facts, binding, target);
   if (!isMarked(read)) return alone(checkUnmarked(read));
   const chain = chains.chainOf(read);
