@@ -30,6 +30,7 @@ const transitionSchema = z.object({
     'found',
     'failed',
     'claimed',
+    'doubted',
   ]),
   name: z.string(),
   uid: z.string(),

@@ -56,10 +56,10 @@ async function readFile(path: string, transitions: Transition[], stored: StoredR
       else if (line.kind === 'gap') gaps.set(gapKey(line), { source: line.source, from: line.from, to: line.to });
       else if (line.kind !== 'watch') transitions.push(line);
       else if (line.step !== 'stopped') {
-        // A watch touches its file while it runs, which dates the end of one that was killed.
-        period = { from: line.at, to: Math.max(line.at, Math.ceil(file.stats.mtimeMs)), gaps: [] };
+        // A watch dates its file with the time that it has covered, which is the end of one that was killed.
+        period = { from: line.at, to: Math.max(line.at, Math.round(file.stats.mtimeMs)), gaps: [] };
         stored.periods.push(period);
-      } else if (period) period.to = line.at;
+      } else if (period) period.to = Math.max(period.from, line.at);
     }
   } finally {
     file.close();

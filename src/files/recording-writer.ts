@@ -32,7 +32,7 @@ export class RecordingWriter {
   constructor(
     private readonly folder: string,
     private readonly series: Series,
-    private readonly now: () => number,
+    private readonly clock: { now(): number; coveredUntil(): number },
     private readonly cap = RECORDING_CAPS[series],
   ) {}
 
@@ -62,7 +62,7 @@ export class RecordingWriter {
           if (!isMissing(error)) throw error;
           // Someone has removed the file.
           this.file = undefined;
-          this.resumeAt &&= this.now();
+          this.resumeAt &&= this.clock.now();
           return this.writeWaiting();
         });
         this.problem = undefined;
@@ -79,7 +79,7 @@ export class RecordingWriter {
 
   private async writeWaiting(): Promise<void> {
     const fileBytes = this.cap / FILES_PER_CAP;
-    if (this.file && this.waiting.length === 0) await utimes(this.file.path, new Date(), new Date());
+    if (this.file && this.waiting.length === 0) await this.date(this.file, this.clock.coveredUntil());
     while (this.waiting.length > 0 || (!this.file && this.resumeAt !== undefined)) {
       const file = this.file ?? (await this.begin(fileBytes));
       let text = '';
@@ -89,14 +89,20 @@ export class RecordingWriter {
         text += `${recordingJson(line)}\n`;
         count++;
       }
-      const writtenAt = this.now();
+      const coveredUntil = this.clock.coveredUntil();
       await appendFile(file.path, text, { flag: constants.O_WRONLY | constants.O_APPEND });
       file.bytes += Buffer.byteLength(text);
       file.hasLines = true;
       for (const line of this.waiting.splice(0, count)) this.note(line);
-      this.resumeAt &&= writtenAt - MTIME_LAG_MS;
+      this.resumeAt &&= Math.max(this.resumeAt, coveredUntil - MTIME_LAG_MS);
+      await this.date(file, coveredUntil);
       if (file.bytes >= fileBytes) this.file = undefined;
     }
+  }
+
+  /** If the watch is killed, this is where its period ends. */
+  private date({ path }: OpenFile, time: number): Promise<void> {
+    return utimes(path, new Date(time), new Date(time));
   }
 
   /** Each file says which time it covers, so that it stays true when those before it have gone. */
@@ -109,7 +115,10 @@ export class RecordingWriter {
         : [{ at: this.resumeAt, kind: 'watch', step: 'continued' }, ...this.openGaps.values()];
     const lines = [{ format: RECORDING_FORMAT, version: RECORDING_VERSION }, ...opening];
     const text = lines.map((line) => `${recordingJson(line)}\n`).join('');
-    const file = (this.file = { path: newRecordingPath(this.folder, this.series, this.now()), bytes: text.length });
+    const file = (this.file = {
+      path: newRecordingPath(this.folder, this.series, this.clock.now()),
+      bytes: text.length,
+    });
     await writeFile(file.path, text, { flag: 'wx', mode: 0o600 });
     return file;
   }
@@ -124,6 +133,6 @@ export class RecordingWriter {
   /** What is lost then shows as a time in which no watch ran. */
   private dropWaiting(): void {
     for (const line of this.waiting.splice(0)) this.note(line);
-    this.resumeAt &&= this.now();
+    this.resumeAt &&= this.clock.now();
   }
 }

@@ -19,9 +19,11 @@ import { isoTime } from '../../src/common/time.ts';
 import { readRecording } from '../../src/files/recording-reader.ts';
 import { RecordingWriter } from '../../src/files/recording-writer.ts';
 import { coverageOf } from '../../src/lifecycle/recording/periods.ts';
+import { nodes } from '../../src/providers/kubernetes/sources.ts';
 import { diagnosisView } from '../../src/report/views/diagnosis.ts';
 import { describeRecording } from '../../src/report/views/recording.ts';
 import { addLeakedVm, hours, minutes } from '../../src/sandbox/index.ts';
+import { karpenterInstallation } from '../../src/sandbox/scenarios/lifecycle-builders.ts';
 import { changed } from '../lifecycle/support.ts';
 import { clusterIn } from '../support/clouds.ts';
 import { openSession, outcomesOf, scratchFolder, sweep } from '../support/session.ts';
@@ -53,6 +55,7 @@ test('version 1 opens whole', async () => {
     'Recording',
     '2026-03-01 09:00:00 to 10:00:00 UTC, with 1 gap: nodes unseen for 40 s from 09:30:00',
   ]);
+  expect(diagnosisView(diagnosis).hasRecordingGap).toBe(true);
   // They left nothing, long ago.
   expect((await session.diagnose()).findings.filter(({ code }) => RACES.includes(code))).toEqual([]);
 });
@@ -85,6 +88,33 @@ test('a watch that was killed in the middle of a line covers the time until it l
     writeFileSync(join(folder, `watch-2${index}.jsonl`), text);
   const { periods, transitions, problems } = await readRecording(folder);
   expect([coverageOf(periods).to, transitions.length, problems]).toEqual(['2026-03-01T09:45:00.000Z', 13, []]);
+});
+
+test('a watch that is killed covers no time after a stream was last shown alive', async () => {
+  const { recorder, session, put } = await recorded();
+  const freshAt = Date.now();
+  recorder.onFresh(nodes, freshAt);
+  await new Promise((resolve) => setTimeout(resolve, 20));
+  const endOnDisk = async () => {
+    await recorder.flush();
+    return (await readRecording(folderOf(session))).periods[0]?.to;
+  };
+  expect(await endOnDisk()).toBe(freshAt);
+  put(unregistered('general-later').claim);
+  expect(await endOnDisk()).toBe(freshAt);
+});
+
+test('a diagnosis that leaves a race in doubt points to watching, unless there is a recording', async () => {
+  const sandbox = await clusterIn('azure');
+  const session = await openSession(sandbox.env);
+  const isHinted = async () =>
+    (await session.diagnose()).coverage.notExamined.some(({ what }) => what === 'a recording');
+  expect(await isHinted()).toBe(false);
+  sandbox.cluster.put(...karpenterInstallation('1.0.0'));
+  addLeakedVm(sandbox, 'general-raced', { ageMs: hours(1) });
+  expect(await isHinted()).toBe(true);
+  await (await Recorder.open(session.scanner)).close();
+  expect(await isHinted()).toBe(false);
 });
 
 test('two watches at once tell each step once, and what one of them witnessed is proven', async () => {
@@ -171,7 +201,7 @@ test('the oldest goes first, and what is left says which time it covers', async 
   const cap = 128 * 1024;
   let now = Date.now() - hours(1);
   const startedAt = now;
-  const writer = new RecordingWriter(folder, 'watch', () => now, cap);
+  const writer = new RecordingWriter(folder, 'watch', { now: () => now, coveredUntil: () => now }, cap);
   writer.append({ at: now, kind: 'watch', step: 'started' });
   writer.append({ kind: 'gap', source: 'nodes', from: now });
   for (let index = 0; index < 3000; index++) {
@@ -209,6 +239,7 @@ test('an ownerless Lease counts only after a moment, which asks for a round', as
   watch.put(ownerless);
   expect(watch.recorder.logIndex.recording.nodes.of(name)).toEqual([]);
   await vi.waitFor(() => expect(onSettled).toHaveBeenCalled(), 10_000);
+  await watch.round();
   expect(watch.recorder.logIndex.recording.nodes.of(name)).toHaveLength(1);
 }, 15_000);
 

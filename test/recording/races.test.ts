@@ -2,7 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { awaitedClaims } from '../../src/lifecycle/recording/instances.ts';
-import { nodeClaims } from '../../src/providers/kubernetes/sources.ts';
+import { launchRaces } from '../../src/lifecycle/recording/races.ts';
+import { nodeClaims, nodes } from '../../src/providers/kubernetes/sources.ts';
 import {
   addLeakedInstance,
   addLeakedNic,
@@ -63,6 +64,7 @@ describe('a Node that is deleted before it has registered', () => {
     watch.sandbox.cluster.put(...karpenterInstallation('1.8.0'));
     playLeaseRace(watch);
     expect((await watch.races())[0]?.cause).toContain('finalizes a claim without deleting such a Node');
+    expect(JSON.stringify((await watch.races())[0]?.remedy)).not.toContain('Karpenter');
   });
 
   test('has a timeline under the name of its claim, which is gone', async () => {
@@ -91,6 +93,39 @@ describe('a Node that is deleted before it has registered', () => {
     const races = await watch.races();
     expect(brief(races)).toEqual([`${name} proven`]);
     expect(races[0]?.cause).toContain('this need not be Karpenter’s doing');
+    expect(JSON.stringify(races[0]?.remedy)).toContain(
+      'Upgrade to kubelets of 1.29 or later. Until then, stop a machine',
+    );
+  });
+
+  test.each([
+    [1, true],
+    [30, false],
+  ])('with a claim that goes %i s after it, an upgrade of Karpenter is the remedy: %s', async (laterS, isRemedy) => {
+    const watch = await recorded();
+    const { claim, node, ownerless } = unregistered('general-after');
+    watch.remove(node, { at: Date.now() - seconds(laterS) });
+    watch.put(ownerless);
+    watch.remove(claim);
+    expect(JSON.stringify((await watch.races())[0]?.remedy).includes('Karpenter')).toBe(isRemedy);
+  });
+
+  test('is taken back to likely by a gap of Nodes that is noticed afterwards', async () => {
+    const watch = await recorded();
+    const { name } = playLeaseRace(watch);
+    await watch.recorder.close();
+    const next = await recorderOn(watch.sandbox, watch.session);
+    next.recorder.onGap({ source: 'nodes', since: new Date(0).toISOString(), error: 'Silent.', fix: 'Wait.' });
+    await next.recorder.close();
+    expect(brief(await watch.races())).toEqual([`${name} likely`]);
+  });
+
+  test('is likely if the watch stops before the Nodes’ stream has shown that no Node followed', async () => {
+    const watch = await recorded();
+    watch.recorder.onFresh(nodes, Date.now());
+    await new Promise((resolve) => setTimeout(resolve, 2));
+    const { name } = playLeaseRace(watch);
+    expect(brief(await watch.races())).toEqual([`${name} likely`]);
   });
 
   test.each(['node', 'claim', 'ownerless'] as const)('is only likely if the %s changed in a gap', async (unseen) => {
@@ -238,10 +273,10 @@ describe('a claim that is finalized without a providerID', () => {
     const watch = await recorded();
     const { vm } = addLeakedVm(watch.sandbox, 'general-stale', NEW);
     const { scan } = await watch.session.scan();
-    watch.recorder.onScan(scan);
+    watch.recorder.onScan(scan, Date.now() + 1);
     loseClaim(watch, 'general-stale', { at: Date.now() + 1 });
     watch.sandbox.azure.remove(vm.id);
-    watch.recorder.onScan(scan);
+    watch.recorder.onScan(scan, Date.now() + 1);
     expect(await watch.races()).toEqual([]);
   });
 
@@ -318,6 +353,17 @@ describe('an EC2 instance, which names no claim', () => {
     expect(brief(await watch.races())).toEqual(['general-raced likely']);
   });
 
+  test('is taken back to likely by a gap that is noticed afterwards, also for a scan', async () => {
+    const watch = await recorded('aws');
+    loseClaim(watch, 'general-raced');
+    addLeakedInstance(watch.sandbox, 'general-raced', NEW);
+    await watch.round();
+    watch.recorder.onGap({ source: 'nodeclaims', since: new Date(0).toISOString(), error: 'Silent.', fix: 'Wait.' });
+    expect(brief(await watch.races())).toEqual(['general-raced likely']);
+    const { logIndex } = await watch.session.scan();
+    expect(launchRaces(logIndex!.recording).map(({ sighting }) => sighting.instance.tie)).toEqual(['timing']);
+  });
+
   test.each(['before', 'after'])('is not taken from a claim that shows %s the list of instances', async (when) => {
     const watch = await recorded('aws');
     loseClaim(watch, 'general-failed');
@@ -344,6 +390,34 @@ describe('an EC2 instance, which names no claim', () => {
     watch.sandbox.aws.put(instance, eni, rootVolume);
     await watch.round();
     expect(await watch.races()).toEqual([]);
+  });
+});
+
+describe('a Lease under a name that EC2 can give to the next instance', () => {
+  /** An unregistered machine ends, and a second is launched before the Lease comes. */
+  async function racesWith(second: 'same name' | 'another name' | 'unknown name' | 'none', leaseAfterS = 0) {
+    const watch = await recorded('aws');
+    const { nodeName: name, providerID } = eksMachine('general-old', NEW);
+    const at = Date.now() - seconds(leaseAfterS);
+    watch.remove(unique(nodeClaim('general-old', { ...NEW, providerID, stage: 'launched' })), { at });
+    watch.remove(unique(node(name, { ageMs: minutes(1), providerID })), { at });
+    const next = eksMachine('general-new', NEW);
+    if (second !== 'none')
+      watch.put(unique(nodeClaim('general-new', { ...NEW, providerID: next.providerID, stage: 'launched' })));
+    if (second === 'same name' || second === 'another name') addLeakedInstance(watch.sandbox, 'general-new', NEW);
+    if (second === 'same name') watch.sandbox.aws.patch(next.id, { PrivateDnsName: name });
+    watch.put(unique(lease(name, NEW)));
+    return (await watch.races()).map(({ confidence }) => confidence);
+  }
+
+  test.each([
+    ['same name', 0, []],
+    ['another name', 0, ['proven']],
+    ['unknown name', 0, ['likely']],
+    ['none', 10, ['proven']],
+    ['none', 25, ['likely']],
+  ] as const)('with a second instance: %s, %i s after the Node, gives %j', async (second, leaseAfterS, expected) => {
+    expect(await racesWith(second, leaseAfterS)).toEqual(expected);
   });
 });
 

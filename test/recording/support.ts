@@ -42,6 +42,7 @@ export function unregistered(claimName: string) {
 export async function recorderOn(sandbox: Sandbox, session: TestSession, onSettled?: () => void) {
   const recorder = await Recorder.open(session.scanner, onSettled);
   onTestFinished(() => recorder.close());
+  for (const source of RECORDED_SOURCES) recorder.onFresh(source, Infinity);
   const held = new Map<string | undefined, KubeObject>();
 
   function tell(type: Change['type'], raw: KubeObject, how: How = {}) {
@@ -66,7 +67,12 @@ export async function recorderOn(sandbox: Sandbox, session: TestSession, onSettl
       if (sandbox.cluster.has(...address)) sandbox.cluster.remove(...address);
     },
     async round() {
-      recorder.onScan((await session.scan({ extraSources: diagnosisSources(session.connection) })).scan);
+      const { scan } = await session.scan({ extraSources: diagnosisSources(session.connection) });
+      // An instance counts in the round after the one that first read it.
+      for (const wait of [2, 0]) {
+        recorder.onScan(scan, recorder.coverage.until);
+        await new Promise((resolve) => setTimeout(resolve, wait));
+      }
     },
   };
 }

@@ -17,6 +17,7 @@ export const QUICK: Pace = {
   restMs: 10,
   streamLagMs: 100,
   cleanUpMs: 300,
+  partingMs: 0,
   directReadMs: 20,
   pollMs: HOUR,
   earlyPollMs: HOUR,

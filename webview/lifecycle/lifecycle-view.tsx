@@ -99,7 +99,10 @@ export function LifecycleView({ scan }: { scan: ScanHeader }): VNode {
           disabled={activity !== undefined}
           onClick={diagnose}
         />
-        <span title={describeCoverage(diagnosis.coverage, editorWriter(scan.aim), scan.kinds).join('\n')} class="clip">
+        <span
+          title={describeCoverage(diagnosis.coverage, editorWriter(scan.aim), scan.kinds).join('\n')}
+          class={diagnosis.view.hasRecordingGap ? undefined : 'clip'}
+        >
           {diagnosis.view.facts.map((fact) => fact.join(': ')).join(' · ')}
         </span>
       </div>

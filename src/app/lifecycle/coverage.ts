@@ -5,12 +5,14 @@ import type { Coverage, Unexamined } from '../../engine/scan/coverage.ts';
 import { auditLog } from '../../files/logs/audit-log.ts';
 import { karpenterLog } from '../../files/logs/karpenter-log.ts';
 import { DESCRIBE_IS_NO_LOG } from '../../files/logs/parser.ts';
-import type { LogReport, RecordingReport } from '../../lifecycle/diagnosis.ts';
+import type { LifecycleFinding, LogReport, RecordingReport } from '../../lifecycle/diagnosis.ts';
 import type { LogIndex } from '../../lifecycle/logs/log-index.ts';
 import { RECORDING_SOURCE } from '../../lifecycle/recording/describe.ts';
 import type { LogOptions } from './logs.ts';
 
 const SAYS_NOTHING = 'No line of it records a step in the life of a NodeClaim, Node or Lease.';
+
+const RECORDED_RACES = ['launch-terminate-race', 'node-deleted-before-registered', 'initialized-before-registered'];
 
 export const LOGS_ALONE: Coverage = {
   examined: [],
@@ -38,6 +40,15 @@ export function withRecording(coverage: Coverage, recording: RecordingReport | u
   const more = others.length > 0 ? ` ${counted(others.length, 'more file')} of it could not be read either.` : '';
   const unread: Unexamined = { type: 'unreadable', what: 'the recording', why: first.error + more, fix: first.fix };
   return { ...coverage, notExamined: [...coverage.notExamined, unread] };
+}
+
+/** With no recording, a race that is left in doubt is a reason to make one. */
+export function withWatchHint(coverage: Coverage, findings: readonly LifecycleFinding[]): Coverage {
+  if (!findings.some(({ code, confidence }) => RECORDED_RACES.includes(code) && confidence !== 'proven'))
+    return coverage;
+  const fix = 'Watch the cluster to prove the race when it next happens.';
+  const none: Unexamined = { type: 'left-out', what: 'a recording', why: 'No watch has made one.', fix };
+  return { ...coverage, notExamined: [...coverage.notExamined, none] };
 }
 
 /** Adds the two sorts of log to what a scan covers. Pods' logs are a bonus, so no trouble with them is a gap. */

@@ -17,7 +17,7 @@ import { timelineNameOf } from '../../lifecycle/timelines/subject.ts';
 import { objectId } from '../../providers/kubernetes/object.ts';
 import { kubeSystem, NAMESPACE_NAME, nodeClaims, nodes } from '../../providers/kubernetes/sources.ts';
 import type { Scanned, Scanner } from '../scan/scanner.ts';
-import { doubtSilentLogs, LOGS_ALONE, withLogs, withRecording } from './coverage.ts';
+import { doubtSilentLogs, LOGS_ALONE, withLogs, withRecording, withWatchHint } from './coverage.ts';
 import { readLogFiles, readPodLogs, type LogOptions } from './logs.ts';
 import { recordingFor } from './recording.ts';
 import { followStuck } from './stuck.ts';
@@ -76,7 +76,7 @@ export async function diagnose(
     diagnosedAt: report.scannedAt,
     target: report.target,
     sources: report.sources,
-    coverage,
+    coverage: recording || !connection.live ? coverage : withWatchHint(coverage, analysis.findings),
     notices: report.notices,
     subject: query && subjectOf(query, stuck, analysis.timelines.length > 0 ? diagnosisSources(connection) : []),
     ...analysis,

@@ -39,6 +39,7 @@ export async function recordingFor(connected: Connected, scan: Scan): Promise<Re
   const { live, cloud, clock } = connected.connection;
   if (!live || !cloud?.machines) return recording;
   const context = { recording, scan, catalog: cloud.machines, at: clock.now() };
-  for (const transition of instanceTransitions(context, () => ({ readAt: scan.now }))) recording.add(transition);
+  for (const transition of instanceTransitions(context, () => ({ readAt: scan.now, firstReadAt: context.at })))
+    recording.add(transition);
   return recording;
 }

@@ -6,6 +6,7 @@ import { despiteGuessedClock, type Moment } from '../../engine/model/moment.ts';
 import type { Source } from '../../engine/model/source.ts';
 import type { Scan } from '../../engine/scan/scan.ts';
 import { racedMachines } from '../../lifecycle/checks/launch-terminate-race.ts';
+import { rivalMachines } from '../../lifecycle/checks/node-deleted-before-registered.ts';
 import { LIFECYCLE_SOURCES } from '../../lifecycle/cluster/sources.ts';
 import { World, type WorldInput } from '../../lifecycle/cluster/world.ts';
 import type { LogIndex } from '../../lifecycle/logs/log-index.ts';
@@ -90,6 +91,7 @@ function doubtfulMachines(world: World): (string | undefined)[] {
     ...world.claims
       .filter((claim) => claim.metadata.deletionTimestamp !== undefined || world.nodesOf(claim).length === 0)
       .map((claim) => claim.status.providerID),
+    ...rivalMachines(world),
     ...claims.names().flatMap((name) => (launchRace(claims.of(name)) ? [providerIdOfClaim(world, name)] : [])),
   ];
 }

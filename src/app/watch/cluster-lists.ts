@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { UserError } from '../../common/errors.ts';
 import type { Clock } from '../../engine/model/ports.ts';
 import type { Gap, Item, Reading, Source } from '../../engine/model/source.ts';
@@ -13,20 +14,33 @@ import type { KubeObject, KubeSource } from '../../providers/kubernetes/object.t
 export interface ClusterListener {
   onListed(source: KubeSource, objects: readonly KubeObject[]): void;
   onChange(change: Change): void;
+  onFresh(source: KubeSource, at: number): void;
   onState(): void;
   onGapClosed(source: Source, gap: Gap, since: number): void;
   /** With each list's loop, which rejects if another cluster answers. */
   onStarted(running: Promise<void>): void;
 }
 
+interface Context {
+  clock: Clock;
+  timing: WatchTiming;
+  /** Ends the wait for a first reading. The streams go on until `close`. */
+  signal: AbortSignal;
+  listener: ClusterListener;
+}
+
 /** The watched lists of one cluster. Each is watched from when it is first asked for. */
 export class ClusterLists {
   private readonly lists = new Map<Source, { list: WatchedList; firstReading: Promise<void> }>();
+  private readonly closing = new AbortController();
 
   constructor(
     private readonly cluster: ClusterConnection,
-    private readonly context: { clock: Clock; timing: WatchTiming; signal: AbortSignal; listener: ClusterListener },
-  ) {}
+    private readonly context: Context,
+  ) {
+    // Each list listens to it.
+    setMaxListeners(0, this.closing.signal);
+  }
 
   async read<T extends Item>(source: KubeSource & Source<T>): Promise<Reading<T>> {
     const { list, firstReading } = this.lists.get(source) ?? this.start(source);
@@ -36,6 +50,19 @@ export class ClusterLists {
 
   gapSince(sourceName: string): number | undefined {
     return [...this.lists].find(([{ name }]) => name === sourceName)?.[1].list.gapSince;
+  }
+
+  confirm(sources: readonly Source[]): void {
+    for (const source of sources) this.lists.get(source)?.list.confirm();
+  }
+
+  /** For a sign that a type which is not served has been installed. */
+  lookFor(source: Source): void {
+    if (this.lists.get(source)?.list.isServed === false) this.confirm([source]);
+  }
+
+  close(): void {
+    this.closing.abort();
   }
 
   private start(source: KubeSource): { list: WatchedList; firstReading: Promise<void> } {
@@ -49,6 +76,7 @@ export class ClusterLists {
       listener: {
         onListed: (objects) => listener.onListed(source, objects),
         onChange: (change) => listener.onChange(change),
+        onFresh: (at) => listener.onFresh(source, at),
         onGapClosed: (gap, since) => listener.onGapClosed(source, gap, since),
         onState() {
           hasReading();
@@ -58,7 +86,7 @@ export class ClusterLists {
       },
     });
     this.lists.set(source, { list, firstReading });
-    listener.onStarted(list.run(signal));
+    listener.onStarted(list.run(this.closing.signal));
     return { list, firstReading };
   }
 
@@ -68,7 +96,7 @@ export class ClusterLists {
     if (cluster.cluster.uid === undefined) return undefined;
     let uid: string;
     try {
-      uid = await cluster.readUid(this.context.signal);
+      uid = await cluster.readUid(this.closing.signal);
     } catch (error) {
       if (error instanceof UserError) return { status: 'failed', ...gapOfError(error) };
       throw error;

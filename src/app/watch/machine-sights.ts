@@ -16,7 +16,10 @@ export class MachineSights {
           const key = idKey(item.id);
           const known = this.known.get(key);
           const appearedAt = known ? known.appearedAt : this.wasWhole ? now : undefined;
-          return [key, known?.item === item ? known : { item, readAt: now, appearedAt }];
+          return [
+            key,
+            known?.item === item ? known : { item, readAt: now, firstReadAt: known?.firstReadAt ?? now, appearedAt },
+          ];
         }),
       );
     }
@@ -25,6 +28,6 @@ export class MachineSights {
   }
 
   of(key: string): Sight {
-    return this.known.get(key) ?? { readAt: -Infinity };
+    return this.known.get(key) ?? { readAt: -Infinity, firstReadAt: -Infinity };
   }
 }

@@ -14,6 +14,8 @@ export const PACE = {
   streamLagMs: SECOND,
   /** A controller takes about this long to delete the parts of something whose owner has gone. */
   cleanUpMs: 30 * SECOND,
+  /** How long a watch that is stopped waits for its streams to show that they were alive to the end. */
+  partingMs: 2 * SECOND,
 
   pollMs: 2 * MINUTE,
   /** After an owner has gone, and after a list has failed. */

@@ -1,9 +1,11 @@
-import { parseTime, SECOND } from '../../common/time.ts';
+import { idKey } from '../../common/ids.ts';
+import { parseTime } from '../../common/time.ts';
 import type { Scan } from '../../engine/scan/scan.ts';
 import { RecordingWriter } from '../../files/recording-writer.ts';
 import { LogIndex } from '../../lifecycle/logs/log-index.ts';
+import { doubtsFrom, LEASE_SETTLES_MS, wasBlindToNode } from '../../lifecycle/recording/doubts.ts';
 import { awaitedClaims, instanceTransitions } from '../../lifecycle/recording/instances.ts';
-import { withGap, type Period } from '../../lifecycle/recording/periods.ts';
+import type { Blindness } from '../../lifecycle/recording/periods.ts';
 import { raceTransitions } from '../../lifecycle/recording/races.ts';
 import { Recording } from '../../lifecycle/recording/recording.ts';
 import {
@@ -18,14 +20,15 @@ import { nodeClaims, type NodeClaim } from '../../providers/kubernetes/sources.t
 import type { WatchGap } from '../../report/watch-documents.ts';
 import { recordingFolderOf, storedRecording } from '../lifecycle/recording.ts';
 import type { Scanner } from '../scan/scanner.ts';
+import { WatchCoverage } from './coverage.ts';
 import { MachineSights } from './machine-sights.ts';
 
 /** Of claims and of Nodes, in memory. The files hold more, and a diagnosis reads them all. */
 const MAX_STORIES = 4_000;
-const MAX_GAPS = 500;
-/** A kubelet can make its Lease just before its Node, so an ownerless one is believed only after this. */
-export const LEASE_SETTLES_MS = 2 * SECOND;
+/** The source of a gap in which the cloud's machines were not judged. */
+const MACHINES = 'machines';
 
+const NO_MACHINES = 'This watch cannot see a launch race, since machines are not among the kinds asked for.';
 const NO_UID =
   'This watch leaves no recording, since the cluster’s UID could not be read. Allow get on the namespace kube-system.';
 
@@ -33,10 +36,14 @@ const NO_UID =
 export class Recorder {
   /** It includes what earlier watches recorded. */
   readonly logIndex: LogIndex;
-  private readonly period: Period;
+  readonly coverage: WatchCoverage;
   private readonly writers?: { folder: string; watch: RecordingWriter; races: RecordingWriter };
   private readonly sights = new MachineSights();
   private readonly settling = new Map<Transition, NodeJS.Timeout>();
+  /** Ownerless Leases, with the time up to which the streams must show that no Node followed. */
+  private readonly unconfirmed = new Map<Transition, number>();
+  /** The earliest time that a conclusion waits for the coverage to reach. */
+  private awaitedAt: number | undefined;
   private isClosed = false;
 
   private constructor(
@@ -44,16 +51,18 @@ export class Recorder {
     private readonly recording: Recording,
     private readonly onSettled: () => void,
   ) {
-    const at = this.now();
     this.logIndex = new LogIndex(new Set(), recording);
-    this.period = { from: at, to: at, gaps: [] };
-    recording.periods.push(this.period);
+    this.coverage = new WatchCoverage(scanner.connection.clock);
+    const { period } = this.coverage;
+    recording.periods.push(period);
     const folder = recordingFolderOf(scanner);
-    if (folder === undefined) return;
-    const now = (): number => this.now();
-    const [watch, races] = [new RecordingWriter(folder, 'watch', now), new RecordingWriter(folder, 'races', now)];
-    this.writers = { folder, watch, races };
-    watch.append({ at, kind: 'watch', step: 'started' });
+    if (folder !== undefined) {
+      const clock = { now: () => this.now(), coveredUntil: () => this.coverage.until };
+      const watch = new RecordingWriter(folder, 'watch', clock);
+      this.writers = { folder, watch, races: new RecordingWriter(folder, 'races', clock) };
+      watch.append({ at: period.from, kind: 'watch', step: 'started' });
+    }
+    if (this.lacksMachines) this.recordGap({ source: MACHINES, from: period.from });
   }
 
   /** `onSettled` asks for a round: a change of a moment ago has come to count. */
@@ -80,30 +89,50 @@ export class Recorder {
     }
   }
 
-  /** When it opens, and again with `until`. Its error is not kept, since that can quote credentials. */
-  onGap({ source, since, until }: WatchGap): void {
-    const machines = this.scanner.connection.cloud?.machines?.source;
-    if (this.isClosed || ![...RECORDED_SOURCES, machines].some((each) => each?.name === source)) return;
-    const gap = { source, from: parseTime(since) ?? this.now(), to: parseTime(until) };
-    const { period } = this;
-    period.gaps = withGap(period.gaps, gap);
-    const oldest = period.gaps.length > MAX_GAPS ? period.gaps.find(({ to }) => to !== undefined) : undefined;
-    period.gaps = period.gaps.filter((each) => each !== oldest);
-    period.from = Math.max(period.from, oldest?.to ?? 0);
-    this.writers?.watch.append({ kind: 'gap', ...gap });
+  /** Every change of the source up to this time has been told. */
+  onFresh(source: KubeSource, at: number): void {
+    this.coverage.noteFresh(source, at);
+    this.wakeIfCovered();
   }
 
-  /** Each round, before the checks. */
-  onScan(scan: Scan): void {
+  /** When it opens, and again with `until`. Its error is not kept, since that can quote credentials. */
+  onGap({ source: named, since, until }: WatchGap): void {
+    const { connection, kinds } = this.scanner;
+    const isRead = [...RECORDED_SOURCES, connection.cloud?.machines?.source].some((each) => each?.name === named);
+    // What was read and could not be judged goes under its kinds.
+    const isUnjudged = kinds.some(({ isMachine, name }) => isMachine && named.split(',').includes(name));
+    if (this.isClosed || !(isRead || isUnjudged)) return;
+    const gap = { source: isRead ? named : MACHINES, from: parseTime(since) ?? this.now(), to: parseTime(until) };
+    this.recordGap(gap);
+    for (const doubt of doubtsFrom(this.recording, gap, this.now())) this.record(doubt);
+    this.wakeIfCovered();
+  }
+
+  /** Each round, before the checks. `coveredUntil` is from before the scan read its lists. */
+  onScan(scan: Scan, coveredUntil: number): void {
     const { recording, sights } = this;
-    const at = (this.period.to = this.now());
+    const at = this.now();
+    this.coverage.period.to = coveredUntil;
+    for (const [lease, dueAt] of this.unconfirmed) if (dueAt <= coveredUntil) this.release(lease);
+    const awaited = [...this.unconfirmed.values()];
     const catalog = this.scanner.connection.cloud?.machines;
     if (catalog) {
       sights.note(scan.facts.read(catalog.source), at);
-      for (const each of instanceTransitions({ recording, scan, catalog, at }, (key) => sights.of(key)))
-        this.record(each);
+      for (const each of instanceTransitions({ recording, scan, catalog, at }, (key) => sights.of(key))) {
+        // A claim is made before its machine, so streams that were alive when that was first read would have shown one.
+        const { firstReadAt } = sights.of(idKey(each.instance?.id ?? ''));
+        if (firstReadAt <= coveredUntil) this.record(each);
+        else awaited.push(firstReadAt);
+      }
     }
+    this.awaitedAt = awaited.length > 0 ? Math.min(...awaited) : undefined;
+    this.wakeIfCovered();
     this.keepRaces();
+  }
+
+  /** The streams that must show themselves alive before a race can be told. */
+  awaitedStreams(): KubeSource[] {
+    return this.awaitedAt === undefined ? [] : this.coverage.behind(this.awaitedAt);
   }
 
   /** Claims that went without a providerID, and whose instance may yet appear. */
@@ -113,6 +142,7 @@ export class Recorder {
 
   notices(): string[] {
     const unread = this.recording.problems.map(({ error, fix }) => `${error} ${fix}`);
+    if (this.lacksMachines && this.scanner.options.kinds?.length) unread.push(NO_MACHINES);
     if (!this.writers) return [...unread, NO_UID];
     const { folder, watch, races } = this.writers;
     const problem = watch.problem ?? races.problem;
@@ -128,23 +158,51 @@ export class Recorder {
 
   async close(): Promise<void> {
     if (this.isClosed) return;
-    for (const [transition, timer] of this.settling) {
+    const until = (this.coverage.period.to = this.coverage.until);
+    for (const [lease, timer] of this.settling) {
       clearTimeout(timer);
-      this.record(transition);
+      this.unconfirmed.set(lease, lease.at);
     }
+    for (const [lease, dueAt] of this.unconfirmed) this.release(lease, dueAt > until);
     this.keepRaces();
     this.isClosed = true;
-    this.writers?.watch.append({ at: this.now(), kind: 'watch', step: 'stopped' });
+    this.writers?.watch.append({ at: until, kind: 'watch', step: 'stopped' });
     await Promise.all([this.writers?.watch.close(), this.writers?.races.close()]);
   }
 
-  private settle(transition: Transition): void {
+  /** A cloud whose machines Flotsam never judges is no gap of one watch. */
+  private get lacksMachines(): boolean {
+    const { connection, kinds } = this.scanner;
+    return (!connection.cloud || !!connection.cloud.machines) && !kinds.some(({ isMachine }) => isMachine);
+  }
+
+  private settle(lease: Transition): void {
     const timer = setTimeout(() => {
-      this.settling.delete(transition);
-      this.record(transition);
+      this.settling.delete(lease);
+      const isAdopted = this.recording.nodes.of(lease.name).some(({ uid, isOwned }) => uid === lease.uid && isOwned);
+      if (isAdopted) this.record(lease);
+      else this.unconfirmed.set(lease, this.now());
       this.onSettled();
     }, LEASE_SETTLES_MS);
-    this.settling.set(transition, timer.unref());
+    this.settling.set(lease, timer.unref());
+  }
+
+  private release(lease: Transition, isUnconfirmed = false): void {
+    this.unconfirmed.delete(lease);
+    this.record(lease);
+    if (isUnconfirmed || this.coverage.period.gaps.some((gap) => wasBlindToNode(gap, lease)))
+      this.record({ ...lease, at: this.now(), step: 'doubted', isInferred: undefined });
+  }
+
+  private wakeIfCovered(): void {
+    if (this.awaitedAt === undefined || this.coverage.until < this.awaitedAt) return;
+    this.awaitedAt = undefined;
+    this.onSettled();
+  }
+
+  private recordGap(gap: Blindness): void {
+    this.coverage.noteGap(gap);
+    this.writers?.watch.append({ kind: 'gap', ...gap });
   }
 
   private record(transition: Transition): void {

@@ -6,8 +6,10 @@ import { sourcesOf } from '../../engine/model/kind.ts';
 import type { Source } from '../../engine/model/source.ts';
 import { alsoNotExamined } from '../../engine/scan/coverage.ts';
 import { scan } from '../../engine/scan/scan.ts';
+import { karpenterDeployments } from '../../lifecycle/cluster/sources.ts';
 import type { Change } from '../../providers/kubernetes/change.ts';
 import type { ClusterConnection } from '../../providers/kubernetes/client/connect.ts';
+import { NODE_POOL_LABEL } from '../../providers/kubernetes/lookups.ts';
 import { nodeClaims, nodeLeases, nodes } from '../../providers/kubernetes/sources.ts';
 import type { WatchEvent, WatchNews } from '../../report/watch-documents.ts';
 import { liveSides } from '../connect/connection.ts';
@@ -117,8 +119,9 @@ class Watcher {
   }
 
   async run(): Promise<void> {
-    this.keep(this.judgeUntilStopped());
-    // The first round starts the others.
+    await this.guarded(this.judgeUntilStopped());
+    if (this.hasListed && !this.failure) await this.confirmEnd();
+    this.mirror.watched.close();
     for (const loop of this.loops) await loop;
     await this.parts.recorder.close();
     if (this.failure) throw this.failure.error;
@@ -129,14 +132,27 @@ class Watcher {
     return new Promise((resolve) => this.refreshes.push({ askedAt: this.now, resolve }));
   }
 
-  /** A loop that fails ends them all. */
+  /** The recording ends where the streams were last shown alive, which on a quiet cluster can be a minute ago. */
+  private async confirmEnd(): Promise<void> {
+    const { recorder, pace } = this.parts;
+    const stoppedAt = this.now;
+    this.mirror.watched.confirm(recorder.coverage.behind(stoppedAt));
+    for (let waitedMs = 0; waitedMs < pace.partingMs && recorder.coverage.until < stoppedAt; waitedMs += pace.gatherMs)
+      await this.scanner.connection.clock.sleep(pace.gatherMs);
+  }
+
   private keep(loop: Promise<void>): void {
+    this.loops.push(this.guarded(loop));
+  }
+
+  /** A loop that fails ends them all. */
+  private guarded(loop: Promise<void>): Promise<void> {
     const { stop } = this.parts;
     const onFailure = (error: unknown): void => {
       if (!stop.signal.aborted) this.failure = { error };
       stop.abort();
     };
-    this.loops.push(loop.catch(onFailure));
+    return loop.catch(onFailure);
   }
 
   private async judgeUntilStopped(): Promise<void> {
@@ -199,6 +215,7 @@ class Watcher {
     const { connection } = scanner;
     if (isAskedFor) await state.reloadDeleted();
     await state.reloadPolicy();
+    const coveredUntil = recorder.coverage.until;
     const judged = await scan({
       target: connection.target,
       kinds: scanner.kinds,
@@ -212,7 +229,8 @@ class Watcher {
     });
     const settled = this.suspects.settle({ ...judged, isUnconfirmed: true }, this.now);
     this.nextRound.set(settled.nextAt);
-    recorder.onScan(settled.scan);
+    recorder.onScan(settled.scan, coveredUntil);
+    mirror.watched.confirm(recorder.awaitedStreams());
     const notices = [...state.notices, ...recorder.notices()];
     const scanned = {
       ...scanner.present(settled.scan, { policy: state.policy, notices, wide }),
@@ -230,6 +248,7 @@ class Watcher {
       onStarted: (loop) => this.keep(loop),
       onListed: (source, objects) => recorder.listed(source, objects, this.now),
       onChange: (change) => this.onChange(change),
+      onFresh: (source, at) => recorder.onFresh(source, at),
       onState: () => this.nextRound.set(this.now + pace.gatherMs),
       onGapClosed: (source, gap, since) => {
         this.mirror.answers.forgetAll();
@@ -242,6 +261,8 @@ class Watcher {
     const { source, object, type } = change;
     this.parts.recorder.onChange(change);
     this.mirror.answers.forget(source, object.id);
+    const isOfKarpenter = source === karpenterDeployments || NODE_POOL_LABEL in object.metadata.labels;
+    if (isOfKarpenter) this.mirror.watched.lookFor(nodeClaims);
     if (!this.urgentSources.has(source)) return;
     this.nextRound.set(this.now + this.parts.pace.gatherMs);
     if (type === 'deleted' && source !== nodeLeases) this.cloud.onOwnerGone();

@@ -22,6 +22,8 @@ export interface MachineCatalog {
   idOf(providerId: string, scope: CloudScope): string | undefined;
   /** The id that a claim's machine would have, where a cloud names machines after their claims. */
   idForClaim?(claimName: string, scope: CloudScope): string;
+  /** The machines whose kubelet would use this name, where a cloud gives one name to one machine after another. */
+  withNodeName?(facts: Facts, nodeName: string): Machine[];
   /** `missing` also when it is listed as terminated. Looks only with `facts.byId`. */
   find(facts: Facts, id: string): Lookup<Machine>;
 }

@@ -11,7 +11,7 @@ import type { World } from '../cluster/world.ts';
 import type { Cause } from '../diagnosis.ts';
 import { leaseRace } from '../logs/signatures.ts';
 import { describeRecord, type Observation } from '../observation.ts';
-import { remadeLease } from '../recording/races.ts';
+import { remadeLease, wasWitnessed } from '../recording/races.ts';
 import { linkedName } from '../timelines/links.ts';
 import { explanationOf } from './explanations.ts';
 import { idsOf } from './holdings.ts';
@@ -63,8 +63,8 @@ export function findCauses(world: World, observations: readonly Observation[]): 
 }
 
 function wasSeenRemade({ logIndex }: World, { resource }: Judgement): boolean {
-  const { gone, remade } = remadeLease(logIndex.recording, resource.name) ?? {};
-  return remade !== undefined && remade.uid === resource.uid && !remade.isInferred && !gone?.isInferred;
+  const seen = remadeLease(logIndex.recording, resource.name);
+  return !!seen && seen.remade.uid === resource.uid && wasWitnessed(logIndex.recording, seen.gone, seen.remade);
 }
 
 /** The key of what it is part of, or of the front of the load balancer that it was made for. */

@@ -18,15 +18,18 @@ import {
   type Observation,
 } from '../observation.ts';
 import { transitionEvidence } from '../recording/describe.ts';
-import { earlyDeletions, SAME_INCIDENT_MS, type EarlyDeletion } from '../recording/races.ts';
+import { earlyDeletions, SAME_INCIDENT_MS, wasWitnessed, type EarlyDeletion } from '../recording/races.ts';
 import { lastOf } from '../recording/recording.ts';
-import { claimNameOfNode, nodeNamesOfClaim } from '../timelines/links.ts';
+import { isLate, isNameTaken, rivalsFor } from '../recording/reused-names.ts';
+import { claimNameOfNode, nodeNamesOfClaim, providerIdOfClaim } from '../timelines/links.ts';
 
 const LEASE_RACE_CAUSE =
   'Before Karpenter v1.1, finalizing a claim deleted its Node even if that had not registered and so had no finalizer. ' +
   'The Node vanished while its kubelet ran, Kubernetes collected the Lease, and a kubelet before 1.29 made it again without an owner.';
 
 const UNSEEN_ACTOR = 'A watch cannot show who deleted the Node: only an audit log can.';
+
+const REUSED_NAME = 'The Lease could also be the first of a new instance that got the same IP address.';
 
 const OTHER_DELETER_CAUSE =
   'A Node has no finalizer until it registers, so this one vanished while its kubelet ran. Kubernetes collected the Lease, ' +
@@ -35,9 +38,19 @@ const OTHER_DELETER_CAUSE =
 /** The recorder holds a new ownerless Lease back for a moment, in case its Node follows. */
 const UNRECORDED_AFTER_MS = 10 * SECOND;
 
+/** Karpenter deletes the Node after the claim is marked, but the claims' stream can be behind. */
+const MARKED_WITHIN_MS = 5 * SECOND;
+
+const FIXED_KUBELETS = 'kubelets of 1.29 or later';
+
 const WINDOW = 'The kubelet outlives its Node';
 
-type Proof = Pick<Observation, 'confidence' | 'evidence' | 'raceWindow'> & { cause?: string; seenAt?: number };
+type Proof = Pick<Observation, 'confidence' | 'evidence' | 'raceWindow'> & {
+  cause?: string;
+  seenAt?: number;
+  /** The Node was not deleted by the finalization that Karpenter has since fixed. */
+  isOtherDeleter?: boolean;
+};
 
 /**
  * A Lease alone carries no mark of who leaked it, so this needs a log, a watch, or the claim caught in the act.
@@ -55,6 +68,14 @@ export const nodeDeletedBeforeRegistered: LifecycleCheck = (world) => {
   return [...proofs].map(([node, proof]) => observe(world, node, proof));
 };
 
+/** The providerIDs of the machines that may have taken over the name of a raced Node. */
+export function rivalMachines({ logIndex: { recording } }: World): (string | undefined)[] {
+  return earlyDeletions(recording)
+    .flatMap(({ gone, remade }) => (remade ? rivalsFor(recording, gone, remade.at) : []))
+    .map(lastOf)
+    .flatMap(({ step, providerId }) => (step === 'gone' ? [] : providerId));
+}
+
 function fromRecording(world: World, { claim, gone, remade }: EarlyDeletion): Proof | undefined {
   const last = lastOf(claim);
   const named = valueOf(claimNamed(world.facts, last.name));
@@ -64,13 +85,20 @@ function fromRecording(world: World, { claim, gone, remade }: EarlyDeletion): Pr
   if (isBack || (current && isTrue(current, 'Registered')) || (audited && !audited.deleted.byKarpenter)) return;
 
   const leaseAt = remade?.at ?? unrecordedLeaseTime(world, gone);
-  if (leaseAt === undefined) return undefined;
+  if (leaseAt === undefined || isNameTaken(world, gone.name, gone.providerId, leaseAt)) return undefined;
+  const { recording } = world.logIndex;
+  const rivals = rivalsFor(recording, gone, leaseAt)
+    .map(lastOf)
+    .map(({ name, providerId }) => ({ name, state: world.machine(providerId).state }));
+  // A direct read is about to tell its name.
+  if (rivals.some(({ name, state }) => state === 'unlisted' && claimNamed(world.facts, name).state === 'found')) return;
+  const mayBeAnother = rivals.some(({ state }) => state !== 'exists') || isLate(recording, gone, leaseAt);
   // Registered is never taken back, so any later sight of the claim shows how it stood when its Node went.
   const isClaimSeen = current !== undefined || (!last.isInferred && (last.step === 'gone' || last.at >= gone.at));
-  const isWitnessed = remade !== undefined && !remade.isInferred && !gone.isInferred && isClaimSeen;
+  const isWitnessed = remade !== undefined && wasWitnessed(recording, gone, remade) && isClaimSeen && !mayBeAnother;
   const wasFinalizing = claim.some(
     ({ step, isDeleting, isInferred, at }) =>
-      (isDeleting === true || step === 'gone') && (isInferred === true || at <= gone.at + SAME_INCIDENT_MS),
+      (isDeleting === true || step === 'gone') && (isInferred === true || at <= gone.at + MARKED_WITHIN_MS),
   );
   const ofClaim = current ? conditionEvidence(nodeClaims, current, 'Registered') : transitionEvidence(last);
   return {
@@ -78,7 +106,8 @@ function fromRecording(world: World, { claim, gone, remade }: EarlyDeletion): Pr
     confidence: isWitnessed ? 'proven' : gone.isInferred && !isClaimSeen ? 'possible' : 'likely',
     evidence: [...[remade ?? [], gone].flat().map(transitionEvidence), ofClaim],
     raceWindow: windowBetween(gone.at, leaseAt),
-    cause: `${causeOf(world, wasFinalizing)} ${UNSEEN_ACTOR}`,
+    cause: `${causeOf(world, wasFinalizing)} ${UNSEEN_ACTOR}${mayBeAnother ? ` ${REUSED_NAME}` : ''}`,
+    isOtherDeleter: !wasFinalizing || world.versions.fixes.deleteOnlyRegisteredNodes,
     seenAt: gone.at,
   };
 }
@@ -147,7 +176,10 @@ function fromClaims(world: World): [string, Proof][] {
 function leakedLeases(world: World, claim: string, since = -Infinity): NodeLease[] {
   return nodeNamesOfClaim(world, claim).flatMap((name) => {
     const lease = leakedLease(world, name);
-    return lease && (createdAt(lease) ?? Infinity) >= since - SECOND ? [lease] : [];
+    const madeAt = (lease && createdAt(lease)) ?? Infinity;
+    return lease && madeAt >= since - SECOND && !isNameTaken(world, name, providerIdOfClaim(world, claim), madeAt)
+      ? [lease]
+      : [];
   });
 }
 
@@ -161,12 +193,18 @@ function windowBetween(...times: (number | undefined)[]): Observation['raceWindo
   return from && to ? { from, to, label: WINDOW } : undefined;
 }
 
-function observe(world: World, node: string, { cause = LEASE_RACE_CAUSE, seenAt, ...proof }: Proof): Observation {
+function observe(
+  world: World,
+  node: string,
+  { cause = LEASE_RACE_CAUSE, seenAt, isOtherDeleter, ...proof }: Proof,
+): Observation {
   const lease = leakedLease(world, node);
   const isGone = leaseNamed(world.facts, node).state === 'missing';
   const found = `Lease ${node} is still there, with no owner and no Node.`;
   const remains: FindingEvidence[] = lease ? [{ check: 'Lease', source: nodeLeases.name, found }] : [];
-  const upgrade = `Upgrade to ${upgradeTargetOf(world)}, or to kubelets of 1.29 or later: either closes the race.`;
+  const upgrade = isOtherDeleter
+    ? `Upgrade to ${FIXED_KUBELETS}. Until then, stop a machine before deleting its Node.`
+    : `Upgrade to ${upgradeTargetOf(world)}, or to ${FIXED_KUBELETS}: either closes the race.`;
   return {
     code: 'node-deleted-before-registered',
     severity: isGone ? 'info' : 'warning',
@@ -181,6 +219,6 @@ function observe(world: World, node: string, { cause = LEASE_RACE_CAUSE, seenAt,
     remedy: isGone ? upgrade : nextStep(`${upgrade} Remove the Lease.`, { type: 'sweep', kind: 'node-lease' }),
     evidence: [...proof.evidence, ...remains],
     leaked: lease ? [lease.id] : [],
-    upgradeTo: upgradeTargetOf(world),
+    upgradeTo: isOtherDeleter ? FIXED_KUBELETS : upgradeTargetOf(world),
   };
 }

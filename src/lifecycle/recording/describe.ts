@@ -32,6 +32,7 @@ const LABELS: Readonly<Record<Transition['step'], (noun: string, transition: Tra
   found: (_, each) => `${each.name} was found with no claim. ${tieOf(each)}`,
   failed: (_, { name }) => `${name} had failed, or was being deleted`,
   claimed: (_, { name }) => `${name} turned out to be another claim’s`,
+  doubted: (_, { kind }) => `The watch may have missed ${kind === 'lease' ? 'a Node of this name' : 'another claim'}`,
 };
 
 export function describeTransition(transition: Transition): string {

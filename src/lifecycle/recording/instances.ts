@@ -9,7 +9,7 @@ import type { Scan } from '../../engine/scan/scan.ts';
 import { NODE_POOL_LABEL } from '../../providers/kubernetes/lookups.ts';
 import { nodeClaims } from '../../providers/kubernetes/sources.ts';
 import { createdAt } from '../cluster/karpenter.ts';
-import { wasWatched } from './periods.ts';
+import { wasWatched, type Span } from './periods.ts';
 import { launchRaces, lostClaims, SAME_INCIDENT_MS } from './races.ts';
 import { stepOf, type Life, type Recording } from './recording.ts';
 import type { Transition } from './transitions.ts';
@@ -23,6 +23,7 @@ const LAUNCH_MS = 5 * MINUTE;
 export interface Sight {
   /** When its state was read. */
   readAt: number;
+  firstReadAt: number;
   /** When it turned up in a list that had lacked it. */
   appearedAt?: number;
 }
@@ -67,7 +68,9 @@ export function* instanceTransitions(context: Context, sightOf: (id: string) => 
     if (!machine || known?.step === 'found') continue;
 
     const sight = sightOf(key);
-    const tied = owner.name ? byName(lost, owner.name, machine, sight) : byPool(lost, judgement, machine, context);
+    const tied = owner.name
+      ? byName(lost, owner.name, machine, sight)
+      : byPool(lost, judgement, { ...machine, ...sight }, context);
     // A state from before the claim went does not show that the machine outlived it.
     if (!tied || sight.readAt < tied.gone.at || (claimed ??= claimedMachines(context)).has(key)) continue;
     const { id, name, uid = id } = judgement.resource;
@@ -94,8 +97,13 @@ function byName(lost: readonly Lost[], name: string, machine: Machine, { appeare
 }
 
 /** An EC2 instance names only its NodePool until it registers. */
-function byPool(lost: readonly Lost[], judgement: Judgement, machine: Machine, context: Context): Tied | undefined {
-  const { recording, scan, at } = context;
+function byPool(
+  lost: readonly Lost[],
+  judgement: Judgement,
+  machine: Machine & Sight,
+  context: Context,
+): Tied | undefined {
+  const { recording, scan } = context;
   const pool = judgement.chain?.find(({ type }) => type === 'NodePool')?.name;
   const launchedAt = machine.createdAt;
   if (pool === undefined || launchedAt === undefined || machine.state !== 'present' || !isOwn(judgement)) return;
@@ -123,9 +131,18 @@ function byPool(lost: readonly Lost[], judgement: Judgement, machine: Machine, c
   if (mayYetBeClaimed) return undefined;
   // One that did get an instance counts too: a restart can launch two for one claim.
   const launching = claimLives(recording).filter(wasLaunching);
-  // EC2 cuts its times to the second.
-  const sawAll = wasWatched(recording.periods, nodeClaims.name, Math.min(launchedAt + SECOND, at));
+  const sawAll = wasWatched(
+    recording.periods,
+    nodeClaims.name,
+    launchSpan(nearest.gone, launchedAt, machine.firstReadAt),
+  );
   return { ...nearest, tie: launching.length === 1 && sawAll ? 'only-claim' : 'timing' };
+}
+
+/** When claims must have been watched, to say that no other was launching. EC2 cuts its times to the second. */
+export function launchSpan(gone: Transition, launchedAt: number, readAt: number): Span {
+  const to = Math.min(launchedAt + SECOND, readAt);
+  return { from: Math.min(gone.at, to), to };
 }
 
 /** A machine's rule asks whose it is before it asks for its claim. */

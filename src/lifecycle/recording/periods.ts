@@ -2,7 +2,7 @@
 import { isoTime } from '../../common/time.ts';
 import type { RecordingReport } from '../diagnosis.ts';
 
-interface Span {
+export interface Span {
   from: number;
   to: number;
 }
@@ -24,8 +24,13 @@ export function withGap(gaps: readonly Blindness[], gap: Blindness): Blindness[]
   return [...gaps.filter(({ source, from }) => source !== gap.source || from !== gap.from), gap];
 }
 
-export function wasWatched(periods: readonly Period[], source: string, at: number): boolean {
-  return periods.some((period) => sighted(period, source).some(({ from, to }) => from <= at && at <= to));
+export function wasWatched(periods: readonly Period[], source: string, span: Span): boolean {
+  const seen = periods.flatMap((period) => sighted(period, source));
+  return seen.some(({ from, to }) => from <= span.to && span.to <= to) && without(span, seen).length === 0;
+}
+
+export function overlaps({ from, to = Infinity }: Blindness, span: Span): boolean {
+  return from < span.to && to > span.from;
 }
 
 /** What one watch missed is no gap if another saw it. */

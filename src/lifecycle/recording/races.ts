@@ -50,7 +50,8 @@ export function launchRaces({ claims }: Recording): RecordedLaunchRace[] {
         const claim = claims.livesOf(name, 'claim').find(([{ uid }]) => uid === seen?.instance?.claimUid);
         const gone = claim && lossOf(claim);
         if (!seen?.instance || !gone || stepOf(life, 'claimed')) return [];
-        return { claim, gone, sighting: { ...seen, instance: seen.instance } };
+        const tie = stepOf(life, 'doubted') ? 'timing' : seen.instance.tie;
+        return { claim, gone, sighting: { ...seen, instance: { ...seen.instance, tie } } };
       }),
     );
 }
@@ -88,6 +89,12 @@ export function remadeLease(recording: Recording, name: string): { gone: Transit
       return (isInferred ? Math.min(at, createdAt) : at) - gone.at <= SAME_INCIDENT_MS;
     });
   return remade && { gone, remade };
+}
+
+/** Whether the Node's end and the Lease were both seen as they happened, and so was that no Node followed. */
+export function wasWitnessed({ nodes }: Recording, gone: Transition, remade: Transition): boolean {
+  const isDoubted = nodes.of(remade.name).some(({ uid, step }) => uid === remade.uid && step === 'doubted');
+  return !gone.isInferred && !remade.isInferred && !isDoubted;
 }
 
 /** The first sight of each claim that was Initialized and not Registered. */

@@ -30,7 +30,8 @@ export interface Transition {
   /** When it was seen, by the watching machine's clock. */
   at: number;
   kind: 'claim' | 'node' | 'lease' | 'instance';
-  step: ObjectStep | InstanceStep;
+  /** `doubted`: a gap may hide the claim of this instance, or the Node of this Lease. */
+  step: ObjectStep | InstanceStep | 'doubted';
   name: string;
   uid: string;
   /** It is only the difference between two lists. For `gone`, the state is then the last that was seen. */

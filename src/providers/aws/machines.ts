@@ -1,13 +1,22 @@
 import { parseTime } from '../../common/time.ts';
+import { valueOf, type Index } from '../../engine/model/facts.ts';
 import type { MachineCatalog } from '../../engine/model/machine.ts';
-import { instances } from './descriptors/instance.ts';
+import { hostOf } from '../kubernetes/lookups.ts';
+import { instances, type Instance } from './descriptors/instance.ts';
 import { instanceIdOf, runsIn } from './scope.ts';
+
+const byHost: Index<Instance> = { source: instances, keysOf: ({ PrivateDnsName }) => hostOf(PrivateDnsName ?? '') };
 
 export const awsMachines: MachineCatalog = {
   source: instances,
 
   // With another account's credentials, every instance would look gone.
   idOf: (providerId, scope) => (runsIn(providerId, scope) ? instanceIdOf(providerId) : undefined),
+
+  withNodeName: (facts, nodeName) =>
+    (valueOf(facts.byKey(byHost, hostOf(nodeName))) ?? []).flatMap(
+      ({ id }) => valueOf(awsMachines.find(facts, id)) ?? [],
+    ),
 
   find(facts, id) {
     const lookup = facts.byId(instances, id);

@@ -22,6 +22,8 @@ export interface DiagnosisView {
   checked: string[];
   /** What it went by: the versions, the logs and the recording. */
   facts: [label: string, value: string][];
+  /** The facts then say what went unseen, and must not be clipped. */
+  hasRecordingGap: boolean;
   gaps: DiagnosisGap[];
   notices: Notice[];
   logProblems: Problem[];
@@ -40,7 +42,7 @@ export function diagnosisView(diagnosis: Diagnosis): DiagnosisView {
     recording,
   } = diagnosis;
   const facts: [string, string | undefined][] = [
-    // First, since the panel clips them to one line.
+    // First, since the panel may clip them to one line.
     ['Recording', recording && describeRecording(recording)],
     ['Karpenter', karpenter && `${karpenter.version} (${karpenter.foundIn})`],
     ['Kubelets', kubelets.join(', ')],
@@ -53,6 +55,7 @@ export function diagnosisView(diagnosis: Diagnosis): DiagnosisView {
     identity: subject && describeIdentity(subject),
     checked: subject ? [describeChecked(subject), ...describeOtherGaps(diagnosis)] : [],
     facts: facts.flatMap(([label, value]) => (value ? [[label, value]] : [])),
+    hasRecordingGap: (recording?.gaps.length ?? 0) > 0,
     gaps: gapsOf(diagnosis),
     notices: diagnosis.notices ?? [],
     beforeDestroy: diagnosis.beforeDestroy,

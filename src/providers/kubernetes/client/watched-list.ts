@@ -11,6 +11,8 @@ export interface WatchTiming {
   streamMs: number;
   /** After a gap: the shortest stream at whose end the server sends a bookmark. */
   catchUpMs: number;
+  /** The stream whose clean end answers `confirm`. */
+  confirmMs: number;
   /** How much later than asked a stream may end. */
   slackMs: number;
   /** A stream that ends sooner has not worked. */
@@ -26,6 +28,7 @@ export interface WatchTiming {
 export const WATCH_TIMING: WatchTiming = {
   streamMs: MINUTE,
   catchUpMs: 3 * SECOND,
+  confirmMs: SECOND,
   slackMs: 10 * SECOND,
   shortestMs: SECOND,
   retryMs: [500, SECOND, 2 * SECOND, 4 * SECOND, 8 * SECOND],
@@ -37,6 +40,8 @@ export interface ListListener {
   /** The first list. Later ones are told as changes. */
   onListed(objects: readonly KubeObject[]): void;
   onChange(change: Change): void;
+  /** Every change up to this time has been told. Since then, silence may be a dead connection. */
+  onFresh(at: number): void;
   /** A gap has opened, changed or closed, or the type has come to be served or ceased to be. */
   onState(): void;
   /** With a gap that has just closed, however brief. */
@@ -60,6 +65,11 @@ export class WatchedList<T extends KubeObject = KubeObject> {
   /** Tries in a row that have not worked. */
   private failures = 0;
   private heardAt: number;
+  /** When `version` was last set. A stream can end on time and yet leave changes out. */
+  private advancedAt = 0;
+  private isConfirmDue = false;
+  /** Ends the wait or the stream that is under way. */
+  private turn = new AbortController();
   private serverClockAheadMs: number | undefined;
 
   constructor(
@@ -74,6 +84,10 @@ export class WatchedList<T extends KubeObject = KubeObject> {
     return this.gap?.since;
   }
 
+  get isServed(): boolean {
+    return !this.isAbsent;
+  }
+
   reading(): Reading<T> {
     const now = this.context.clock.now();
     this.doubtIfUnheard(now);
@@ -84,22 +98,40 @@ export class WatchedList<T extends KubeObject = KubeObject> {
     return { status: 'ok', items: [...(this.objects?.values() ?? [])], serverTime };
   }
 
+  /** Has `onFresh` come soon, or a gap: it resumes with a brief stream, or looks again for a type that is not served. */
+  confirm(): void {
+    if (this.gap || this.isConfirmDue) return;
+    this.isConfirmDue = true;
+    this.turn.abort();
+  }
+
   /** Until the signal fires. The listener's `onState` tells when there is a first reading. */
   async run(signal: AbortSignal): Promise<void> {
     const { clock, timing } = this.context;
+    signal.addEventListener('abort', () => this.turn.abort());
     while (!signal.aborted) {
       await this.advance(signal);
-      const isIdle = this.isAbsent || this.gap?.failure.status === 'forbidden';
+      const isIdle = this.gap?.failure.status === 'forbidden';
       const retryMs = this.gap && this.failures > 0 ? (timing.retryMs[this.failures - 1] ?? timing.retryMs.at(-1)) : 0;
-      await clock.sleep(isIdle && this.failures <= 1 ? timing.idleMs : (retryMs ?? 0), signal);
+      if (this.isAbsent) await this.idle(signal);
+      else await clock.sleep(isIdle && this.failures <= 1 ? timing.idleMs : (retryMs ?? 0), signal);
     }
+  }
+
+  /** However often it is asked to look again, it pauses first. */
+  private async idle(signal: AbortSignal): Promise<void> {
+    const { clock, timing } = this.context;
+    await clock.sleep(timing.shortestMs, signal);
+    if (signal.aborted || this.isConfirmDue) return;
+    this.turn = new AbortController();
+    await clock.sleep(Math.max(0, timing.idleMs - timing.shortestMs), this.turn.signal);
   }
 
   private async advance(signal: AbortSignal): Promise<void> {
     const failure = await this.prepare(signal);
     if (signal.aborted) return;
     if (failure) this.fail(failure);
-    else if (this.version !== undefined) await this.follow(this.version, signal);
+    else if (this.version !== undefined) await this.follow(this.version);
   }
 
   /** Finds a version to watch from, unless the type is not served. */
@@ -129,6 +161,8 @@ export class WatchedList<T extends KubeObject = KubeObject> {
 
   private async list(signal: AbortSignal): Promise<KubeFailure | undefined> {
     const { client, clock, listener } = this.context;
+    const startedAt = clock.now();
+    this.isConfirmDue = false;
     const { reading, version } = await client.list(this.source, signal);
     if (reading.status === 'forbidden' || reading.status === 'failed') return reading;
     if (reading.status === 'partial') return { status: 'failed', error: reading.error, fix: reading.fix };
@@ -138,12 +172,14 @@ export class WatchedList<T extends KubeObject = KubeObject> {
 
     const wasAbsent = this.isAbsent;
     const hadChanged = this.replace(reading.status === 'ok' ? reading.items : []);
-    if (hadChanged && !this.gap && !wasAbsent) {
-      listener.onGapClosed(MISSED, this.heardAt);
+    const missed = wasAbsent ? reading.status === 'ok' && INSTALLED : hadChanged && MISSED;
+    if (missed && !this.gap) {
+      listener.onGapClosed(missed, this.advancedAt);
       listener.onState();
     }
     [this.version, this.target, this.isJustListed] = [version, undefined, true];
-    this.heardAt = clock.now();
+    this.heardAt = this.advancedAt = clock.now();
+    listener.onFresh(startedAt);
     this.isAbsent = reading.status === 'absent';
     if (this.isAbsent) {
       this.failures = 0;
@@ -165,27 +201,36 @@ export class WatchedList<T extends KubeObject = KubeObject> {
     return items.map((item) => this.put(item, false)).includes(true) || gone.length > 0;
   }
 
-  private async follow(from: string, signal: AbortSignal): Promise<void> {
-    const { client, clock, timing } = this.context;
-    const { isJustListed } = this;
+  private async follow(from: string): Promise<void> {
+    const { client, clock, timing, listener } = this.context;
+    const { isJustListed, isConfirmDue } = this;
     this.isJustListed = false;
     const isCatchingUp = this.gap !== undefined && !isJustListed;
-    const lastsMs = isCatchingUp ? timing.catchUpMs : timing.streamMs;
+    const lastsMs = isCatchingUp ? timing.catchUpMs : isConfirmDue ? timing.confirmMs : timing.streamMs;
+    // A stream that is resumed begins with old events, so only its end shows how far it has got.
+    const isLive = isJustListed || !(isCatchingUp || isConfirmDue || this.failures > 0);
+    const turn = (this.turn = new AbortController());
     let openedAt: number | undefined;
     const end = await client.stream(this.source, {
       from,
       lastsMs,
       silenceLimitMs: lastsMs + timing.slackMs,
-      signal,
+      signal: turn.signal,
       onOpen: (serverTime) => {
         openedAt = clock.now();
         if (serverTime !== undefined) this.serverClockAheadMs = serverTime - openedAt;
         if (isJustListed) this.closeGap();
       },
-      onEvent: (event) => this.apply(event),
+      onEvent: (event) => {
+        this.apply(event);
+        if (isLive && !this.gap) listener.onFresh(this.heardAt);
+      },
     });
-    if (signal.aborted) return;
-    const hasWorked = openedAt !== undefined && clock.now() - openedAt >= timing.shortestMs;
+    if (turn.signal.aborted) {
+      this.isJustListed = isJustListed && openedAt === undefined;
+      return;
+    }
+    const hasWorked = openedAt !== undefined && clock.now() - openedAt >= Math.min(timing.shortestMs, lastsMs / 2);
     this.conclude(end, { hasWorked, isJustListed });
   }
 
@@ -193,7 +238,9 @@ export class WatchedList<T extends KubeObject = KubeObject> {
     if (hasWorked) this.failures = 0;
     if (end.type === 'ended' && hasWorked) {
       this.heardAt = this.context.clock.now();
+      this.isConfirmDue = false;
       this.closeGap();
+      this.context.listener.onFresh(this.heardAt);
       return;
     }
     const failure = end.type === 'ended' ? CUT_SHORT : end.failure;
@@ -207,7 +254,7 @@ export class WatchedList<T extends KubeObject = KubeObject> {
   private apply(event: StreamEvent<T>): void {
     const now = this.context.clock.now();
     this.doubtIfUnheard(now);
-    this.heardAt = now;
+    this.heardAt = this.advancedAt = now;
     this.version = event.version ?? this.version;
     if (event.type === 'DELETED') this.remove(event.object, true);
     else if (event.type !== 'BOOKMARK') this.put(event.object, true);
@@ -276,6 +323,7 @@ const MISSED: Gap = {
   error: 'A new list shows changes that the watch did not.',
   fix: 'Nothing needs doing: it has caught up.',
 };
+const INSTALLED: Gap = { error: 'The type was installed between two looks for it.', fix: MISSED.fix };
 
 /** Kubernetes promises this order only from 1.35, so it never decides more than when to list again. */
 function isBefore(version: string, other: string): boolean {
