@@ -1,4 +1,5 @@
 // moto refuses no delete and reports every target healthy, so here only Flotsam's own checks keep anything.
+import { writeFileSync } from 'node:fs';
 import { ElasticLoadBalancing } from '@aws-sdk/client-elastic-load-balancing';
 import { ElasticLoadBalancingV2 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { afterAll, beforeAll, expect, it } from 'vitest';
@@ -110,7 +111,7 @@ it('deletes what leaked, in order, and nothing that is used, held or another clu
   // One that never had a load balancer, or any tag.
   await elb.createTargetGroup({ Name: 'by-hand', VpcId, Protocol: 'HTTP', Port: 80 });
 
-  const { json } = commandLine({ ...kubernetes.env, ...moto.env });
+  const { json, path } = commandLine({ ...kubernetes.env, ...moto.env });
   const scan = async () => {
     const { code, document } = await json(['scan', ...KINDS, ...NO_GRACE]);
     expect([code, document.complete]).toEqual([0, true]);
@@ -137,6 +138,11 @@ it('deletes what leaked, in order, and nothing that is used, held or another clu
     old: 'review blocked',
     halfGone: 'gone orphan orphan',
   });
+
+  writeFileSync(path('policy.yaml'), `protect:\n  - subnet: ${Subnets[1]}\n`);
+  const { document } = await json(['scan', ...KINDS, ...NO_GRACE, '--policy', path('policy.yaml')]);
+  for (const { ids } of [leaked, old])
+    expect(document.resources).toContainEqual(expect.objectContaining({ id: ids[0], verdict: 'protected' }));
 
   expect(await deleted('sweep', ...KINDS)).toEqual(halfGone.ids.slice(1).sort());
   const names = [leaked.name, old.name, guarded.name];

@@ -9,6 +9,7 @@ import { isGap } from '../../engine/scan/coverage.ts';
 import type { ScanReport } from '../../engine/scan/report.ts';
 import type { SubnetReport, SubnetsReport } from '../../report/subnet-documents.ts';
 import type { Scanned, Scanner } from '../scan/scanner.ts';
+import { meansSubnet } from '../scan/subnet-members.ts';
 import { fatesOf } from './fates.ts';
 import { reportSubnet } from './room.ts';
 
@@ -49,8 +50,9 @@ export async function subnetsOf(scanner: Scanner, scanned: Scanned, signal?: Abo
 /** Only the subnets with this name, Name tag or id. Throws if there is none, or a typo would pass for an answer. */
 export function onlySubnet(report: SubnetsReport, wanted: string, isScanComplete: boolean): SubnetsReport {
   if (report.subnets.length === 0) return report;
-  const subnets = report.subnets.filter(({ id, name, alias = '' }) =>
-    [id, name, alias].some((each) => idKey(each) === idKey(wanted)),
+  const subnets = report.subnets.filter(
+    ({ id, name, alias = '' }) =>
+      meansSubnet(wanted, id) || [name, alias].some((each) => idKey(each) === idKey(wanted)),
   );
   if (subnets.length > 0) return { ...report, subnets, complete: isScanComplete && subnets.every(isWhole) };
   const names = [...new Set(report.subnets.map(({ name, alias }) => alias ?? name))].sort();

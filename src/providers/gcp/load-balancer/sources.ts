@@ -108,7 +108,7 @@ export const instanceGroups = linkedDescriptor(
     plural: 'instance groups',
     collections: [collection('instanceGroups', 'instance-groups unmanaged', 'zones')],
   },
-  { network: optionalText },
+  { network: optionalText, subnetwork: optionalText },
 );
 
 /** No controller makes these, but one made by hand can use a controller's backend service or certificate. */
