@@ -245,7 +245,7 @@ it("reads a subnet's free addresses and holders, and knows it by its Name tag", 
     size: 59,
     free: 42,
     holders: [
-      { type: 'pods', addresses: 16, names: ['prefix reservations'] },
+      { type: 'other', addresses: 16, names: ['prefix reservations'] },
       { type: 'orphans', addresses: 1, names: [leak] },
     ],
     notes: [expect.stringContaining('10.0.16.32/28 (prefix)')],
