@@ -1,6 +1,11 @@
-import type { Billing } from './resource.ts';
-
 export const HOURS_A_MONTH = 730;
+
+/** What a resource is billed as: `quantity` (1 unless given) of a price table's `sku`. */
+export interface Billing {
+  sku: string;
+  quantity?: number;
+  region?: string;
+}
 
 export interface PriceTable {
   /** Where the prices come from and how old they are, such as `Azure list prices, East US, 2026-06-18`. */

@@ -1,18 +1,12 @@
 import type { ResourceRef } from '../../common/ids.ts';
 import { MINUTE } from '../../common/time.ts';
+import type { Billing } from './cost.ts';
 import type { Gap } from './source.ts';
 
 export interface AddressHold {
   /** The subnet's short name. */
   subnet: string;
   addresses: number;
-}
-
-/** What a resource is billed as: `quantity` (1 unless given) of a price table's `sku`. */
-export interface Billing {
-  sku: string;
-  quantity?: number;
-  region?: string;
 }
 
 /** Where a resource is, whether or not its delete frees an address there. Nothing counts or stores it. */

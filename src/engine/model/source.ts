@@ -1,7 +1,7 @@
 import type { ListKey } from '../../common/list-keys.ts';
 import type { NextStep } from '../../common/next-step.ts';
 import type { LeakClues, LeakExplanation } from './leak.ts';
-import type { Billing } from './resource.ts';
+import type { Billing } from './cost.ts';
 
 /** One object of a source. `id` is the address by which a gateway can read it again. */
 export interface Item {

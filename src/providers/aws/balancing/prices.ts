@@ -1,5 +1,4 @@
-import { HOURS_A_MONTH, type PriceTable } from '../../../engine/model/cost.ts';
-import type { Billing } from '../../../engine/model/resource.ts';
+import { HOURS_A_MONTH, type PriceTable, type Billing } from '../../../engine/model/cost.ts';
 import type { Balancer } from '../descriptors/load-balancer.ts';
 import { regionOfZone } from '../regions.ts';
 

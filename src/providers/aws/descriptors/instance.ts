@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { parseTime } from '../../../common/time.ts';
-import type { Billing } from '../../../engine/model/resource.ts';
+import type { Billing } from '../../../engine/model/cost.ts';
 import { READ_STAGE } from '../../../engine/model/source.ts';
 import { LOST_CLAIM } from '../../kubernetes/leaks.ts';
 import { listOf, optional, optionalText, type ItemOf } from '../../kubernetes/object.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Billing } from '../../../engine/model/resource.ts';
+import type { Billing } from '../../../engine/model/cost.ts';
 import { READ_STAGE } from '../../../engine/model/source.ts';
 import { LOST_VOLUME } from '../../kubernetes/leaks.ts';
 import { listOf, optional, optionalText, type ItemOf } from '../../kubernetes/object.ts';

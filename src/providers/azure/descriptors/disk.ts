@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { LeakExplanation } from '../../../engine/model/leak.ts';
-import type { Billing } from '../../../engine/model/resource.ts';
+import type { Billing } from '../../../engine/model/cost.ts';
 import { READ_STAGE } from '../../../engine/model/source.ts';
 import { LOST_VOLUME } from '../../kubernetes/leaks.ts';
 import type { ItemOf } from '../../kubernetes/object.ts';

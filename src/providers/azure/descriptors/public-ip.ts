@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { LeakExplanation } from '../../../engine/model/leak.ts';
-import type { Billing } from '../../../engine/model/resource.ts';
+import type { Billing } from '../../../engine/model/cost.ts';
 import { READ_STAGE } from '../../../engine/model/source.ts';
 import type { ItemOf } from '../../kubernetes/object.ts';
 import { sameName } from '../id.ts';

@@ -1,5 +1,4 @@
-import { bundledTables, type PriceTable } from '../../../engine/model/cost.ts';
-import type { Billing } from '../../../engine/model/resource.ts';
+import { bundledTables, type PriceTable, type Billing } from '../../../engine/model/cost.ts';
 import { typeOf, type Disk } from './descriptor.ts';
 import listPrices from './list-prices.json';
 

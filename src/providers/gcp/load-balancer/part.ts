@@ -1,7 +1,8 @@
 import { canonicalIp } from '../../../common/ip.ts';
 import { lastSegment, shellWord } from '../../../common/text.ts';
 import { parseTime } from '../../../common/time.ts';
-import type { Billing, Resource } from '../../../engine/model/resource.ts';
+import type { Billing } from '../../../engine/model/cost.ts';
+import type { Resource } from '../../../engine/model/resource.ts';
 import { parseAddress } from '../address.ts';
 import type { ComputeDescriptor, ComputeResource } from '../descriptor.ts';
 import { markOf, type Mark } from './marks.ts';
