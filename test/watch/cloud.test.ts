@@ -1,5 +1,6 @@
 // A watch hears of the cluster at once, and its list of the cloud is older.
 import { expect, test } from 'vitest';
+import type { WatchUpdate } from '../../src/app/watch/update.ts';
 import { systemClock } from '../../src/net/clock.ts';
 import {
   addBalancer,
@@ -228,4 +229,18 @@ test('a load balancer that loses its Ingress is told of while it waits out its g
   const told = () => events('verdict').filter(({ resource }) => resource.kind === 'aws-load-balancer');
   await until(() => told().length > 0);
   expect(told()).toMatchObject([{ resource: { name: balancer.LoadBalancerName, verdict: 'in-flight' } }]);
+});
+
+test('a subnet’s report follows the verdicts between two lists of the cloud', async () => {
+  const sandbox = await boundSandbox();
+  addLeakedNic(sandbox, 'general-slow0', { addresses: 30 });
+  sandbox.cluster.put(nodeClaim('general-slow0'));
+  const { until, updates } = await watchOf(sandbox.env);
+  const first = await until(({ subnets }) => subnets);
+  sandbox.cluster.remove('nodeclaims', 'general-slow0');
+  const held = ({ subnets }: WatchUpdate, type: string) =>
+    subnets?.subnets.flatMap((each) => (each.status === 'read' ? each.holders : [])).find((each) => each.type === type);
+  const last = await until((update) => held(update, 'orphans'));
+  expect([held(last, 'orphans')?.addresses, last.subnets?.readAt]).toEqual([30, first.subnets?.readAt]);
+  expect(updates.map((update) => held(update, 'in-grace')?.addresses)).toContain(30);
 });

@@ -4,6 +4,7 @@ import { idKey, type ResourceRef } from '../../common/ids.ts';
 import type { ScanReport } from '../../engine/scan/report.ts';
 import { planSweep } from '../../engine/sweep/plan.ts';
 import type { Fate } from '../../report/subnet-documents.ts';
+import { isSuspect } from '../watch/suspects.ts';
 
 /** By `idKey`. What is wanted, protected or another's has no entry. */
 export type Fates = ReadonlyMap<string, Fate>;
@@ -18,6 +19,7 @@ export function fatesOf(report: ScanReport): Fates {
   };
   settle('orphans', planSweep(report, resources).items);
   settle('in-grace', planSweep(report, resources, { wait: true }).items);
+  settle('in-grace', resources.filter(isSuspect));
   for (const fate of ['review', 'blocked', 'unknown'] as const) {
     settle(
       fate,

@@ -22,13 +22,30 @@ export const FILES_HAVE_NO_SUBNETS: Gap = {
   fix: nextStep('Connect to the cluster itself.', { type: 'unset-options', names: ['from'] }),
 };
 
-/** Reads the cloud's subnets now, and tells their holders apart by the scan's verdicts. */
-export async function subnetsOf(scanner: Scanner, scanned: Scanned, signal?: AbortSignal): Promise<SubnetsReport> {
-  const { live, clock, target } = scanner.connection;
-  const report = scanned.narrowed?.wholeReport ?? scanned.report;
-  const usages = (await live?.cloud?.readSubnets(scanned.scan, signal)) ?? [];
-  signal?.throwIfAborted();
+/** What the cloud said of its subnets, and when. */
+export interface SubnetReading {
+  usages: readonly SubnetUsage[];
+  at: number;
+}
 
+export async function subnetsOf(scanner: Scanner, scanned: Scanned, signal?: AbortSignal): Promise<SubnetsReport> {
+  return reportSubnets(scanner, scanned, await readSubnets(scanner, scanned, signal));
+}
+
+export async function readSubnets(
+  { connection }: Scanner,
+  { scan }: Scanned,
+  signal?: AbortSignal,
+): Promise<SubnetReading> {
+  const usages = (await connection.live?.cloud?.readSubnets(scan, signal)) ?? [];
+  signal?.throwIfAborted();
+  return { usages, at: connection.clock.now() };
+}
+
+/** Tells the holders apart by the scan's verdicts. */
+export function reportSubnets(scanner: Scanner, scanned: Scanned, { usages, at }: SubnetReading): SubnetsReport {
+  const { target } = scanner.connection;
+  const report = scanned.narrowed?.wholeReport ?? scanned.report;
   const isRetired = target.retiredCluster !== undefined;
   const judged = { fates: fatesOf(report), blindSpot: blindSpotOf(report, scanner) };
   const subnets = usages
@@ -37,7 +54,7 @@ export async function subnetsOf(scanner: Scanner, scanned: Scanned, signal?: Abo
   return {
     version: 1,
     complete: report.complete && subnets.every(isWhole),
-    readAt: isoTime(clock.now()),
+    readAt: isoTime(at),
     target,
     subnets,
     whyNone: subnets.length === 0 ? whyNone(report, scanner) : undefined,

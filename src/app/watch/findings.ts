@@ -14,6 +14,7 @@ import type { World } from '../../lifecycle/cluster/world.ts';
 import type { Diagnosis } from '../../lifecycle/diagnosis.ts';
 import { observe } from '../../lifecycle/findings.ts';
 import type { LogIndex } from '../../lifecycle/logs/log-index.ts';
+import type { Observation } from '../../lifecycle/observation.ts';
 import { RECORDING_SOURCE } from '../../lifecycle/recording/describe.ts';
 import { pods, podsQuestion } from '../../providers/kubernetes/pods.ts';
 import { nodes } from '../../providers/kubernetes/sources.ts';
@@ -24,6 +25,11 @@ import type { Scanned } from '../scan/scanner.ts';
 import type { DirectReads } from './direct-reads.ts';
 import type { Pace } from './pace.ts';
 import type { Address } from './suspects.ts';
+
+/** A race that is only suspected waits this many times as long, since the recording may be about to prove it. */
+const PROOF_LAGS = 4;
+
+type Timed = Pick<Observation, 'code' | 'object' | 'confidence' | 'raceWindow'>;
 
 const NOT_FOLLOWED: Unexamined = {
   type: 'left-out',
@@ -70,8 +76,10 @@ export class WatchFindings {
     for (const key of [...observations, ...cloudFindings].map(findingKey))
       firstSeen.set(key, known ? (known.get(key) ?? now) : -Infinity);
     this.firstSeen = firstSeen;
-    const hasLasted = (finding: Pick<Finding, 'code' | 'object'>): boolean =>
-      now - (firstSeen.get(findingKey(finding)) ?? now) >= streamLagMs;
+    const dueAt = (finding: Timed): number =>
+      (firstSeen.get(findingKey(finding)) ?? now) +
+      streamLagMs * (finding.raceWindow && finding.confidence !== 'proven' ? PROOF_LAGS : 1);
+    const hasLasted = (finding: Timed): boolean => now >= dueAt(finding);
     const shown = observations.filter(
       (each) => hasLasted(each) || (each.confidence === 'proven' && each.leaked?.length),
     );
@@ -81,11 +89,11 @@ export class WatchFindings {
     const recording = logIndex.recording.report();
     const covered = { sources, coverage: { ...coverage, examined: [...coverage.examined, RECORDING_SOURCE] }, notices };
     const diagnosis = { complete, diagnosedAt: scannedAt, target, ...covered, ...analysis, logs: [], recording };
-    const isWaiting = [...firstSeen.values()].some((time) => now - time < streamLagMs);
+    const waiting = [...observations, ...cloudFindings].filter((each) => !hasLasted(each));
     return {
       diagnosis: weighed({ version: 1, ...diagnosis }, report),
       toRead,
-      nextAt: isWaiting ? now + streamLagMs : Infinity,
+      nextAt: waiting.reduce((time, each) => Math.min(time, dueAt(each)), Infinity),
     };
   }
 

@@ -5,7 +5,7 @@ import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
 import type { LifecycleFinding } from '../../lifecycle/diagnosis.ts';
 import type { WatchNews } from '../../report/watch-documents.ts';
 import { findingKey } from './findings.ts';
-import { waitsForGrace, WATCH_CHECK } from './suspects.ts';
+import { isSuspect, waitsForGrace } from './suspects.ts';
 import type { WatchUpdate } from './update.ts';
 
 /** So that a reader of the stream can tell a quiet cluster from a dead watch. */
@@ -85,6 +85,6 @@ function isNotable(resource: ResourceReport): boolean {
 }
 
 /** A gap has its own line, and a resource that is held for another look gets its verdict shortly. */
-function isUndecided({ verdict, evidence }: ResourceReport): boolean {
-  return verdict === 'unknown' || evidence.at(-1)?.check === WATCH_CHECK;
+function isUndecided(resource: ResourceReport): boolean {
+  return resource.verdict === 'unknown' || isSuspect(resource);
 }

@@ -11,7 +11,7 @@ import type { DirectReads } from './direct-reads.ts';
 import type { Pace } from './pace.ts';
 
 /** The last check of a resource that is being held. */
-export const WATCH_CHECK = 'Watch';
+const WATCH_CHECK = 'Watch';
 
 export interface Address {
   source: Source;
@@ -102,6 +102,11 @@ export class Suspects {
     if (read.status === 'missing') return read.at;
     return read.at < until ? until : undefined;
   }
+}
+
+/** It is being held for another look. */
+export function isSuspect({ evidence }: ResourceReport): boolean {
+  return evidence.at(-1)?.check === WATCH_CHECK;
 }
 
 /** It has no owner, and will be an orphan or up for review unless one turns up. */
