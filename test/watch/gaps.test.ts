@@ -172,3 +172,14 @@ test('a policy that breaks is a gap, and one that is mended applies at once', as
   writeFileSync(path, 'protect:\n  - name: aks-general-leak0\n');
   expect(verdictIn(await watch.refresh(), 'azure-nic', 'aks-general-leak0')).toBe('protected');
 });
+
+test('a refresh does not answer from a stream that has stalled unnoticed', async () => {
+  const { cluster, env } = await boundSandbox();
+  const { watch } = await watchOf(env, withTiming({ slackMs: 1000 }));
+  cluster.watches.stall();
+  cluster.put(lease('unseen'));
+  expect(verdictIn(await watch.refresh(), 'node-lease', 'unseen')).toBe('orphan');
+
+  cluster.watches.blackOut();
+  expect(gapsIn(await watch.refresh())).toContain('leases');
+});

@@ -32,6 +32,7 @@ interface Context {
 /** The watched lists of one cluster. Each is watched from when it is first asked for. */
 export class ClusterLists {
   private readonly lists = new Map<Source, { list: WatchedList; firstReading: Promise<void> }>();
+  private readonly freshAt = new Map<Source, number>();
   private readonly closing = new AbortController();
 
   constructor(
@@ -56,6 +57,13 @@ export class ClusterLists {
     for (const source of sources) this.lists.get(source)?.list.confirm();
   }
 
+  /** The lists that have neither been shown current since this time, nor are a gap. */
+  unconfirmedSince(time: number): Source[] {
+    return [...this.lists].flatMap(([source, { list }]) =>
+      list.gapSince === undefined && (this.freshAt.get(source) ?? -Infinity) < time ? source : [],
+    );
+  }
+
   /** For a sign that a type which is not served has been installed. */
   lookFor(source: Source): void {
     if (this.lists.get(source)?.list.isServed === false) this.confirm([source]);
@@ -76,7 +84,10 @@ export class ClusterLists {
       listener: {
         onListed: (objects) => listener.onListed(source, objects),
         onChange: (change) => listener.onChange(change),
-        onFresh: (at) => listener.onFresh(source, at),
+        onFresh: (at) => {
+          this.freshAt.set(source, at);
+          listener.onFresh(source, at);
+        },
         onGapClosed: (gap, since) => listener.onGapClosed(source, gap, since),
         onState() {
           hasReading();

@@ -24,6 +24,6 @@ export interface WatchOptions extends ScanOptions {
 export interface Watch {
   /** Resolves once the signal has ended it. Rejects if it cannot go on, as when another cluster answers. */
   readonly done: Promise<void>;
-  /** Lists the cloud and reads the policy again now, as after a sweep. Resolves with the update that shows it. */
+  /** Lists the cloud, confirms each stream and reads the policy again now, as after a sweep. Resolves with the update that shows it. */
   refresh(): Promise<WatchUpdate>;
 }

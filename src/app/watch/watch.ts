@@ -129,6 +129,7 @@ class Watcher {
 
   refresh(): Promise<WatchUpdate> {
     this.cloud.listNow();
+    this.mirror.watched.confirm(this.mirror.watched.unconfirmedSince(Infinity));
     return new Promise((resolve) => this.refreshes.push({ askedAt: this.now, resolve }));
   }
 
@@ -179,7 +180,7 @@ class Watcher {
   private async round(): Promise<void> {
     const { pace, recorder, stop, onUpdate } = this.parts;
     const { listedAt } = this.cloud;
-    const served = this.refreshes.filter(({ askedAt }) => askedAt <= listedAt);
+    const served = this.servedRefreshes();
     const { scanned, toRead } = await this.judge(served.length > 0);
     const diagnosed = await this.findings.diagnose(scanned, recorder.logIndex, this.now);
     stop.signal.throwIfAborted();
@@ -209,11 +210,26 @@ class Watcher {
     if (await this.parts.state.exchange(scanned.scan, pace.tickMs)) this.mirror.answers.forgetUnused();
   }
 
+  /** Whoever asked takes the answer for a scan, so it waits for the cloud's list and for a sign of life from each stream. */
+  private servedRefreshes(): Refresh[] {
+    const { watched } = this.mirror;
+    return this.refreshes.filter(({ askedAt }) => {
+      if (askedAt > this.cloud.listedAt) return false;
+      const unconfirmed = watched.unconfirmedSince(askedAt);
+      watched.confirm(unconfirmed);
+      if (unconfirmed.length > 0) this.nextRound.set(this.now + this.parts.pace.restMs);
+      return unconfirmed.length === 0;
+    });
+  }
+
   private async judge(isAskedFor: boolean): Promise<{ scanned: Scanned; toRead: Address[] }> {
     const { scanner, mirror } = this;
     const { state, recorder, stop, wide, onProgress } = this.parts;
     const { connection } = scanner;
-    if (isAskedFor) await state.reloadDeleted();
+    if (isAskedFor) {
+      mirror.answers.forgetAll();
+      await state.reloadDeleted();
+    }
     await state.reloadPolicy();
     const coveredUntil = recorder.coverage.until;
     const judged = await scan({
