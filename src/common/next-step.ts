@@ -16,6 +16,8 @@ export type Action =
   | { type: 'kubectl'; words: readonly string[] }
   /** A cloud's own command, quoted by `shell`. It names its scope itself. */
   | { type: 'command'; command: string }
+  /** A command connects anew each time that it is run. The editor has to be told. */
+  | { type: 'reconnect' }
   /** Do the same again, and wait out graces and reservations. */
   | { type: 'wait' }
   /** Do the same again with these options. `true` leaves the value to the user. */

@@ -13,6 +13,11 @@ export function isoTime(time: number): string {
   return new Date(time).toISOString();
 }
 
+/** `16:10 UTC`, of an ISO time. */
+export function timeOfDay(time: string): string {
+  return `${time.slice(11, 16)} UTC`;
+}
+
 export function optionalIsoTime(time: number | undefined): string | undefined {
   return time === undefined ? undefined : isoTime(time);
 }

@@ -18,20 +18,28 @@ export function reportIncidents(services: Services): vscode.Disposable {
   );
 }
 
+function buttonOf(incident: WatchIncident): string {
+  if (incident.type === 'finding') return incident.claim ? 'Show Timeline' : 'Show Finding';
+  return incident.type === 'leak' ? 'Show Resources' : 'Show Subnets';
+}
+
 async function announce({ targets, panel, log }: Services, targetId: string, incident: WatchIncident): Promise<void> {
   const message = plainText(`${titleOf(targets.get(targetId))}: ${incident.summary}`);
   log.warn(message);
-  const button = incident.type === 'leak' ? 'Show Resources' : incident.claim ? 'Show Timeline' : 'Show Finding';
-  if (!(await vscode.window.showWarningMessage(withoutLinks(message), button))) return;
+  if (!(await vscode.window.showWarningMessage(withoutLinks(message), buttonOf(incident)))) return;
 
-  const { watch } = targets.get(targetId);
+  const { seen } = targets.get(targetId);
+  if (incident.type === 'subnet') {
+    panel.open({ view: 'overview', targetId });
+    return;
+  }
   if (incident.type === 'leak') {
     panel.open({ view: 'resources', targetId, alike: incident.resourceId });
     return;
   }
   const { finding, claim } = incident;
-  // It may have healed since, or the watch been stopped. The recording still has its timeline.
-  if (claim !== undefined && !watch?.diagnosis?.timelines.some((timeline) => timeline.claim === claim)) {
+  // It may have healed since. The recording still has its timeline.
+  if (claim !== undefined && !seen?.diagnosis.timelines.some((timeline) => timeline.claim === claim)) {
     await vscode.commands.executeCommand('flotsam.showTimeline', { targetId, claim });
     return;
   }

@@ -1,11 +1,13 @@
 import * as vscode from 'vscode';
 import { errorDataOf } from '../protocol/errors.ts';
 import type { WatchChange, Watched, WatchIncident } from '../protocol/watch.ts';
+import { withoutTrends } from '../report/views/subnets.ts';
+import { oldestRead } from '../report/views/watching.ts';
 import type { CallOptions } from './call-options.ts';
 import type { Server } from './server.ts';
 import type { TargetState } from './targets.ts';
 import { WatchFollower } from './watch-follower.ts';
-import { changedAtOf, isWatched, type WatchState } from './watch-state.ts';
+import { changedAtOf, isWatched } from './watch-state.ts';
 
 /** What a watch needs of the targets. */
 interface States {
@@ -30,27 +32,27 @@ export class TargetWatches implements vscode.Disposable {
   ) {}
 
   /** Resolves once everything has been listed and shown. One that is running goes on. */
-  async start(targetId: string): Promise<void> {
+  async start(targetId: string, { isResumed = false } = {}): Promise<void> {
     // In turn, so that no scan from before the watch can answer after it.
     await this.states.inTurn(targetId, async () => {
       const target = this.states.get(targetId);
-      if (!isWatched(target)) await this.begin(targetId, target.wide);
+      if (!isWatched(target)) await this.begin(targetId, { wide: target.wide, isResumed });
     });
     // Whatever ended it sooner has been reported.
     if (!(await this.followers.get(targetId)?.reach(1))) throw new vscode.CancellationError();
   }
 
-  /** What it last saw stays, as a scan. */
+  /** What it last saw stays, with its age. */
   async stop(targetId: string): Promise<void> {
-    this.forget(targetId);
-    this.states.update(targetId, { watch: undefined });
+    this.end(targetId, undefined);
     await this.server.request('flotsam/stopWatching', { targetId });
   }
 
   /** A watched target's scan. Call it in turn. True once what it found has been shown, and false if the watch ends first. */
   async refresh(targetId: string, options: CallOptions & { wide: boolean; background?: boolean }): Promise<boolean> {
     const { wide, background } = options;
-    if (wide !== this.states.get(targetId).wide) return (await this.begin(targetId, wide)).reach(1);
+    if (wide !== this.states.get(targetId).wide)
+      return (await this.begin(targetId, { wide, isResumed: true })).reach(1);
     const follower = this.followers.get(targetId);
     try {
       const { version } = await this.server.request('flotsam/refreshWatch', { targetId, background }, options);
@@ -63,8 +65,8 @@ export class TargetWatches implements vscode.Disposable {
 
   /** Chooses between the watch's findings and the user's own diagnosis, for the panel. */
   show(targetId: string, isShown: boolean): void {
-    const { watch } = this.states.get(targetId);
-    if (watch && watch.isShown !== isShown) this.states.update(targetId, { watch: { ...watch, isShown } });
+    const { seen } = this.states.get(targetId);
+    if (seen && seen.isShown !== isShown) this.states.update(targetId, { seen: { ...seen, isShown } });
   }
 
   /** For a target that is going. */
@@ -78,11 +80,10 @@ export class TargetWatches implements vscode.Disposable {
     this.failure.dispose();
   }
 
-  private async begin(targetId: string, wide: boolean): Promise<WatchFollower> {
+  private async begin(targetId: string, options: { wide: boolean; isResumed: boolean }): Promise<WatchFollower> {
     this.forget(targetId);
-    await this.server.request('flotsam/watch', { targetId, wide });
-    const { watch, diagnosis } = this.states.get(targetId);
-    this.states.update(targetId, { wide, watch: { gaps: [], isShown: watch?.isShown ?? !diagnosis } });
+    await this.server.request('flotsam/watch', { targetId, ...options });
+    this.states.update(targetId, { wide: options.wide, watch: { gaps: [] } });
     const follower = new WatchFollower(this.server, targetId, {
       onChange: (watched, change) => this.take(targetId, watched, change),
       onFailure: (error) => this.fail(targetId, error),
@@ -93,21 +94,27 @@ export class TargetWatches implements vscode.Disposable {
 
   private take(targetId: string, { scan, diagnosis }: Watched, change: WatchChange): void {
     const before = this.states.get(targetId);
-    const isShown = before.watch?.isShown ?? true;
-    const watch: WatchState = { heardAt: Date.now(), gaps: change.status.gaps, diagnosis, isShown };
+    const watch = { heardAt: Date.now(), gaps: change.status.gaps };
+    const seen = { diagnosis, isShown: before.seen?.isShown ?? !before.diagnosis };
     const unasked = {
       askedAt: before.unasked?.askedAt ?? before.scan?.scannedAt,
       changedAt: change.hasNews ? scan.scannedAt : changedAtOf(before),
+      readAt: oldestRead(change.status, scan.scannedAt),
     };
     const subnets = change.subnets ?? before.subnets;
-    this.states.update(targetId, { scan, causes: diagnosis.causes, subnets, watch, unasked, failure: undefined });
+    this.states.update(targetId, { scan, causes: diagnosis.causes, subnets, watch, seen, unasked, failure: undefined });
     for (const incident of change.incidents) this.incident.fire({ targetId, incident });
   }
 
-  private fail(targetId: string, error: unknown): void {
+  /** Nothing renews a forecast from here on. */
+  private end(targetId: string, watch: TargetState['watch']): void {
     this.forget(targetId);
-    const watch = this.states.get(targetId).watch;
-    this.states.update(targetId, { watch: { gaps: [], isShown: false, ...watch, failure: errorDataOf(error) } });
+    const { subnets } = this.states.get(targetId);
+    this.states.update(targetId, { watch, subnets: subnets && withoutTrends(subnets) });
+  }
+
+  private fail(targetId: string, error: unknown): void {
+    this.end(targetId, { gaps: [], failure: errorDataOf(error) });
     this.failure.fire({ targetId, error });
     // The failure may have been on this side.
     this.server.request('flotsam/stopWatching', { targetId }).catch(() => undefined);

@@ -9,11 +9,12 @@ import type { ConnectParams, DiagnoseParams, TargetInfo } from '../protocol/mess
 import { describeCoverage, describeIncomplete } from '../report/coverage.ts';
 import { editorWriter } from '../report/next-steps.ts';
 import type { SubnetsReport } from '../report/subnet-documents.ts';
+import type { WatchStanding } from '../report/views/watching.ts';
 import { describeVerdicts } from '../report/wording.ts';
 import type { CallOptions } from './call-options.ts';
 import type { Server } from './server.ts';
 import { TargetWatches } from './target-watches.ts';
-import { isWatched, type WatchState } from './watch-state.ts';
+import { isWatched, type SeenByWatch } from './watch-state.ts';
 
 /** What is known of one connected target. It is replaced, never changed. */
 export interface TargetState extends TargetInfo {
@@ -36,9 +37,11 @@ export interface TargetState extends TargetInfo {
   /** Why the last scan failed as a whole. An older `scan` may remain. */
   readonly failure?: ErrorData;
   /** From when the user asks for a watch until they stop it, also if it has failed. */
-  readonly watch?: WatchState;
-  /** Set when `scan` came from a watch by itself: the times of the last scan that was asked for, and of the last with news. */
-  readonly unasked?: { askedAt?: string; changedAt?: string };
+  readonly watch?: WatchStanding;
+  /** A watch's findings. They outlast it, until a diagnosis of everything takes their place. */
+  readonly seen?: SeenByWatch;
+  /** Set when `scan` came from a watch by itself: the times of the last scan that was asked for, of the last with news, and of its oldest source. */
+  readonly unasked?: { askedAt?: string; changedAt?: string; readAt?: string };
 }
 
 interface ScanOptions extends CallOptions {
@@ -144,7 +147,7 @@ export class Targets implements vscode.Disposable {
         diagnosing: false,
         ...(isWhole && { overview: diagnosis }),
         // A watch may have moved on meanwhile. Its next update has these causes, if they still stand.
-        ...(isWhole && !isWatched(this.find(targetId) ?? {}) && { causes: diagnosis.causes }),
+        ...(isWhole && !isWatched(this.find(targetId) ?? {}) && { causes: diagnosis.causes, seen: undefined }),
       });
       return diagnosis;
     } catch (error) {
@@ -190,9 +193,7 @@ export class Targets implements vscode.Disposable {
       if (scan) return { scan };
     }
     const { report, ...rest } = await this.server.request('flotsam/scan', { targetId, wide, background }, options);
-    const { watch } = this.find(targetId) ?? {};
-    // What a watch found before it failed is older than this.
-    return { ...rest, scan: report, watch: watch && { ...watch, diagnosis: undefined } };
+    return { ...rest, scan: report };
   }
 
   /** The bundled prices stay if this fails: the server puts the cause among the scan's notices. */

@@ -14,6 +14,7 @@ export const BUTTON_COMMANDS = [
   'flotsam.delete',
   'flotsam.chooseTenant',
   'flotsam.connect',
+  'flotsam.retry',
   'flotsam.signIn',
   'flotsam.watch',
   'flotsam.stopWatching',
@@ -64,6 +65,8 @@ export function buttonFor(step: NextStep | undefined, aim: Aim | undefined): Act
   switch (action.type) {
     case 'doctor':
       return ifLive({ title: 'Run Doctor', command: 'flotsam.doctor' });
+    case 'reconnect':
+      return ifLive({ title: 'Reconnect', command: 'flotsam.retry' });
     case 'history':
       return { title: 'Show History', command: 'flotsam.showHistory' };
     case 'save-snapshot':

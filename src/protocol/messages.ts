@@ -46,8 +46,8 @@ export interface Requests {
   'flotsam/livePrices': { params: OfTarget; result: ScanReport | null };
   /** How full the subnets of the last scan are. It never prompts for a sign-in. */
   'flotsam/subnets': { params: OfTarget; result: SubnetsReport };
-  /** Starts a watch, in place of any that is running. Its reads never prompt for a sign-in. */
-  'flotsam/watch': { params: OfTarget & { wide?: boolean }; result: null };
+  /** Starts a watch, in place of any that is running. Its reads never prompt for a sign-in. One that `isResumed` tells incidents as if the cluster's last watch had gone on. */
+  'flotsam/watch': { params: OfTarget & { wide?: boolean; isResumed?: boolean }; result: null };
   /** Waits for the next change. Plans are made from the last one from then on. Null once the watch has been stopped. */
   'flotsam/watchChange': { params: OfTarget; result: WatchChange | null };
   /** A watched target's scan. The change of that version, or any later one, shows what it found. */

@@ -20,8 +20,9 @@ export interface TargetEntry {
   activity?: string;
   error?: string;
   canWatch?: boolean;
-  /** `hasDiagnosis`: the user has run one, besides the watch's. */
-  watch?: WatchStanding & { findings?: number; hasDiagnosis: boolean };
+  watch?: WatchStanding;
+  /** A watch's findings. `until`: it has ended. `hasDiagnosis`: the user has run one besides. */
+  seen?: { findings: number; until?: string; hasDiagnosis: boolean };
 }
 
 export interface ScanHeader extends Omit<ScanReport, 'resources'>, Pick<TargetInfo, 'cloud' | 'aim'> {
@@ -30,6 +31,8 @@ export interface ScanHeader extends Omit<ScanReport, 'resources'>, Pick<TargetIn
   askedAt?: string;
   /** When the target was last seen to change. A diagnosis from before is out of date. */
   changedAt?: string;
+  /** When the oldest of its sources was read, which under a watch is before `scannedAt`. */
+  readAt?: string;
   /** Who the user is, by side. */
   identities: Readonly<Record<string, string>>;
 }

@@ -11,6 +11,7 @@ export type WatchIncident = { summary: string } & (
   | { type: 'finding'; finding: Pick<Finding, 'code' | 'object'>; claim?: string }
   /** `resourceId` is one of those that leaked. */
   | { type: 'leak'; resourceId: string }
+  | { type: 'subnet' }
 );
 
 /** How the newest update differs from the last one that the editor was sent. */

@@ -2,9 +2,10 @@
 
 import { groupBy } from '../common/collections.ts';
 import { after, type NextStep } from '../common/next-step.ts';
+import { joined } from '../common/text.ts';
 import type { KindInfo } from '../engine/model/kind.ts';
 import { isGap, type Coverage, type Unexamined } from '../engine/scan/coverage.ts';
-import type { SourceReport } from '../engine/scan/report.ts';
+import { isUnread, type SourceReport } from '../engine/scan/report.ts';
 import type { StepWriter } from './next-steps.ts';
 import { describeGaps, nounsOf, type Problem } from './wording.ts';
 
@@ -22,6 +23,16 @@ export function describeIncomplete({ sources = [], coverage }: Covered): Problem
   ];
 }
 
+/** The same for one banner, which gives each cause once. `told` is a cause that stands above it, with its sources. */
+export function describeIncompleteOnce({ sources = [], coverage }: Covered, told?: string): Problem[] {
+  const errors = sources.filter(isUnread).flatMap(({ error }) => error ?? []);
+  const unjudged = describeIncomplete({ coverage }).map(({ problem, fix }) => {
+    const repeated = errors.find((error) => problem.includes(`. ${error}`));
+    return repeated ? { problem: problem.replace(` ${repeated}`, '') } : { problem, fix };
+  });
+  return [...describeGaps(sources.filter(({ error }) => error !== told)), ...unjudged];
+}
+
 /** Without `kinds`, what was examined goes by the names that `--kind` takes. */
 export function describeCoverage(coverage: Coverage, write: StepWriter, kinds?: readonly KindInfo[]): string[] {
   const { gaps, others } = groupUnexamined(coverage);
@@ -35,6 +46,15 @@ export function describeCoverage(coverage: Coverage, write: StepWriter, kinds?: 
 
 export function examinedNouns({ examined }: Coverage, kinds: readonly KindInfo[]): string[] {
   return examined.map((name) => nounsOf(name, kinds)?.plural ?? name);
+}
+
+/** Each once, though a kind can be in several gaps. */
+export function unexaminedNouns({ notExamined }: Coverage, kinds: readonly KindInfo[]): string[] {
+  const nouns = notExamined.flatMap((entry) => {
+    const plurals = (entry.kinds ?? []).map((name) => nounsOf(name, kinds)?.plural ?? name);
+    return joined(plurals) === entry.what ? plurals : entry.what;
+  });
+  return [...new Set(nouns)];
 }
 
 /** One entry for each cause. Gaps are only named: `describeIncomplete` gives their causes. */

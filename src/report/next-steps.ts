@@ -80,6 +80,8 @@ export function forTerminal(step: NextStep, given: Aim): StepText {
       return run(kubectlFor(aim, action.words));
     case 'command':
       return run(action.command);
+    case 'reconnect':
+      return { text: sentence };
     case 'wait':
       return { text: `${sentence} Or add --wait.` };
     case 'set-options': {

@@ -23,6 +23,8 @@ export interface WatchStatus {
   lastGoodScanAt?: string;
   /** When the cloud was last listed. */
   cloudReadAt?: string;
+  /** When the cluster's streams were last shown to be alive. */
+  clusterReadAt?: string;
 }
 
 /** One line of `watch -o json`. */

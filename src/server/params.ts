@@ -41,7 +41,7 @@ export const PARAMS: { [M in Method]: z.ZodType<Params<M>> } = {
   'flotsam/scan': ofTarget.extend({ wide: flag.optional(), background: flag.optional() }),
   'flotsam/livePrices': ofTarget,
   'flotsam/subnets': ofTarget,
-  'flotsam/watch': ofTarget.extend({ wide: flag.optional() }),
+  'flotsam/watch': ofTarget.extend({ wide: flag.optional(), isResumed: flag.optional() }),
   'flotsam/watchChange': ofTarget,
   'flotsam/refreshWatch': ofTarget.extend({ background: flag.optional() }),
   'flotsam/stopWatching': ofTarget,

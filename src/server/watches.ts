@@ -4,8 +4,8 @@ import { serve } from './calls.ts';
 
 /** The requests that start, follow and stop a watch. */
 export function serveWatches(connection: Connection, registry: TargetRegistry): void {
-  serve(connection, 'flotsam/watch', async ({ targetId, wide }) => {
-    await registry.watch(targetId, { wide });
+  serve(connection, 'flotsam/watch', async ({ targetId, wide, isResumed }) => {
+    await registry.watch(targetId, { wide, isResumed });
     return null;
   });
 

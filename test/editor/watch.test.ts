@@ -3,20 +3,27 @@ import { describe, expect, test } from 'vitest';
 import { ListMirror } from '../../src/app/targets/list-mirror.ts';
 import { withPatch } from '../../src/common/list-patch.ts';
 import { isoTime, MINUTE } from '../../src/common/time.ts';
+import { anotherClusterAnswers } from '../../src/engine/model/target.ts';
 import type { ResourceReport } from '../../src/engine/scan/report.ts';
 import { causesById } from '../../src/extension/cause-ids.ts';
 import type { Connection } from '../../src/extension/connections.ts';
 import { childrenOf, rootOf, type Viewing } from '../../src/extension/explorer/outline.ts';
 import { idsAsShown, type Row } from '../../src/extension/explorer/rows.ts';
 import { headline } from '../../src/extension/explorer/status.ts';
-import { sendReports } from '../../src/extension/panel/target-messages.ts';
+import { entryOf, sendReports } from '../../src/extension/panel/target-messages.ts';
 import type { TargetState } from '../../src/extension/targets.ts';
-import { asInPanel, type WatchState } from '../../src/extension/watch-state.ts';
+import { asInPanel, canWatch } from '../../src/extension/watch-state.ts';
 import type { Cause } from '../../src/lifecycle/diagnosis.ts';
+import { buttonFor } from '../../src/protocol/buttons.ts';
+import { describeIncompleteOnce, unexaminedNouns } from '../../src/report/coverage.ts';
+import { withoutTrends } from '../../src/report/views/subnets.ts';
+import { oldestRead, type WatchStanding } from '../../src/report/views/watching.ts';
 import { addLeakedNic, addMachine } from '../../src/sandbox/index.ts';
 import { outOfDateWarning } from '../../webview/lifecycle/out-of-date.ts';
+import { shownTime } from '../../webview/shell/shown-time.ts';
 import { linkedPage } from '../panel/support.ts';
 import { emptySandbox, openSession } from '../support/session.ts';
+import { subnetsWith } from '../watch/subnet-readings.ts';
 
 const overTheWire = <T>(value: T): T => JSON.parse(JSON.stringify(value));
 const sentIn = <T>(patch: T[]) => patch.filter((step) => !Array.isArray(step));
@@ -72,10 +79,11 @@ async function watched(leaks: number) {
   const { report: scan } = await session.scan();
   const diagnosis = await session.diagnose({});
   const now = Date.parse(scan.scannedAt);
-  const watch: WatchState = { heardAt: now, gaps: [], diagnosis: { ...diagnosis, findings: [] }, isShown: true };
+  const watch: WatchStanding = { heardAt: now, gaps: [] };
+  const seen = { diagnosis: { ...diagnosis, findings: [] }, isShown: true };
   const known = { id: 't', label: 'prod', target: scan.target, cloud: session.cloud, aim: {}, identities: {} };
-  const target = { ...known, scan, causes: diagnosis.causes, watch } as TargetState;
-  return { target, scan, diagnosis, watch, now };
+  const target = { ...known, scan, causes: diagnosis.causes, watch, seen } as TargetState;
+  return { target, scan, diagnosis, watch, seen, now, sandbox, session };
 }
 
 const connectionOf = (target: TargetState, title = 'prod'): Connection => ({
@@ -95,7 +103,7 @@ function rowsOf(target: TargetState, more: Partial<Viewing> = {}): Row[] {
 describe('the tree', () => {
   test('says that it is watched, and never passes a gap, a silence or an ended watch for quiet', async () => {
     const { target, watch, now } = await watched(0);
-    const says = (change: Partial<WatchState>, at = now) =>
+    const says = (change: Partial<WatchStanding>, at = now) =>
       headline([connectionOf({ ...target, watch: { ...watch, ...change } })], '', at);
     expect(says({})).toBe('No orphans in what was examined of prod. Watching.');
     expect(says({ gaps: [{ source: 'nodes', since: isoTime(now), error: 'Down.', fix: 'Wait.' }] })).toBe(
@@ -107,6 +115,48 @@ describe('the tree', () => {
     );
     expect(headline([connectionOf(target), connectionOf({ ...target, watch: undefined }, 'dev')], '', now)).toMatch(
       /Watching prod\. Scanned dev just now\.$/,
+    );
+  });
+
+  test.each(['cloudReadAt', 'clusterReadAt'])('and the panel date what a watch left by its %s', async (source) => {
+    const { target, scan, now } = await watched(0);
+    const [recent, old] = [isoTime(now - 1000), isoTime(now - 4 * MINUTE)];
+    const status = { startedAt: old, gaps: [], cloudReadAt: recent, clusterReadAt: recent, [source]: old };
+    const stopped = { ...target, watch: undefined, unasked: { readAt: oldestRead(status, scan.scannedAt) } };
+    expect(headline([connectionOf(stopped)], '', now)).toMatch(/ Scanned 4 min ago\.$/);
+    expect(rowsOf(stopped).map(({ type }) => type)).toContain('watch');
+
+    const { store, outbox, settle } = linkedPage();
+    sendReports(outbox, stopped);
+    await settle();
+    expect(shownTime(store)).toEqual({ verb: 'Scanned', at: old });
+  });
+
+  test('tells of a subnet that is nearly full or soon will be, and of no forecast without a watch', async () => {
+    const { target, now } = await watched(0);
+    const says = (change: Partial<TargetState>) => headline([connectionOf({ ...target, ...change })], '', now);
+    const subnets = subnetsWith({ isFull: true });
+    expect(says({ subnets })).toBe(
+      'Subnet a is 96% used, with room for no Node. No orphans in what was examined of prod. Watching.',
+    );
+    expect(says({ subnets, watch: undefined })).toMatch(/^Subnet a is 96% used/);
+    const filling = subnetsWith({ fullInMs: 20 * MINUTE });
+    expect(says({ subnets: filling })).toMatch(
+      /^Subnet a is 40% used, with room for 20 Nodes, and may be full at 00:20 UTC\. /,
+    );
+    for (const calm of [withoutTrends(filling), subnetsWith({ fullInMs: 600 * MINUTE }), subnetsWith({})])
+      expect(says({ subnets: calm })).toMatch(/^No orphans/);
+  });
+
+  test('offers Reconnect in place of Watch once another cluster answers, and says that once', async () => {
+    const { target } = await watched(0);
+    const { kind, message, fix } = anotherClusterAnswers();
+    const ended = { ...target, watch: { gaps: [], failure: { message, fix } }, failure: { kind, message, fix } };
+    expect([canWatch(ended), buttonFor(fix, {})?.title]).toEqual([false, 'Reconnect']);
+    expect(rowsOf(ended).filter((row) => row.type === 'note' && row.tone === 'error')).toHaveLength(1);
+    expect(entryOf(ended).error).toBeUndefined();
+    expect(canWatch({ ...ended, watch: { gaps: [], failure: { message: 'It broke.', fix: 'Try again.' } } })).toBe(
+      true,
     );
   });
 
@@ -165,7 +215,7 @@ describe('the panel', () => {
   });
 
   test("keeps a watch's findings and the user's diagnosis apart, and dates that by news alone", async () => {
-    const { target, scan, diagnosis, watch, now } = await watched(1);
+    const { target, scan, diagnosis, seen, now } = await watched(1);
     const { store, outbox, settle } = linkedPage();
     let before: TargetState | undefined;
     const show = async (change: Partial<TargetState>) => {
@@ -175,10 +225,25 @@ describe('the panel', () => {
       await settle();
       return [store.data.diagnosis?.isOfWatch, outOfDateWarning(store.data) !== undefined];
     };
-    const own = { diagnosis, watch: { ...watch, isShown: false } };
+    const own = { diagnosis, seen: { ...seen, isShown: false } };
     expect(await show({ diagnosis })).toEqual([true, false]);
     expect(await show({ ...own, unasked: { changedAt: scan.scannedAt } })).toEqual([false, false]);
     expect(await show({ ...own, unasked: { changedAt: isoTime(now + MINUTE) } })).toEqual([false, true]);
-    expect(await show({ watch: undefined })).toEqual([undefined, false]);
+    expect(await show({ watch: undefined })).toEqual([true, false]);
+    expect(await show({ watch: undefined, seen: undefined })).toEqual([undefined, false]);
+  });
+
+  test('gives the cause of a gap once, and names each kind that it hides once', async () => {
+    const { sandbox, session } = await watched(1);
+    sandbox.cluster.traffic.fail({ path: /nodes|nodeclaims|leases|pods|persistentvolumes/ }, { status: 400 });
+    const { report } = await session.scan();
+    const error = report.sources.find(({ name }) => name === 'persistentvolumes')?.error ?? '';
+    const text = (told?: string) =>
+      describeIncompleteOnce(report, told)
+        .map(({ problem }) => problem)
+        .join(' ');
+    expect([text().split(error).length - 1, text(error).split(error).length - 1]).toEqual([1, 0]);
+    expect(text(error)).toMatch(/^Could not judge VMs: Could not read \w+\. That leaves/);
+    expect(unexaminedNouns(report.coverage, report.kinds).filter((noun) => /VMs/.test(noun))).toEqual(['VMs']);
   });
 });

@@ -56,10 +56,11 @@ test('a leak in progress is told above the tree and in the overview', async () =
   }
   sandbox.azure.put(publicIp(ADDRESS, { services: ['shop/front'], attached: true }));
   await workbench.command('Flotsam: Scan');
-  await sees(/Possibly a leak in progress: 60 NICs .* about 20 a minute.* 1,800 addresses in subnet nodes-a/);
+  await sees(/Possibly a leak in progress: 60 NICs, 1,800 IPs in nodes-a\./);
   await workbench.command('Flotsam: Open Panel');
   const panel = panelOf(workbench);
   await panel.text(/Possibly a leak in progress: 60 NICs/).waitFor();
+  await panel.text(/about 20 a minute.* 1,800 addresses in subnet nodes-a/).waitFor();
   await panel.text(/1 disk is retained without a claim, released 12 d ago/).waitFor();
   await clearNotifications(workbench);
   await inBothThemes('held-overview');

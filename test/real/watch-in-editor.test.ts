@@ -12,6 +12,7 @@ import {
   node,
   nodeClaim,
   startSandbox,
+  subnetId,
   uuidFor,
   type Sandbox,
 } from '../../src/sandbox/index.ts';
@@ -46,6 +47,14 @@ const says = (text: RegExp) => workbench.sidebar.locator('.message').getByText(t
 const incidents = async () => (await workbench.log()).match(/\[warning\].*(A new leak.*|\. \([a-z-]+\)$)/gm) ?? [];
 const leakLeases = (...names: string[]) =>
   Promise.all(names.map((name) => kubernetes.putBackdated(lease(name, { ageMs: hours(2), renewedAgoMs: hours(1) }))));
+
+async function openOtherGroups() {
+  await workbench.sidebar.locator('.monaco-list').focus();
+  await workbench.page.keyboard.press('End');
+  await workbench.row(/^Other resource groups/).click();
+  await workbench.row(/^Nothing found/).waitFor({ state: 'attached' });
+  await workbench.page.keyboard.press('Home');
+}
 
 async function screenshots(name: string) {
   await workbench.screenshot(`${name}-dark`);
@@ -95,7 +104,7 @@ test('a race shows in the tree untouched, is announced once, and its timeline op
 
 test("the user's own diagnosis and the watch's findings do not replace each other", async () => {
   await clearNotifications(workbench);
-  await panel.button('Diagnose in Full').last().click();
+  await panel.button('Diagnose in Full').click();
   await panel.text(/This diagnosis does not change by itself/).waitFor();
   await leakLeases('aks-general-z1');
   await workbench.row(/^Lifecycle, out of date · \d+ finding/).waitFor();
@@ -165,7 +174,9 @@ test('an open plan stays as it is, and a burst is one notification that leads to
   const earlier = await incidents();
   for (const wave of [1, 2]) {
     for (let index = 0; index < 200; index++) addLeakedNic(sandbox, `burst-${wave}n${index}`, { ageMs: 0 });
-    await workbench.command('Flotsam: Scan');
+    // Opening that row restarts the watch with a wider scope.
+    if (wave === 1) await openOtherGroups();
+    else await workbench.command('Flotsam: Scan');
     await says(new RegExp(`${200 * wave} NICs`));
   }
   expect((await incidents()).slice(earlier.length)).toEqual([expect.stringMatching(/A new leak: 200 NICs/)]);
@@ -189,6 +200,13 @@ test('a gap shows in the row, the message and the panel, and closes by itself wi
   await says(/^The watch cannot see /);
   await workbench.row(/watch has a gap/).waitFor({ state: 'attached' });
   await panel.text(/^The watch cannot see /).waitFor();
+  await panel.tab('Overview').click();
+  expect(
+    await workbench.webview
+      .locator('.banner')
+      .getByText(/Cannot reach/)
+      .count(),
+  ).toBe(1);
   await screenshots('watch-gap');
 
   await kubernetes.startApiServer();
@@ -196,9 +214,37 @@ test('a gap shows in the row, the message and the panel, and closes by itself wi
   expect(await incidents()).toEqual(earlier);
 });
 
-test('it ends when asked, and does not come back with the connection after a reload', async () => {
+test('a subnet that runs out is told above the tree, and announced once', async () => {
+  await clearNotifications(workbench);
+  const resize = async (prefix: string) => {
+    sandbox.azure.networks.putSubnet(subnetId('aks-subnet'), { prefixes: [prefix] });
+    await workbench.command('Flotsam: Scan');
+  };
+  await resize('10.224.0.0/25');
+  await says(/^Subnet aks-subnet is \d+% used, with room for /);
+  await workbench
+    .notification(/Subnet aks-subnet is/)
+    .getByRole('button', { name: 'Show Subnets' })
+    .click();
+  await panel.text(/^Read \d+ s ago/).waitFor();
+  await screenshots('watch-subnet');
+  await resize('10.224.0.0/16');
+  await says(/^125 orphans/);
+  expect((await workbench.log()).match(/\[warning\].*Subnet aks-subnet/g)).toHaveLength(1);
+});
+
+test('it ends with a scan, keeps its findings, and does not come back after a reload', async () => {
+  addLeakedNic(sandbox, 'general-late');
   await panel.button('Stop Watching').click();
-  await says(/Scanned just now\.$/);
+  await says(/126 orphans.* Scanned just now\.$/);
+  await workbench.row(/^Seen by the watch, until \d\d:\d\d UTC · [1-9]/).waitFor();
+  await workbench
+    .row(/^node-deleted-before-registered/)
+    .first()
+    .click();
+  await panel.text(/^Seen by the watch until /).waitFor();
+  await screenshots('watch-stopped');
+  sandbox.azure.remove(azureId('nic', 'aks-general-late'));
   await panel.button('Watch').click();
   await says(/Watching\.$/);
 
@@ -228,8 +274,14 @@ test('a watch that finds another cluster at its address says that it has ended',
   await says(/^The watch has ended/);
   await workbench.row(/watch ended/).waitFor();
   await workbench.command('Flotsam: Open Panel');
-  await panel.text('Watch Again').waitFor();
+  await panel.text(/^The watch has ended/).waitFor();
   await screenshots('watch-ended');
+  expect(await panel.text('Watch Again').count()).toBe(0);
+  await panel
+    .text(/^Reconnect$/)
+    .first()
+    .click();
+  await says(/^(?!The watch).* Scanned just now\.$/);
 });
 
 test("the demo's incident is a few notifications, however much it leaks", async () => {

@@ -46,6 +46,26 @@ test('a slow client gets the newest update, as a difference, with the incidents 
   ]);
 });
 
+test('a watch that is resumed tells what leaked meanwhile and what was never shown, and a new one does not', async () => {
+  const { sandbox, client, targetId, refresh } = await watching();
+  const firstIncidents = async (id: string, options: { wide?: boolean; isResumed?: boolean }) => {
+    await client.request('flotsam/watch', { targetId: id, ...options });
+    return (await client.request('flotsam/watchChange', { targetId: id }))?.incidents.map(({ summary }) => summary);
+  };
+  sandbox.cluster.put(lease('aks-general-gone', { ageMs: hours(2), renewedAgoMs: hours(1) }));
+  await refresh();
+  await refresh();
+  for (let index = 0; index < 40; index++) addLeakedNic(sandbox, `burst-n${index}`, { ageMs: 0 });
+  const both = [expect.stringMatching(/lease/i), expect.stringMatching(/^A new leak: 40 NICs/)];
+  expect(await firstIncidents(targetId, { wide: true, isResumed: true })).toEqual(both);
+
+  // As after Sign In. The client has not asked for another change, so it has not shown that one.
+  await client.request('flotsam/disconnect', { targetId });
+  const again = (await client.open({})).targetId;
+  expect(await firstIncidents(again, { isResumed: true })).toEqual(both);
+  expect(await firstIncidents(again, {})).not.toContainEqual(both[0]);
+});
+
 test('a plan is made from what the client has shown, however far ahead the watch is', async () => {
   const { sandbox, next, acknowledge, refresh, planned } = await watching();
   addLeakedNic(sandbox, 'general-new');

@@ -42,6 +42,17 @@ test('a steady leak gives its rate and its date, from the fifth reading', () => 
   });
 });
 
+test('a forecast that stays on a screen counts down, and then says that its time has passed', () => {
+  const trend = new SubnetTrend();
+  const { subnets, readAt } = series(5, (index) => index).map((index) =>
+    trend.follow(reading(index * 120, 8800 + index * 60)),
+  )[4];
+  const at = (time: string) =>
+    subnets[0].status === 'read' && describeTrend(subnets[0], readAt, Date.parse(`2027-01-01T${time}Z`));
+  expect(at('00:30')).toBe('Full in about 10 min at this rate: 30 addresses a minute over the last 8 min.');
+  expect(at('00:41')).toMatch(/^May be full by now at this rate/);
+});
+
 test('it takes a minute, however many readings come', () => {
   const rising = series(70, (index) => index * 10);
   expect(follow(rising, 1).findIndex(Boolean)).toBe(60);

@@ -3,6 +3,7 @@ import { Incidents } from '../../src/app/watch/incidents.ts';
 import { HOUR, isoTime, MINUTE, SECOND } from '../../src/common/time.ts';
 import type { ResourceReport, ScanReport } from '../../src/engine/scan/report.ts';
 import type { Cause, LifecycleFinding, Timeline } from '../../src/lifecycle/diagnosis.ts';
+import { subnetsWith, type SubnetState } from './subnet-readings.ts';
 
 const START = Date.parse('2027-01-01T00:00:00Z');
 const KINDS = [{ name: 'azure-nic', singular: 'NIC', plural: 'NICs' }] as ScanReport['kinds'];
@@ -15,6 +16,7 @@ interface State {
   /** By claim. */
   timelines?: Record<string, ResourceReport[]>;
   unread?: string;
+  subnet?: SubnetState;
 }
 
 const nic = (name: string, verdict = 'orphan', createdAt = START + MINUTE) =>
@@ -41,8 +43,11 @@ const failedCreates = (resources: ResourceReport[]): State => ({ resources, caus
 
 function watching(first: State = {}) {
   const incidents = new Incidents();
-  let now = START;
-  function see({ resources = [], findings = [], causes = {}, timelines = {}, unread }: State, afterMs = SECOND) {
+  let [now, startedAt] = [START, START];
+  function see(
+    { resources = [], findings = [], causes = {}, timelines = {}, unread, subnet }: State,
+    afterMs = SECOND,
+  ) {
     const ids = (some: ResourceReport[]) => some.map(({ id }) => id);
     const sources = ['nodes', 'azure-nics'].map((name) => ({ name, error: name === unread ? 'Down.' : undefined }));
     const diagnosis = {
@@ -53,12 +58,17 @@ function watching(first: State = {}) {
       timelines: Object.entries(timelines).map(([claim, some]) => ({ claim, resourceIds: ids(some) }) as Timeline),
     };
     const report = { resources, sources: sources as ScanReport['sources'], kinds: KINDS };
-    const update = { scanned: { report }, diagnosis, status: { startedAt: isoTime(START) } };
+    const update = {
+      scanned: { report },
+      diagnosis,
+      subnets: subnet && subnetsWith(subnet),
+      status: { startedAt: isoTime(startedAt) },
+    };
     return incidents.follow(update, (now += afterMs)).map(({ summary }) => summary);
   }
   const stay = (state: State, ms: number) => Array.from({ length: ms / MINUTE }, () => see(state, MINUTE)).flat();
   expect(see(first)).toEqual([]);
-  return { see, stay };
+  return { see, stay, restart: () => (startedAt = now += 5 * MINUTE) };
 }
 
 describe('what was there when the watch began', () => {
@@ -91,6 +101,54 @@ describe('what was there when the watch began', () => {
   test('does not hide a new leak of the same cause, or of the same name', () => {
     const { see } = watching(failedCreates([oldNic('a')]));
     expect(see(failedCreates([{ ...nic('a'), uid: 'again' }]))).toHaveLength(1);
+  });
+});
+
+describe('a restart', () => {
+  test('hides neither what was made before it, nor what was in use, nor a finding', () => {
+    const { see, restart } = watching({ resources: [oldNic('a', 'in-use')] });
+    see({ resources: [oldNic('a', 'in-flight')] });
+    restart();
+    expect(see({ findings: [finding('race', 'x')], resources: [oldNic('a'), nic('b')] })).toEqual([
+      'It raced. (race)',
+      'A new leak: 2 NICs.',
+    ]);
+  });
+
+  test('repeats nothing, and takes no old orphan of a wider scope for new', () => {
+    const { see, restart } = watching();
+    const state = { findings: [finding('race', 'x')], ...failedCreates(burst('a', 5)) };
+    expect(see(state)).toHaveLength(2);
+    restart();
+    expect(see({ ...state, resources: [...burst('a', 5), oldNic('elsewhere')] })).toEqual([]);
+  });
+});
+
+describe('a subnet', () => {
+  const [roomy, full, filling] = [{}, { isFull: true }, { fullInMs: 20 * MINUTE }].map((subnet) => ({ subnet }));
+
+  test('that becomes nearly full is one, however long it stays so, flaps or goes unread', () => {
+    const { see, stay } = watching(roomy);
+    expect(see(full)).toEqual(['Subnet a is 96% used, with room for no Node.']);
+    const unread = { subnet: { isUnread: true } };
+    expect([...stay(full, HOUR), ...stay(roomy, MINUTE), ...stay(unread, HOUR), ...see(full)]).toEqual([]);
+    stay(roomy, HOUR);
+    expect(see(full)).toHaveLength(1);
+  });
+
+  test('that will soon be full is one with its coming true, and a distant forecast is none', () => {
+    const { see } = watching(roomy);
+    expect(see({ subnet: { fullInMs: 9 * HOUR } })).toEqual([]);
+    expect([...see(filling), ...see(full)]).toEqual([expect.stringMatching(/may be full at 00:20 UTC/)]);
+  });
+
+  test.each([
+    ['it fills further', [{ subnet: { isFull: true, fullInMs: MINUTE } }]],
+    ['it has had room', [roomy, full]],
+  ])('that was nearly full when it could first be read is none, until %s', (_, later) => {
+    const { see } = watching({ subnet: { isUnread: true } });
+    expect([...see(full), ...see({ subnet: { limitsGap: { error: 'Down.' } } }), ...see(full)]).toEqual([]);
+    expect(later.flatMap((state) => see(state))).toHaveLength(1);
   });
 });
 

@@ -29,6 +29,12 @@ function subjectOf(entry: Entry): string {
   return `${namespacedName(entry.object)} · ${entry.object.kind}`;
 }
 
+/** A cause that holds no address and costs nothing has only its count, which is beside this. */
+function describeHolds(entry: Entry): string {
+  const held = formatHeld(entry.holdings);
+  return held === subjectOf(entry) ? '' : held;
+}
+
 export const ENTRY_COLUMNS: Column<Entry>[] = [
   {
     title: 'Severity',
@@ -43,7 +49,7 @@ export const ENTRY_COLUMNS: Column<Entry>[] = [
   },
   {
     title: 'Finding or cause',
-    width: 'minmax(150px, 220px)',
+    width: 'minmax(150px, 228px)',
     cell: (entry) => entry.code,
     sortKey: (entry) => entry.code,
   },
@@ -51,16 +57,16 @@ export const ENTRY_COLUMNS: Column<Entry>[] = [
   {
     title: 'Holds',
     width: '150px',
-    needs: 460,
+    needs: 600,
     isNumber: true,
-    cell: (entry) => formatHeld(entry.holdings),
+    cell: describeHolds,
     sortKey: (entry) => entry.holdings && sizeOf({ holdings: entry.holdings }),
   },
-  { title: 'Summary', width: '5fr', needs: 860, cell: (entry) => entry.summary },
+  { title: 'Summary', width: '5fr', needs: 940, cell: (entry) => entry.summary },
   {
     title: 'Confidence',
     width: '96px',
-    needs: 660,
+    needs: 700,
     cell: (entry) => entry.confidence,
     sortKey: (entry) => entry.confidence,
   },

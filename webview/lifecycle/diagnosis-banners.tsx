@@ -5,13 +5,16 @@ import { describeSubject } from '../../src/report/views/diagnosis.ts';
 import { Banner } from '../controls/banner.tsx';
 import { Link } from '../controls/link.tsx';
 import { Step } from '../controls/step.tsx';
+import { useShownWatch } from '../shell/watch-status.tsx';
 import { useStore } from '../state/use-store.ts';
 import { outOfDateWarning } from './out-of-date.ts';
 
 /** What a diagnosis is about, and what it could not see. */
-export function DiagnosisBanners({ diagnosis: { subject, view } }: { diagnosis: DiagnosisHeader }): VNode {
+export function DiagnosisBanners({ diagnosis: { subject, view, isOfWatch } }: { diagnosis: DiagnosisHeader }): VNode {
   const store = useStore();
   const outOfDate = outOfDateWarning(store.data);
+  const told = useShownWatch()?.error;
+  const gaps = view.gaps.filter(({ problem }) => !(isOfWatch && told && problem.includes(told)));
   return (
     <>
       {outOfDate && <Banner tone="warning">{outOfDate}</Banner>}
@@ -24,7 +27,7 @@ export function DiagnosisBanners({ diagnosis: { subject, view } }: { diagnosis: 
           <p class="quiet small">{view.checked.join(' ')}</p>
         </Banner>
       )}
-      {view.gaps.map(({ problem, fix, commands }) => (
+      {gaps.map(({ problem, fix, commands }) => (
         <Banner key={problem} tone="error">
           <strong>{problem}</strong>{' '}
           {commands ? (

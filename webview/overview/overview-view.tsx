@@ -57,7 +57,11 @@ export function OverviewView({ scan }: { scan: ScanHeader }): VNode {
           </Section>
           <Section title="Target">
             <Facts
-              facts={[...targetFacts(scan.target, scan.cloud), ...identities, ['Scanned', formatTime(scan.scannedAt)]]}
+              facts={[
+                ...targetFacts(scan.target, scan.cloud),
+                ...identities,
+                ['Scanned', formatTime(scan.readAt ?? scan.scannedAt)],
+              ]}
             />
           </Section>
         </div>

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { formatNumber } from '../../src/common/text.ts';
+import { SECOND } from '../../src/common/time.ts';
 import type { HolderShare, SubnetReport, SubnetRoom, SubnetsReport } from '../../src/report/subnet-documents.ts';
 import {
   describeFit,
@@ -16,11 +17,14 @@ import { Icon } from '../controls/icon.tsx';
 import { Link } from '../controls/link.tsx';
 import { Section } from '../controls/section.tsx';
 import { Step } from '../controls/step.tsx';
+import { formatAge, formatTime } from '../format.ts';
+import { useNow } from '../state/use-now.ts';
 import { useStore } from '../state/use-store.ts';
 
 const ORDER = Object.keys(HOLDER_LABELS);
 
 export function SubnetRooms({ report }: { report: SubnetsReport }): VNode {
+  const now = useNow(SECOND);
   return (
     <Section title="Subnets">
       {report.subnets.map((subnet) => (
@@ -31,7 +35,7 @@ export function SubnetRooms({ report }: { report: SubnetsReport }): VNode {
             </span>
             <span>{subnet.status === 'read' ? describeRoom(subnet) : 'unknown'}</span>
           </p>
-          {subnet.status === 'read' && <Room subnet={subnet} readAt={report.readAt} />}
+          {subnet.status === 'read' && <Room subnet={subnet} readAt={report.readAt} now={now} />}
         </div>
       ))}
       {subnetProblems(report).map(({ problem, fix }) => (
@@ -42,11 +46,16 @@ export function SubnetRooms({ report }: { report: SubnetsReport }): VNode {
           </span>
         </p>
       ))}
+      {report.subnets.length > 0 && (
+        <p class="quiet small" title={formatTime(report.readAt)}>
+          Read {formatAge(report.readAt, now)} ago.
+        </p>
+      )}
     </Section>
   );
 }
 
-function Room({ subnet, readAt }: { subnet: SubnetReport & SubnetRoom; readAt: string }): VNode {
+function Room({ subnet, readAt, now }: { subnet: SubnetReport & SubnetRoom; readAt: string; now: number }): VNode {
   const { size, pressure, trend, notes } = subnet;
   // In one order, so that a watch's updates do not shuffle them.
   const holders = subnet.holders.toSorted((left, right) => ORDER.indexOf(left.type) - ORDER.indexOf(right.type));
@@ -74,7 +83,7 @@ function Room({ subnet, readAt }: { subnet: SubnetReport & SubnetRoom; readAt: s
       {trend && (
         <p class="subnet-remark">
           <Icon icon="graph-line" tone={trend.fullAt ? 'warning' : 'quiet'} />
-          <span>{describeTrend(subnet, readAt)}</span>
+          <span>{describeTrend(subnet, readAt, now)}</span>
         </p>
       )}
     </>

@@ -1,17 +1,21 @@
 import type { VNode } from 'preact';
-import { describeIncomplete, type Covered } from '../../src/report/coverage.ts';
+import { describeIncompleteOnce, type Covered } from '../../src/report/coverage.ts';
 import { Banner } from '../controls/banner.tsx';
 import { Step } from '../controls/step.tsx';
+import { useShownWatch } from './watch-status.tsx';
 
 /** Unreadable is not empty, so every view that counts things says what it could not see. */
-export function Gaps(report: Covered): VNode {
+export function Gaps(report: Covered): VNode | null {
+  const watch = useShownWatch();
+  const problems = describeIncompleteOnce(report, watch?.error);
+  if (problems.length === 0) return null;
   return (
-    <>
-      {describeIncomplete(report).map(({ problem, fix }) => (
-        <Banner key={problem} tone="error">
+    <Banner tone={watch?.problem ? 'warning' : 'error'}>
+      {problems.map(({ problem, fix }) => (
+        <p key={problem}>
           <strong>{problem}</strong> <Step step={fix} />
-        </Banner>
+        </p>
       ))}
-    </>
+    </Banner>
   );
 }

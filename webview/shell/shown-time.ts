@@ -5,8 +5,8 @@ export function shownTime({
   data,
   choices,
 }: Pick<Store, 'data' | 'choices'>): { verb: string; at: string } | undefined {
-  const { scan, diagnosis } = data;
-  if (choices.view === 'lifecycle' && diagnosis && !diagnosis.isOfWatch)
-    return { verb: 'Diagnosed', at: diagnosis.diagnosedAt };
-  return scan ? { verb: 'Scanned', at: scan.scannedAt } : undefined;
+  const { scan, diagnosis, targets, targetId } = data;
+  const isKeptUp = diagnosis?.isOfWatch && !targets?.find(({ id }) => id === targetId)?.seen?.until;
+  if (choices.view === 'lifecycle' && diagnosis && !isKeptUp) return { verb: 'Diagnosed', at: diagnosis.diagnosedAt };
+  return scan ? { verb: 'Scanned', at: scan.readAt ?? scan.scannedAt } : undefined;
 }

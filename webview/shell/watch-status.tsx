@@ -20,6 +20,11 @@ export function useWatchView(target: TargetEntry | undefined): WatchView | undef
   return target?.watch && watchView(target.watch, now);
 }
 
+export function useShownWatch(): WatchView | undefined {
+  const { targets, targetId } = useStore().data;
+  return useWatchView(targets?.find(({ id }) => id === targetId));
+}
+
 export function WatchButton({ watch }: { watch: WatchView | undefined }): VNode {
   const store = useStore();
   const isOn = watch !== undefined && watch.state !== 'ended';
@@ -39,7 +44,7 @@ export function WatchBanner({ target }: { target: TargetEntry | undefined }): VN
   const store = useStore();
   const watch = useWatchView(target);
   if (!watch?.problem) return null;
-  const button = watch.state === 'ended' ? WATCH_AGAIN : watch.signedOut ? SIGN_IN : undefined;
+  const button = watch.state === 'ended' && target?.canWatch ? WATCH_AGAIN : watch.signedOut ? SIGN_IN : undefined;
   return (
     <Banner tone="error">
       <strong>{watch.problem}</strong> <Step step={watch.detail} />{' '}

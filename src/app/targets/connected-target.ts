@@ -16,7 +16,7 @@ import type { Scanned, ScanOptions } from '../scan/scanner.ts';
 import { resourcesWithIds } from '../scan/select.ts';
 import type { Session } from '../session.ts';
 import { openPlan, shrink, type PlanRequest, type Proposal } from '../sweep/proposal.ts';
-import { WatchFeed } from './watch-feed.ts';
+import { WatchFeed, type IncidentLog } from './watch-feed.ts';
 
 /** More than an editor has open at once, and few enough that large ones do not pile up. */
 const MAX_KEPT_PLANS = 20;
@@ -82,7 +82,7 @@ export class ConnectedTarget {
   }
 
   /** An update counts as shown only once the client has it, so no plan is made from one that is still ahead of the screen. */
-  watch(options: { wide?: boolean; signal: AbortSignal }): WatchFeed {
+  watch(options: { wide?: boolean; signal: AbortSignal; log: IncidentLog }): WatchFeed {
     void this.feed?.stop();
     this.feed = new WatchFeed(this.session, {
       ...options,

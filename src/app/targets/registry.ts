@@ -13,7 +13,9 @@ import type { Host } from '../connect/connection.ts';
 import { doctorOf } from '../doctor.ts';
 import { connect } from '../session.ts';
 import { every } from '../schedule.ts';
+import { Incidents } from '../watch/incidents.ts';
 import { ConnectedTarget } from './connected-target.ts';
+import type { IncidentLog } from './watch-feed.ts';
 
 /** As often as Karpenter's own NIC collector runs. */
 const REFRESH_INTERVAL_MS = 5 * MINUTE;
@@ -51,6 +53,8 @@ export class TargetRegistry {
   private readonly targets = new Map<string, ConnectedTarget>();
   private readonly listeners = new Set<(targetId: string) => void>();
   private readonly refreshes = new Map<string, AbortController>();
+  /** By cluster, since a sign-in replaces the target under a watch. */
+  private readonly incidentLogs = new Map<string, IncidentLog>();
   private readonly jobs = new Set<Job>();
 
   constructor(
@@ -122,11 +126,15 @@ export class TargetRegistry {
   }
 
   /** Resolves once it has begun. It is work in the background until it ends, so no scan falls due meanwhile. */
-  async watch(id: string, { wide }: { wide?: boolean } = {}): Promise<void> {
-    await this.get(id).feed?.stop();
+  async watch(id: string, { wide, isResumed }: { wide?: boolean; isResumed?: boolean } = {}): Promise<void> {
+    const { feed, label, session } = this.get(id);
+    await feed?.stop();
+    const key = JSON.stringify([label, session.target.cluster?.uid]);
+    const log = (isResumed ? this.incidentLogs.get(key) : undefined) ?? { incidents: new Incidents(), untold: [] };
+    this.incidentLogs.set(key, log);
     await new Promise<void>((begun, failed) => {
       this.run(id, { background: true }, (target, signal) => {
-        const { ended } = target.watch({ wide, signal });
+        const { ended } = target.watch({ wide, signal, log });
         begun();
         return ended;
       }).catch(failed);

@@ -4,11 +4,19 @@ import type { Cause, LifecycleFinding, Timeline } from '../../lifecycle/diagnosi
 import type { WatchChange, WatchIncident } from '../../protocol/watch.ts';
 import type { ReadOnlySession } from '../read-only-session.ts';
 import type { Scanned } from '../scan/scanner.ts';
-import { Incidents } from '../watch/incidents.ts';
+import type { Incidents } from '../watch/incidents.ts';
 import type { Watch, WatchUpdate } from '../watch/update.ts';
 import { ListMirror } from './list-mirror.ts';
 
+/** It outlives a feed that is restarted, so that the restart neither hides an incident nor repeats one. */
+export interface IncidentLog {
+  readonly incidents: Incidents;
+  /** Those that the client has yet to show. */
+  readonly untold: WatchIncident[];
+}
+
 interface FeedOptions {
+  log: IncidentLog;
   wide?: boolean;
   signal: AbortSignal;
   /** The causes to show beside an update. */
@@ -25,7 +33,6 @@ export class WatchFeed {
   private readonly watch: Watch;
   private readonly stopped = new AbortController();
   private readonly wakes = new EventEmitter();
-  private readonly incidents = new Incidents();
   private readonly lists = {
     resources: new ListMirror<ResourceReport>(),
     findings: new ListMirror<LifecycleFinding>(),
@@ -34,8 +41,7 @@ export class WatchFeed {
   };
   private version = 0;
   private unsent: WatchUpdate | undefined;
-  private untold: WatchIncident[] = [];
-  private onItsWay: { scanned: Scanned; wasAskedFor: boolean } | undefined;
+  private onItsWay: { scanned: Scanned; wasAskedFor: boolean; incidents: number } | undefined;
   /** How many refreshes are under way, and whether the unsent update came during one. */
   private refreshes = 0;
   private wasAskedFor = false;
@@ -60,6 +66,7 @@ export class WatchFeed {
   /** Asking says that the last change is on the screen. Nothing once it has been stopped; throws what ended it. */
   async next(signal?: AbortSignal): Promise<WatchChange | undefined> {
     if (this.onItsWay) this.options.onShown(this.onItsWay.scanned, this.onItsWay.wasAskedFor);
+    this.options.log.untold.splice(0, this.onItsWay?.incidents ?? 0);
     this.onItsWay = undefined;
     while (!this.unsent && !this.end) await once(this.wakes, 'wake', { signal });
     if (this.unsent) return this.changeTo(this.unsent);
@@ -90,7 +97,8 @@ export class WatchFeed {
     this.version++;
     this.unsent = update;
     this.wasAskedFor ||= this.refreshes > 0;
-    this.untold.push(...this.incidents.follow(update, Date.now()));
+    const { incidents, untold } = this.options.log;
+    untold.push(...incidents.follow(update, Date.now()));
     this.wakes.emit('wake');
   }
 
@@ -100,14 +108,16 @@ export class WatchFeed {
   }
 
   private changeTo(update: WatchUpdate): WatchChange {
-    const { lists, version, untold, wasAskedFor } = this;
+    const { lists, version, wasAskedFor } = this;
+    const incidents = [...this.options.log.untold];
     const { scanned, subnets, status } = update;
     const { resources, ...scan } = scanned.report;
     const whole = { ...update.diagnosis, causes: this.options.causesOf(update) };
     const { findings, timelines, causes, ...diagnosis } = whole;
     const ofResources = lists.resources.patchTo(resources, { isExact: wasAskedFor });
     const ofFindings = lists.findings.patchTo(findings, { isExact: wasAskedFor });
-    [this.unsent, this.untold, this.wasAskedFor, this.onItsWay] = [undefined, [], false, { scanned, wasAskedFor }];
+    [this.unsent, this.wasAskedFor] = [undefined, false];
+    this.onItsWay = { scanned, wasAskedFor, incidents: incidents.length };
     return {
       version,
       hasNews: ofResources.hasNews || ofFindings.hasNews,
@@ -119,7 +129,7 @@ export class WatchFeed {
       causes: lists.causes.patchTo(causes, { isExact: true }).patch,
       subnets,
       status,
-      incidents: untold,
+      incidents,
     };
   }
 }

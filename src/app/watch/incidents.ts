@@ -6,6 +6,8 @@ import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
 import { idsOf } from '../../lifecycle/causes/holdings.ts';
 import type { Diagnosis, LifecycleFinding } from '../../lifecycle/diagnosis.ts';
 import type { WatchIncident } from '../../protocol/watch.ts';
+import type { SubnetsReport } from '../../report/subnet-documents.ts';
+import { areLimitsKnown, describeAlarms, subnetAlarms } from '../../report/views/subnets.ts';
 import { countByKind } from '../../report/wording.ts';
 
 /** An incident is over once it has had nothing new for this long. It is also the pause that ends a cause's burst. */
@@ -19,14 +21,19 @@ const MAX_TOLD = 100_000;
 interface Seen {
   scanned: { report: Pick<ScanReport, 'resources' | 'sources' | 'kinds'> };
   diagnosis: Pick<Diagnosis, 'findings' | 'causes' | 'timelines'>;
+  subnets?: Pick<SubnetsReport, 'subnets' | 'readAt'>;
   status: { startedAt: string };
 }
 
-/** Tells, from a watch's updates, when something begins that is worth interrupting a person for. */
+/** Tells, from a watch's updates, when something begins that is worth interrupting a person for. It can follow one watch after another. */
 export class Incidents {
   private readonly everRead = new Set<string>();
   /** Resources that were not in use when the watch could first see them. */
   private readonly inherited = new Set<string>();
+  /** The resources of the last update, and those that a gap may hide. */
+  private readonly known = new Set<string>();
+  /** By subnet: whether it has been nearly full ever since the watch could first read it. */
+  private readonly wasFull = new Map<string, boolean>();
   /** Resources that have been counted in an incident. */
   private readonly told = new Set<string>();
   /** When each finding was last seen, by `clock`. */
@@ -36,20 +43,36 @@ export class Incidents {
   /** Runs only while the watch can see, so that a gap never passes for the quiet that ends an incident. */
   private clock = 0;
   private last: { at: number; isBlind: boolean } | undefined;
+  /** When the first watch started, and the latest. */
+  private started: { first: string; latest: string } | undefined;
 
   /** Returns those that begin with this update. */
-  follow({ scanned: { report }, diagnosis, status }: Seen, now: number): WatchIncident[] {
+  follow({ scanned: { report }, diagnosis, subnets, status }: Seen, now: number): WatchIncident[] {
     const isFirstSight = this.advance(report.sources, now);
-    const startedAt = parseTime(status.startedAt) ?? now;
-    for (const resource of report.resources) {
-      if (resource.verdict === 'in-use') this.inherited.delete(keyOf(resource));
-      else if (isFirstSight && (parseTime(resource.createdAt) ?? 0) <= startedAt) this.inherited.add(keyOf(resource));
-    }
+    const { first, latest } = this.started ?? { first: status.startedAt, latest: status.startedAt };
+    this.started = { first, latest: status.startedAt };
+    // A restart may have widened the scope.
+    this.inherit(report.resources, isFirstSight || latest !== status.startedAt, parseTime(first) ?? now);
 
     const findings = diagnosis.findings.filter(({ severity }) => severity !== 'info');
     const fresh = findings.filter((finding) => !this.findings.has(findingKey(finding)));
     for (const finding of findings) this.findings.set(findingKey(finding), this.clock);
-    return [...(isFirstSight ? [] : this.ofFindings(fresh)), ...this.ofLeaks(report, diagnosis)];
+    return [
+      ...(isFirstSight ? [] : this.ofFindings(fresh)),
+      ...this.ofLeaks(report, diagnosis),
+      ...(subnets ? this.ofSubnets(subnets) : []),
+    ];
+  }
+
+  private inherit(resources: readonly ResourceReport[], seesMore: boolean, startedAt: number): void {
+    const { inherited, known } = this;
+    for (const resource of resources) {
+      const key = keyOf(resource);
+      if (resource.verdict === 'in-use') inherited.delete(key);
+      else if (seesMore && !known.has(key) && (parseTime(resource.createdAt) ?? 0) <= startedAt) inherited.add(key);
+    }
+    if (!this.last?.isBlind) known.clear();
+    for (const resource of resources) known.add(keyOf(resource));
   }
 
   /** Returns whether a source is read for the first time, so that what it shows may be of any age. */
@@ -106,6 +129,22 @@ export class Incidents {
       const what = causeOf.get(resourceId)?.summary ?? countByKind(leaked, report.kinds);
       return [{ type: 'leak', summary: `A new leak: ${what}.`, resourceId }];
     });
+  }
+
+  /** A forecast and its coming true are one incident, which lasts until the subnet is seen to have room. */
+  private ofSubnets(report: NonNullable<Seen['subnets']>): WatchIncident[] {
+    const { wasFull, topics } = this;
+    for (const subnet of report.subnets) {
+      const key = idKey(subnet.id);
+      const isKnown = subnet.status === 'read' && (subnet.pressure !== undefined || areLimitsKnown(subnet));
+      if (isKnown) wasFull.set(key, subnet.pressure !== undefined && (wasFull.get(key) ?? true));
+      else if (topics.has(key)) this.begins(key);
+    }
+    const fresh = subnetAlarms(report).filter(
+      ({ subnet: { id }, fullAt }) => (fullAt !== undefined || !wasFull.get(idKey(id))) && this.begins(idKey(id)),
+    );
+    const summary = describeAlarms(fresh);
+    return summary ? [{ type: 'subnet', summary }] : [];
   }
 
   /** Notes news of a topic, and returns whether it was quiet until now. */

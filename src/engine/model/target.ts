@@ -1,4 +1,5 @@
 import { UserError } from '../../common/errors.ts';
+import { nextStep } from '../../common/next-step.ts';
 import { idKey } from '../../common/ids.ts';
 
 export interface ClusterIdentity {
@@ -42,8 +43,8 @@ export function assertSameTarget(planned: Target, connected: Target, { needsClou
 }
 
 /** A port-forward or a proxy can come to lead to another cluster. */
-export function anotherClusterAnswers(): UserError {
-  return new UserError('refused', 'Another cluster now answers at this address.', 'Connect again and make a new plan.');
+export function anotherClusterAnswers(fix = 'Connect again and make a new plan.'): UserError {
+  return new UserError('refused', 'Another cluster now answers at this address.', nextStep(fix, { type: 'reconnect' }));
 }
 
 function clusterPin({ cluster, retiredCluster }: Target): string {

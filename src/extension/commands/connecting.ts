@@ -106,7 +106,8 @@ export async function signIn(context: CommandContext, subject: Subject): Promise
 async function reconnectAndWatch(context: CommandContext, connection: Connection): Promise<void> {
   await context.connector.reconnect(connection);
   const { target } = context.connections.find(connection.id) ?? {};
-  if (target && connection.target && isWatched(connection.target)) await context.targets.watches.start(target.id);
+  if (target && connection.target && isWatched(connection.target))
+    await context.targets.watches.start(target.id, { isResumed: true });
 }
 
 export async function chooseTenant(context: CommandContext, subject: Subject): Promise<void> {

@@ -12,7 +12,7 @@ import type { PanelLocation } from '../panel-requests.ts';
 import { withProgress } from '../progress.ts';
 import { chooseFileToSave } from '../save-dialog.ts';
 import type { TargetState } from '../targets.ts';
-import { claimOf } from '../watch-state.ts';
+import { claimOf, isWatched } from '../watch-state.ts';
 import { resourcesOf } from './resource-choice.ts';
 import { answered, connectionOf, connectionsOf, targetOf, type CommandContext, type Subject } from './subjects.ts';
 
@@ -73,7 +73,7 @@ export async function showTimeline(context: CommandContext, subject: Subject): P
   const claim = answered(row?.type === 'resource' ? claimOf(target, row.resource) : subject.claim);
   const has = (diagnosis?: Diagnosis): boolean => diagnosis?.timelines.some((each) => each.claim === claim) === true;
   const isOfDiagnosis = row?.type === 'finding' && row.parent?.type !== 'watch';
-  if (has(target.watch?.diagnosis) && !isOfDiagnosis) showWatch(context, target, { claim });
+  if (has(target.seen?.diagnosis) && !isOfDiagnosis) showWatch(context, target, { claim });
   else await showDiagnosis(context, target, has(target.diagnosis) ? undefined : { subject: claim }, { claim });
 }
 
@@ -113,7 +113,7 @@ export async function explain(context: CommandContext, subject: Subject): Promis
     await showDiagnosis(context, target, target.diagnosis?.findings.includes(finding) ? undefined : {}, { finding });
   } else if (row?.type === 'cause') {
     const target = await targetOf(context, subject);
-    if (target.watch?.diagnosis) showWatch(context, target, { cause: row.cause });
+    if (isWatched(target) && target.seen) showWatch(context, target, { cause: row.cause });
     else await showDiagnosis(context, target, target.diagnosis ? undefined : {}, { cause: row.cause });
   } else {
     const clicked = row?.type === 'resource' ? { ...subject, ids: [row.resource.id] } : subject;

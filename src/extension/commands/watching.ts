@@ -1,7 +1,7 @@
 import { UserError } from '../../common/errors.ts';
 import { titleOf } from '../../report/wording.ts';
 import { withProgress } from '../progress.ts';
-import { hasIncident } from '../watch-state.ts';
+import { hasIncident, isWatched } from '../watch-state.ts';
 import { showExplorer } from './connecting.ts';
 import { answered, isNamed, targetOf, type CommandContext, type Subject } from './subjects.ts';
 
@@ -15,6 +15,8 @@ export async function stopWatching(context: CommandContext, subject: Subject): P
   const target = only && !another && !isNamed(subject) ? only : await targetOf(context, subject);
   if (!target.watch) throw new UserError('input', `${titleOf(target)} is not being watched.`, 'Watch starts that.');
   await context.targets.watches.stop(target.id);
+  // The watch's last list of the cloud can be minutes old, and a stream may have stalled unnoticed.
+  if (isWatched(target)) await context.targets.scanSoon(target.id);
 }
 
 /** Opens the demo and watches it first, where that is still to do. */

@@ -9,7 +9,7 @@ import type { Verdict } from '../../engine/model/verdict.ts';
 import type { ResourceReport } from '../../engine/scan/report.ts';
 import type { LifecycleFinding } from '../../lifecycle/diagnosis.ts';
 import { buttonFor } from '../../protocol/buttons.ts';
-import { leavesIncomplete } from '../../report/coverage.ts';
+import { leavesIncomplete, unexaminedNouns } from '../../report/coverage.ts';
 import { plainText } from '../../report/escape.ts';
 import { canDelete, canWrite, needsAttention } from '../../report/verdicts.ts';
 import { describeHolders, type ChainNode } from '../../report/views/chain.ts';
@@ -166,7 +166,7 @@ function lookOf(row: Row, connection: Connection, around: Surroundings): Look {
         onClick: 'flotsam.diagnose',
       };
     case 'coverage': {
-      const details = [listed(row.coverage.notExamined.map(({ what }) => what))];
+      const details = [listed(unexaminedNouns(row.coverage, target.scan?.kinds ?? []))];
       return { label: 'Not examined', details, icon: ['eye-closed'], state: Collapsed };
     }
     case 'unexamined':

@@ -18,7 +18,7 @@ import type { Connection } from '../connections.ts';
 import { causeOf } from '../fault.ts';
 import type { SortOrder } from '../settings.ts';
 import type { TargetState } from '../targets.ts';
-import { changedAtOf } from '../watch-state.ts';
+import { changedAtOf, ownFailure } from '../watch-state.ts';
 import { filterWithin, passingFilter } from './filter.ts';
 import type { Keyed, Row } from './rows.ts';
 import { findingRows, holderRows, stuckRow, stuckRows } from './stuck.ts';
@@ -119,7 +119,8 @@ function contentsOf(row: Row, target: TargetState, viewing: Viewing): Keyed[] {
 }
 
 function contextContents(resources: readonly ResourceReport[], target: TargetState, { filter }: Viewing): Keyed[] {
-  const { scan, failure, cloud } = target;
+  const { scan, cloud } = target;
+  const failure = ownFailure(target);
   const rows = [...(failure ? [failureNote(failure)] : []), ...watchRows(target)];
   if (!scan) return rows.length > 0 ? rows : [note(target.scanning ? 'Scanning…' : 'Not scanned yet.')];
 

@@ -6,16 +6,19 @@ import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
 import { withResources } from '../../report/documents.ts';
 import { plainText } from '../../report/escape.ts';
 import { describeScans, isFlagged } from '../../report/views/scan.ts';
+import { describeAlarms, subnetAlarms } from '../../report/views/subnets.ts';
 import { watchView, type WatchView } from '../../report/views/watching.ts';
 import { clusterKey } from '../cluster-key.ts';
 import type { Connection } from '../connections.ts';
 import { faultOf } from '../fault.ts';
+import { isWatched, readAtOf } from '../watch-state.ts';
 
 const JUST_NOW_MS = 90 * SECOND;
 
 interface Counted {
   title: string;
   scan: ScanReport;
+  readAt: string;
   watch?: WatchView['state'];
 }
 
@@ -33,7 +36,7 @@ export function orphanCount(connections: readonly Connection[]): number {
   return scans.reduce((total, { summary }) => total + summary.verdicts.orphan, 0);
 }
 
-/** What could not be read comes first. What is then said of the rest names them, and the age of their scans. */
+/** What could not be read comes first, then subnets that run out. What is then said of the rest names them, and the age of their scans. */
 export function headline(connections: readonly Connection[], filter: string, now = Date.now()): string | undefined {
   const sentences = connections.flatMap(
     (connection) =>
@@ -41,14 +44,17 @@ export function headline(connections: readonly Connection[], filter: string, now
       describeGap(connection, connections.length > 1) ??
       [],
   );
+  sentences.push(...connections.flatMap((connection) => describeSubnets(connection, connections.length > 1) ?? []));
   if (filter) sentences.push(`Showing only "${filter}".`);
 
   // A scan that was cut off proves its orphans, and never that there are none.
   const counted = connections.flatMap((connection) => {
-    const { scan, watch } = connection.target ?? {};
+    const { title, target } = connection;
+    if (!target?.scan) return [];
+    const { scan, watch } = target;
     const { state } = watch ? watchView(watch, now) : {};
-    const isTelling = scan && ((!faultOf(connection) && state !== 'gap') || scan.summary.verdicts.orphan > 0);
-    return isTelling ? { title: connection.title, scan, watch: state } : [];
+    const isTelling = (!faultOf(connection) && state !== 'gap') || scan.summary.verdicts.orphan > 0;
+    return isTelling ? { title, scan, readAt: readAtOf(target, scan), watch: state } : [];
   });
   if (counted.length > 0) sentences.push(...describeCounted(counted, connections.length > 1, now));
   return plainText(sentences.join(' ')) || undefined;
@@ -75,10 +81,20 @@ function describeAges(counted: readonly Counted[], now: number): string[] {
   if (live.length === counted.length) return ['Watching.'];
   const watching = live.length > 0 ? [`Watching ${joined(live)}.`] : [];
   if (scanned.length === 0) return watching;
-  const ages = scanned.map(({ scan }) => describeAge(scan.scannedAt, now));
+  const ages = scanned.map(({ readAt }) => describeAge(readAt, now));
   const isNamed = new Set(ages).size > 1 || scanned.length < counted.length;
   const age = isNamed ? joined(scanned.map(({ title }, at) => `${title} ${ages[at] ?? ''}`)) : (ages[0] ?? '');
   return [...watching, `Scanned ${age}.`];
+}
+
+/** A scan's subnets arrive after it and would shift the tree, so one that its orphans fill is left to their totals. */
+function describeSubnets({ title, target }: Connection, isOneOfSeveral: boolean): string | undefined {
+  if (!target?.subnets) return undefined;
+  const alarms = subnetAlarms(target.subnets).filter(
+    ({ subnet }) => isWatched(target) || subnet.pressure?.cause !== 'leak',
+  );
+  const text = describeAlarms(alarms);
+  return text && (isOneOfSeveral ? `${title}: ${text}` : text);
 }
 
 /** In place of the scan's gap, which is the same one, unless the watch has ended. */

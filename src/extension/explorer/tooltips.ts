@@ -17,7 +17,7 @@ import { targetFacts } from '../../report/wording.ts';
 import type { Connection } from '../connections.ts';
 import type { TargetState } from '../targets.ts';
 import { faultOf } from '../fault.ts';
-import { isWatched } from '../watch-state.ts';
+import { isWatched, readAtOf } from '../watch-state.ts';
 import type { Row } from './rows.ts';
 import { describeAge } from './status.ts';
 
@@ -89,7 +89,7 @@ function contextParagraphs(connection: Connection): (string | undefined)[] {
     fact('Kubeconfig', chosen.kubeconfig),
     fact('Files', chosen.from?.join(', ')),
     fact('Credentials from', chosen.demo || chosen.from ? undefined : vscode.env.remoteName),
-    fact('Scanned', target?.scan && !isWatched(target) ? describeAge(target.scan.scannedAt) : undefined),
+    fact('Scanned', target?.scan && !isWatched(target) ? describeAge(readAtOf(target, target.scan)) : undefined),
   ];
 }
 

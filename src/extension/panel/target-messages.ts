@@ -9,7 +9,7 @@ import { scanView } from '../../report/views/scan.ts';
 import { titleOf } from '../../report/wording.ts';
 import { causesById } from '../cause-ids.ts';
 import type { TargetState } from '../targets.ts';
-import { canWatch, changedAtOf, isOfWatch } from '../watch-state.ts';
+import { canWatch, changedAtOf, isOfWatch, ownFailure, readAtOf, seenUntil } from '../watch-state.ts';
 import type { Outbox } from './outbox.ts';
 import type { PlanBoard } from './plan-board.ts';
 import type { PlanChange } from './plans.ts';
@@ -18,7 +18,17 @@ import { causeRow, findingsById } from './rows.ts';
 
 type Reports = Pick<
   TargetState,
-  'scan' | 'subnets' | 'causes' | 'cloud' | 'aim' | 'identities' | 'diagnosis' | 'diagnosed' | 'watch' | 'unasked'
+  | 'scan'
+  | 'subnets'
+  | 'causes'
+  | 'cloud'
+  | 'aim'
+  | 'identities'
+  | 'diagnosis'
+  | 'diagnosed'
+  | 'watch'
+  | 'seen'
+  | 'unasked'
 >;
 
 /** The page's name for a target. Unlike the server's id, it is the same after a reload. */
@@ -28,20 +38,19 @@ export function keyOf({ label, aim, target: { mode, cluster, cloud } }: TargetIn
 }
 
 export function entryOf(state: TargetState): TargetEntry {
-  const { scanning, diagnosing, watch } = state;
+  const { scanning, diagnosing, watch, seen } = state;
   const activity = scanning ? 'Scanning' : diagnosing ? 'Diagnosing' : undefined;
   return {
     id: keyOf(state),
     label: titleOf(state),
     isConnected: true,
     activity,
-    error: describeFailure(state),
+    error: describeFailure({ ...state, failure: ownFailure(state) }),
     canWatch: canWatch(state),
-    watch: watch && {
-      heardAt: watch.heardAt,
-      gaps: watch.gaps,
-      failure: watch.failure,
-      findings: watch.diagnosis?.findings.length,
+    watch,
+    seen: seen && {
+      findings: seen.diagnosis.findings.length,
+      until: seenUntil(state),
       hasDiagnosis: state.diagnosis !== undefined,
     },
   };
@@ -77,7 +86,11 @@ export function sendPlan(outbox: Outbox, board: PlanBoard, change: PlanChange): 
 function sendScan(outbox: Outbox, report: ScanReport, now: Reports, before?: Reports): void {
   const { causes, cloud, aim, identities, unasked } = now;
   const { resources, ...header } = report;
-  const times = { askedAt: unasked ? unasked.askedAt : report.scannedAt, changedAt: changedAtOf(now) };
+  const times = {
+    askedAt: unasked ? unasked.askedAt : report.scannedAt,
+    changedAt: changedAtOf(now),
+    readAt: readAtOf(now, report),
+  };
 
   outbox.sendValues({ scan: { ...header, ...times, view: scanView(report), cloud, aim, identities } });
   if (!before?.scan || causes !== before.causes) outbox.sendList('causes', [...causesById(causes)], causeRow);
@@ -96,7 +109,6 @@ function sendDiagnosis(outbox: Outbox, diagnosis: Diagnosis, now: Reports, befor
   outbox.sendValues({ diagnosis: { ...header, view: diagnosisView(diagnosis), isOfWatch: isOfWatch(now) } });
 }
 
-/** A watch's findings go with it. */
 function withdrawDiagnosis(outbox: Outbox): void {
   outbox.sendValues({ diagnosis: null });
   for (const list of ['timelines', 'findings'] as const) outbox.sendList(list, [], (none) => none);

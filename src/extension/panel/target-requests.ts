@@ -11,7 +11,7 @@ import type { Subject } from '../commands/subjects.ts';
 import { pressButton } from '../failures.ts';
 import type { Services } from '../services.ts';
 import type { TargetState } from '../targets.ts';
-import { changedAtOf } from '../watch-state.ts';
+import { changedAtOf, isOfWatch } from '../watch-state.ts';
 import type { Outbox } from './outbox.ts';
 import type { Plans } from './plans.ts';
 import { findingsById } from './rows.ts';
@@ -82,7 +82,9 @@ export async function serveTarget(request: TargetRequest, context: Context): Pro
   }
 }
 
+/** What a watch saw is replaced only when the user asks. */
 function hasCurrentDiagnosis(target: TargetState): boolean {
+  if (isOfWatch(target)) return true;
   const { diagnosis } = target;
   return diagnosis !== undefined && !describeOutOfDate(diagnosis, { scannedAt: changedAtOf(target) });
 }

@@ -121,8 +121,10 @@ function describeChecked({ objects, checked }: Subject): string {
   return `Checked: ${checked.join(', ') || itself}.`;
 }
 
-function describeIdentity({ name, objects }: Subject): string {
-  if (objects.length === 0)
-    return `No object named ${name} was seen. Only logs, the recording or cloud resources show it.`;
+function describeIdentity({ name, objects, unchecked }: Subject): string {
+  if (objects.length === 0) {
+    const where = unchecked.length > 0 ? 'what could be read of the cluster' : 'the cluster';
+    return `${name} is not in ${where}. What is known of it comes from logs, the recording or cloud resources.`;
+  }
   return `${name} ${objects.length > 1 ? 'matches' : 'is'} ${joined(objects.map(describeObject))}.`;
 }

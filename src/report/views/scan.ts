@@ -2,7 +2,7 @@ import { counted, joined, listed } from '../../common/text.ts';
 import { formatDuration } from '../../common/time.ts';
 import { isDeletable, VERDICTS, type Verdict } from '../../engine/model/verdict.ts';
 import { isUnread, leftovers, type ResourceReport, type ScanReport } from '../../engine/scan/report.ts';
-import { holdingsOf, type Holdings } from '../../engine/scan/summary.ts';
+import { holdingsOf, SMALLEST_BURST, type Holdings } from '../../engine/scan/summary.ts';
 import { inOrder } from '../../engine/sweep/order.ts';
 import { needsAttention } from '../verdicts.ts';
 import {
@@ -15,7 +15,7 @@ import {
   formatUsd,
 } from '../wording.ts';
 import { describeNoOrphans, describeUnsettled, describeWaiting } from './no-orphans.ts';
-import { ripeningText, ripeningViews, type RipeningView } from './ripening.ts';
+import { ripeningViews, type RipeningView } from './ripening.ts';
 
 const SUBNETS_SHOWN = 2;
 const UNREMARKABLE: Verdict[] = ['in-use', 'foreign'];
@@ -74,25 +74,36 @@ export function describeScans(scans: readonly ScanReport[]): { gaps?: string; to
   const held = scans.map(({ summary }) => summary.orphans);
   const usd = held.reduce((total, { cost }) => total + cost.monthlyUsd, 0);
   const isPartlyPriced = held.some(({ cost }) => cost.unpriced > 0);
-  const subnets = held
-    .flatMap((each) => each.subnets)
-    .map(({ subnet, addresses }) => `${counted(addresses, 'IP')} in ${subnet}`);
   const parts = [
     orphans > 0 ? counted(orphans, 'orphan') : '0 orphans in what was examined',
     orphans === 0 && joined(describeWaiting(...scans.map(({ summary }) => summary))),
     usd > 0 && `about ${formatUsd(usd)}${isPartlyPriced ? '+' : ''} a month`,
-    listed(subnets, SUBNETS_SHOWN),
+    describeAddresses(held.flatMap((each) => each.subnets)),
   ];
   const left = scans.flatMap((scan) => describeLeftovers(scan) ?? []);
-  const bursts = scans.flatMap(ripeningViews).filter(({ isBurst }) => isBurst);
   return {
     gaps: gaps.length > 0 ? `Incomplete: ${gaps.join('; ')}.` : undefined,
     totals: [
-      ...bursts.map(ripeningText),
+      ...scans.flatMap(describeBursts),
       ...(orphans > 0 || left.length < scans.length ? [`${parts.filter(Boolean).join(', ')}.`] : []),
       ...left,
     ],
   };
+}
+
+/** Their pace, and when they can go, are left to the overview. */
+function describeBursts({ summary, kinds }: ScanReport): string[] {
+  return summary.ripening
+    .filter(({ count }) => count >= SMALLEST_BURST)
+    .map(({ kind, count, subnets }) => [countOfKind(count, kind, kinds), describeAddresses(subnets)])
+    .map((parts) => `Possibly a leak in progress: ${parts.filter(Boolean).join(', ')}.`);
+}
+
+function describeAddresses(subnets: Holdings['subnets']): string {
+  return listed(
+    subnets.map(({ subnet, addresses }) => `${counted(addresses, 'IP')} in ${subnet}`),
+    SUBNETS_SHOWN,
+  );
 }
 
 /** Whether the user has anything to do or to wait for. */

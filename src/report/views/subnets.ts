@@ -2,13 +2,22 @@
 
 import { groupBy } from '../../common/collections.ts';
 import { counted, formatNumber, listed } from '../../common/text.ts';
-import { formatDuration, HOUR, MINUTE } from '../../common/time.ts';
+import { formatDuration, HOUR, MINUTE, timeOfDay } from '../../common/time.ts';
 import type { Gap } from '../../engine/model/source.ts';
 import type { NodeLimit } from '../../engine/model/subnet.ts';
 import type { HolderShare, SubnetReport, SubnetRoom, SubnetsReport } from '../subnet-documents.ts';
 import type { Problem } from '../wording.ts';
 
 const NAMES_SHOWN = 2;
+/** A forecast beyond this is no reason to interrupt anyone. */
+const SOON_MS = HOUR;
+
+/** A subnet that is nearly full, or will be full soon. */
+export interface SubnetAlarm {
+  subnet: SubnetReport & SubnetRoom;
+  /** Set when that is soon. */
+  fullAt?: string;
+}
 
 export const HOLDER_LABELS: Record<HolderShare['type'], string> = {
   nodes: 'Nodes',
@@ -75,16 +84,48 @@ export function describeSweep(room: SubnetRoom): string | undefined {
   return `A sweep would free ${counted(reclaimable, 'address', 'addresses')}${gain}.`;
 }
 
-/** `readAt` is its report's. Nothing until a watch has seen it long enough. */
-export function describeTrend({ trend, free }: SubnetRoom, readAt: string): string | undefined {
+/** `readAt` is its report's. What stays on a screen gives `now`. Nothing until a watch has seen it long enough. */
+export function describeTrend(
+  { trend, free }: SubnetRoom,
+  readAt: string,
+  now = Date.parse(readAt),
+): string | undefined {
   if (!trend) return undefined;
-  const now = Date.parse(readAt);
-  const span = `over the last ${formatDuration(now - Date.parse(trend.since))}`;
+  const span = `over the last ${formatDuration(Date.parse(readAt) - Date.parse(trend.since))}`;
   if (trend.fullAt === undefined) return `Not filling steadily ${span}.`;
   const perMinute = Math.round((trend.addressesPerHour * MINUTE) / HOUR);
   const [count, unit] = perMinute >= 10 ? [perMinute, 'a minute'] : [trend.addressesPerHour, 'an hour'];
-  const when = free === 0 ? 'Full now' : `Full in about ${formatDuration(Date.parse(trend.fullAt) - now)} at this rate`;
+  const leftMs = Date.parse(trend.fullAt) - now;
+  const forecast = leftMs > 0 ? `Full in about ${formatDuration(leftMs)}` : 'May be full by now';
+  const when = free === 0 ? 'Full now' : `${forecast} at this rate`;
   return `${when}: ${counted(count, 'address', 'addresses')} ${unit} ${span}.`;
+}
+
+export function withoutTrends(report: SubnetsReport): SubnetsReport {
+  return { ...report, subnets: report.subnets.map((subnet) => ({ ...subnet, trend: undefined })) };
+}
+
+export function subnetAlarms({ subnets, readAt }: Pick<SubnetsReport, 'subnets' | 'readAt'>): SubnetAlarm[] {
+  return subnets.flatMap((subnet) => {
+    if (subnet.status !== 'read') return [];
+    const { fullAt } = subnet.trend ?? {};
+    if (fullAt !== undefined && Date.parse(fullAt) - Date.parse(readAt) <= SOON_MS) return { subnet, fullAt };
+    return subnet.pressure ? { subnet } : [];
+  });
+}
+
+/** The first in full, for a narrow place. It gives a time of day, since a notification is read late. */
+export function describeAlarms([first, ...others]: readonly SubnetAlarm[]): string | undefined {
+  if (!first) return undefined;
+  const { subnet, fullAt } = first;
+  const { nodesThatFit: fit, free } = subnet;
+  const parts = [
+    `Subnet ${subnetTitle(subnet)} is ${percentUsed(subnet)} used`,
+    fit !== undefined && `with room for ${fit === 0 ? 'no Node' : counted(fit, 'Node')}`,
+    fullAt !== undefined && free > 0 && `and may be full at ${timeOfDay(fullAt)}`,
+  ];
+  const more = others.length > 0 ? ` ${counted(others.length, 'other is', 'others are')} running out too.` : '';
+  return `${parts.filter(Boolean).join(', ')}.${more}`;
 }
 
 /** Whether every limit is known. One that is alone and unknown only says that no Node is there to go by. */

@@ -2,7 +2,7 @@
 import { after, type NextStep } from '../../common/next-step.ts';
 import { listed } from '../../common/text.ts';
 import { formatDuration, SECOND } from '../../common/time.ts';
-import type { WatchGap } from '../watch-documents.ts';
+import type { WatchGap, WatchStatus } from '../watch-documents.ts';
 
 /** A duration as `formatDuration` writes it. */
 export const AGE = /\b\d+ (?:s|min|h|d)\b/g;
@@ -28,7 +28,19 @@ export interface WatchView {
   problem?: string;
   /** The cause, and the next step. */
   detail?: NextStep;
+  /** The cause of a gap, which need not be given again beside this. */
+  error?: string;
   signedOut?: boolean;
+}
+
+/** When the oldest source of an update was read. */
+export function oldestRead({ cloudReadAt, clusterReadAt }: WatchStatus, scannedAt: string): string {
+  return [cloudReadAt, clusterReadAt].reduce<string>((oldest, at) => (at && at < oldest ? at : oldest), scannedAt);
+}
+
+/** Whether what ended it would end the next watch of this connection too. */
+export function needsReconnect({ failure }: WatchStanding): boolean {
+  return typeof failure?.fix === 'object' && failure.fix.action.type === 'reconnect';
 }
 
 export function watchView({ heardAt, gaps, failure }: WatchStanding, now: number): WatchView {
@@ -49,6 +61,7 @@ export function watchView({ heardAt, gaps, failure }: WatchStanding, now: number
     ...inGap,
     problem: `The watch cannot see ${sources}, so it misses what changes there.`,
     detail: after(worst.error, worst.fix),
+    error: worst.error,
     signedOut: worst.signedOut,
   };
 }

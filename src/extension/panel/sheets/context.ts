@@ -20,6 +20,7 @@ export type ShownTarget = Pick<
   | 'diagnosed'
   | 'failure'
   | 'watch'
+  | 'seen'
   | 'unasked'
 >;
 

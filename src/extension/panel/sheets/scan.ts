@@ -13,6 +13,7 @@ import { ripeningText } from '../../../report/views/ripening.ts';
 import { describeOrphans, scanView } from '../../../report/views/scan.ts';
 import { subnetProblems, subnetsHeadline } from '../../../report/views/subnets.ts';
 import { describeVerdicts, nounsOf, titleOf } from '../../../report/wording.ts';
+import { readAtOf } from '../../watch-state.ts';
 import { causesSection } from './causes.ts';
 import { aboutTarget, failureWarnings, inOrder, writerFor, type ShownTarget } from './context.ts';
 
@@ -60,7 +61,7 @@ export function resourcesSheet(shown: ShownTarget, scan: ScanReport, { ids, filt
     name: 'scan',
     title: `Resources of ${titleOf(shown)}`,
     ...aboutTarget(scan.target, shown.cloud),
-    asOf: scan.scannedAt,
+    asOf: readAtOf(shown, scan),
     filter,
     order,
     warnings: [...failureWarnings(shown), ...warningsOf(scan, write)],
