@@ -113,6 +113,6 @@ export class ClusterLists {
       throw error;
     }
     if (uid === cluster.cluster.uid) return undefined;
-    throw new UserError('refused', anotherClusterAnswers().message, 'Check the context, and watch it again.');
+    throw anotherClusterAnswers('Check the context before you connect and watch again.');
   }
 }

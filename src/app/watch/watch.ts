@@ -196,6 +196,7 @@ class Watcher {
       gaps: this.gaps.open,
       lastGoodScanAt: optionalIsoTime(this.lastGoodAt),
       cloudReadAt: this.scanner.connection.live?.cloud && isoTime(listedAt),
+      clusterReadAt: isoTime(recorder.coverage.until),
     };
     const state = { scanned, diagnosis: diagnosed.diagnosis, subnets: this.subnets.report, status };
     const news: WatchNews[] = [
