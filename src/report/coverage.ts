@@ -26,7 +26,8 @@ export function describeIncomplete({ sources = [], coverage }: Covered): Problem
 /** The same for one banner, which gives each cause once. `told` is a cause that stands above it, with its sources. */
 export function describeIncompleteOnce({ sources = [], coverage }: Covered, told?: string): Problem[] {
   const errors = sources.filter(isUnread).flatMap(({ error }) => error ?? []);
-  const unjudged = describeIncomplete({ coverage }).map(({ problem, fix }) => {
+  const notExamined = coverage?.notExamined.filter(({ why }) => why !== told) ?? [];
+  const unjudged = describeIncomplete({ coverage: { examined: [], notExamined } }).map(({ problem, fix }) => {
     const repeated = errors.find((error) => problem.includes(`. ${error}`));
     return repeated ? { problem: problem.replace(` ${repeated}`, '') } : { problem, fix };
   });

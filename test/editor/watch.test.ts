@@ -244,6 +244,8 @@ describe('the panel', () => {
         .join(' ');
     expect([text().split(error).length - 1, text(error).split(error).length - 1]).toEqual([1, 0]);
     expect(text(error)).toMatch(/^Could not judge VMs: Could not read \w+\. That leaves/);
+    const doubt = report.coverage.notExamined.find(({ type }) => type === 'unjudged')?.why;
+    expect(text(doubt)).not.toContain('Could not judge VMs');
     expect(unexaminedNouns(report.coverage, report.kinds).filter((noun) => /VMs/.test(noun))).toEqual(['VMs']);
   });
 });

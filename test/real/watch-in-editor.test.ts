@@ -201,12 +201,7 @@ test('a gap shows in the row, the message and the panel, and closes by itself wi
   await workbench.row(/watch has a gap/).waitFor({ state: 'attached' });
   await panel.text(/^The watch cannot see /).waitFor();
   await panel.tab('Overview').click();
-  expect(
-    await workbench.webview
-      .locator('.banner')
-      .getByText(/Cannot reach/)
-      .count(),
-  ).toBe(1);
+  expect(await workbench.webview.getByRole('alert').count()).toBe(1);
   await screenshots('watch-gap');
 
   await kubernetes.startApiServer();
