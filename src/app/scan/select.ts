@@ -1,7 +1,7 @@
 import { UserError } from '../../common/errors.ts';
 import { idKey, placedName } from '../../common/ids.ts';
 import { nextStep, withOptions } from '../../common/next-step.ts';
-import { listed } from '../../common/text.ts';
+import { capitalised, listed } from '../../common/text.ts';
 import { alsoNotExamined } from '../../engine/scan/coverage.ts';
 import { isUnread, type ResourceReport, type ScanReport } from '../../engine/scan/report.ts';
 import { isReleasedKind } from '../../engine/sweep/released-kinds.ts';
@@ -11,6 +11,8 @@ import { unknownNamespace } from './names.ts';
 import type { Narrowing, Scanned } from './scanner.ts';
 import { meansSubnet, selectingSubnets } from './subnet-members.ts';
 import { findSubnet } from './subnet-name.ts';
+
+const OUTSIDE = 'whatever is outside';
 
 export async function narrow(
   scanned: Scanned,
@@ -30,7 +32,7 @@ export async function narrow(
     (name) => name !== undefined,
   );
   const within = [namespace !== undefined && `namespace ${namespace}`, given !== undefined && `subnet ${given}`];
-  const outside = `whatever is outside ${within.filter(Boolean).join(' or ')}`;
+  const outside = `${OUTSIDE} ${within.filter(Boolean).join(' or ')}`;
   const narrowed = alsoNotExamined(withResources(report, resources), [
     { type: 'left-out', what: outside, why: 'It was not asked for.' },
   ]);
@@ -94,7 +96,11 @@ export function notFound(report: ScanReport, nameOrId: string): UserError {
     return new UserError('unavailable', message, unjudged.fix ?? '');
   }
   if (!gap) {
-    const message = `Nothing is named "${nameOrId}" among the kinds examined (${report.coverage.examined.join(', ')}).`;
+    const { examined, notExamined } = report.coverage;
+    const outside = notExamined.find(({ what }) => what.startsWith(OUTSIDE));
+    const message =
+      `Nothing is named "${nameOrId}" among the kinds examined (${examined.join(', ')}).` +
+      (outside ? ` ${capitalised(outside.what)} was not looked at.` : '');
     return new UserError('input', message, nextStep('Check the name.', { type: 'list-resources' }));
   }
   const message = `"${nameOrId}" was not found, but ${gap.name} could not be read. ${gap.error ?? ''}`;

@@ -245,6 +245,11 @@ function holdBack(judgement: Judgement, item: PlanItem, clockLeadMs: number): He
     };
   }
   if (resource.revision !== item.revision) return changed('It has changed since the plan was made.');
+  // It may have been chosen by its subnet.
+  const moved = [resource, ...takes]
+    .flatMap(({ holds = [] }) => holds)
+    .find(({ subnet }) => item.holds.length > 0 && !item.holds.some((hold) => idKey(hold.subnet) === idKey(subnet)));
+  if (moved) return changed(`It is now in subnet ${moved.subnet}, which the plan does not list.`);
   if (partOf) return changed(`It now goes only together with ${partOf.name}.`);
 
   const unplanned = takes.find(
