@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { systemClock } from '../../src/net/clock.ts';
-import { addLeakedNic, addMachine, hours, lease, namespace, nodeClaim } from '../../src/sandbox/index.ts';
+import { addLeakedNic, addMachine, hours, lease, namespace, node, nodeClaim } from '../../src/sandbox/index.ts';
 import { openSession } from '../support/session.ts';
 import { withClock } from '../support/test-session.ts';
 import { boundSandbox, gapsIn, verdictIn, watchOf, watchSession, withTiming } from './support.ts';
@@ -182,4 +182,13 @@ test('a refresh does not answer from a stream that has stalled unnoticed', async
 
   cluster.watches.blackOut();
   expect(gapsIn(await watch.refresh())).toContain('leases');
+});
+
+test('a Node that joins between an event and a question about it is no gap', async () => {
+  const { cluster, env } = await boundSandbox();
+  const { untilVerdict, events } = await watchOf(env, { streamLagMs: 1000 });
+  cluster.traffic.before({ method: 'GET', path: '/nodes/joining', times: 1 }, () => cluster.put(node('joining')));
+  cluster.put(lease('joining'));
+  await untilVerdict('node-lease', 'joining', 'in-use');
+  expect([...events('gap'), ...events('verdict')]).toEqual([]);
 });

@@ -5,6 +5,8 @@ import type { Source } from '../../engine/model/source.ts';
 /** A slow answer, such as a list of all pods, is kept so long that asking again takes this small a share of the time. */
 const KEPT_TIMES_ITS_DURATION = 50;
 
+export type Questioned = Pick<Reader, 'get' | 'list' | 'listBy' | 'listDirectly'>;
+
 interface Answer {
   value: Promise<unknown>;
   /** Infinite while it is being asked. */
@@ -22,7 +24,7 @@ export class Answers {
   ) {}
 
   /** The gateway's narrow reads, each remembered. */
-  around(gateway: Reader): Pick<Reader, 'get' | 'listBy' | 'listDirectly'> {
+  around(gateway: Questioned): Pick<Reader, 'get' | 'listBy' | 'listDirectly'> {
     return {
       get: (source, id, signal) => this.recall(keyOf(source, 'id', id), () => gateway.get(source, id, signal)),
       listBy: (source, key, signal) =>

@@ -4,7 +4,7 @@ import type { Item, Reading, Source } from '../../engine/model/source.ts';
 import type { ClusterConnection } from '../../providers/kubernetes/client/connect.ts';
 import type { KubeSource } from '../../providers/kubernetes/object.ts';
 import type { Connection } from '../connect/connection.ts';
-import { Answers } from './answers.ts';
+import { Answers, type Questioned } from './answers.ts';
 import { ClusterLists, type ClusterListener } from './cluster-lists.ts';
 import { DirectReads } from './direct-reads.ts';
 import type { Pace } from './pace.ts';
@@ -17,6 +17,7 @@ export class Mirror {
   readonly direct: DirectReads;
   readonly answers: Answers;
   readonly readers: Readers;
+  private isBehind = false;
 
   constructor(
     connection: Connection,
@@ -32,9 +33,34 @@ export class Mirror {
     this.readers = new Map(
       [...gateways].map(([side, gateway]): [string, Reader] => [
         side,
-        { ...this.answers.around(gateway), list: (source) => this.read(source), prepare: () => Promise.resolve() },
+        {
+          ...this.answers.around(this.noticingLag(gateway)),
+          list: (source) => this.read(source),
+          prepare: () => Promise.resolve(),
+        },
       ]),
     );
+  }
+
+  /** Whether, since the last call, an object was found by name that its stream had not brought. */
+  wasBehind(): boolean {
+    const { isBehind } = this;
+    this.isBehind = false;
+    return isBehind;
+  }
+
+  /** A rule asks by name only for what a list lacks. */
+  private noticingLag(gateway: Reader): Questioned {
+    return {
+      list: gateway.list.bind(gateway),
+      listBy: gateway.listBy?.bind(gateway),
+      listDirectly: gateway.listDirectly.bind(gateway),
+      get: async (source, id, signal) => {
+        const fetched = await gateway.get(source, id, signal);
+        this.isBehind ||= fetched.status === 'found' && isWatched(source);
+        return fetched;
+      },
+    };
   }
 
   private async read<T extends Item>(source: Source<T>): Promise<Reading<T>> {

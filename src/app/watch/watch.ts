@@ -233,7 +233,7 @@ class Watcher {
     }
     await state.reloadPolicy();
     const coveredUntil = recorder.coverage.until;
-    const judged = await scan({
+    const request = {
       target: connection.target,
       kinds: scanner.kinds,
       extraSources: findingSources(connection),
@@ -243,7 +243,13 @@ class Watcher {
       deletedUids: state.memory.deletedUids,
       signal: stop.signal,
       onProgress: this.hasListed ? undefined : onProgress,
-    });
+    };
+    let judged = await scan(request);
+    // An object that has only just been made is no sign of a filtered list, unless its stream never brings it.
+    if (mirror.wasBehind()) {
+      await connection.clock.sleep(this.parts.pace.streamLagMs, stop.signal);
+      judged = await scan(request);
+    }
     const settled = this.suspects.settle({ ...judged, isUnconfirmed: true }, this.now);
     this.nextRound.set(settled.nextAt);
     recorder.onScan(settled.scan, coveredUntil);
