@@ -271,7 +271,7 @@ test('a watch that finds another cluster at its address says that it has ended',
   await workbench.command('Flotsam: Open Panel');
   await panel.text(/^The watch has ended/).waitFor();
   await screenshots('watch-ended');
-  expect(await panel.text('Watch Again').count()).toBe(0);
+  expect(await panel.text(/Watch Again/).count()).toBe(0);
   await panel
     .text(/^Reconnect$/)
     .first()
