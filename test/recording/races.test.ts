@@ -379,6 +379,28 @@ describe('an EC2 instance, which names no claim', () => {
     expect(await watch.races()).toEqual([]);
   });
 
+  test.each(['its interface', 'its root volume', 'an earlier list'] as const)(
+    'is nobody’s if it was only started again, as %s shows',
+    async (witness) => {
+      const watch = await recorded('aws');
+      const { aws } = watch.sandbox;
+      const { id, instance, eni, rootVolume } = eksMachine('general-old', { ageMs: hours(9), state: 'stopped' });
+      const Attachments = rootVolume.Attachments.map((each) => ({ ...each, AttachTime: String(instance.LaunchTime) }));
+      aws.put(instance);
+      if (witness === 'its interface') aws.put(eni);
+      if (witness === 'its root volume') aws.put({ ...rootVolume, Attachments });
+      if (witness === 'an earlier list') await watch.round();
+      loseClaim(watch, 'general-failed');
+      aws.patch(id, { LaunchTime: new Date().toISOString(), State: { Code: 16, Name: 'running' } });
+      await watch.round();
+      await watch.recorder.close();
+      const { recording } = watch.recorder.logIndex;
+      expect(launchRaces(recording)).toEqual([]);
+      // A later diagnosis has no earlier list.
+      if (witness !== 'an earlier list') expect(await watch.races()).toEqual([]);
+    },
+  );
+
   test.each([
     ['of another NodePool', { ...NEW, pool: 'gpu' }],
     ['of another cluster', { ...NEW, cluster: 'another' }],

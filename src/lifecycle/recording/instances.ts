@@ -118,7 +118,10 @@ function byPool(
   };
   const distance = ({ gone }: Lost): number => Math.abs((gone.createdAt ?? gone.at) - launchedAt);
   const [nearest] = lost
-    .filter(({ claim, gone }) => wasLaunching(claim) && sightingsOf(recording, gone).length === 0)
+    .filter(
+      ({ claim, gone }) =>
+        wasLaunching(claim) && !wasReadBefore(machine, claim) && sightingsOf(recording, gone).length === 0,
+    )
     .sort((left, right) => distance(left) - distance(right));
   if (!nearest) return undefined;
 
@@ -137,6 +140,11 @@ function byPool(
     launchSpan(nearest.gone, launchedAt, machine.firstReadAt),
   );
   return { ...nearest, tie: launching.length === 1 && sawAll ? 'only-claim' : 'timing' };
+}
+
+/** By both clocks, since a stream can lag and a clock can be off. Kubernetes cuts its times to the second. */
+function wasReadBefore({ firstReadAt }: Sight, [{ at, createdAt = -Infinity }]: Life): boolean {
+  return firstReadAt < Math.min(at, createdAt + SECOND);
 }
 
 /** When claims must have been watched, to say that no other was launching. EC2 cuts its times to the second. */

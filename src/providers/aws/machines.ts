@@ -1,8 +1,7 @@
-import { parseTime } from '../../common/time.ts';
 import { valueOf, type Index } from '../../engine/model/facts.ts';
 import type { MachineCatalog } from '../../engine/model/machine.ts';
 import { hostOf } from '../kubernetes/lookups.ts';
-import { instances, type Instance } from './descriptors/instance.ts';
+import { firstLaunchedAt, instances, type Instance } from './descriptors/instance.ts';
 import { instanceIdOf, runsIn } from './scope.ts';
 
 const byHost: Index<Instance> = { source: instances, keysOf: ({ PrivateDnsName }) => hostOf(PrivateDnsName ?? '') };
@@ -25,6 +24,6 @@ export const awsMachines: MachineCatalog = {
     if (instance.isGone) return { source, state: 'missing' };
     const state = instance.State.Name === 'shutting-down' ? 'terminating' : 'present';
     const power = (['running', 'stopped'] as const).find((name) => name === instance.State.Name);
-    return { ...lookup, value: { id, name: id, state, power, createdAt: parseTime(instance.LaunchTime) } };
+    return { ...lookup, value: { id, name: id, state, power, createdAt: firstLaunchedAt(instance) } };
   },
 };

@@ -93,7 +93,7 @@ export function karpenterInstance(key: string, options: InstanceOptions = {}): E
 
 export function plainEni(key: string, options: EniOptions = {}): Ec2Eni {
   const { zone = EKS.zone, vpc = EKS.vpc, subnet = EKS.subnet, addresses = 1 } = options;
-  const { attachedTo, deleteOnTermination = true } = options;
+  const { ageMs = DEFAULT_AGE_MS, attachedTo, deleteOnTermination = true } = options;
   const eni = {
     NetworkInterfaceId: ec2Id('eni', key),
     OwnerId: EKS.account,
@@ -104,7 +104,9 @@ export function plainEni(key: string, options: EniOptions = {}): Ec2Eni {
     AvailabilityZone: zone,
     VpcId: vpc,
     SubnetId: subnet,
-    ...(attachedTo && { Attachment: { InstanceId: attachedTo, DeleteOnTermination: deleteOnTermination } }),
+    ...(attachedTo && {
+      Attachment: { InstanceId: attachedTo, AttachTime: ago(ageMs), DeleteOnTermination: deleteOnTermination },
+    }),
     PrivateIpAddresses: Array.from({ length: addresses }, (_, index) => ({
       Primary: index === 0,
       PrivateIpAddress: addressFor(index === 0 ? key : `${key}/${index}`),

@@ -18,6 +18,7 @@ export interface Tag {
 
 interface Attachment {
   InstanceId: string;
+  AttachTime?: string;
   DeleteOnTermination: boolean;
 }
 

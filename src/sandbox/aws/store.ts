@@ -62,14 +62,21 @@ export class Ec2Store {
     );
     for (const { NetworkInterfaceId, OwnerId, SubnetId, Attachment } of this.#all('eni')) {
       if (!Attachment) continue;
-      const { InstanceId, DeleteOnTermination } = Attachment;
+      const { InstanceId, AttachTime, DeleteOnTermination } = Attachment;
       shown
         .get(InstanceId)
-        ?.NetworkInterfaces.push({ NetworkInterfaceId, OwnerId, SubnetId, Attachment: { DeleteOnTermination } });
+        ?.NetworkInterfaces.push({
+          NetworkInterfaceId,
+          OwnerId,
+          SubnetId,
+          Attachment: { AttachTime, DeleteOnTermination },
+        });
     }
     for (const { VolumeId, Attachments } of this.#all('volume')) {
-      for (const { InstanceId, Device, DeleteOnTermination } of Attachments) {
-        shown.get(InstanceId)?.BlockDeviceMappings.push({ DeviceName: Device, Ebs: { VolumeId, DeleteOnTermination } });
+      for (const { InstanceId, Device, AttachTime, DeleteOnTermination } of Attachments) {
+        shown
+          .get(InstanceId)
+          ?.BlockDeviceMappings.push({ DeviceName: Device, Ebs: { VolumeId, AttachTime, DeleteOnTermination } });
       }
     }
     return [...shown.values()];

@@ -7,7 +7,7 @@ import { listOf, optional, optionalText, type ItemOf } from '../../kubernetes/ob
 import { NODE_POOL_TAG } from '../marks.ts';
 import { regionOfZone } from '../regions.ts';
 import { describeCommand, ec2Descriptor } from './descriptor.ts';
-import { attachment, flag, managerFrom, operator, tagList, tagsFrom, time } from './fields.ts';
+import { flag, managerFrom, operator, tagList, tagsFrom, time } from './fields.ts';
 
 const schema = z.object({
   InstanceId: z.string().min(1),
@@ -28,11 +28,16 @@ const schema = z.object({
   BlockDeviceMappings: listOf(
     z.object({
       DeviceName: optionalText,
-      Ebs: optional(z.object({ VolumeId: z.string(), DeleteOnTermination: flag })),
+      Ebs: optional(z.object({ VolumeId: z.string(), AttachTime: time, DeleteOnTermination: flag })),
     }),
   ),
   NetworkInterfaces: listOf(
-    z.object({ NetworkInterfaceId: z.string(), OwnerId: optionalText, SubnetId: optionalText, Attachment: attachment }),
+    z.object({
+      NetworkInterfaceId: z.string(),
+      OwnerId: optionalText,
+      SubnetId: optionalText,
+      Attachment: optional(z.object({ AttachTime: time, DeleteOnTermination: flag })),
+    }),
   ),
   Operator: operator,
   Tags: tagList,
@@ -80,6 +85,16 @@ export function instanceBilling(instance: Instance): Billing | undefined {
   const { InstanceType: type, InstanceLifecycle: lifecycle, State } = instance;
   if (State.Name === 'stopped') return undefined;
   return { sku: lifecycle === 'spot' ? `${type} Spot` : type, region: regionOfZone(instance.zone) };
+}
+
+/** Each start resets `LaunchTime`, while the primary interface and the root volume stay attached from the first. */
+export function firstLaunchedAt({ LaunchTime, NetworkInterfaces, BlockDeviceMappings }: Instance): number | undefined {
+  const parts = [
+    ...NetworkInterfaces.map(({ Attachment }) => Attachment),
+    ...BlockDeviceMappings.map(({ Ebs }) => Ebs),
+  ];
+  const times = [LaunchTime, ...parts.map((part) => part?.AttachTime)].flatMap((each) => parseTime(each) ?? []);
+  return times.length > 0 ? Math.min(...times) : undefined;
 }
 
 /** EC2 gives this only in prose: `User initiated (2026-03-01 12:00:00 GMT)`. */
