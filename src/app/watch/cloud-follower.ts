@@ -1,6 +1,8 @@
 import { groupBy } from '../../common/collections.ts';
 import { idKey } from '../../common/ids.ts';
 import { SECOND } from '../../common/time.ts';
+import type { Source } from '../../engine/model/source.ts';
+import type { Blindness } from '../../lifecycle/recording/periods.ts';
 import { TokenBucket } from '../../net/token-bucket.ts';
 import { liveSides, type Connection } from '../connect/connection.ts';
 import { Alarm } from './alarm.ts';
@@ -26,6 +28,8 @@ interface Parts {
   awaitedClaims(now: number): { name: string; goneAt: number }[];
   /** Something has been read that the next round should see. */
   onRead(): void;
+  /** An awaited instance could not be looked for. Told when that begins, and again with `to`. */
+  onBlind(gap: Blindness): void;
 }
 
 /** Decides when a watch reads its cloud: everything now and then, and sooner what an event has put in doubt. */
@@ -34,6 +38,7 @@ export class CloudFollower {
   listedAt: number;
   private earliestPollAt: number;
   private toRead: readonly Address[] = [];
+  private blindness: Blindness | undefined;
   private readonly slots: TokenBucket;
   private readonly alarms: Record<'poll' | 'read' | 'look', Alarm>;
 
@@ -59,8 +64,7 @@ export class CloudFollower {
   }
 
   onOwnerGone(): void {
-    const { clock } = this.connection;
-    this.alarms.poll.set(Math.max(this.earliestPollAt, clock.now() + this.parts.pace.directReadMs));
+    this.listEarly();
     this.alarms.look.set();
   }
 
@@ -82,6 +86,10 @@ export class CloudFollower {
         ids.slice(0, this.connection.gateways.get(source.side)?.batchLimit?.(source)),
       );
     }
+  }
+
+  private listEarly(): void {
+    this.alarms.poll.set(Math.max(this.earliestPollAt, this.connection.clock.now() + this.parts.pace.directReadMs));
   }
 
   private async poll(): Promise<void> {
@@ -120,19 +128,48 @@ export class CloudFollower {
   /** A claim that went without a providerID may have been launching. Its instance is the second half of that race. */
   private async lookForInstances(): Promise<void> {
     const { clock, cloud, target } = this.connection;
-    const { lists, direct, pace, signal } = this.parts;
+    const { lists, pace, signal } = this.parts;
     const [catalog, scope] = [cloud?.machines, target.cloud];
     if (!catalog || !scope) return;
     while (await this.alarms.look.wait(pace.pollMs)) {
       const startedAt = clock.now();
       const awaited = this.parts.awaitedClaims(startedAt).filter(({ goneAt }) => startedAt - goneAt < AWAITED_FOR_MS);
-      if (awaited.length === 0 || lists.held(catalog.source)?.reading.status !== 'ok') continue;
+      if (awaited.length === 0) this.endBlindness();
+      if (awaited.length === 0) continue;
       const newest = awaited.toSorted((left, right) => right.goneAt - left.goneAt).slice(0, MOST_AWAITED);
       const ids = newest.flatMap(({ name }) => catalog.idForClaim?.(name, scope) ?? []);
-      await (ids.length > 0 ? direct.read(catalog.source, ids) : lists.listOne(catalog.source));
-      if (ids.length === 0 || ids.some((id) => direct.of(catalog.source, id)?.status === 'found')) this.parts.onRead();
+      // A list that has failed is a gap already.
+      if (lists.held(catalog.source)?.reading.status === 'ok') await this.look(catalog.source, ids);
       await clock.sleep(Math.max(pace.directReadMs, (clock.now() - startedAt) * LOOK_PARTS), signal);
       this.alarms.look.set();
     }
+  }
+
+  /** Without ids, it lists them all. A look that fails or is overdue is a gap from when it began. */
+  private async look(source: Source, ids: readonly string[]): Promise<void> {
+    const { clock } = this.connection;
+    const { lists, direct, pace, signal } = this.parts;
+    const from = clock.now();
+    const onMissed = (): void => {
+      if (!this.blindness) this.parts.onBlind((this.blindness = { source: source.name, from }));
+      this.listEarly();
+    };
+    const overdue = setTimeout(onMissed, pace.lookMs);
+    let isAnswered = false;
+    try {
+      isAnswered = await (ids.length > 0 ? direct.read(source, ids) : lists.listOne(source));
+    } finally {
+      clearTimeout(overdue);
+      // Stopping cuts healthy looks short too.
+      const isCutShort = signal.aborted && clock.now() - from < pace.directReadMs;
+      if (isAnswered) this.endBlindness();
+      else if (!isCutShort) onMissed();
+    }
+    if (ids.length === 0 || ids.some((id) => direct.of(source, id)?.status === 'found')) this.parts.onRead();
+  }
+
+  private endBlindness(): void {
+    if (this.blindness) this.parts.onBlind({ ...this.blindness, to: this.connection.clock.now() });
+    this.blindness = undefined;
   }
 }

@@ -32,7 +32,8 @@ export class DirectReads {
     return this.lists.held(source)?.startedAt ?? -Infinity;
   }
 
-  async read(source: Source, ids: readonly string[]): Promise<void> {
+  /** Resolves with whether the cloud answered for each. */
+  async read(source: Source, ids: readonly string[]): Promise<boolean> {
     const at = this.connection.clock.now();
     const { found, isWhole } = await this.request(source, ids);
     const items = byKey(found);
@@ -45,6 +46,7 @@ export class DirectReads {
       else
         reads.set(key, isWhole ? { at, status: 'missing', listedAs: JSON.stringify(row) } : { at, status: 'failed' });
     }
+    return isWhole;
   }
 
   /** The list, corrected by what was read since. */

@@ -24,6 +24,8 @@ export const PACE = {
   earlyPollParts: 20,
   /** Between direct reads, and between looks for the instance of a claim that went without one. */
   directReadMs: 1500,
+  /** A look that takes longer may have missed an instance that came and went. */
+  lookMs: 10 * SECOND,
   /** How long a direct read, or an answer to a rule's question, is taken for current. */
   answerMs: MINUTE,
   /** Resource Graph's lag stays below this. A list that is older is a gap. */

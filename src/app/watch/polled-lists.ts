@@ -12,6 +12,8 @@ export interface Listing<T extends Item = Item> {
 /** The lists that cannot be watched, as they were last read: a cloud's, and single objects of the cluster. */
 export class PolledLists {
   private readonly listings = new Map<Source, Listing & { endedAt: number }>();
+  /** When the last `listAll` began. A request in it may first wait for others to time out. */
+  private askedAt: number | undefined;
 
   constructor(
     private readonly connection: Connection,
@@ -25,6 +27,12 @@ export class PolledLists {
 
   held(source: Source): Listing | undefined {
     return this.listings.get(source);
+  }
+
+  /** For a list that is a gap: when it was asked for in vain, or else when it was last read. */
+  gapSince(sourceName: string): number | undefined {
+    const listing = [...this.listings].find(([{ name }]) => name === sourceName)?.[1];
+    return listing && (listing.reading.status === 'ok' ? listing.endedAt : (this.askedAt ?? listing.startedAt));
   }
 
   /** Lists it only the first time. */
@@ -48,20 +56,24 @@ export class PolledLists {
 
   /** In a scan's order, and shown all at once: a new list of parts beside an old one of their owners would mislead. */
   async listAll(): Promise<void> {
+    const askedAt = this.connection.clock.now();
     const fresh = new Map<Source, Listing & { endedAt: number }>();
     await readInOrder([...this.listings.keys()], this.connection, async (gateway, source) => {
       const listing = await this.timed(() => gateway.list(source, this.options));
       fresh.set(source, listing);
       return listing;
     });
+    this.askedAt = askedAt;
     for (const [source, listing] of fresh) this.keep(source, listing);
   }
 
-  /** For a list of owners, which may be newer than those of their parts. A failure is left to the next `listAll`. */
-  async listOne(source: Source): Promise<void> {
+  /** For a list of owners, which may be newer than those of their parts. It resolves with false for a failure, which is left to the next `listAll`. */
+  async listOne(source: Source): Promise<boolean> {
     const gateway = gatewayFor(source.side, this.connection.gateways);
     const listing = await this.timed(() => gateway.list(source, this.options));
-    if (listing.reading.status === 'ok') this.keep(source, listing);
+    const isRead = listing.reading.status === 'ok';
+    if (isRead) this.keep(source, listing);
+    return isRead;
   }
 
   private keep(source: Source, listing: Listing & { endedAt: number }): void {

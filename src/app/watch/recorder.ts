@@ -108,6 +108,11 @@ export class Recorder {
     this.wakeIfCovered();
   }
 
+  /** A gap that leaves the scan whole, and only the recording short. */
+  onBlind(gap: Blindness): void {
+    if (!this.isClosed) this.recordGap(gap);
+  }
+
   /** Each round, before the checks. `coveredUntil` is from before the scan read its lists. */
   onScan(scan: Scan, coveredUntil: number): void {
     const { recording, sights } = this;

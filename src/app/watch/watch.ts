@@ -106,7 +106,8 @@ class Watcher {
     this.mirror = new Mirror(connection, cluster, { pace, signal, wide, listener: this.clusterListener() });
     const { lists, direct, readers } = this.mirror;
     const awaitedClaims = recorder.awaitedClaims.bind(recorder);
-    this.cloud = new CloudFollower(connection, { lists, direct, pace, signal, awaitedClaims, onRead });
+    const onBlind = recorder.onBlind.bind(recorder);
+    this.cloud = new CloudFollower(connection, { lists, direct, pace, signal, awaitedClaims, onRead, onBlind });
     this.subnets = new SubnetFollower(scanner, signal, onRead);
     this.suspects = new Suspects(direct, pace);
     this.findings = new WatchFindings(connection, { readers, direct, pace, signal });
@@ -190,7 +191,8 @@ class Watcher {
 
     const { now } = this;
     if (scanned.report.complete) this.lastGoodAt = now;
-    const gaps = this.gaps.follow(scanned.report, now, (source) => this.mirror.watched.gapSince(source));
+    const { watched, lists } = this.mirror;
+    const gaps = this.gaps.follow(scanned.report, now, (source) => watched.gapSince(source) ?? lists.gapSince(source));
     const status = {
       startedAt: isoTime(this.startedAt),
       gaps: this.gaps.open,
