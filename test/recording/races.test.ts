@@ -238,6 +238,19 @@ describe('a claim that is finalized without a providerID', () => {
     expect(await watch.races()).toMatchObject([{ confidence: 'proven', severity: 'info' }]);
   });
 
+  test('is mended by a drain once its VM has joined, since a delete is then refused', async () => {
+    const watch = await recorded();
+    loseClaim(watch, 'general-raced');
+    const { name, providerID } = addLeakedVm(watch.sandbox, 'general-raced', NEW);
+    await watch.round();
+    expect(JSON.stringify(await watch.races())).toContain('Delete the instance.');
+    const joined = node(name, { ...NEW, providerID });
+    watch.sandbox.cluster.put(joined, lease(name, { ...NEW, owner: joined }));
+    const told = JSON.stringify(await watch.races());
+    expect(told).toContain(`Node ${name} runs on the instance. Drain it`);
+    expect(told).not.toContain('Delete the instance.');
+  });
+
   test('is proven by a VM that came after the watch had stopped, unless it went in a gap', async () => {
     const watch = await recorded();
     loseClaim(watch, 'general-seen');

@@ -1,5 +1,5 @@
 import { idKey, type ResourceRef } from '../../common/ids.ts';
-import { after, nextStep, type NextStep } from '../../common/next-step.ts';
+import { after, nextStep, withKubectl, type NextStep } from '../../common/next-step.ts';
 import { MINUTE } from '../../common/time.ts';
 import { valueOf } from '../../engine/model/facts.ts';
 import type { Judgement } from '../../engine/scan/judge.ts';
@@ -151,9 +151,7 @@ function observe(world: World, name: string, proof: Proof): Observation {
   const upgrade = hasFix
     ? 'Look in Karpenter’s log for a restart or a failed write.'
     : `Upgrade to ${upgradeTargetOf(world)}.`;
-  const cleanUp = leaked
-    ? deleteInstance(leaked.resource)
-    : 'Scan the cloud for the instance, and delete it if it is still there.';
+  const cleanUp = leaked ? cleanUpOf(leaked) : 'Scan the cloud for the instance, and delete it if it is still there.';
   return {
     code: CODE,
     severity: isOver ? 'info' : leaked || machine.state === 'exists' ? 'error' : 'warning',
@@ -208,6 +206,14 @@ function fromSnapshot(world: World, judgement: Judgement): Observation {
     leaked: [resource.id],
     upgradeTo: upgradeTargetOf(world),
   };
+}
+
+/** A delete is refused while a Node is alive on it. */
+function cleanUpOf(leaked: Judgement): NextStep {
+  const node = leaked.chain?.find(({ type, state }) => type === 'Node' && state === 'present')?.name;
+  if (leaked.verdict !== 'in-use' || !node) return deleteInstance(leaked.resource);
+  const text = `Node ${node} runs on the instance. Drain it, terminate the instance, and only then delete the Node.`;
+  return withKubectl(text, 'drain', node, '--ignore-daemonsets');
 }
 
 function deleteInstance({ id, name, kind }: ResourceRef): NextStep {
