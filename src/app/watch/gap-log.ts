@@ -49,6 +49,6 @@ function gapsOf({ sources, coverage }: ScanReport): Map<string, Gap> {
   const unread = sources.filter(isUnread).map((each): [string, Gap] => [each.name, { error: '', fix: '', ...each }]);
   const others = coverage.notExamined
     .filter(({ type, kinds }) => type === 'unjudged' || (type === 'unreadable' && !kinds))
-    .map(({ what, why, fix = '', kinds }): [string, Gap] => [kinds?.join() ?? what, { error: why, fix }]);
+    .map(({ what, why, fix = '', kinds }): [string, Gap] => [kinds?.join(', ') ?? what, { error: why, fix }]);
   return new Map([...unread, ...others]);
 }

@@ -100,7 +100,7 @@ export class Recorder {
     const { connection, kinds } = this.scanner;
     const isRead = [...RECORDED_SOURCES, connection.cloud?.machines?.source].some((each) => each?.name === named);
     // What was read and could not be judged goes under its kinds.
-    const isUnjudged = kinds.some(({ isMachine, name }) => isMachine && named.split(',').includes(name));
+    const isUnjudged = kinds.some(({ isMachine, name }) => isMachine && named.split(', ').includes(name));
     if (this.isClosed || !(isRead || isUnjudged)) return;
     const gap = { source: isRead ? named : MACHINES, from: parseTime(since) ?? this.now(), to: parseTime(until) };
     this.recordGap(gap);
