@@ -63,14 +63,12 @@ export class Ec2Store {
     for (const { NetworkInterfaceId, OwnerId, SubnetId, Attachment } of this.#all('eni')) {
       if (!Attachment) continue;
       const { InstanceId, AttachTime, DeleteOnTermination } = Attachment;
-      shown
-        .get(InstanceId)
-        ?.NetworkInterfaces.push({
-          NetworkInterfaceId,
-          OwnerId,
-          SubnetId,
-          Attachment: { AttachTime, DeleteOnTermination },
-        });
+      shown.get(InstanceId)?.NetworkInterfaces.push({
+        NetworkInterfaceId,
+        OwnerId,
+        SubnetId,
+        Attachment: { AttachTime, DeleteOnTermination },
+      });
     }
     for (const { VolumeId, Attachments } of this.#all('volume')) {
       for (const { InstanceId, Device, AttachTime, DeleteOnTermination } of Attachments) {
