@@ -66,7 +66,9 @@ test('with nothing connected it offers to connect, and then counts what the sand
   await workbench.pick('demo-aks');
 
   const leaks = demo.planted.fleet.leakedNics.length;
-  await panel.text(new RegExp(`^The most: 4\\d\\d orphans`)).waitFor();
+  // Twice a day the burst straddles the edge between two bars.
+  const most = /^The most: (\d+) orphans/;
+  expect(Number(most.exec(await panel.text(most).innerText())?.[1])).toBeGreaterThanOrEqual(leaks / 2);
   await panel.button(`NICs: ${leaks} orphan`).click();
   await panel.text(new RegExp(`^${leaks} of `)).waitFor();
 });
