@@ -3,9 +3,10 @@ import { MINUTE } from '../../common/time.ts';
 import { isUnwanted } from '../../engine/model/verdict.ts';
 import type { ResourceReport, ScanReport } from '../../engine/scan/report.ts';
 import type { LifecycleFinding } from '../../lifecycle/diagnosis.ts';
+import { waitsForGrace } from '../../report/verdicts.ts';
 import type { WatchNews } from '../../report/watch-documents.ts';
 import { findingKey } from './findings.ts';
-import { isSuspect, waitsForGrace } from './suspects.ts';
+import { isSuspect } from './suspects.ts';
 import type { WatchUpdate } from './update.ts';
 
 /** So that a reader of the stream can tell a quiet cluster from a dead watch. */

@@ -7,11 +7,12 @@ import type { Connection } from '../connect/connection.ts';
 export interface Listing<T extends Item = Item> {
   reading: Reading<T>;
   startedAt: number;
+  endedAt: number;
 }
 
 /** The lists that cannot be watched, as they were last read: a cloud's, and single objects of the cluster. */
 export class PolledLists {
-  private readonly listings = new Map<Source, Listing & { endedAt: number }>();
+  private readonly listings = new Map<Source, Listing>();
   /** When the last `listAll` began. A request in it may first wait for others to time out. */
   private askedAt: number | undefined;
 
@@ -42,22 +43,26 @@ export class PolledLists {
       this.listings.get(source) ??
       (await this.timed(() => gatewayFor(source.side, gateways).list(source, this.options)));
     this.listings.set(source, listing);
-    const { reading, startedAt, endedAt } = listing as Listing<T> & { endedAt: number };
+    const { reading, startedAt, endedAt } = listing as Listing<T>;
     const ageMs = clock.now() - endedAt;
-    if (reading.status !== 'ok') return { reading, startedAt };
+    if (reading.status !== 'ok') return { reading, startedAt, endedAt };
     if (ageMs > this.options.staleMs) {
       const error = 'Its last list is too old to go by.';
       const fix = `Nothing needs doing if this machine slept. Otherwise, listing takes over ${formatDuration(this.options.staleMs)}.`;
-      return { reading: { status: 'failed', error, fix }, startedAt };
+      return { reading: { status: 'failed', error, fix }, startedAt, endedAt };
     }
     // Ages count to the earliest server's clock, which has run on meanwhile.
-    return { reading: { ...reading, serverTime: reading.serverTime && reading.serverTime + ageMs }, startedAt };
+    return {
+      reading: { ...reading, serverTime: reading.serverTime && reading.serverTime + ageMs },
+      startedAt,
+      endedAt,
+    };
   }
 
   /** In a scan's order, and shown all at once: a new list of parts beside an old one of their owners would mislead. */
   async listAll(): Promise<void> {
     const askedAt = this.connection.clock.now();
-    const fresh = new Map<Source, Listing & { endedAt: number }>();
+    const fresh = new Map<Source, Listing>();
     await readInOrder([...this.listings.keys()], this.connection, async (gateway, source) => {
       const listing = await this.timed(() => gateway.list(source, this.options));
       fresh.set(source, listing);
@@ -76,12 +81,12 @@ export class PolledLists {
     return isRead;
   }
 
-  private keep(source: Source, listing: Listing & { endedAt: number }): void {
+  private keep(source: Source, listing: Listing): void {
     const isOvertaken = listing.reading.status === 'ok' && (this.listings.get(source)?.endedAt ?? 0) > listing.endedAt;
     if (!isOvertaken) this.listings.set(source, listing);
   }
 
-  private async timed(list: () => Promise<Reading>): Promise<Listing & { endedAt: number }> {
+  private async timed(list: () => Promise<Reading>): Promise<Listing> {
     const { clock } = this.connection;
     const startedAt = clock.now();
     return { reading: await list(), startedAt, endedAt: clock.now() };

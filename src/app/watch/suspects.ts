@@ -7,6 +7,7 @@ import { isUnwanted, type Check } from '../../engine/model/verdict.ts';
 import type { Judgement } from '../../engine/scan/judge.ts';
 import type { ResourceReport } from '../../engine/scan/report.ts';
 import type { Scan } from '../../engine/scan/scan.ts';
+import { waitsForGrace } from '../../report/verdicts.ts';
 import type { DirectReads } from './direct-reads.ts';
 import type { Pace } from './pace.ts';
 
@@ -107,11 +108,6 @@ export class Suspects {
 /** It is being held for another look. */
 export function isSuspect({ evidence }: ResourceReport): boolean {
   return evidence.at(-1)?.check === WATCH_CHECK;
-}
-
-/** It has no owner, and will be an orphan or up for review unless one turns up. */
-export function waitsForGrace({ verdict, ripensAt, pending }: Judgement | ResourceReport): boolean {
-  return verdict === 'in-flight' && (ripensAt ?? pending?.notBefore) !== undefined;
 }
 
 function stateOf(judgement: Judgement): Standing['state'] | undefined {

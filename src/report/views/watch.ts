@@ -7,6 +7,7 @@ import { formatDuration } from '../../common/time.ts';
 import type { Severity } from '../../engine/model/finding.ts';
 import type { KindInfo } from '../../engine/model/kind.ts';
 import type { Verdict } from '../../engine/model/verdict.ts';
+import { waitsForGrace } from '../verdicts.ts';
 import type { WatchEvent } from '../watch-documents.ts';
 import { countOfKind, describeVerdicts, nounsOf } from '../wording.ts';
 import { areLimitsKnown, describeFit, describeRoom, describeTrend, percentUsed, subnetTitle } from './subnets.ts';
@@ -111,11 +112,7 @@ function verdictLines(changes: Events<'verdict'>, kinds: readonly KindInfo[], mo
         ? `${nounsOf(kind, kinds)?.singular ?? kind} ${names}`
         : `${countOfKind(alike.length, kind, kinds)}: ${names}`;
     if (gone) return { label: 'gone', text: what };
-    if (
-      alike.every(
-        (each) => each.resource.verdict === 'in-flight' && (each.resource.ripensAt ?? each.resource.pending?.notBefore),
-      )
-    )
+    if (alike.every((each) => waitsForGrace(each.resource)))
       return { label: verdict, text: `${what}. No owner, and still in ${alike.length === 1 ? 'its' : 'their'} grace.` };
     return {
       label: verdict,
