@@ -1,9 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Locator } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { addLeakedVm, azureId, GKE, groupId, plainNic, startDemo, type Demo } from '../../src/sandbox/index.ts';
 import { screenshotFailures } from './support/screenshot-failures.ts';
 import { waitUntil } from './support/tools.ts';
-import { startWorkbench, type Workbench } from './support/workbench.ts';
+import { REDRAW_DELAY_MS, startWorkbench, type Workbench } from './support/workbench.ts';
 
 // Tall, because the tree draws only the rows that are in sight.
 const viewport = { width: 1400, height: 1600 };
@@ -43,6 +44,7 @@ async function clickAsScanEnds(demo: Demo, aim: () => Promise<Locator>) {
     async (route) => {
       release();
       await waitUntil('the scan has ended', async () => (await scans()) > before);
+      await sleep(REDRAW_DELAY_MS);
       await route.fulfill();
     },
     { times: 1 },
@@ -246,8 +248,21 @@ describe('a connected cluster', () => {
     expect(demo.planted.lookAlikes.leakedVms.every((name) => demo.azure.has(azureId('vm', name)))).toBe(true);
   });
 
-  test("a row's command that crosses a redraw does not act on the whole cluster instead", async () => {
+  test('the subnets, which arrive after their scan, do not redraw the tree', async () => {
+    let release = () => {};
+    const released = new Promise<void>((resolve) => (release = resolve));
+    const hold = demo.azure.traffic.before({ path: /virtualNetworks/i }, () => released);
     await workbench.command('Flotsam: Clear Filter');
+    await workbench.command('Flotsam: Scan');
+    await waitUntil('the subnets are asked for', () => hold.hits > 0);
+    const redraws = await workbench.countRedraws();
+    hold.remove();
+    release();
+    await sleep(3000);
+    expect(await redraws()).toBe(0);
+  });
+
+  test("a row's command that crosses a redraw does not act on the whole cluster instead", async () => {
     await workbench.row(/^Likely causes/).waitFor();
     await clickAsScanEnds(demo, async () => {
       await workbench.row(/^VMs, 3 orphans/).hover();
@@ -259,7 +274,7 @@ describe('a connected cluster', () => {
 
   test('opening Lifecycle diagnoses even across a redraw, and a finding is repaired', async () => {
     const name = demo.planted.lifecycle.stuck.unprotected;
-    await workbench.row(/^Likely causes/).click();
+    await workbench.expand(workbench.row(/^Likely causes/));
     await workbench.row(/^4\d\d NICs from/).waitFor();
     await clickAsScanEnds(demo, async () => workbench.row(/^Lifecycle/));
     const finding = workbench.row(`node-missing-finalizer, ${name}`);

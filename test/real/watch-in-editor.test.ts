@@ -92,10 +92,7 @@ test('a race shows in the tree untouched, is announced once, and its timeline op
   expect(await incidents()).toHaveLength(1);
 
   await panel.tab('Overview').click();
-  await workbench
-    .row(/^In flight, 1$/)
-    .first()
-    .click();
+  await workbench.expand(workbench.row(/^In flight, 1$/).first());
   const leaked = workbench.row(/^aks-general-raced, in-flight/).first();
   await leaked.hover();
   await leaked.getByRole('button', { name: 'Show Timeline' }).click();
@@ -139,21 +136,29 @@ test('selection, scroll and a search being typed survive, and an update that cha
   expect(await panel.search.inputValue()).toBe('aks-general');
   expect(await workbench.sidebar.getByRole('treeitem', { selected: true }).innerText()).toContain('aks-general-n1005');
 
-  await workbench.sidebar.locator('.monaco-progress-container.active').waitFor({ state: 'detached' });
-  await workbench.page.waitForTimeout(1000);
-  const redraws = await workbench.sidebar.evaluateHandle((sidebar) => {
-    const seen: unknown[] = [];
-    const observer = new MutationObserver((changes) => seen.push(...changes));
-    for (const part of sidebar.querySelectorAll('.monaco-progress-container, .monaco-list-rows'))
-      observer.observe(part, { attributes: true, childList: true, subtree: true });
-    return seen;
-  });
+  const redraws = await workbench.countRedraws();
   const path = kubernetes.pathOf(machine('general-aaaaa').node);
   for (const step of ['1', '2', '3']) {
     await kubernetes.request('PATCH', path, { metadata: { labels: { step } } });
     await workbench.page.waitForTimeout(700);
   }
-  expect(await redraws.evaluate((seen) => seen.length)).toBe(0);
+  expect(await redraws()).toBe(0);
+});
+
+test('a resource stays selected when its verdict moves it', async () => {
+  const name = 'aks-general-ripe';
+  await workbench.page.mouse.wheel(0, -1000);
+  await kubernetes.putBackdated(lease(name, { ageMs: hours(2), renewedAgoMs: minutes(3) }));
+  await workbench.row(`${name}, in-flight`).click();
+  await panel.details.getByText(name).first().waitFor();
+
+  await leakLeases(name);
+  await workbench.row(`${name}, orphan`).waitFor();
+  expect(await workbench.sidebar.getByRole('treeitem', { selected: true }).allInnerTexts()).toEqual([
+    expect.stringContaining(name),
+  ]);
+  await kubernetes.request('DELETE', kubernetes.pathOf(lease(name)));
+  await says(/123 orphans/);
 });
 
 test('an open plan stays as it is, and a burst is one notification that leads to its resources', async () => {

@@ -12,13 +12,14 @@ interface Tree {
 
 /**
  * What VS Code has been given of the tree. A redraw flashes the view's progress bar, closes a hover and can lose a
- * click, so a watch asks for one only when something would look different.
+ * click, so one is asked for only when something would look different.
  */
 export class Drawn {
   private readonly children = new Map<string, Row[]>();
   private readonly looks = new Map<string, string>();
   private states = new Map<string, vscode.TreeItemCollapsibleState>();
   private readonly toggled = new Set<string>();
+  private readonly reports = new WeakSet<object>();
 
   noteChildren(parent: Row | undefined, rows: Row[]): void {
     if (!parent) {
@@ -33,6 +34,13 @@ export class Drawn {
   noteItem(row: Row, item: vscode.TreeItem): void {
     this.looks.set(row.key, lookOf(row, item));
     if (item.collapsibleState) this.states.set(row.key, item.collapsibleState);
+  }
+
+  /** Says whether one is new. VS Code would keep the tooltips that were written from the one before. */
+  noteReports(reports: readonly (object | false | undefined)[]): boolean {
+    const unseen = reports.flatMap((report) => (report && !this.reports.has(report) ? report : []));
+    for (const report of unseen) this.reports.add(report);
+    return unseen.length > 0;
   }
 
   /** The user has opened or closed it. */

@@ -177,10 +177,11 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
     }
   }
 
-  /** A watch reports far more often than anything in the tree changes. */
+  /** A target changes far more often than its rows do. */
   private keepUp(): void {
     const tree = { childrenOf: (row?: Row) => this.childrenOf(row), itemOf: (row: Row) => this.itemOf(row) };
-    if (this.hasWatch && this.drawn.catchUp(tree)) this.showStatus();
+    const reports = this.services.targets.all().flatMap(({ scan, diagnosis, watch }) => [!watch && scan, diagnosis]);
+    if (!this.drawn.noteReports(reports) && this.drawn.catchUp(tree)) this.showStatus();
     else this.refresh();
   }
 

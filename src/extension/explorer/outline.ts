@@ -52,7 +52,7 @@ export function childrenOf(parent: Row, connection: Connection, viewing: Viewing
   const prefix = parent.type === 'context' ? (target?.id ?? parent.key) : parent.key;
   return contents.map(([key, content]) => ({
     ...content,
-    key: `${prefix}/${key}`,
+    key: content.type === 'resource' ? key : `${prefix}/${key}`,
     connectionId: connection.id,
     targetId: target?.id,
     parent,
@@ -201,12 +201,11 @@ function gapsOf({ sources, coverage }: ScanReport, side: string): Keyed[] {
 function page(row: Row, resources: readonly ResourceReport[], firstRows: number, viewing: Viewing): Keyed[] {
   const shown = firstRows + (viewing.extraRows.get(row.key) ?? 0);
   const all = sorted(resources, viewing.sortBy);
-  const rowOf = (resource: ResourceReport): Keyed => [idKey(resource.id), { type: 'resource', resource }];
-  const prefix = `${row.key}/`;
-  const selected = new Set(
-    [...(viewing.selected ?? [])].flatMap((key) => (key.startsWith(prefix) ? key.slice(prefix.length) : [])),
-  );
-  const pushedOff = selected.size > 0 ? all.slice(shown).filter(({ id }) => selected.has(idKey(id))) : [];
+  // Its parent is no part of it, so that a resource stays selected when its verdict moves it.
+  const keyOf = ({ id }: ResourceReport): string => `${row.targetId ?? ''}/resource/${idKey(id)}`;
+  const rowOf = (resource: ResourceReport): Keyed => [keyOf(resource), { type: 'resource', resource }];
+  const { selected } = viewing;
+  const pushedOff = selected?.size ? all.slice(shown).filter((resource) => selected.has(keyOf(resource))) : [];
   const listed = [...all.slice(0, shown), ...pushedOff];
   return all.length <= listed.length + 1
     ? all.map(rowOf)

@@ -14,6 +14,8 @@ export const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
 const WAIT_LIMIT_MS = 90_000;
 /** A menu ignores clicks for a moment after it opens. */
 const MENU_DELAY_MS = 400;
+/** VS Code holds a tree's redraw back until 200 ms after the change before it. */
+export const REDRAW_DELAY_MS = 500;
 
 const THEMES = {
   light: { name: 'Default Light Modern', class: 'vs' },
@@ -162,6 +164,26 @@ export async function startWorkbench(options: WorkbenchOptions = {}) {
       close,
       /** A row of the tree. Its name is its label, a resource's verdict, and its description, joined by commas. */
       row: (name: string | RegExp) => sidebar.getByRole('treeitem', { name }),
+      /** Opens a row. VS Code drops a click that crosses a redraw, so it clicks again as a user would. */
+      async expand(row: Locator) {
+        await waitUntil('the row is open', async () => {
+          if ((await row.getAttribute('aria-expanded')) === 'false') await row.click();
+          await page.waitForTimeout(REDRAW_DELAY_MS);
+          return (await row.getAttribute('aria-expanded')) === 'true';
+        });
+      },
+      /** Waits until the tree is at rest, and from then on counts what a redraw changes in the page. */
+      async countRedraws() {
+        await sidebar.locator('.monaco-progress-container.active').waitFor({ state: 'detached' });
+        await page.waitForTimeout(1000);
+        await page.evaluate(`{
+          const seen = (window.redraws = []);
+          const observer = new MutationObserver((changes) => seen.push(...changes));
+          for (const part of document.querySelectorAll('.part.sidebar :is(.monaco-progress-container, .monaco-list-rows)'))
+            observer.observe(part, { attributes: true, childList: true, subtree: true });
+        }`);
+        return () => page.evaluate<number>('window.redraws.length');
+      },
       notification: (text: string | RegExp) =>
         page.locator('.notification-list-item').filter({ hasText: text }).first(),
       /** Chooses from an open quick pick, or from the file dialog. */
