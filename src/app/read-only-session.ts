@@ -27,7 +27,7 @@ import { endsMachines, estimateMs, missingAccess, recentMachines, snapshotCosts 
 import { propose, type PlanRequest, type Proposal } from './sweep/proposal.ts';
 import { runProposal } from './sweep/run.ts';
 import type { Watch, WatchOptions } from './watch/update.ts';
-import { startWatch } from './watch/watch.ts';
+import { startWatch } from './watch/start.ts';
 
 /** One connected target, with no way to change it or the user's policy. Its scans and plans are the caller's to keep. */
 export class ReadOnlySession {

@@ -1,7 +1,7 @@
 import { onTestFinished, vi } from 'vitest';
 import { PACE, type Pace } from '../../src/app/watch/pace.ts';
 import type { WatchUpdate } from '../../src/app/watch/update.ts';
-import { startWatch } from '../../src/app/watch/watch.ts';
+import { startWatch } from '../../src/app/watch/start.ts';
 import type { WatchEvent } from '../../src/report/watch-documents.ts';
 import { addMachine } from '../../src/sandbox/index.ts';
 import { emptySandbox, openSession } from '../support/session.ts';

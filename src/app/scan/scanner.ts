@@ -116,12 +116,17 @@ export class Scanner {
 
   /** What earlier scans and sweeps left in the state folder. */
   async remember(): Promise<Memory> {
-    const { connection, host } = this;
     const [seenTimes, deletedUids] = await Promise.all([
-      SeenTimes.load(host.env, connection),
-      connection.live ? recentlyDeleted(host.env, connection) : (connection.recorded?.deletedUids ?? new Set<string>()),
+      SeenTimes.load(this.host.env, this.connection),
+      this.deletedUids(),
     ]);
     return { seenTimes, deletedUids };
+  }
+
+  /** What sweeps have deleted, which an index may go on listing. */
+  async deletedUids(): Promise<ReadonlySet<string>> {
+    const { connection, host } = this;
+    return connection.live ? recentlyDeleted(host.env, connection) : (connection.recorded?.deletedUids ?? new Set());
   }
 
   /** The engine's scan as faces get it. */

@@ -8,7 +8,8 @@ import { unlessAborted } from '../../net/signals.ts';
 import type { Change } from '../../providers/kubernetes/change.ts';
 import type { ClusterConnection } from '../../providers/kubernetes/client/connect.ts';
 import type { KubeFailure } from '../../providers/kubernetes/client/failures.ts';
-import { WatchedList, type WatchTiming } from '../../providers/kubernetes/client/watched-list.ts';
+import type { WatchTiming } from '../../providers/kubernetes/client/watch-timing.ts';
+import { WatchedList } from '../../providers/kubernetes/client/watched-list.ts';
 import type { KubeObject, KubeSource } from '../../providers/kubernetes/object.ts';
 
 export interface ClusterListener {

@@ -33,7 +33,7 @@ export class HeldState {
 
   /** After a sweep, whose deletes an index may go on listing. */
   async reloadDeleted(): Promise<void> {
-    this.memory = { ...this.memory, deletedUids: (await this.scanner.remember()).deletedUids };
+    this.memory = { ...this.memory, deletedUids: await this.scanner.deletedUids() };
   }
 
   /** Saves what a round saw and reads what other processes have, unless that was done within `everyMs`. Says whether it did. */

@@ -1,5 +1,5 @@
 import { MINUTE, SECOND } from '../../common/time.ts';
-import { WATCH_TIMING } from '../../providers/kubernetes/client/watched-list.ts';
+import { WATCH_TIMING } from '../../providers/kubernetes/client/watch-timing.ts';
 
 /** How often a watch does each thing. docs/watch.md gives the same to users. */
 export const PACE = {

@@ -1,6 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
-import { UserError } from '../../common/errors.ts';
-import { nextStep } from '../../common/next-step.ts';
 import { isoTime, optionalIsoTime } from '../../common/time.ts';
 import { sourcesOf } from '../../engine/model/kind.ts';
 import type { Source } from '../../engine/model/source.ts';
@@ -12,21 +9,20 @@ import type { ClusterConnection } from '../../providers/kubernetes/client/connec
 import { NODE_POOL_LABEL } from '../../providers/kubernetes/lookups.ts';
 import { nodeClaims, nodeLeases, nodes } from '../../providers/kubernetes/sources.ts';
 import type { WatchEvent, WatchNews } from '../../report/watch-documents.ts';
-import { liveSides } from '../connect/connection.ts';
 import type { Scanned, Scanner } from '../scan/scanner.ts';
-import { Alarm } from './alarm.ts';
+import type { Alarm } from './alarm.ts';
 import { CloudFollower } from './cloud-follower.ts';
 import type { ClusterListener } from './cluster-lists.ts';
 import { findingSources, WatchFindings } from './findings.ts';
 import { GapLog } from './gap-log.ts';
-import { HeldState } from './held-state.ts';
+import type { HeldState } from './held-state.ts';
 import { Mirror } from './mirror.ts';
 import { News } from './news.ts';
-import { DEMO_PACE, PACE, type Pace } from './pace.ts';
-import { Recorder } from './recorder.ts';
+import type { Pace } from './pace.ts';
+import type { Recorder } from './recorder.ts';
 import { SubnetFollower } from './subnet-follower.ts';
 import { Suspects, type Address } from './suspects.ts';
-import type { Watch, WatchOptions, WatchUpdate } from './update.ts';
+import type { WatchOptions, WatchUpdate } from './update.ts';
 
 interface Parts extends WatchOptions {
   pace: Pace;
@@ -41,40 +37,8 @@ interface Refresh {
   resolve(update: WatchUpdate): void;
 }
 
-export function startWatch(
-  scanner: Scanner,
-  options: WatchOptions,
-  pace: Pace = scanner.connection.demo ? DEMO_PACE : PACE,
-): Watch {
-  const cluster = scanner.connection.live?.cluster;
-  if (!cluster) {
-    const what = scanner.connection.live ? 'A retired cluster has' : 'Files have';
-    const fix = nextStep('Connect to a cluster.', { type: 'unset-options', names: ['from', 'retiredCluster'] });
-    throw new UserError('input', `${what} nothing to watch.`, fix);
-  }
-  // Each round's verdicts are garbage by the next, which V8 otherwise lets pile up to four times the live heap.
-  setFlagsFromString('--heap-growing-percent=25');
-  for (const side of liveSides(scanner.connection)) side.forgetFailures();
-  const stop = new AbortController();
-  const end = (): void => stop.abort();
-  if (options.signal?.aborted) end();
-  options.signal?.addEventListener('abort', end, { signal: stop.signal });
-
-  const nextRound = new Alarm(scanner.connection.clock, stop.signal);
-  const starting = HeldState.load(scanner).then(async (state) => {
-    const recorder = await Recorder.open(scanner, () => nextRound.set());
-    return new Watcher(scanner, cluster, { ...options, pace, state, recorder, stop, nextRound });
-  });
-  const done = starting.then((watcher) => watcher.run()).finally(end);
-  const ended = async (): Promise<never> => {
-    await done;
-    throw new UserError('refused', 'The watch has ended.', 'Scan, or watch again.');
-  };
-  return { done, refresh: () => Promise.race([starting.then((watcher) => watcher.refresh()), ended()]) };
-}
-
 /** Judges what it holds in rounds: soon after a change, and now and then without one. It keeps no round's scan, which is most of the memory. */
-class Watcher {
+export class Watcher {
   private readonly mirror: Mirror;
   private readonly cloud: CloudFollower;
   private readonly subnets: SubnetFollower;

@@ -1,45 +1,13 @@
-import { formatDuration, MINUTE, SECOND } from '../../../common/time.ts';
+import { formatDuration } from '../../../common/time.ts';
 import type { Clock } from '../../../engine/model/ports.ts';
 import type { Gap, Reading } from '../../../engine/model/source.ts';
-import { isHeartbeat, type Change } from '../change.ts';
 import type { KubeObject, KubeSource } from '../object.ts';
 import type { KubeFailure } from './failures.ts';
+import { HeldObjects, type ObjectListener } from './held-objects.ts';
 import type { Probe, StreamEnd, StreamEvent, WatchClient } from './watch-client.ts';
+import type { WatchTiming } from './watch-timing.ts';
 
-export interface WatchTiming {
-  /** Only a stream's end shows that it was alive, so this bounds how long a silent drop goes unnoticed. */
-  streamMs: number;
-  /** After a gap: the shortest stream at whose end the server sends a bookmark. */
-  catchUpMs: number;
-  /** The stream whose clean end answers `confirm`. */
-  confirmMs: number;
-  /** How much later than asked a stream may end. */
-  slackMs: number;
-  /** A stream that ends sooner has not worked. */
-  shortestMs: number;
-  /** The waits between tries. The last repeats. */
-  retryMs: readonly number[];
-  /** Between looks at a type that is forbidden or not served. */
-  idleMs: number;
-  /** Bookmarks are not promised. Without one for this long, a quiet type is listed again. */
-  unprovenMs: number;
-}
-
-export const WATCH_TIMING: WatchTiming = {
-  streamMs: MINUTE,
-  catchUpMs: 3 * SECOND,
-  confirmMs: SECOND,
-  slackMs: 10 * SECOND,
-  shortestMs: SECOND,
-  retryMs: [500, SECOND, 2 * SECOND, 4 * SECOND, 8 * SECOND],
-  idleMs: MINUTE,
-  unprovenMs: 5 * MINUTE,
-};
-
-export interface ListListener {
-  /** The first list. Later ones are told as changes. */
-  onListed(objects: readonly KubeObject[]): void;
-  onChange(change: Change): void;
+export interface ListListener extends ObjectListener {
   /** Every change up to this time has been told. Since then, silence may be a dead connection. */
   onFresh(at: number): void;
   /** A gap has opened, changed or closed, or the type has come to be served or ceased to be. */
@@ -52,7 +20,7 @@ export interface ListListener {
 
 /** One list of a cluster, kept current by a watch. While that is in doubt it is a gap, and gives no objects. */
 export class WatchedList<T extends KubeObject = KubeObject> {
-  private objects: Map<string, T> | undefined;
+  private readonly objects: HeldObjects<T>;
   private isAbsent = false;
   /** What the listener last heard of that. Nothing until the first reading. */
   private toldAbsent: boolean | undefined;
@@ -76,6 +44,7 @@ export class WatchedList<T extends KubeObject = KubeObject> {
     private readonly source: KubeSource<T>,
     private readonly context: { client: WatchClient; clock: Clock; listener: ListListener; timing: WatchTiming },
   ) {
+    this.objects = new HeldObjects(source, context);
     this.heardAt = context.clock.now();
   }
 
@@ -95,7 +64,7 @@ export class WatchedList<T extends KubeObject = KubeObject> {
     if (this.gap) return { ...this.gap.failure, unreachable: undefined };
     if (this.isAbsent) return { status: 'absent' };
     const serverTime = this.serverClockAheadMs === undefined ? undefined : now + this.serverClockAheadMs;
-    return { status: 'ok', items: [...(this.objects?.values() ?? [])], serverTime };
+    return { status: 'ok', items: this.objects.all(), serverTime };
   }
 
   /** Has `onFresh` come soon, or a gap: it resumes with a brief stream, or looks again for a type that is not served. */
@@ -171,7 +140,7 @@ export class WatchedList<T extends KubeObject = KubeObject> {
     if (doubt) return doubt;
 
     const wasAbsent = this.isAbsent;
-    const hadChanged = this.replace(reading.status === 'ok' ? reading.items : []);
+    const hadChanged = this.objects.replace(reading.status === 'ok' ? reading.items : []);
     const missed = wasAbsent ? reading.status === 'ok' && INSTALLED : hadChanged && MISSED;
     if (missed && !this.gap) {
       listener.onGapClosed(missed, this.advancedAt);
@@ -186,19 +155,6 @@ export class WatchedList<T extends KubeObject = KubeObject> {
       this.closeGap();
     }
     return undefined;
-  }
-
-  /** Says whether anything but heartbeats differed from the list before. */
-  private replace(items: readonly T[]): boolean {
-    if (!this.objects) {
-      this.objects = new Map(items.map((item) => [item.id, item]));
-      this.context.listener.onListed(items);
-      return false;
-    }
-    const listed = new Set(items.map(({ id }) => id));
-    const gone = [...this.objects.values()].filter(({ id }) => !listed.has(id));
-    for (const object of gone) this.remove(object, false);
-    return items.map((item) => this.put(item, false)).includes(true) || gone.length > 0;
   }
 
   private async follow(from: string): Promise<void> {
@@ -256,31 +212,8 @@ export class WatchedList<T extends KubeObject = KubeObject> {
     this.doubtIfUnheard(now);
     this.heardAt = this.advancedAt = now;
     this.version = event.version ?? this.version;
-    if (event.type === 'DELETED') this.remove(event.object, true);
-    else if (event.type !== 'BOOKMARK') this.put(event.object, true);
-  }
-
-  /** Says whether it was more than a heartbeat. */
-  private put(object: T, isWitnessed: boolean): boolean {
-    let before = this.objects?.get(object.id);
-    if (before && before.metadata.uid !== object.metadata.uid) {
-      this.remove(before, false);
-      before = undefined;
-    }
-    this.objects?.set(object.id, object);
-    if (before && isHeartbeat(before, object)) return false;
-    this.tell({ type: before ? 'modified' : 'added', object, before, isWitnessed });
-    return true;
-  }
-
-  private remove(object: T, isWitnessed: boolean): void {
-    const before = this.objects?.get(object.id);
-    this.objects?.delete(object.id);
-    this.tell({ type: 'deleted', object, before, isWitnessed });
-  }
-
-  private tell(change: Omit<Change<T>, 'source' | 'at'>): void {
-    this.context.listener.onChange({ ...change, source: this.source, at: this.context.clock.now() });
+    if (event.type === 'DELETED') this.objects.remove(event.object, true);
+    else if (event.type !== 'BOOKMARK') this.objects.put(event.object, true);
   }
 
   /** Timers stand still while a laptop sleeps, so the clock is what tells. */
