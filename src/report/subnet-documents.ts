@@ -51,7 +51,7 @@ export interface SubnetRoom {
 }
 
 /** What a sweep makes of a holder that is not plainly wanted. It frees only `orphans`. */
-export type Fate = 'orphans' | 'in-grace' | 'review' | 'blocked' | 'unknown';
+export type Fate = 'orphans' | 'in-grace' | 'review' | 'blocked' | 'unknown' | 'protected';
 
 export interface HolderShare {
   type: HolderType | Fate | 'unseen';

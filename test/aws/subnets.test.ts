@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { subnetsHeadline } from '../../src/report/views/subnets.ts';
 import { addLeakedBalancer } from '../../src/sandbox/aws/elb/stacks.ts';
 import { controlPlaneEni, serviceEni } from '../../src/sandbox/aws/retired.ts';
 import {
@@ -189,6 +190,15 @@ describe('reservations', () => {
   });
 });
 
+test('a subnet that leaks have left without a Node is not said to have room', async () => {
+  const world = await inSmallSubnet();
+  world.aws.subnets.put(PODS, { name: 'private-b', cidr: '10.0.1.0/24' });
+  world.leakEni('leak', { subnet: PODS, addresses: 210 });
+  expect(subnetsHeadline(await subnetsIn(world))).toBe(
+    `1 subnet has room. Whether more Nodes fit in private-b (${PODS}) is unknown.`,
+  );
+});
+
 describe('custom networking', () => {
   test("the pods' subnet limits the Nodes', and a leak there is not called sizing", async () => {
     const world = await inSmallSubnet();
@@ -213,6 +223,15 @@ describe('custom networking', () => {
     world.aws.subnets.put(PODS, { cidr: '100.64.0.0/25', hidden });
     addPods(world, { subnet: PODS, ...pods });
     expect(await roomIn(world, EKS.subnet)).toMatchObject({ nodesThatFit: 0, pressure: { cause } });
+  });
+
+  test('a Node from before the switch does not hide that limit', async () => {
+    const world = await inSmallSubnet();
+    world.aws.subnets.put(PODS, { cidr: '100.64.0.0/27' });
+    addPods(world, { addresses: 8 });
+    const { id } = addEksMachine(world, 'general-new', { ageMs: 60_000 });
+    world.aws.put(cniEni('more', { attachedTo: id, subnet: PODS, addresses: 20 }));
+    expect((await roomIn(world, EKS.subnet)).limits).toMatchObject([{ nodes: 26 }, { nodes: 0 }]);
   });
 
   test('a second subnet is no limit where pods are in the first too', async () => {

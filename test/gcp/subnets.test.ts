@@ -119,6 +119,19 @@ test('nor is one that a dead Node helps to fill', async () => {
   expect([addressesByHolder(room), room.pressure?.cause]).toEqual([{ nodes: 2, 'not-live': 1 }, 'unknown']);
 });
 
+test('a pod range that is full is not hidden by the room in another', async () => {
+  const world = await withNodes({ secondary: { [GKE.podRange]: '10.4.0.0/23', 'gpu-pods': '10.4.2.0/23' } });
+  const gpu = world.vms[2]!;
+  const aliasIpRanges = [{ ipCidrRange: '10.4.2.0/24', subnetworkRangeName: 'gpu-pods' }];
+  world.gcp.put({ ...gpu, networkInterfaces: [{ ...gpu.networkInterfaces[0], aliasIpRanges }] });
+  const room = await roomIn(world, GKE.subnet);
+  expect(Object.fromEntries(room.limits.slice(1).map(({ what, nodes }) => [what, nodes]))).toEqual({
+    [`pod range ${GKE.podRange}`]: 0,
+    'pod range gpu-pods': 1,
+  });
+  expect(room).toMatchObject({ nodesThatFit: 0, pressure: { summary: expect.stringContaining(GKE.podRange) } });
+});
+
 test('a routes-based cluster has a limit that cannot be told', async () => {
   const world = await withNodes();
   world.gcp.put(

@@ -67,7 +67,7 @@ test('a sweep frees exactly what was said, and nothing that is kept, doubted or 
     orphans: 60,
     blocked: 20,
     'in-grace': 11,
-    other: 7,
+    protected: 7,
     review: 1,
     unseen: 12,
   });
@@ -164,7 +164,7 @@ test('a pod CIDR that dead Nodes fill is not too small', async () => {
 test.each<[string, string, (sandbox: Sandbox, claim: string) => unknown]>([
   [
     'protected leaks',
-    'other',
+    'protected',
     (sandbox, claim) => addLeakedVm(sandbox, claim, { ...FLAT, tags: { 'flotsam-keep': '' } }),
   ],
   [

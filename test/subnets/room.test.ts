@@ -75,6 +75,19 @@ test.each<[string, number, Held, string | undefined]>([
   expect(roomOf(free, held).pressure?.cause).toBe(cause);
 });
 
+test('protection tells a leak from a stranger’s, and leaves a Node a Node', () => {
+  const fates = new Map<string, Fate>([
+    ['nodes', 'protected'],
+    ['other', 'protected'],
+  ]);
+  const holders = (['nodes', 'other'] as const).map((type) => ({ type, name: type, addresses: 490, resourceId: type }));
+  const usage = { id: 'a', name: 'a', cidrs: [], size: 1000, free: 20, holders, limits: [], notes: [] };
+  expect(reportSubnet({ ...usage, status: 'read' }, { fates })).toMatchObject({
+    holders: [{ type: 'nodes' }, { type: 'protected' }],
+    pressure: { cause: 'unknown', summary: expect.stringContaining('held by resources that are protected') },
+  });
+});
+
 test('a sweep is advised before a wider subnet whenever it would free anything', () => {
   expect(roomOf(0, { pods: 960, orphans: 40 }).pressure).toEqual({
     cause: 'sizing',

@@ -6,7 +6,7 @@ import { planSweep } from '../../engine/sweep/plan.ts';
 import type { Fate } from '../../report/subnet-documents.ts';
 import { isSuspect } from '../watch/suspects.ts';
 
-/** By `idKey`. What is wanted, protected or another's has no entry. */
+/** By `idKey`. What is wanted or another's has no entry. */
 export type Fates = ReadonlyMap<string, Fate>;
 
 export function fatesOf(report: ScanReport): Fates {
@@ -20,7 +20,7 @@ export function fatesOf(report: ScanReport): Fates {
   settle('orphans', planSweep(report, resources).items);
   settle('in-grace', planSweep(report, resources, { wait: true }).items);
   settle('in-grace', resources.filter(isSuspect));
-  for (const fate of ['review', 'blocked', 'unknown'] as const) {
+  for (const fate of ['review', 'blocked', 'unknown', 'protected'] as const) {
     settle(
       fate,
       resources.filter(({ verdict, pending }) => verdict === fate || pending?.verdict === fate),

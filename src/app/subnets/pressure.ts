@@ -33,6 +33,7 @@ const DOUBTS: Record<HolderShare['type'], { who: string; step: NextStep } | unde
   review: { who: 'resources that look abandoned and need review', step: SEE_VERDICTS },
   blocked: { who: 'resources that are unwanted but blocked', step: SEE_VERDICTS },
   unknown: { who: 'resources that could not be judged', step: SEE_VERDICTS },
+  protected: { who: 'resources that are protected, whether or not they have leaked', step: SEE_VERDICTS },
   'not-live': {
     who: 'machines that are not live Nodes',
     step: withKubectl('See which have not joined or are not Ready.', 'get', 'nodes'),

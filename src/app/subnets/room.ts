@@ -47,7 +47,11 @@ export function reportSubnet(usage: SubnetUsage, { fates, blindSpot }: Judged): 
 
 /** Holders are matched by id, since subnets of two networks can share a name. */
 function sharesOf(holders: readonly SubnetHolder[], fates: Fates): HolderShare[] {
-  const typeOf = ({ type, resourceId = '' }: SubnetHolder): HolderShare['type'] => fates.get(idKey(resourceId)) ?? type;
+  const typeOf = ({ type, resourceId = '' }: SubnetHolder): HolderShare['type'] => {
+    const fate = fates.get(idKey(resourceId)) ?? type;
+    // Protection says nothing of use, so a protected Node is still a Node.
+    return fate === 'protected' && type !== 'other' ? type : fate;
+  };
   return [...groupBy(holders, typeOf).values()].map((alike) => {
     const names = [...groupBy(alike, ({ name }) => name)]
       .map(([name, parts]) => ({ name, addresses: addressesOf(parts) }))

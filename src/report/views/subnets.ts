@@ -31,6 +31,7 @@ export const HOLDER_LABELS: Record<HolderShare['type'], string> = {
   review: 'to review',
   blocked: 'blocked',
   unknown: 'not judged',
+  protected: 'protected',
   'not-live': 'not live Nodes',
   unseen: 'unseen',
 };
@@ -128,9 +129,9 @@ export function describeAlarms([first, ...others]: readonly SubnetAlarm[]): stri
   return `${parts.filter(Boolean).join(', ')}.${more}`;
 }
 
-/** Whether every limit is known. One that is alone and unknown only says that no Node is there to go by. */
+/** A subnet with no Node to go by has an unknown limit too: a leak may be why none starts there. */
 export function areLimitsKnown({ limits, limitsGap }: SubnetRoom): boolean {
-  return !limitsGap && (limits.length < 2 || limits.every(({ nodes }) => nodes !== undefined));
+  return !limitsGap && limits.every(({ nodes }) => nodes !== undefined);
 }
 
 /** It never says that all is well while something went unread. */

@@ -3,6 +3,7 @@
 import { emptyBlocks, rangesOf, type Range } from '../../../common/cidr.ts';
 import { groupBy, sum } from '../../../common/collections.ts';
 import { formatNumber, listed } from '../../../common/text.ts';
+import { parseTime } from '../../../common/time.ts';
 import type { CloudLimit, NodeLimit, SubnetHolder } from '../../../engine/model/subnet.ts';
 import { largestNode } from '../../subnet-reading.ts';
 import type { Eni } from '../descriptors/eni.ts';
@@ -52,8 +53,14 @@ export function limitsOf(here: Filled, others: readonly Filled[], interfaces: In
 
 /** With custom networking, a Node has only its own address in its subnet, and cannot run pods once theirs is full. */
 function podSubnetLimits(ours: readonly Eni[], others: readonly Filled[], interfaces: Interfaces): CloudLimit[] {
-  if (ours.some((eni) => !interfaces.isPrimary(eni) || addressesHeldBy(eni) > 1)) return [];
-  const machines = new Set(ours.map((eni) => eni.Attachment?.InstanceId));
+  const launchOf = (eni: Eni): number => parseTime(interfaces.machineOf(eni)?.LaunchTime) ?? 0;
+  // A Node from before the switch keeps its pods here, and says nothing of the next one.
+  const lastWithPodsHere = ours
+    .filter((eni) => !interfaces.isPrimary(eni) || addressesHeldBy(eni) > 1)
+    .reduce((last, eni) => Math.max(last, launchOf(eni)), -Infinity);
+  const machines = new Set(
+    ours.filter((eni) => launchOf(eni) > lastWithPodsHere).map((eni) => eni.Attachment?.InstanceId),
+  );
   const isTheirs = (eni: Eni): boolean => machines.has(eni.Attachment?.InstanceId);
   const podSubnets = others.filter(({ enis }) => enis.some(isTheirs));
   if (podSubnets.length === 0) return [];

@@ -1,8 +1,8 @@
 // A GKE Node takes one address of the primary range, and a whole block of a secondary range for its pods.
 
 import { emptyBlocks, maskOf, rangeOf, rangesOf } from '../../../common/cidr.ts';
-import { groupBy, sum } from '../../../common/collections.ts';
-import { formatNumber, listed } from '../../../common/text.ts';
+import { groupBy } from '../../../common/collections.ts';
+import { formatNumber } from '../../../common/text.ts';
 import type { CloudLimit } from '../../../engine/model/subnet.ts';
 import type { KubeNode } from '../../kubernetes/sources.ts';
 import { largestNode } from '../../subnet-reading.ts';
@@ -29,32 +29,23 @@ export function limitsOf(
   const ofLive = ours.filter(({ node }) => node && live.has(node));
   return [
     { what: FREE_ADDRESSES, nodes: Math.floor(free / addressesPerNode), basis, addressesPerNode },
-    podLimit(subnetwork, { all: nics, ours, ofLive }),
+    ...podLimits(subnetwork, { all: nics, ours, ofLive }),
   ];
 }
 
-function podLimit(subnetwork: Subnetwork, nics: Nics): CloudLimit {
+/** Each range is a limit of its own, since a node pool draws on only one. */
+function podLimits(subnetwork: Subnetwork, nics: Nics): CloudLimit[] {
   const blocks = nics.ours.flatMap(({ node, aliasIpRanges }) =>
     aliasIpRanges.filter((alias) => alias.ipCidrRange === node?.spec.podCIDR),
   );
-  const ranges = [...groupBy(blocks, (alias) => alias.subnetworkRangeName)].map(([name, own]) => {
+  if (blocks.length === 0) {
+    return [{ what: 'pod range', basis: "No Node's podCIDR is from one of its ranges, as in a routes-based cluster." }];
+  }
+  return [...groupBy(blocks, (alias) => alias.subnetworkRangeName)].map(([name, own]) => {
     // Pools with different limits on pods can share a range. The largest block is the first not to fit.
     const blockSize = Math.max(...new Set(rangesOf(own.map((alias) => alias.ipCidrRange)).map(({ size }) => size)));
-    return { name, ...roomIn(subnetwork, name, blockSize, nics) };
+    return { what: `pod range ${name}`, ...roomIn(subnetwork, name, blockSize, nics) };
   });
-  if (ranges.length === 0) {
-    return { what: 'pod range', basis: "No Node's podCIDR is from one of its ranges, as in a routes-based cluster." };
-  }
-  const counts = ranges.flatMap(({ nodes }) => nodes ?? []);
-  const pools = ranges.length > 1 ? ['A node pool draws on only one of them.'] : [];
-  const capacity = sum(ranges.map((range) => range.capacity ?? 0));
-  return {
-    what: `pod range ${listed(ranges.map(({ name }) => name))}`,
-    nodes: counts.length === ranges.length ? sum(counts) : undefined,
-    capacity,
-    nodesIf: { onlyLive: sum(ranges.map(({ onlyLive = 0 }) => onlyLive)), empty: capacity },
-    basis: [...ranges.map(({ basis }) => basis), ...pools].join(' '),
-  };
 }
 
 function roomIn(
@@ -62,7 +53,7 @@ function roomIn(
   name: string,
   blockSize: number,
   { all, ofLive }: Nics,
-): Pick<CloudLimit, 'nodes' | 'capacity' | 'basis'> & { onlyLive?: number } {
+): Omit<CloudLimit, 'what'> {
   const cidr = subnetwork.secondaryIpRanges.find(({ rangeName }) => rangeName === name)?.ipCidrRange;
   const range = rangeOf(cidr);
   if (cidr === undefined || !range) return { basis: `Compute Engine gives no addresses for ${name}.` };
@@ -77,7 +68,7 @@ function roomIn(
   return {
     nodes,
     capacity,
-    onlyLive: emptyBeside(ofLive),
+    nodesIf: { onlyLive: emptyBeside(ofLive), empty: capacity },
     basis: `A Node takes a ${maskOf(blockSize)} of ${name} (${cidr}), which has ${share} left.`,
   };
 }
