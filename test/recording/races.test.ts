@@ -392,6 +392,41 @@ describe('an EC2 instance, which names no claim', () => {
     expect(await watch.races()).toEqual([]);
   });
 
+  test.each([
+    ['another instance', ['general-raced likely']],
+    ['that instance', []],
+  ])('is remembered when it is terminated before a launching claim gets %s', async (whose, expected) => {
+    const watch = await recorded('aws');
+    loseClaim(watch, 'general-raced');
+    const next = unique(nodeClaim('general-next', NEW));
+    watch.put(next);
+    const leaked = addLeakedInstance(watch.sandbox, 'general-raced', NEW);
+    await watch.round();
+    watch.sandbox.aws.terminate(leaked.id);
+    await watch.round();
+    expect(launchRaces(watch.recorder.logIndex.recording)).toEqual([]);
+
+    const { providerID } = whose === 'that instance' ? leaked : addLeakedInstance(watch.sandbox, 'general-next', NEW);
+    watch.put(inState(next, nodeClaim('general-next', { ...NEW, providerID, stage: 'launched' })));
+    await watch.round();
+    expect(brief(await watch.races())).toEqual(expected);
+  });
+
+  test.each([
+    ['AwaitingReconciliation', ['general-later likely']],
+    ['InsufficientCapacity', []],
+  ])('is not proven to be that of a claim which is 45 s newer (%s)', async (reason, expected) => {
+    const watch = await recorded('aws');
+    watch.recorder.coverage.period.from -= minutes(1);
+    addLeakedInstance(watch.sandbox, 'general-unseen', { ageMs: seconds(45) });
+    const conditions = [{ type: 'Launched', status: 'Unknown', reason }];
+    const claim = changed(unique(nodeClaim('general-later', NEW)), { status: { conditions } });
+    watch.put(claim);
+    watch.remove(claim);
+    await watch.round();
+    expect(brief(await watch.races())).toEqual(expected);
+  });
+
   test.each(['its interface', 'its root volume', 'an earlier list'] as const)(
     'is nobody’s if it was only started again, as %s shows',
     async (witness) => {
@@ -430,14 +465,18 @@ describe('an EC2 instance, which names no claim', () => {
 
 describe('a Lease under a name that EC2 can give to the next instance', () => {
   /** An unregistered machine ends, and a second is launched before the Lease comes. */
-  async function racesWith(second: 'same name' | 'another name' | 'unknown name' | 'none', leaseAfterS = 0) {
+  async function racesWith(
+    second: 'same name' | 'another name' | 'unknown name' | 'unlisted' | 'none',
+    leaseAfterS = 0,
+  ) {
     const watch = await recorded('aws');
     const { nodeName: name, providerID } = eksMachine('general-old', NEW);
     const at = Date.now() - seconds(leaseAfterS);
     watch.remove(unique(nodeClaim('general-old', { ...NEW, providerID, stage: 'launched' })), { at });
     watch.remove(unique(node(name, { ageMs: minutes(1), providerID })), { at });
     const next = eksMachine('general-new', NEW);
-    if (second !== 'none')
+    if (second === 'unlisted') watch.sandbox.aws.forbid('DescribeInstances');
+    else if (second !== 'none')
       watch.put(unique(nodeClaim('general-new', { ...NEW, providerID: next.providerID, stage: 'launched' })));
     if (second === 'same name' || second === 'another name') addLeakedInstance(watch.sandbox, 'general-new', NEW);
     if (second === 'same name') watch.sandbox.aws.patch(next.id, { PrivateDnsName: name });
@@ -449,6 +488,7 @@ describe('a Lease under a name that EC2 can give to the next instance', () => {
     ['same name', 0, []],
     ['another name', 0, ['proven']],
     ['unknown name', 0, ['likely']],
+    ['unlisted', 0, ['likely']],
     ['none', 10, ['proven']],
     ['none', 25, ['likely']],
   ] as const)('with a second instance: %s, %i s after the Node, gives %j', async (second, leaseAfterS, expected) => {

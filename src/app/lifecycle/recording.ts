@@ -4,7 +4,7 @@ import { stateFolder } from '../../files/locations.ts';
 import { recordingFolder, type Series } from '../../files/recording-folder.ts';
 import { readRecording } from '../../files/recording-reader.ts';
 import { LogIndex } from '../../lifecycle/logs/log-index.ts';
-import { instanceTransitions } from '../../lifecycle/recording/instances.ts';
+import { InstanceTies } from '../../lifecycle/recording/instances.ts';
 import { Recording, type StoredRecording } from '../../lifecycle/recording/recording.ts';
 import type { Connection, Host } from '../connect/connection.ts';
 
@@ -39,7 +39,10 @@ export async function recordingFor(connected: Connected, scan: Scan): Promise<Re
   const { live, cloud, clock } = connected.connection;
   if (!live || !cloud?.machines) return recording;
   const context = { recording, scan, catalog: cloud.machines, at: clock.now() };
-  for (const transition of instanceTransitions(context, () => ({ readAt: scan.now, firstReadAt: context.at })))
+  for (const transition of new InstanceTies().transitions(context, () => ({
+    readAt: scan.now,
+    firstReadAt: context.at,
+  })))
     recording.add(transition);
   return recording;
 }

@@ -4,7 +4,7 @@ import type { Scan } from '../../engine/scan/scan.ts';
 import { RecordingWriter } from '../../files/recording-writer.ts';
 import { LogIndex } from '../../lifecycle/logs/log-index.ts';
 import { doubtsFrom, LEASE_SETTLES_MS, wasBlindToNode } from '../../lifecycle/recording/doubts.ts';
-import { awaitedClaims, instanceTransitions } from '../../lifecycle/recording/instances.ts';
+import { awaitedClaims, InstanceTies } from '../../lifecycle/recording/instances.ts';
 import type { Blindness } from '../../lifecycle/recording/periods.ts';
 import { raceTransitions } from '../../lifecycle/recording/races.ts';
 import { Recording } from '../../lifecycle/recording/recording.ts';
@@ -39,6 +39,7 @@ export class Recorder {
   readonly coverage: WatchCoverage;
   private readonly writers?: { folder: string; watch: RecordingWriter; races: RecordingWriter };
   private readonly sights = new MachineSights();
+  private readonly ties = new InstanceTies();
   private readonly settling = new Map<Transition, NodeJS.Timeout>();
   /** Ownerless Leases, with the time up to which the streams must show that no Node followed. */
   private readonly unconfirmed = new Map<Transition, number>();
@@ -123,7 +124,7 @@ export class Recorder {
     const catalog = this.scanner.connection.cloud?.machines;
     if (catalog) {
       sights.note(scan.facts.read(catalog.source), at);
-      for (const each of instanceTransitions({ recording, scan, catalog, at }, (key) => sights.of(key))) {
+      for (const each of this.ties.transitions({ recording, scan, catalog, at }, (key) => sights.of(key))) {
         // A claim is made before its machine, so streams that were alive when that was first read would have shown one.
         const { firstReadAt } = sights.of(idKey(each.instance?.id ?? ''));
         if (firstReadAt <= coveredUntil) this.record(each);

@@ -20,7 +20,7 @@ import {
 import { transitionEvidence } from '../recording/describe.ts';
 import { earlyDeletions, SAME_INCIDENT_MS, wasWitnessed, type EarlyDeletion } from '../recording/races.ts';
 import { lastOf } from '../recording/recording.ts';
-import { isLate, isNameTaken, rivalsFor } from '../recording/reused-names.ts';
+import { isLate, isNameTaken, isNameUnchecked, rivalsFor } from '../recording/reused-names.ts';
 import { claimNameOfNode, nodeNamesOfClaim, providerIdOfClaim } from '../timelines/links.ts';
 
 const LEASE_RACE_CAUSE =
@@ -92,7 +92,8 @@ function fromRecording(world: World, { claim, gone, remade }: EarlyDeletion): Pr
     .map(({ name, providerId }) => ({ name, state: world.machine(providerId).state }));
   // A direct read is about to tell its name.
   if (rivals.some(({ name, state }) => state === 'unlisted' && claimNamed(world.facts, name).state === 'found')) return;
-  const mayBeAnother = rivals.some(({ state }) => state !== 'exists') || isLate(recording, gone, leaseAt);
+  const mayBeAnother =
+    rivals.some(({ state }) => state !== 'exists') || isLate(recording, gone, leaseAt) || isNameUnchecked(world, gone);
   // Registered is never taken back, so any later sight of the claim shows how it stood when its Node went.
   const isClaimSeen = current !== undefined || (!last.isInferred && (last.step === 'gone' || last.at >= gone.at));
   const isWitnessed = remade !== undefined && wasWitnessed(recording, gone, remade) && isClaimSeen && !mayBeAnother;

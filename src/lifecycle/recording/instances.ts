@@ -18,6 +18,8 @@ import type { Transition } from './transitions.ts';
 const SKEW_MS = MINUTE;
 /** A cloud has made a machine by then, or has refused to. */
 const LAUNCH_MS = 5 * MINUTE;
+/** Karpenter gives up on a claim that has not registered in 15 minutes. */
+const SETTLES_MS = 20 * MINUTE;
 
 /** What is known of when a machine of the scan was seen. */
 export interface Sight {
@@ -40,6 +42,15 @@ interface Context {
   at: number;
 }
 
+/** A machine that no claim owned when it was last seen. */
+interface Unclaimed {
+  judgement: Judgement;
+  /** Set where it names one. */
+  claimName?: string;
+  machine: Machine & Sight;
+  seenAt: number;
+}
+
 type Tied = Lost & Pick<NonNullable<Transition['instance']>, 'tie'>;
 
 /** Claims that went without a providerID, and whose instance may yet appear. */
@@ -50,32 +61,47 @@ export function awaitedClaims(recording: Recording, now: number): { name: string
     .map(({ gone }) => ({ name: gone.name, goneAt: gone.at }));
 }
 
-/** What a scan adds to the recording. Add each before taking the next, since a claim has only one instance. */
-export function* instanceTransitions(context: Context, sightOf: (id: string) => Sight): Generator<Transition> {
-  const { recording, scan, catalog, at } = context;
-  const lost = lostClaims(recording);
-  if (lost.length === 0) return;
-  const raced = new Map(launchRaces(recording).map(({ sighting }) => [idKey(sighting.instance.id), sighting]));
-  let claimed: ReadonlySet<string> | undefined;
+/** Ties machines to lost claims, round after round. */
+export class InstanceTies {
+  /** By `idKey`. Karpenter may collect one before the claims that could own it have settled. */
+  private undecided = new Map<string, Unclaimed>();
 
-  for (const [key, judgement] of scan.judgements) {
-    const owner = judgement.kind.isMachine && judgement.chain?.find(({ type }) => type === 'NodeClaim');
-    if (!owner) continue;
-    const known = raced.get(key);
-    // The stream of claims was behind, and the guess was wrong.
-    if (known && known.instance.tie !== 'name' && owner.state === 'present') yield { ...known, at, step: 'claimed' };
-    const machine = owner.state === 'missing' && valueOf(catalog.find(scan.facts, judgement.resource.id));
-    if (!machine || known?.step === 'found') continue;
+  /** What a scan adds to the recording. Add each before taking the next, since a claim has only one instance. */
+  *transitions(context: Context, sightOf: (id: string) => Sight): Generator<Transition> {
+    const { recording, scan, catalog, at } = context;
+    const lost = lostClaims(recording);
+    // In a gap, a claim may get one of them and go.
+    const earlier = scan.facts.read(nodeClaims).status === 'ok' ? [...this.undecided] : [];
+    const unclaimed = new Map(earlier.filter(([, { seenAt }]) => at - seenAt <= SETTLES_MS));
+    this.undecided = new Map();
+    if (lost.length === 0) return;
+    const raced = new Map(launchRaces(recording).map(({ sighting }) => [idKey(sighting.instance.id), sighting]));
 
-    const sight = sightOf(key);
-    const tied = owner.name
-      ? byName(lost, owner.name, machine, sight)
-      : byPool(lost, judgement, { ...machine, ...sight }, context);
-    // A state from before the claim went does not show that the machine outlived it.
-    if (!tied || sight.readAt < tied.gone.at || (claimed ??= claimedMachines(context)).has(key)) continue;
-    const { id, name, uid = id } = judgement.resource;
-    const instance = { id, claim: tied.gone.name, claimUid: tied.gone.uid, tie: tied.tie };
-    yield { at, kind: 'instance', step: stepFor(machine), name, uid, createdAt: machine.createdAt, instance };
+    for (const [key, judgement] of scan.judgements) {
+      const owner = judgement.kind.isMachine && judgement.chain?.find(({ type }) => type === 'NodeClaim');
+      if (!owner) continue;
+      const known = raced.get(key);
+      // The stream of claims was behind, and the guess was wrong.
+      if (known && known.instance.tie !== 'name' && owner.state === 'present') yield { ...known, at, step: 'claimed' };
+      if (owner.state === 'present') unclaimed.delete(key);
+      const machine = owner.state === 'missing' && valueOf(catalog.find(scan.facts, judgement.resource.id));
+      if (machine && (machine.state === 'present' || !unclaimed.has(key)))
+        unclaimed.set(key, { judgement, claimName: owner.name, machine: { ...machine, ...sightOf(key) }, seenAt: at });
+    }
+
+    let claimed: ReadonlySet<string> | undefined;
+    for (const [key, each] of unclaimed) {
+      const { judgement, claimName, machine, seenAt } = each;
+      if (raced.get(key)?.step === 'found') continue;
+      const tied = claimName ? byName(lost, claimName, machine) : byPool(lost, judgement, machine, context);
+      // A state from before the claim went does not show that the machine outlived it.
+      if (!tied || machine.readAt < tied.gone.at || (claimed ??= claimedMachines(context)).has(key)) continue;
+      if (!claimName) this.undecided.set(key, each);
+      if (!claimName && mayYetBeClaimed(tied.gone.pool, machine, scan)) continue;
+      const { id, name, uid = id } = judgement.resource;
+      const instance = { id, claim: tied.gone.name, claimUid: tied.gone.uid, tie: tied.tie };
+      yield { at: seenAt, kind: 'instance', step: stepFor(machine), name, uid, createdAt: machine.createdAt, instance };
+    }
   }
 }
 
@@ -86,12 +112,14 @@ function stepFor({ state, provisioning }: Machine): Transition['step'] {
 }
 
 /** A machine that is older than its claim was not launched for it: the claim was restored, or its name used again. */
-function byName(lost: readonly Lost[], name: string, machine: Machine, { appearedAt }: Sight): Tied | undefined {
+function byName(lost: readonly Lost[], name: string, machine: Machine & Sight): Tied | undefined {
   const fitting = lost.findLast(({ claim: [first], gone }) => {
     if (gone.name !== name) return false;
     const isWithin = (time: number | undefined, from: number): boolean =>
       time !== undefined && time >= from && time <= gone.at + LAUNCH_MS;
-    return isWithin(machine.createdAt, (first.createdAt ?? first.at) - SKEW_MS) || isWithin(appearedAt, first.at);
+    return (
+      isWithin(machine.createdAt, (first.createdAt ?? first.at) - SKEW_MS) || isWithin(machine.appearedAt, first.at)
+    );
   });
   return fitting && { ...fitting, tie: 'name' };
 }
@@ -101,9 +129,8 @@ function byPool(
   lost: readonly Lost[],
   judgement: Judgement,
   machine: Machine & Sight,
-  context: Context,
+  { recording }: Context,
 ): Tied | undefined {
-  const { recording, scan } = context;
   const pool = judgement.chain?.find(({ type }) => type === 'NodePool')?.name;
   const launchedAt = machine.createdAt;
   if (pool === undefined || launchedAt === undefined || machine.state !== 'present' || !isOwn(judgement)) return;
@@ -117,21 +144,17 @@ function byPool(
     return first.pool === pool && !wasBornLaunched && isInTime;
   };
   const distance = ({ gone }: Lost): number => Math.abs((gone.createdAt ?? gone.at) - launchedAt);
+  // Only a clock that is off would let such a claim have launched it. EC2 cuts its times to the second.
+  const isNewer = ({ gone }: Lost): boolean => (gone.createdAt ?? -Infinity) > launchedAt + SECOND;
   const [nearest] = lost
     .filter(
       ({ claim, gone }) =>
         wasLaunching(claim) && !wasReadBefore(machine, claim) && sightingsOf(recording, gone).length === 0,
     )
+    .filter((each) => !(isNewer(each) && each.gone.reason))
     .sort((left, right) => distance(left) - distance(right));
   if (!nearest) return undefined;
 
-  const mayYetBeClaimed = seenItems(scan.facts.read(nodeClaims)).some(
-    (claim) =>
-      !claim.status.providerID &&
-      (claim.metadata.labels[NODE_POOL_LABEL] ?? pool) === pool &&
-      (createdAt(claim) ?? 0) - SKEW_MS <= launchedAt,
-  );
-  if (mayYetBeClaimed) return undefined;
   // One that did get an instance counts too: a restart can launch two for one claim.
   const launching = claimLives(recording).filter(wasLaunching);
   const sawAll = wasWatched(
@@ -139,7 +162,16 @@ function byPool(
     nodeClaims.name,
     launchSpan(nearest.gone, launchedAt, machine.firstReadAt),
   );
-  return { ...nearest, tie: launching.length === 1 && sawAll ? 'only-claim' : 'timing' };
+  return { ...nearest, tie: launching.length === 1 && sawAll && !isNewer(nearest) ? 'only-claim' : 'timing' };
+}
+
+function mayYetBeClaimed(pool: string | undefined, { createdAt: launchedAt = 0 }: Machine, { facts }: Scan): boolean {
+  return seenItems(facts.read(nodeClaims)).some(
+    (claim) =>
+      !claim.status.providerID &&
+      (claim.metadata.labels[NODE_POOL_LABEL] ?? pool) === pool &&
+      (createdAt(claim) ?? 0) - SKEW_MS <= launchedAt,
+  );
 }
 
 /** By both clocks, since a stream can lag and a clock can be off. Kubernetes cuts its times to the second. */

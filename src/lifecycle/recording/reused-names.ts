@@ -15,6 +15,11 @@ export function isNameTaken(world: World, name: string, providerId: string | und
   return own !== undefined && named.some(({ id, createdAt = Infinity }) => id !== own && createdAt <= leaseAt);
 }
 
+/** Whether the machines that could have taken its name went unread. */
+export function isNameUnchecked({ cloud, facts }: World, gone: Transition): boolean {
+  return isReusable(gone) && cloud !== undefined && facts.read(cloud.catalog.source).status !== 'ok';
+}
+
 /** The claims whose machine may have had the name when the Lease was made: launched after the Node, and with no Node. */
 export function rivalsFor(recording: Recording, gone: Transition, leaseAt: number): Life[] {
   if (!isReusable(gone)) return [];
