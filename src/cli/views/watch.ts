@@ -44,7 +44,9 @@ export class WatchView {
       if (event.type !== 'scan') continue;
       const totals = describeTotals(event);
       if (this.isNew('totals', totals, at)) drawLine(page, at, { label: 'totals', text: totals });
-      for (const line of subnetLines(event)) if (this.isNew(line.id, line.gist, at)) drawLine(page, at, line);
+      // The gap's own line counts for it, also just after the gap, when the subnets have yet to be read again.
+      for (const line of subnetLines(event))
+        if (this.isNew(line.id, line.gist, at) && !line.isFromGap) drawLine(page, at, line);
     }
   }
 

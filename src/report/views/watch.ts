@@ -51,12 +51,10 @@ export function subnetLines({
   subnets = [],
   complete,
   at,
-}: Events<'scan'>[number]): (WatchLine & { id: string; gist: string })[] {
+}: Events<'scan'>[number]): (WatchLine & { id: string; gist: string; isFromGap?: boolean })[] {
   return subnets.flatMap((subnet) => {
     const { id } = subnet;
     const title = subnetTitle(subnet);
-    // A gap has been told already, and is the likely cause.
-    if (subnet.status === 'unknown' && !complete) return [];
     if (subnet.status === 'unknown')
       return {
         id,
@@ -64,6 +62,7 @@ export function subnetLines({
         text: `Cannot read ${title}. ${subnet.error}`,
         step: subnet.fix,
         gist: subnet.error,
+        isFromGap: !complete,
       };
     const { pressure, trend, limitsGap } = subnet;
     const isUnsure = !areLimitsKnown(subnet);
