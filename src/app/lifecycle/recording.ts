@@ -39,10 +39,7 @@ export async function recordingFor(connected: Connected, scan: Scan): Promise<Re
   const { live, cloud, clock } = connected.connection;
   if (!live || !cloud?.machines) return recording;
   const context = { recording, scan, catalog: cloud.machines, at: clock.now() };
-  for (const transition of new InstanceTies().transitions(context, () => ({
-    readAt: scan.now,
-    firstReadAt: context.at,
-  })))
-    recording.add(transition);
+  const sight = { readAt: scan.now, firstReadAt: context.at };
+  for (const transition of new InstanceTies().transitions(context, () => sight)) recording.add(transition);
   return recording;
 }
