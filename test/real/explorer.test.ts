@@ -262,6 +262,26 @@ describe('a connected cluster', () => {
     expect(await redraws()).toBe(0);
   });
 
+  test('a selected row inside a closed one is not deleted with the others', async () => {
+    const vms = workbench.row(/^VMs, 3 orphans/);
+    await workbench
+      .row(`${demo.planted.lookAlikes.leakedVms[0]}, orphan`)
+      .first()
+      .click({ modifiers: ['ControlOrMeta'] });
+    const nic = workbench.row(`${demo.planted.fleet.leakedNics[4]}, orphan`);
+    await nic.click({ modifiers: ['ControlOrMeta'] });
+    const question = async () => {
+      await workbench.contextMenu(nic, 'Delete…');
+      const text = await workbench.dialog.innerText();
+      await workbench.answer('Cancel');
+      return text;
+    };
+    await vms.locator('.monaco-tl-twistie').click();
+    expect(await question()).toContain('Delete 1 NIC in demo-aks?');
+    await vms.locator('.monaco-tl-twistie').click();
+    expect(await question()).toContain('Delete 1 NIC and 1 VM');
+  });
+
   test("a row's command that crosses a redraw does not act on the whole cluster instead", async () => {
     await workbench.row(/^Likely causes/).waitFor();
     await clickAsScanEnds(demo, async () => {

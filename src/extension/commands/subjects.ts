@@ -40,14 +40,14 @@ export interface Subject {
 export type Command = (context: CommandContext, subject: Subject) => unknown;
 
 /** The tree passes the clicked row and then the selection; everything else passes one plain argument. */
-export function subjectOf(args: readonly unknown[]): Subject {
+export function subjectOf(args: readonly unknown[], isHidden: (row: Row) => boolean): Subject {
   const [first, selection] = args;
   // A row that was clicked during a redraw arrives as undefined. The palette passes nothing at all.
   if ([first, selection ?? []].flat().includes(undefined)) return { isRowLost: args.length > 0 };
   if (typeof first !== 'object' || first === null) return {};
   if (!('key' in first)) return first;
   const row = first as Row;
-  const selected = Array.isArray(selection) ? (selection as Row[]) : [];
+  const selected = Array.isArray(selection) ? (selection as Row[]).filter((each) => !isHidden(each)) : [];
   const rows = selected.some(({ key }) => key === row.key) ? selected : [row];
   if (rows.some(({ connectionId }) => connectionId !== row.connectionId)) {
     throw new UserError('input', 'The selection spans several clusters.', 'Select rows of one cluster at a time.');

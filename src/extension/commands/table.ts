@@ -77,8 +77,10 @@ export function registerCommands(context: CommandContext): vscode.Disposable {
       }
     });
 
+  const isHidden = context.explorer.isHidden.bind(context.explorer);
+
   return vscode.Disposable.from(
-    ...Object.entries(COMMANDS).map(([id, run]) => register(id, (args) => run(context, subjectOf(args)))),
+    ...Object.entries(COMMANDS).map(([id, run]) => register(id, (args) => run(context, subjectOf(args, isHidden)))),
     ...Object.entries(FOR_THE_WHOLE_VIEW).map(([id, run]) => register(id, () => run(context, {}))),
     register('flotsam.openSnapshot', ([clicked, selection]) =>
       connecting.openSnapshot(context, filesIn(clicked, selection)),

@@ -27,6 +27,8 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
   private readonly asked = new Set<string>();
   /** Targets that were first diagnosed from their Stuck row, which an opening Lifecycle row would push out of sight. */
   private readonly askedWhatIsStuck = new Set<string | undefined>();
+  /** The keys of rows that the user has closed. */
+  private readonly closed = new Set<string>();
   private readonly drawn = new Drawn();
   /** By key. The view's own selection is empty during a redraw. */
   private selected: ReadonlySet<string> = new Set();
@@ -47,10 +49,16 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
       { dispose: () => clearInterval(timer) },
       this.view,
       this.changed,
-      this.view.onDidExpandElement(({ element }) => this.onOpen(element)),
-      this.view.onDidCollapseElement(({ element }) => this.asked.delete(element.key)),
-      this.view.onDidExpandElement(({ element }) => this.drawn.noteToggle(element)),
-      this.view.onDidCollapseElement(({ element }) => this.drawn.noteToggle(element)),
+      this.view.onDidExpandElement(({ element }) => {
+        this.closed.delete(element.key);
+        this.drawn.noteToggle(element);
+        this.onOpen(element);
+      }),
+      this.view.onDidCollapseElement(({ element }) => {
+        this.closed.add(element.key);
+        this.drawn.noteToggle(element);
+        this.asked.delete(element.key);
+      }),
       services.connections.onDidChange(() => this.keepUp()),
       this.view.onDidChangeSelection(({ selection }) => (this.selected = new Set(selection.map(({ key }) => key)))),
       services.onDidTick(() => this.refresh()),
@@ -61,12 +69,14 @@ export class Explorer implements vscode.TreeDataProvider<Row>, vscode.Disposable
     this.showStatus();
   }
 
-  get selection(): readonly Row[] {
-    return this.view.selection;
+  /** VS Code keeps a row selected when its parent is closed. */
+  isHidden({ parent }: Row): boolean {
+    return parent !== undefined && (this.closed.has(parent.key) || this.isHidden(parent));
   }
 
   getChildren(row?: Row): Row[] {
     // VS Code drops the event of a row that is opened during a redraw, but still asks for its children.
+    if (row) this.closed.delete(row.key);
     // A filter opens rows of resources by itself, which is no request to read more.
     if (row && (row.type === 'lifecycle' || row.type === 'stuck' || this.filter === '')) this.onOpen(row);
     const rows = this.childrenOf(row);

@@ -60,7 +60,7 @@ export function headline(connections: readonly Connection[], filter: string, now
   return plainText(sentences.join(' ')) || undefined;
 }
 
-export function describeAge(scannedAt: string, now = Date.now()): string {
+function describeAge(scannedAt: string, now = Date.now()): string {
   const ms = now - (parseTime(scannedAt) ?? 0);
   return ms < JUST_NOW_MS ? 'just now' : `${formatDuration(ms)} ago`;
 }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { describeObject } from '../../common/ids.ts';
 import { capitalised } from '../../common/text.ts';
+import { timeOfDay } from '../../common/time.ts';
 import type { Check } from '../../engine/model/verdict.ts';
 import type { ResourceReport } from '../../engine/scan/report.ts';
 import { describeCoverage } from '../../report/coverage.ts';
@@ -19,7 +20,6 @@ import type { TargetState } from '../targets.ts';
 import { faultOf } from '../fault.ts';
 import { isWatched, readAtOf } from '../watch-state.ts';
 import type { Row } from './rows.ts';
-import { describeAge } from './status.ts';
 
 /** Markdown that is not trusted, so that no name can become a command link. */
 export function tooltipOf(row: Row, connection: Connection): vscode.MarkdownString | undefined {
@@ -69,7 +69,7 @@ function paragraphsOf(row: Row, connection: Connection): (string | undefined)[] 
     case 'watch':
       return [markdownText(`${WATCH_SEES_LESS} Diagnose Lifecycle does.`)];
     case 'stuck':
-      return [fact('Diagnosed', target.overview && describeAge(target.overview.diagnosedAt))];
+      return [fact('Diagnosed', target.overview && describeTime(target.overview.diagnosedAt))];
     case 'coverage':
       return describeCoverage(row.coverage, write).map(markdownText);
     case 'unexamined':
@@ -89,7 +89,7 @@ function contextParagraphs(connection: Connection): (string | undefined)[] {
     fact('Kubeconfig', chosen.kubeconfig),
     fact('Files', chosen.from?.join(', ')),
     fact('Credentials from', chosen.demo || chosen.from ? undefined : vscode.env.remoteName),
-    fact('Scanned', target?.scan && !isWatched(target) ? describeAge(readAtOf(target, target.scan)) : undefined),
+    fact('Scanned', target?.scan && !isWatched(target) ? describeTime(readAtOf(target, target.scan)) : undefined),
   ];
 }
 
@@ -109,6 +109,11 @@ function resourceParagraphs(resource: ResourceReport, { causes, aim }: TargetSta
     ...notes.map(markdownText),
     ...(release ? [`**${TO_RELEASE}:**`, ...releaseLines(release, editorWriter(aim)).map(markdownText)] : []),
   ];
+}
+
+/** Never an age, since VS Code keeps a tooltip until the next redraw. */
+function describeTime(time: string): string {
+  return `${time.slice(0, 10)} ${timeOfDay(time)}`;
 }
 
 function checklist(evidence: readonly Check[]): string {
