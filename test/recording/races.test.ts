@@ -286,10 +286,10 @@ describe('a claim that is finalized without a providerID', () => {
     const watch = await recorded();
     const { vm } = addLeakedVm(watch.sandbox, 'general-stale', NEW);
     const { scan } = await watch.session.scan();
-    watch.recorder.onScan(scan, Date.now() + 1);
+    await watch.recorder.onScan(scan, Date.now() + 1);
     loseClaim(watch, 'general-stale', { at: Date.now() + 1 });
     watch.sandbox.azure.remove(vm.id);
-    watch.recorder.onScan(scan, Date.now() + 1);
+    await watch.recorder.onScan(scan, Date.now() + 1);
     expect(await watch.races()).toEqual([]);
   });
 
@@ -389,6 +389,35 @@ describe('an EC2 instance, which names no claim', () => {
     await watch.round();
     watch.remove(launched);
     await watch.round();
+    expect(await watch.races()).toEqual([]);
+  });
+
+  test.each(['launching', 'launched'])(
+    'is not taken from a claim, %s, that its stream has yet to bring',
+    async (stage) => {
+      const watch = await recorded('aws');
+      loseClaim(watch, 'general-failed');
+      const { providerID } = addLeakedInstance(watch.sandbox, 'general-next', NEW);
+      const { scan } = await watch.session.scan();
+      watch.sandbox.cluster.put(nodeClaim('general-next', stage === 'launched' ? { ...NEW, providerID, stage } : NEW));
+      const sightings = async () => {
+        await watch.recorder.onScan(scan, Infinity);
+        return launchRaces(watch.recorder.logIndex.recording).length;
+      };
+      expect(await sightings()).toBe(0);
+      watch.sandbox.cluster.remove('nodeclaims', 'general-next');
+      expect(await sightings()).toBe(1);
+    },
+  );
+
+  test('is given back to a claim that shows only after both have gone', async () => {
+    const watch = await recorded('aws');
+    loseClaim(watch, 'general-failed');
+    const { id, providerID } = addLeakedInstance(watch.sandbox, 'general-next', NEW);
+    await watch.round();
+    expect(launchRaces(watch.recorder.logIndex.recording)).toHaveLength(1);
+    watch.sandbox.aws.terminate(id);
+    watch.remove(unique(nodeClaim('general-next', { ...NEW, providerID, stage: 'launched' })));
     expect(await watch.races()).toEqual([]);
   });
 

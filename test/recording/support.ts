@@ -70,7 +70,7 @@ export async function recorderOn(sandbox: Sandbox, session: TestSession, onSettl
       const { scan } = await session.scan({ extraSources: diagnosisSources(session.connection) });
       // An instance counts in the round after the one that first read it.
       for (const wait of [2, 0]) {
-        recorder.onScan(scan, recorder.coverage.until);
+        await recorder.onScan(scan, recorder.coverage.until);
         await new Promise((resolve) => setTimeout(resolve, wait));
       }
     },

@@ -218,7 +218,7 @@ export class Watcher {
     }
     const settled = this.suspects.settle({ ...judged, isUnconfirmed: true }, this.now);
     this.nextRound.set(settled.nextAt);
-    recorder.onScan(settled.scan, coveredUntil);
+    await recorder.onScan(settled.scan, coveredUntil, stop.signal);
     mirror.watched.confirm(recorder.awaitedStreams());
     const notices = [...state.notices, ...recorder.notices()];
     const scanned = {

@@ -3,11 +3,11 @@ import { idKey } from '../../common/ids.ts';
 import { MINUTE, SECOND } from '../../common/time.ts';
 import { valueOf } from '../../engine/model/facts.ts';
 import type { Machine, MachineCatalog } from '../../engine/model/machine.ts';
-import { seenItems } from '../../engine/model/source.ts';
+import { gapOf, seenItems, type Reading } from '../../engine/model/source.ts';
 import type { Judgement } from '../../engine/scan/judge.ts';
 import type { Scan } from '../../engine/scan/scan.ts';
 import { NODE_POOL_LABEL } from '../../providers/kubernetes/lookups.ts';
-import { nodeClaims } from '../../providers/kubernetes/sources.ts';
+import { nodeClaims, type NodeClaim } from '../../providers/kubernetes/sources.ts';
 import { createdAt } from '../cluster/karpenter.ts';
 import { wasWatched, type Span } from './periods.ts';
 import { launchRaces, lostClaims, SAME_INCIDENT_MS } from './races.ts';
@@ -77,30 +77,40 @@ export class InstanceTies {
     if (lost.length === 0) return;
     const raced = new Map(launchRaces(recording).map(({ sighting }) => [idKey(sighting.instance.id), sighting]));
 
+    const owned = new Set<string>();
     for (const [key, judgement] of scan.judgements) {
       const owner = judgement.kind.isMachine && judgement.chain?.find(({ type }) => type === 'NodeClaim');
       if (!owner) continue;
-      const known = raced.get(key);
-      // The stream of claims was behind, and the guess was wrong.
-      if (known && known.instance.tie !== 'name' && owner.state === 'present') yield { ...known, at, step: 'claimed' };
-      if (owner.state === 'present') unclaimed.delete(key);
+      if (owner.state === 'present') owned.add(key);
       const machine = owner.state === 'missing' && valueOf(catalog.find(scan.facts, judgement.resource.id));
       if (machine && (machine.state === 'present' || !unclaimed.has(key)))
         unclaimed.set(key, { judgement, claimName: owner.name, machine: { ...machine, ...sightOf(key) }, seenAt: at });
     }
 
     let claimed: ReadonlySet<string> | undefined;
+    const hadClaim = (key: string): boolean => owned.has(key) || (claimed ??= claimedMachines(context)).has(key);
+    // The stream of claims was behind, and the guess was wrong.
+    for (const [key, known] of raced) if (isGuess(known) && hadClaim(key)) yield { ...known, at, step: 'claimed' };
+
     for (const [key, each] of unclaimed) {
       const { judgement, claimName, machine, seenAt } = each;
       if (raced.get(key)?.step === 'found') continue;
       const tied = claimName ? byName(lost, claimName, machine) : byPool(lost, judgement, machine, context);
       // A state from before the claim went does not show that the machine outlived it.
-      if (!tied || machine.readAt < tied.gone.at || (claimed ??= claimedMachines(context)).has(key)) continue;
-      if (!claimName) this.undecided.set(key, each);
-      if (!claimName && mayYetBeClaimed(tied.gone.pool, machine, scan)) continue;
+      if (!tied || machine.readAt < tied.gone.at || hadClaim(key)) continue;
       const { id, name, uid = id } = judgement.resource;
       const instance = { id, claim: tied.gone.name, claimUid: tied.gone.uid, tie: tied.tie };
-      yield { at: seenAt, kind: 'instance', step: stepFor(machine), name, uid, createdAt: machine.createdAt, instance };
+      const sighting: Transition = {
+        at: seenAt,
+        kind: 'instance',
+        step: stepFor(machine),
+        name,
+        uid,
+        createdAt: machine.createdAt,
+        instance,
+      };
+      if (isGuess(sighting)) this.undecided.set(key, each);
+      if (!isGuess(sighting) || isUnrivalled(sighting, scan.facts.read(nodeClaims), context)) yield sighting;
     }
   }
 }
@@ -165,13 +175,20 @@ function byPool(
   return { ...nearest, tie: launching.length === 1 && sawAll && !isNewer(nearest) ? 'only-claim' : 'timing' };
 }
 
-function mayYetBeClaimed(pool: string | undefined, { createdAt: launchedAt = 0 }: Machine, { facts }: Scan): boolean {
-  return seenItems(facts.read(nodeClaims)).some(
-    (claim) =>
-      !claim.status.providerID &&
-      (claim.metadata.labels[NODE_POOL_LABEL] ?? pool) === pool &&
-      (createdAt(claim) ?? 0) - SKEW_MS <= launchedAt,
-  );
+/** A sighting of a machine that names no claim. */
+export function isGuess({ step, instance }: Transition): boolean {
+  return step !== 'claimed' && instance?.tie !== 'name';
+}
+
+/** Whether these claims were read, and none of them has its machine or may yet get it. */
+export function isUnrivalled(sighting: Transition, claims: Reading<NodeClaim>, context: Context): boolean {
+  const { instance, createdAt: launchedAt = 0 } = sighting;
+  const pool = context.recording.claims.of(instance?.claim ?? '').find(({ uid }) => uid === instance?.claimUid)?.pool;
+  const isRival = (claim: NodeClaim): boolean =>
+    claim.status.providerID
+      ? machineKeyOf(claim.status.providerID, context) === idKey(instance?.id ?? '')
+      : (claim.metadata.labels[NODE_POOL_LABEL] ?? pool) === pool && (createdAt(claim) ?? 0) - SKEW_MS <= launchedAt;
+  return !gapOf(claims) && !seenItems(claims).some(isRival);
 }
 
 /** By both clocks, since a stream can lag and a clock can be off. Kubernetes cuts its times to the second. */
@@ -195,10 +212,15 @@ function isOwn({ checks }: Judgement): boolean {
 }
 
 /** By `idKey`. A list of the cloud can still show the machine of a claim that has ended well. */
-function claimedMachines({ recording, scan, catalog }: Context): Set<string> {
-  const scope = scan.target.cloud;
-  const providerIds = claimLives(recording).flatMap((life) => life.find((each) => each.providerId)?.providerId ?? []);
-  return new Set(providerIds.map((providerId) => idKey((scope && catalog.idOf(providerId, scope)) ?? '')));
+function claimedMachines(context: Context): Set<string> {
+  const providerIds = claimLives(context.recording).flatMap(
+    (life) => life.find((each) => each.providerId)?.providerId ?? [],
+  );
+  return new Set(providerIds.map((providerId) => machineKeyOf(providerId, context)));
+}
+
+function machineKeyOf(providerId: string, { scan: { target }, catalog }: Context): string {
+  return idKey((target.cloud && catalog.idOf(providerId, target.cloud)) ?? '');
 }
 
 function claimLives({ claims }: Recording): Life[] {
