@@ -1,7 +1,8 @@
 // What a watch has not seen counts only once its streams have shown that they were alive.
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import type { WatchUpdate } from '../../src/app/watch/update.ts';
-import { addEksMachine, addLeakedInstance, addMachine, nodeClaim } from '../../src/sandbox/index.ts';
+import type { Request } from '../../src/sandbox/http/messages.ts';
+import { addEksMachine, addLeakedInstance, addMachine, node, nodeClaim } from '../../src/sandbox/index.ts';
 import { clusterIn } from '../support/clouds.ts';
 import { openSession } from '../support/session.ts';
 import { gapsIn, watchOf, watchSession, withTiming } from '../watch/support.ts';
@@ -42,6 +43,47 @@ test('nor is one that launches while the link to the cluster is down, then or la
   sandbox.aws.terminate(id);
   expect([...updates, { diagnosis: await session.diagnose() }].flatMap(racesIn)).toEqual([]);
 }, 30_000);
+
+describe('the direct list of claims', () => {
+  const LIST = { path: /nodeclaims$/, when: ({ query }: Request) => query.get('limit') === '500' };
+  const confidenceIn = (update: WatchUpdate) => racesIn(update)[0]?.confidence;
+
+  test.each([
+    ['is answered', 'proven'],
+    ['is refused', 'likely'],
+    ['hangs', 'likely'],
+  ])('that %s leaves the race %s, and is sent once', { timeout: 30_000 }, async (how, confidence) => {
+    const { sandbox, until, watch, stop, ended, session } = await afterFailedLaunch(
+      how === 'hangs' ? { lookMs: 1000 } : {},
+    );
+    const { traffic } = sandbox.cluster;
+    traffic.clearLog();
+    if (how === 'is refused') traffic.fail(LIST, 403);
+    if (how === 'hangs') traffic.hang(LIST);
+    addLeakedInstance(sandbox, 'general-ice01', NEW);
+    expect(confidenceIn(await until(confidenceIn))).toBe(confidence);
+    await watch.refresh();
+    expect(traffic.requests(LIST)).toHaveLength(1);
+    stop.abort();
+    await ended;
+    traffic.heal();
+    expect(racesIn({ diagnosis: await session.diagnose() })).toMatchObject([{ confidence }]);
+  });
+
+  test('holds up no round, and no stop', async () => {
+    const { sandbox, until, latest, stop, ended } = await afterFailedLaunch({ lookMs: 3_600_000 });
+    const { traffic } = sandbox.cluster;
+    const count = countOf(latest(), 'nodes') ?? 0;
+    traffic.clearLog();
+    traffic.hang(LIST);
+    addLeakedInstance(sandbox, 'general-ice01', NEW);
+    await until(() => traffic.requests(LIST).length);
+    sandbox.cluster.put(node('joined', NEW));
+    expect(racesIn(await until((update) => countOf(update, 'nodes') === count + 1))).toEqual([]);
+    stop.abort();
+    expect(await ended).toBeUndefined();
+  }, 30_000);
+});
 
 test('a Node that a stalled stream hides follows its Lease all the same', async () => {
   const { cluster, env } = await clusterIn('azure');

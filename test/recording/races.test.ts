@@ -286,10 +286,10 @@ describe('a claim that is finalized without a providerID', () => {
     const watch = await recorded();
     const { vm } = addLeakedVm(watch.sandbox, 'general-stale', NEW);
     const { scan } = await watch.session.scan();
-    await watch.recorder.onScan(scan, Date.now() + 1);
+    watch.recorder.onScan(scan, Date.now() + 1, () => undefined);
     loseClaim(watch, 'general-stale', { at: Date.now() + 1 });
     watch.sandbox.azure.remove(vm.id);
-    await watch.recorder.onScan(scan, Date.now() + 1);
+    watch.recorder.onScan(scan, Date.now() + 1, () => undefined);
     expect(await watch.races()).toEqual([]);
   });
 
@@ -401,7 +401,8 @@ describe('an EC2 instance, which names no claim', () => {
       const { scan } = await watch.session.scan();
       watch.sandbox.cluster.put(nodeClaim('general-next', stage === 'launched' ? { ...NEW, providerID, stage } : NEW));
       const sightings = async () => {
-        await watch.recorder.onScan(scan, Infinity);
+        const claims = (await watch.session.scan()).scan.facts.read(nodeClaims);
+        watch.recorder.onScan(scan, Infinity, () => claims);
         return launchRaces(watch.recorder.logIndex.recording).length;
       };
       expect(await sightings()).toBe(0);
@@ -409,6 +410,25 @@ describe('an EC2 instance, which names no claim', () => {
       expect(await sightings()).toBe(1);
     },
   );
+
+  test.each([
+    ['made before its launch', 'general-late', seconds(5), 'likely'],
+    ['of another NodePool', 'gpu-late', seconds(5), 'proven'],
+    ['made after it was read', 'general-next', -seconds(2), 'proven'],
+  ])('when a claim %s shows late, and goes without a providerID', async (_, name, ageMs, confidence) => {
+    const watch = await recorded('aws');
+    loseClaim(watch, 'general-first');
+    const { id } = addLeakedInstance(watch.sandbox, 'general-first', NEW);
+    await watch.round();
+    watch.sandbox.aws.terminate(id);
+    const late = unique(nodeClaim(name, { ageMs }));
+    watch.put(late, { at: Date.now() + 1 });
+    watch.remove(late, { at: Date.now() + 1 });
+    await watch.round();
+    expect(brief(await watch.races())).toEqual([`general-first ${confidence}`]);
+    const { logIndex } = await watch.session.scan();
+    expect(launchRaces(logIndex!.recording)[0]!.sighting.instance.tie === 'timing').toBe(confidence === 'likely');
+  });
 
   test('is given back to a claim that shows only after both have gone', async () => {
     const watch = await recorded('aws');

@@ -2,6 +2,7 @@ import { onTestFinished } from 'vitest';
 import { diagnosisSources } from '../../src/app/lifecycle/world.ts';
 import { Recorder } from '../../src/app/watch/recorder.ts';
 import type { Change } from '../../src/providers/kubernetes/change.ts';
+import { nodeClaims } from '../../src/providers/kubernetes/sources.ts';
 import { RECORDED_SOURCES } from '../../src/lifecycle/recording/transitions.ts';
 import { azureProviderId, lease, node, nodeClaim, type KubeObject, type Sandbox } from '../../src/sandbox/index.ts';
 import { clusterIn } from '../support/clouds.ts';
@@ -70,7 +71,7 @@ export async function recorderOn(sandbox: Sandbox, session: TestSession, onSettl
       const { scan } = await session.scan({ extraSources: diagnosisSources(session.connection) });
       // An instance counts in the round after the one that first read it.
       for (const wait of [2, 0]) {
-        await recorder.onScan(scan, recorder.coverage.until);
+        recorder.onScan(scan, recorder.coverage.until, () => scan.facts.read(nodeClaims));
         await new Promise((resolve) => setTimeout(resolve, wait));
       }
     },

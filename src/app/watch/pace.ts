@@ -24,7 +24,7 @@ export const PACE = {
   earlyPollParts: 20,
   /** Between direct reads, and between looks for the instance of a claim that went without one. */
   directReadMs: 1500,
-  /** A look that takes longer may have missed an instance that came and went. */
+  /** A look that takes longer may have missed an instance that came and went. A direct list of claims gets as long. */
   lookMs: 10 * SECOND,
   /** How long a direct read, or an answer to a rule's question, is taken for current. */
   answerMs: MINUTE,

@@ -1,12 +1,11 @@
 import { idKey } from '../../common/ids.ts';
 import { parseTime } from '../../common/time.ts';
-import { gatewayFor } from '../../engine/model/ports.ts';
 import type { Reading } from '../../engine/model/source.ts';
 import type { Scan } from '../../engine/scan/scan.ts';
 import { RecordingWriter } from '../../files/recording-writer.ts';
 import { LogIndex } from '../../lifecycle/logs/log-index.ts';
 import { doubtsFrom, LEASE_SETTLES_MS, wasBlindToNode } from '../../lifecycle/recording/doubts.ts';
-import { awaitedClaims, InstanceTies, isGuess, isUnrivalled } from '../../lifecycle/recording/instances.ts';
+import { awaitedClaims, checkedGuess, InstanceTies, isGuess } from '../../lifecycle/recording/instances.ts';
 import type { Blindness } from '../../lifecycle/recording/periods.ts';
 import { raceTransitions } from '../../lifecycle/recording/races.ts';
 import { Recording } from '../../lifecycle/recording/recording.ts';
@@ -116,28 +115,27 @@ export class Recorder {
     if (!this.isClosed) this.recordGap(gap);
   }
 
-  /** Each round, before the checks. `coveredUntil` is from before the scan read its lists. */
-  async onScan(scan: Scan, coveredUntil: number, signal?: AbortSignal): Promise<void> {
+  /** Each round, before the checks. `coveredUntil` is from before the scan read its lists. An instance that names no claim waits for `claimsFor`. */
+  onScan(scan: Scan, coveredUntil: number, claimsFor: (instanceId: string) => Reading<NodeClaim> | undefined): void {
     const { recording, sights } = this;
     const at = this.now();
     this.coverage.period.to = coveredUntil;
     for (const [lease, dueAt] of this.unconfirmed) if (dueAt <= coveredUntil) this.release(lease);
     const awaited = [...this.unconfirmed.values()];
-    const { cloud, gateways } = this.scanner.connection;
-    const catalog = cloud?.machines;
+    const catalog = this.scanner.connection.cloud?.machines;
     if (catalog) {
       sights.note(scan.facts.read(catalog.source), at);
       const context = { recording, scan, catalog, at };
-      let claims: Reading<NodeClaim> | undefined;
       for (const each of this.ties.transitions(context, (key) => sights.of(key))) {
+        const id = each.instance?.id ?? '';
         // A claim is made before its machine, so streams that were alive when that was first read would have shown one.
-        const { firstReadAt } = sights.of(idKey(each.instance?.id ?? ''));
+        const { firstReadAt } = sights.of(idKey(id));
         if (firstReadAt > coveredUntil) awaited.push(firstReadAt);
         else if (!isGuess(each)) this.record(each);
         else {
-          // A stream that is alive can still be behind.
-          claims ??= await gatewayFor(nodeClaims.side, gateways).listDirectly(nodeClaims, undefined, signal);
-          if (isUnrivalled(each, claims, context)) this.record(each);
+          const claims = claimsFor(id);
+          const checked = claims && checkedGuess(each, claims, context);
+          if (checked) this.record(checked);
         }
       }
     }

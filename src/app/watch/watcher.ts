@@ -13,6 +13,7 @@ import type { Scanned, Scanner } from '../scan/scanner.ts';
 import type { Alarm } from './alarm.ts';
 import { CloudFollower } from './cloud-follower.ts';
 import type { ClusterListener } from './cluster-lists.ts';
+import { DirectClaims } from './direct-claims.ts';
 import { findingSources, WatchFindings } from './findings.ts';
 import { GapLog } from './gap-log.ts';
 import type { HeldState } from './held-state.ts';
@@ -41,6 +42,7 @@ interface Refresh {
 export class Watcher {
   private readonly mirror: Mirror;
   private readonly cloud: CloudFollower;
+  private readonly claims: DirectClaims;
   private readonly subnets: SubnetFollower;
   private readonly suspects: Suspects;
   private readonly findings: WatchFindings;
@@ -72,6 +74,7 @@ export class Watcher {
     const awaitedClaims = recorder.awaitedClaims.bind(recorder);
     const onBlind = recorder.onBlind.bind(recorder);
     this.cloud = new CloudFollower(connection, { lists, direct, pace, signal, awaitedClaims, onRead, onBlind });
+    this.claims = new DirectClaims(connection, { pace, signal, onRead });
     this.subnets = new SubnetFollower(scanner, signal, onRead);
     this.suspects = new Suspects(direct, pace);
     this.findings = new WatchFindings(connection, { readers, direct, pace, signal });
@@ -125,6 +128,7 @@ export class Watcher {
     const { pace, stop } = this.parts;
     await this.prime();
     this.keep(this.cloud.run());
+    this.keep(this.claims.run());
     this.keep(this.subnets.run());
     await this.round();
     while (await this.nextRound.wait(pace.tickMs)) {
@@ -218,7 +222,7 @@ export class Watcher {
     }
     const settled = this.suspects.settle({ ...judged, isUnconfirmed: true }, this.now);
     this.nextRound.set(settled.nextAt);
-    await recorder.onScan(settled.scan, coveredUntil, stop.signal);
+    recorder.onScan(settled.scan, coveredUntil, (instanceId) => this.claims.take(instanceId));
     mirror.watched.confirm(recorder.awaitedStreams());
     const notices = [...state.notices, ...recorder.notices()];
     const scanned = {

@@ -70,8 +70,9 @@ export class InstanceTies {
   *transitions(context: Context, sightOf: (id: string) => Sight): Generator<Transition> {
     const { recording, scan, catalog, at } = context;
     const lost = lostClaims(recording);
+    const claims = scan.facts.read(nodeClaims);
     // In a gap, a claim may get one of them and go.
-    const earlier = scan.facts.read(nodeClaims).status === 'ok' ? [...this.undecided] : [];
+    const earlier = claims.status === 'ok' ? [...this.undecided] : [];
     const unclaimed = new Map(earlier.filter(([, { seenAt }]) => at - seenAt <= SETTLES_MS));
     this.undecided = new Map();
     if (lost.length === 0) return;
@@ -89,8 +90,13 @@ export class InstanceTies {
 
     let claimed: ReadonlySet<string> | undefined;
     const hadClaim = (key: string): boolean => owned.has(key) || (claimed ??= claimedMachines(context)).has(key);
-    // The stream of claims was behind, and the guess was wrong.
-    for (const [key, known] of raced) if (isGuess(known) && hadClaim(key)) yield { ...known, at, step: 'claimed' };
+    // The stream of claims may have been behind when a guess was made.
+    let lives: readonly Life[] | undefined;
+    for (const [key, known] of raced) {
+      if (isGuess(known) && hadClaim(key)) yield { ...known, at, step: 'claimed' };
+      else if (known.instance.tie === 'only-claim' && hasLateRival(known, (lives ??= claimLives(recording)), recording))
+        yield { ...known, at, step: 'doubted' };
+    }
 
     for (const [key, each] of unclaimed) {
       const { judgement, claimName, machine, seenAt } = each;
@@ -110,7 +116,7 @@ export class InstanceTies {
         instance,
       };
       if (isGuess(sighting)) this.undecided.set(key, each);
-      if (!isGuess(sighting) || isUnrivalled(sighting, scan.facts.read(nodeClaims), context)) yield sighting;
+      if (!isGuess(sighting) || (!gapOf(claims) && !hasRival(sighting, claims, context))) yield sighting;
     }
   }
 }
@@ -145,28 +151,22 @@ function byPool(
   const launchedAt = machine.createdAt;
   if (pool === undefined || launchedAt === undefined || machine.state !== 'present' || !isOwn(judgement)) return;
 
-  const wasLaunching = (claim: Life): boolean => {
-    const [first] = claim;
-    const end = claim.find(({ step, providerId }) => providerId !== undefined || step === 'gone');
-    const until = end ? end.at + (end.providerId ? SKEW_MS : SAME_INCIDENT_MS) : Infinity;
-    const wasBornLaunched = end === first && first.providerId !== undefined && !first.isInferred;
-    const isInTime = (first.createdAt ?? first.at) - SKEW_MS <= launchedAt && launchedAt <= until;
-    return first.pool === pool && !wasBornLaunched && isInTime;
-  };
   const distance = ({ gone }: Lost): number => Math.abs((gone.createdAt ?? gone.at) - launchedAt);
   // Only a clock that is off would let such a claim have launched it. EC2 cuts its times to the second.
   const isNewer = ({ gone }: Lost): boolean => (gone.createdAt ?? -Infinity) > launchedAt + SECOND;
   const [nearest] = lost
     .filter(
       ({ claim, gone }) =>
-        wasLaunching(claim) && !wasReadBefore(machine, claim) && sightingsOf(recording, gone).length === 0,
+        wasLaunching(claim, pool, launchedAt) &&
+        !wasReadBefore(machine.firstReadAt, claim) &&
+        sightingsOf(recording, gone).length === 0,
     )
     .filter((each) => !(isNewer(each) && each.gone.reason))
     .sort((left, right) => distance(left) - distance(right));
   if (!nearest) return undefined;
 
   // One that did get an instance counts too: a restart can launch two for one claim.
-  const launching = claimLives(recording).filter(wasLaunching);
+  const launching = claimLives(recording).filter((claim) => wasLaunching(claim, pool, launchedAt));
   const sawAll = wasWatched(
     recording.periods,
     nodeClaims.name,
@@ -175,25 +175,54 @@ function byPool(
   return { ...nearest, tie: launching.length === 1 && sawAll && !isNewer(nearest) ? 'only-claim' : 'timing' };
 }
 
-/** A sighting of a machine that names no claim. */
-export function isGuess({ step, instance }: Transition): boolean {
-  return step !== 'claimed' && instance?.tie !== 'name';
+function wasLaunching(claim: Life, pool: string | undefined, launchedAt: number): boolean {
+  const [first] = claim;
+  const end = claim.find(({ step, providerId }) => providerId !== undefined || step === 'gone');
+  const until = end ? end.at + (end.providerId ? SKEW_MS : SAME_INCIDENT_MS) : Infinity;
+  const wasBornLaunched = end === first && first.providerId !== undefined && !first.isInferred;
+  const isInTime = (first.createdAt ?? first.at) - SKEW_MS <= launchedAt && launchedAt <= until;
+  return first.pool === pool && !wasBornLaunched && isInTime;
 }
 
-/** Whether these claims were read, and none of them has its machine or may yet get it. */
-export function isUnrivalled(sighting: Transition, claims: Reading<NodeClaim>, context: Context): boolean {
+/** Whether another claim could have launched it. One that was made after it had been read could not. */
+function hasLateRival(sighting: Transition, lives: readonly Life[], recording: Recording): boolean {
+  const { at, createdAt: launchedAt = at, instance } = sighting;
+  const pool = poolOf(sighting, recording);
+  return lives.some(
+    (claim) =>
+      claim[0].uid !== instance?.claimUid && !wasReadBefore(at, claim) && wasLaunching(claim, pool, launchedAt),
+  );
+}
+
+function poolOf({ instance }: Transition, { claims }: Recording): string | undefined {
+  return claims.of(instance?.claim ?? '').find(({ uid }) => uid === instance?.claimUid)?.pool;
+}
+
+/** A sighting of a machine that names no claim. */
+export function isGuess({ step, instance }: Transition): boolean {
+  return step !== 'claimed' && step !== 'doubted' && instance?.tie !== 'name';
+}
+
+/** What a direct list of the claims leaves of a guess. One that failed may hide a rival. */
+export function checkedGuess(guess: Transition, claims: Reading<NodeClaim>, context: Context): Transition | undefined {
+  if (hasRival(guess, claims, context)) return undefined;
+  return gapOf(claims) && guess.instance ? { ...guess, instance: { ...guess.instance, tie: 'timing' } } : guess;
+}
+
+/** Whether one of these claims has its machine, or may yet get it. */
+function hasRival(sighting: Transition, claims: Reading<NodeClaim>, context: Context): boolean {
   const { instance, createdAt: launchedAt = 0 } = sighting;
-  const pool = context.recording.claims.of(instance?.claim ?? '').find(({ uid }) => uid === instance?.claimUid)?.pool;
+  const pool = poolOf(sighting, context.recording);
   const isRival = (claim: NodeClaim): boolean =>
     claim.status.providerID
       ? machineKeyOf(claim.status.providerID, context) === idKey(instance?.id ?? '')
       : (claim.metadata.labels[NODE_POOL_LABEL] ?? pool) === pool && (createdAt(claim) ?? 0) - SKEW_MS <= launchedAt;
-  return !gapOf(claims) && !seenItems(claims).some(isRival);
+  return seenItems(claims).some(isRival);
 }
 
 /** By both clocks, since a stream can lag and a clock can be off. Kubernetes cuts its times to the second. */
-function wasReadBefore({ firstReadAt }: Sight, [{ at, createdAt = -Infinity }]: Life): boolean {
-  return firstReadAt < Math.min(at, createdAt + SECOND);
+function wasReadBefore(readAt: number, [{ at, createdAt = -Infinity }]: Life): boolean {
+  return readAt < Math.min(at, createdAt + SECOND);
 }
 
 /** When claims must have been watched, to say that no other was launching. EC2 cuts its times to the second. */

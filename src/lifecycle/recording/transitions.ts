@@ -30,7 +30,7 @@ export interface Transition {
   /** When it was seen, by the watching machine's clock. */
   at: number;
   kind: 'claim' | 'node' | 'lease' | 'instance';
-  /** `doubted`: a gap may hide the claim of this instance, or the Node of this Lease. */
+  /** `doubted`: this instance may be another claim's, or a gap may hide the Node of this Lease. */
   step: ObjectStep | InstanceStep | 'doubted';
   name: string;
   uid: string;
