@@ -234,6 +234,35 @@ describe('custom networking', () => {
     expect((await roomIn(world, EKS.subnet)).limits).toMatchObject([{ nodes: 26 }, { nodes: 0 }]);
   });
 
+  test('room in one subnet for pods does not make up for another that is full', async () => {
+    const world = await inSmallSubnet();
+    const roomy = 'subnet-0aaaaaaaaaaaaaaa2';
+    world.aws.subnets.put(PODS, { name: 'pods-a', cidr: '100.64.0.0/27' });
+    world.aws.subnets.put(roomy, { name: 'pods-b', cidr: '100.65.0.0/24' });
+    addPods(world, { subnet: PODS, addresses: 20 });
+    const { id } = addEksMachine(world, 'general-other');
+    world.aws.put(cniEni('more', { attachedTo: id, subnet: roomy, addresses: 20 }));
+    expect(await roomIn(world, EKS.subnet)).toMatchObject({
+      limits: [
+        { nodes: 249 },
+        { what: 'free addresses in pod subnet pods-a', nodes: 0 },
+        { what: 'free addresses in pod subnet pods-b', nodes: 11 },
+      ],
+      nodesThatFit: 0,
+    });
+  });
+
+  test.each([1, 4])(
+    "a Node's interface of %i addresses that is not the CNI's does not hide that limit",
+    async (addresses) => {
+      const world = await inSmallSubnet();
+      world.aws.subnets.put(PODS, { cidr: '100.64.0.0/27' });
+      addPods(world, { subnet: PODS, addresses: 20 });
+      world.aws.put(plainEni('storage', { attachedTo: world.live.id, addresses }));
+      expect((await roomIn(world, EKS.subnet)).nodesThatFit).toBe(0);
+    },
+  );
+
   test('a second subnet is no limit where pods are in the first too', async () => {
     const world = await inSmallSubnet();
     world.aws.subnets.put(PODS, { cidr: '100.64.0.0/27' });

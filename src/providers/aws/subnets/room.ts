@@ -2,13 +2,13 @@
 
 import { emptyBlocks, rangesOf, type Range } from '../../../common/cidr.ts';
 import { groupBy, sum } from '../../../common/collections.ts';
-import { formatNumber, listed } from '../../../common/text.ts';
+import { formatNumber } from '../../../common/text.ts';
 import { parseTime } from '../../../common/time.ts';
 import type { CloudLimit, NodeLimit, SubnetHolder } from '../../../engine/model/subnet.ts';
 import { largestNode } from '../../subnet-reading.ts';
 import type { Eni } from '../descriptors/eni.ts';
 import type { CidrReservation, Subnet } from '../descriptors/subnet.ts';
-import { ADDRESSES_IN_PREFIX, addressesHeldBy } from '../rules/eni.ts';
+import { ADDRESSES_IN_PREFIX, addressesHeldBy, creatorOf } from '../rules/eni.ts';
 import type { Interfaces } from './holders.ts';
 
 /** AWS keeps the first four addresses and the last. */
@@ -43,10 +43,10 @@ export function limitsOf(here: Filled, others: readonly Filled[], interfaces: In
   if (ours.length === 0) {
     return [{ what: FREE_ADDRESSES, basis: 'No Node of this cluster is in it to go by.' }];
   }
-  const { byAddresses } = roomIn([here], ours);
+  const { byAddresses } = roomIn(here, ours);
   return [
     byAddresses,
-    ...raisable([here], ours, ['byPrefixes'], interfaces),
+    ...raisable(here, ours, ['byPrefixes'], interfaces),
     ...podSubnetLimits(ours, others, interfaces),
   ];
 }
@@ -56,43 +56,36 @@ function podSubnetLimits(ours: readonly Eni[], others: readonly Filled[], interf
   const launchOf = (eni: Eni): number => parseTime(interfaces.machineOf(eni)?.LaunchTime) ?? 0;
   // A Node from before the switch keeps its pods here, and says nothing of the next one.
   const lastWithPodsHere = ours
-    .filter((eni) => !interfaces.isPrimary(eni) || addressesHeldBy(eni) > 1)
+    .filter((eni) => addressesHeldBy(eni) > 1 && (interfaces.isPrimary(eni) || creatorOf(eni) !== undefined))
     .reduce((last, eni) => Math.max(last, launchOf(eni)), -Infinity);
   const machines = new Set(
     ours.filter((eni) => launchOf(eni) > lastWithPodsHere).map((eni) => eni.Attachment?.InstanceId),
   );
   const isTheirs = (eni: Eni): boolean => machines.has(eni.Attachment?.InstanceId);
-  const podSubnets = others.filter(({ enis }) => enis.some(isTheirs));
-  if (podSubnets.length === 0) return [];
-  const theirs = podSubnets.flatMap(({ enis }) => enis.filter(isTheirs));
-  const where = listed(podSubnets.map(({ subnet }) => subnet.alias ?? subnet.id));
-  return raisable(podSubnets, theirs, ['byAddresses', 'byPrefixes'], interfaces).map((limit) => ({
-    ...limit,
-    what: `${limit.what} in pod subnet ${where}`,
-  }));
+  // A Node's ENIConfig names one subnet, so room in another is of no use to it.
+  return others.flatMap((pods) => {
+    const theirs = pods.enis.filter(isTheirs);
+    if (theirs.length === 0) return [];
+    return raisable(pods, theirs, ['byAddresses', 'byPrefixes'], interfaces).map((limit) => ({
+      ...limit,
+      what: `${limit.what} in pod subnet ${pods.subnet.alias ?? pods.subnet.id}`,
+    }));
+  });
 }
 
 /** Those of these limits that apply, each able to tell what it would be without some interfaces. */
 function raisable(
-  subnets: readonly Filled[],
+  filled: Filled,
   ours: readonly Eni[],
   sorts: readonly (keyof Room)[],
   interfaces: Interfaces,
 ): CloudLimit[] {
-  const room = roomIn(subnets, ours);
-  const roomBeside = (stays: (eni: Eni) => boolean): Room =>
-    roomIn(
-      subnets.map((each) => withOnly(stays, each)),
-      ours,
-    );
+  const room = roomIn(filled, ours);
+  const roomBeside = (stays: (eni: Eni) => boolean): Room => roomIn(withOnly(stays, filled), ours);
   const [onlyLive, empty] = [roomBeside((eni) => interfaces.isLive(eni)), roomBeside(() => false)];
   return sorts.flatMap((sort) => {
     const limit = room[sort];
-    const nodesWithout: CloudLimit['nodesWithout'] = (isGone) =>
-      roomIn(
-        subnets.map((each) => without(isGone, each)),
-        ours,
-      )[sort]?.nodes;
+    const nodesWithout: CloudLimit['nodesWithout'] = (isGone) => roomIn(without(isGone, filled), ours)[sort]?.nodes;
     const nodesIf = { onlyLive: onlyLive[sort]?.nodes ?? 0, empty: empty[sort]?.nodes ?? 0 };
     return limit ? [{ what: limit.what, nodes: limit.nodes, basis: limit.basis, nodesWithout, nodesIf }] : [];
   });
@@ -114,14 +107,14 @@ function withOnly(stays: (eni: Eni) => boolean, filled: Filled): Filled {
   return { ...left, subnet: { ...filled.subnet, AvailableIpAddressCount: unheldIn(left) } };
 }
 
-function roomIn(subnets: readonly Filled[], ours: readonly Eni[]): Room {
+function roomIn(filled: Filled, ours: readonly Eni[]): Room {
   const machines = [...groupBy(ours, (eni) => eni.Attachment?.InstanceId).values()];
   const byNode = (count: (eni: Eni) => number): number[] => machines.map((enis) => sum(enis.map(count)));
   const { takes: addressesPerNode = 1, basis: taken = '' } = largestNode(byNode(addressesHeldBy), ' today') ?? {};
   const prefixesPerNode = Math.max(0, ...new Set(byNode((eni) => eni.Ipv4Prefixes.length)));
 
-  const usable = sum(subnets.map((each) => usableIn(each, prefixesPerNode > 0)));
-  const isReserved = usable !== sum(subnets.map(({ subnet }) => subnet.AvailableIpAddressCount));
+  const usable = usableIn(filled, prefixesPerNode > 0);
+  const isReserved = usable !== filled.subnet.AvailableIpAddressCount;
   const byAddresses = {
     what: FREE_ADDRESSES,
     nodes: Math.floor(usable / addressesPerNode),
@@ -130,7 +123,7 @@ function roomIn(subnets: readonly Filled[], ours: readonly Eni[]): Room {
   };
   if (prefixesPerNode === 0) return { byAddresses };
 
-  const blocks = sum(subnets.map(emptyPrefixesIn));
+  const blocks = emptyPrefixesIn(filled);
   const basis = `Prefix delegation needs whole /28s. A Node takes up to ${formatNumber(prefixesPerNode)}, and at most ${formatNumber(blocks)} can be empty.`;
   return {
     byAddresses,
