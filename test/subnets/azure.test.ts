@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import type { ConnectOptions } from '../../src/common/connect-options.ts';
-import type { SubnetReport } from '../../src/report/subnet-documents.ts';
+import type { SubnetReport, SubnetRoom } from '../../src/report/subnet-documents.ts';
 import { subnetsHeadline } from '../../src/report/views/subnets.ts';
 import {
   addLeakedNic,
@@ -152,6 +152,15 @@ test('an overlay’s pod CIDR is a second limit, which is unknown without the AK
     subnets: [{ free: 249, nodesThatFit: undefined, pressure: undefined, limitsGap }],
   });
   expect(subnetsHeadline(report)).toBe('Whether more Nodes fit in nodes is unknown.');
+});
+
+test('the headline tells apart two subnets of one name', async () => {
+  const report = await read(await cluster({ subnet: NODES }));
+  const roomy = { ...(report.subnets[0] as SubnetReport & SubnetRoom), network: 'blue' };
+  const unsure = { ...roomy, network: 'green', limits: [{ what: 'free addresses', basis: 'No Node is in it.' }] };
+  expect(subnetsHeadline({ ...report, subnets: [roomy, unsure] })).toBe(
+    '1 subnet has room. Whether more Nodes fit in nodes of green is unknown.',
+  );
 });
 
 test('a pod CIDR that dead Nodes fill is not too small', async () => {

@@ -141,11 +141,15 @@ export function subnetsHeadline({ subnets }: SubnetsReport): string {
   const full = read.filter(({ pressure }) => pressure);
   const unsure = read.filter((subnet) => !subnet.pressure && !areLimitsKnown(subnet));
   const [roomy, unread] = [read.length - full.length - unsure.length, subnets.length - read.length];
+  const titleOf = (subnet: SubnetReport): string => {
+    const title = subnetTitle(subnet);
+    const hasTwin = subnets.some((other) => other !== subnet && subnetTitle(other) === title);
+    return hasTwin && subnet.network ? `${title} of ${subnet.network}` : title;
+  };
   return [
-    full.length > 0 &&
-      `${counted(full.length, 'subnet is', 'subnets are')} nearly full: ${listed(full.map(subnetTitle))}.`,
+    full.length > 0 && `${counted(full.length, 'subnet is', 'subnets are')} nearly full: ${listed(full.map(titleOf))}.`,
     roomy > 0 && `${counted(roomy, 'subnet has', 'subnets have')} room.`,
-    unsure.length > 0 && `Whether more Nodes fit in ${listed(unsure.map(subnetTitle))} is unknown.`,
+    unsure.length > 0 && `Whether more Nodes fit in ${listed(unsure.map(titleOf))} is unknown.`,
     unread > 0 && `${counted(unread, 'subnet is', 'subnets are')} unknown.`,
   ]
     .filter(Boolean)
