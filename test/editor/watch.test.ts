@@ -8,7 +8,7 @@ import type { ResourceReport } from '../../src/engine/scan/report.ts';
 import { causesById } from '../../src/extension/cause-ids.ts';
 import type { Connection } from '../../src/extension/connections.ts';
 import { childrenOf, rootOf, type Viewing } from '../../src/extension/explorer/outline.ts';
-import { idsAsShown, type Row } from '../../src/extension/explorer/rows.ts';
+import { changedSinceDrawn, idsAsShown, type Row } from '../../src/extension/explorer/rows.ts';
 import { headline } from '../../src/extension/explorer/status.ts';
 import { entryOf, sendReports } from '../../src/extension/panel/target-messages.ts';
 import type { TargetState } from '../../src/extension/targets.ts';
@@ -180,6 +180,15 @@ describe('the tree', () => {
     expect(ids).toEqual(expect.arrayContaining(others.slice(0, 4).map(({ id }) => id)));
     expect(ids).not.toContain(ripened.id);
     expect(ids).not.toContain(unseen.id);
+  });
+
+  test('a selected resource that ripened since it was drawn is named', async () => {
+    const { target, scan } = await watched(3);
+    const [ripened, ...others] = scan.resources;
+    const drawn = { ...scan, resources: [{ ...ripened, verdict: 'in-flight' as const }, ...others] };
+    const rows = rowsOf({ ...target, scan: drawn });
+    expect(changedSinceDrawn(rows, scan.resources)?.id).toBe(ripened.id);
+    expect(changedSinceDrawn(rows, drawn.resources)).toBeUndefined();
   });
 
   test('a cause keeps its id when a newer one of its code outgrows it', () => {

@@ -7,7 +7,7 @@ import { describeEmptyPlan } from '../../report/views/no-orphans.ts';
 import { titleOf } from '../../report/wording.ts';
 import { assertWritable } from '../confirm.ts';
 import { withinFilter } from '../explorer/filter.ts';
-import { idsAsShown } from '../explorer/rows.ts';
+import { changedSinceDrawn, idsAsShown } from '../explorer/rows.ts';
 import { withoutLinks } from '../failures.ts';
 import { withProgress } from '../progress.ts';
 import type { EditorPlan } from '../sweeps.ts';
@@ -53,6 +53,11 @@ export async function sweep(context: CommandContext, subject: Subject): Promise<
 export async function deleteResources(context: CommandContext, subject: Subject): Promise<void> {
   const { id: targetId } = await liveTargetOf(context, subject);
   const { target, resources } = await resourcesOf(context, { ...subject, targetId });
+  const changed = changedSinceDrawn(subject.rows ?? [], target.scan?.resources ?? []);
+  if (changed) {
+    const message = `The verdict of ${changed.name} changed after its row was drawn, so nothing was done.`;
+    throw new UserError('input', message, 'Check the selection, and try again.');
+  }
   await apply(context, target, { type: 'delete', ids: resources.map(({ id }) => id) });
 }
 

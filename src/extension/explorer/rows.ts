@@ -55,6 +55,16 @@ export function idsAsShown(rows: readonly Row[], current: readonly ResourceRepor
   return rows.flatMap(resourcesUnder).flatMap(({ id, verdict }) => (verdicts.get(id) === verdict ? id : []));
 }
 
+/** The first of these rows' own resources that `idsAsShown` leaves out. */
+export function changedSinceDrawn(
+  rows: readonly Row[],
+  current: readonly ResourceReport[],
+): ResourceReport | undefined {
+  const own = rows.filter((row) => row.type === 'resource');
+  const shown = new Set(idsAsShown(own, current));
+  return own.find(({ resource }) => !shown.has(resource.id))?.resource;
+}
+
 function resourcesUnder(row: Row): readonly ResourceReport[] {
   if (row.type === 'resource') return [row.resource];
   if (row.type !== 'cause') return 'resources' in row ? row.resources : [];
