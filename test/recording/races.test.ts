@@ -349,6 +349,15 @@ describe('an EC2 instance, which names no claim', () => {
     expect(timelines).toMatchObject([{ claim: 'general-raced', resourceIds: expect.arrayContaining([id]) as unknown }]);
   });
 
+  test('is only likely when no watch tied it, since a claim may have come and gone behind the stream', async () => {
+    const watch = await recorded('aws');
+    loseClaim(watch, 'general-failed');
+    addLeakedInstance(watch.sandbox, 'general-unseen', NEW);
+    // So that the recording covers the whole second of the launch, and leaves no other doubt.
+    await new Promise((resolve) => setTimeout(resolve, 1100));
+    expect(brief(await watch.races())).toEqual(['general-failed likely']);
+  });
+
   test('is likely that of one claim, when another was launching too', async () => {
     const watch = await recorded('aws');
     for (const name of ['general-one', 'general-two']) loseClaim(watch, name);

@@ -4,7 +4,7 @@ import { stateFolder } from '../../files/locations.ts';
 import { recordingFolder, type Series } from '../../files/recording-folder.ts';
 import { readRecording } from '../../files/recording-reader.ts';
 import { LogIndex } from '../../lifecycle/logs/log-index.ts';
-import { InstanceTies } from '../../lifecycle/recording/instances.ts';
+import { InstanceTies, unchecked } from '../../lifecycle/recording/instances.ts';
 import { Recording, type StoredRecording } from '../../lifecycle/recording/recording.ts';
 import type { Connection, Host } from '../connect/connection.ts';
 
@@ -40,6 +40,6 @@ export async function recordingFor(connected: Connected, scan: Scan): Promise<Re
   if (!live || !cloud?.machines) return recording;
   const context = { recording, scan, catalog: cloud.machines, at: clock.now() };
   const sight = { readAt: scan.now, firstReadAt: context.at };
-  for (const transition of new InstanceTies().transitions(context, () => sight)) recording.add(transition);
+  for (const each of new InstanceTies().transitions(context, () => sight)) recording.add(unchecked(each));
   return recording;
 }

@@ -206,7 +206,13 @@ export function isGuess({ step, instance }: Transition): boolean {
 /** What a direct list of the claims leaves of a guess. One that failed may hide a rival. */
 export function checkedGuess(guess: Transition, claims: Reading<NodeClaim>, context: Context): Transition | undefined {
   if (hasRival(guess, claims, context)) return undefined;
-  return gapOf(claims) && guess.instance ? { ...guess, instance: { ...guess.instance, tie: 'timing' } } : guess;
+  return gapOf(claims) ? unchecked(guess) : guess;
+}
+
+/** A guess proves nothing unless the claims were listed soon after the launch, since their stream may have been behind. */
+export function unchecked(sighting: Transition): Transition {
+  const { instance } = sighting;
+  return instance && isGuess(sighting) ? { ...sighting, instance: { ...instance, tie: 'timing' } } : sighting;
 }
 
 /** Whether one of these claims has its machine, or may yet get it. */
