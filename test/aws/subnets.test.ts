@@ -263,6 +263,33 @@ describe('custom networking', () => {
     },
   );
 
+  test('the subnet of an interface that the CNI is told to leave alone is not for pods', async () => {
+    const world = await inSmallSubnet();
+    const storage = 'subnet-0aaaaaaaaaaaaaaa2';
+    world.aws.subnets.put(PODS, { name: 'pods', cidr: '100.64.0.0/24' });
+    world.aws.subnets.put(storage, { cidr: '100.65.0.0/27' });
+    addPods(world, { subnet: PODS, addresses: 20 });
+    const tags = { 'node.k8s.amazonaws.com/no_manage': 'true' };
+    world.aws.put(plainEni('storage', { attachedTo: world.live.id, subnet: storage, addresses: 14, tags }));
+    const limitsIn = async (subnet: string) => (await roomIn(world, subnet)).limits.map(({ what }) => what);
+    expect(await limitsIn(EKS.subnet)).toEqual(['free addresses', 'free addresses in pod subnet pods']);
+    expect(await limitsIn(storage)).toEqual(['free addresses']);
+  });
+
+  test('a leak in one subnet for pods does not hide that live pods fill another', async () => {
+    const world = await inSmallSubnet();
+    const busy = 'subnet-0aaaaaaaaaaaaaaa2';
+    world.aws.subnets.put(PODS, { name: 'pods-a', cidr: '100.64.0.0/25' });
+    world.aws.subnets.put(busy, { name: 'pods-b', cidr: '100.65.0.0/27' });
+    addPods(world, { subnet: PODS, addresses: 20 });
+    world.aws.put(cniEni('leak', { subnet: PODS, addresses: 100 }));
+    const { id } = addEksMachine(world, 'general-other');
+    world.aws.put(cniEni('more', { attachedTo: id, subnet: busy, addresses: 20 }));
+    const { pressure, nodesThatFitAfterSweep } = await roomIn(world, EKS.subnet);
+    expect(nodesThatFitAfterSweep).toBe(0);
+    expect(pressure?.summary).toMatch(/pods-a.*because of a leak\. Room is also short in .* pod subnet pods-b, which/);
+  });
+
   test('a second subnet is no limit where pods are in the first too', async () => {
     const world = await inSmallSubnet();
     world.aws.subnets.put(PODS, { cidr: '100.64.0.0/27' });

@@ -55,6 +55,8 @@ interface Limits {
 
 /** One thing that is nearly full: the subnet's own addresses, or a range for pods. */
 interface Shortage {
+  /** As a limit is named. */
+  what: string;
   /** A sentence up to its cause. */
   lead: string;
   /** Set when orphans are the cause. */
@@ -79,7 +81,11 @@ export function pressureOn(room: SubnetRoom, blindSpot: Gap | undefined, limits:
   if (!first) return undefined;
 
   const leaked = shortages.find(({ leak }) => leak);
-  if (leaked) return { cause: 'leak', summary: `${leaked.lead} because of ${leaked.leak ?? ''}.`, nextStep: SWEEP };
+  if (leaked) {
+    const other = shortages.find(({ leak }) => !leak);
+    const besides = other ? ` Room is also short in its ${other.what}, which orphans do not explain.` : '';
+    return { cause: 'leak', summary: `${leaked.lead} because of ${leaked.leak ?? ''}.${besides}`, nextStep: SWEEP };
+  }
 
   const undecided = ({ lead }: Shortage): string => `${lead}, and a leak cannot be ruled out`;
   if (blindSpot)
@@ -111,6 +117,7 @@ function ofAddresses({ size, free, reclaimable, holders, limits }: SubnetRoom): 
   const held = counted(largest?.addresses ?? 0, 'address is', 'addresses are');
   return [
     {
+      what: 'own addresses',
       lead: 'It is nearly full',
       leak: isCause(reclaimable, free, size) ? `a leak: orphans hold ${addresses(reclaimable)}` : undefined,
       doubt:
@@ -132,6 +139,7 @@ function ofRange(limit: CloudLimit, swept: NodeLimit): Shortage[] {
     : 'what holds it is not known';
   return [
     {
+      what,
       lead: `There is room for ${counted(nodes, 'more Node')} in its ${what}. That is nearly full`,
       leak: isCause(gained, nodes, nodesIf?.empty ?? 0) ? 'a leak' : undefined,
       doubt: !nodesIf || isCause(lost, nodes, nodesIf.empty) ? { why, step: SEE_RANGE } : undefined,

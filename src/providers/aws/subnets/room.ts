@@ -8,6 +8,7 @@ import type { CloudLimit, NodeLimit, SubnetHolder } from '../../../engine/model/
 import { largestNode } from '../../subnet-reading.ts';
 import type { Eni } from '../descriptors/eni.ts';
 import type { CidrReservation, Subnet } from '../descriptors/subnet.ts';
+import { UNMANAGED_TAG } from '../marks.ts';
 import { ADDRESSES_IN_PREFIX, addressesHeldBy, creatorOf } from '../rules/eni.ts';
 import type { Interfaces } from './holders.ts';
 
@@ -59,9 +60,12 @@ function podSubnetLimits(ours: readonly Eni[], others: readonly Filled[], interf
     .filter((eni) => addressesHeldBy(eni) > 1 && (interfaces.isPrimary(eni) || creatorOf(eni) !== undefined))
     .reduce((last, eni) => Math.max(last, launchOf(eni)), -Infinity);
   const machines = new Set(
-    ours.filter((eni) => launchOf(eni) > lastWithPodsHere).map((eni) => eni.Attachment?.InstanceId),
+    ours
+      .filter((eni) => interfaces.isPrimary(eni) && launchOf(eni) > lastWithPodsHere)
+      .map((eni) => eni.Attachment?.InstanceId),
   );
-  const isTheirs = (eni: Eni): boolean => machines.has(eni.Attachment?.InstanceId);
+  // The CNI gives pods the addresses of any attached interface that lacks this tag.
+  const isTheirs = (eni: Eni): boolean => machines.has(eni.Attachment?.InstanceId) && !(UNMANAGED_TAG in eni.tags);
   // A Node's ENIConfig names one subnet, so room in another is of no use to it.
   return others.flatMap((pods) => {
     const theirs = pods.enis.filter(isTheirs);
