@@ -200,6 +200,18 @@ test('a subnet that leaks have left without a Node is not said to have room', as
 });
 
 describe('custom networking', () => {
+  /** Each has the 20 pods of one Node. */
+  async function withTwoPodSubnets(cidrA: string, cidrB: string) {
+    const world = await inSmallSubnet();
+    const other = 'subnet-0aaaaaaaaaaaaaaa2';
+    world.aws.subnets.put(PODS, { name: 'pods-a', cidr: cidrA });
+    world.aws.subnets.put(other, { name: 'pods-b', cidr: cidrB });
+    addPods(world, { subnet: PODS, addresses: 20 });
+    const { id } = addEksMachine(world, 'general-other');
+    world.aws.put(cniEni('more', { attachedTo: id, subnet: other, addresses: 20 }));
+    return world;
+  }
+
   test("the pods' subnet limits the Nodes', and a leak there is not called sizing", async () => {
     const world = await inSmallSubnet();
     world.aws.subnets.put(PODS, { name: 'pods-a', cidr: '100.64.0.0/25' });
@@ -235,13 +247,7 @@ describe('custom networking', () => {
   });
 
   test('room in one subnet for pods does not make up for another that is full', async () => {
-    const world = await inSmallSubnet();
-    const roomy = 'subnet-0aaaaaaaaaaaaaaa2';
-    world.aws.subnets.put(PODS, { name: 'pods-a', cidr: '100.64.0.0/27' });
-    world.aws.subnets.put(roomy, { name: 'pods-b', cidr: '100.65.0.0/24' });
-    addPods(world, { subnet: PODS, addresses: 20 });
-    const { id } = addEksMachine(world, 'general-other');
-    world.aws.put(cniEni('more', { attachedTo: id, subnet: roomy, addresses: 20 }));
+    const world = await withTwoPodSubnets('100.64.0.0/27', '100.65.0.0/24');
     expect(await roomIn(world, EKS.subnet)).toMatchObject({
       limits: [
         { nodes: 249 },
@@ -277,14 +283,8 @@ describe('custom networking', () => {
   });
 
   test('a leak in one subnet for pods does not hide that live pods fill another', async () => {
-    const world = await inSmallSubnet();
-    const busy = 'subnet-0aaaaaaaaaaaaaaa2';
-    world.aws.subnets.put(PODS, { name: 'pods-a', cidr: '100.64.0.0/25' });
-    world.aws.subnets.put(busy, { name: 'pods-b', cidr: '100.65.0.0/27' });
-    addPods(world, { subnet: PODS, addresses: 20 });
+    const world = await withTwoPodSubnets('100.64.0.0/25', '100.65.0.0/27');
     world.aws.put(cniEni('leak', { subnet: PODS, addresses: 100 }));
-    const { id } = addEksMachine(world, 'general-other');
-    world.aws.put(cniEni('more', { attachedTo: id, subnet: busy, addresses: 20 }));
     const { pressure, nodesThatFitAfterSweep } = await roomIn(world, EKS.subnet);
     expect(nodesThatFitAfterSweep).toBe(0);
     expect(pressure?.summary).toMatch(/pods-a.*because of a leak\. Room is also short in .* pod subnet pods-b, which/);
