@@ -2,7 +2,6 @@ import * as vscode from 'vscode';
 import { explainError } from '../common/errors.ts';
 import { looksLikePolicy } from '../common/policy-likeness.ts';
 import { hasTelltale } from '../common/telltales.ts';
-import { OPEN_MANUAL } from '../protocol/commands.ts';
 import { parseResourceUri, RESOURCE_SCHEME } from '../protocol/resource-uri.ts';
 import { DOCUMENT_SELECTOR } from './document-selector.ts';
 import type { Server } from './server.ts';
@@ -13,7 +12,7 @@ const HOVER_ONLY_LANGUAGES = ['markdown', 'shellscript'];
 const SNIFFED_CHARACTERS = 256 * 1024;
 const TYPING_PAUSE_MS = 500;
 
-/** Serves `flotsam:` documents and the manual, and starts the server once a document is open that it has something to say about. */
+/** Serves `flotsam:` documents, and starts the server once a document is open that it has something to say about. */
 export function registerDocuments(server: Server, log: vscode.LogOutputChannel): vscode.Disposable {
   const changed = new vscode.EventEmitter<vscode.Uri>();
   let typing: NodeJS.Timeout | undefined;
@@ -25,9 +24,6 @@ export function registerDocuments(server: Server, log: vscode.LogOutputChannel):
   return vscode.Disposable.from(
     changed,
     { dispose: () => clearTimeout(typing) },
-    vscode.commands.registerCommand(OPEN_MANUAL, (url: string) =>
-      vscode.commands.executeCommand('markdown.showPreview', vscode.Uri.parse(url)),
-    ),
     vscode.workspace.onDidOpenTextDocument(consider),
     vscode.workspace.onDidChangeTextDocument(({ document }) => {
       if (!vscode.languages.match(DOCUMENT_SELECTOR, document)) return;

@@ -4,6 +4,7 @@ import { Connector } from './connector.ts';
 import { registerDocuments } from './documents.ts';
 import { Explorer } from './explorer/explorer.ts';
 import { reportIncidents } from './incidents.ts';
+import { registerManual } from './manual.ts';
 import { registerPanel } from './panel/register.ts';
 import { keepFresh } from './refresh.ts';
 import { createServices, type Services } from './services.ts';
@@ -20,6 +21,7 @@ export function activate(context: vscode.ExtensionContext): void {
     explorer,
     registerCommands({ ...services, connector, explorer }),
     registerDocuments(services.server, services.log),
+    registerManual(context.extensionUri),
     registerPanel(services, connector),
     reportSweeps(services),
     reportIncidents(services),

@@ -63,11 +63,21 @@ it('squiggles a manifest and fixes it, with no connection', async () => {
 
   await workbench.command('Show or Focus Hover');
   await editor().locator('.monaco-hover:visible').getByText('neg-annotation-invalid').click();
-  const entry = workbench.webview.getByRole('heading', { name: 'neg-annotation-invalid' });
-  await expect
-    .poll(() => entry.evaluate((heading) => heading.getBoundingClientRect().top < innerHeight), POLL)
-    .toBe(true);
-  await workbench.screenshot('assistant-manual');
+  const { webview } = workbench;
+  const entry = webview.getByRole('heading', { name: 'neg-annotation-invalid' });
+  await entry.waitFor();
+  // The entry stands alone, so no scroll can land on another.
+  expect(await webview.getByRole('heading').allInnerTexts()).toEqual(['neg-annotation-invalid']);
+  expect(await entry.evaluate((heading) => heading.getBoundingClientRect().top < innerHeight)).toBe(true);
+  for (const theme of ['light', 'dark'] as const) {
+    await workbench.setTheme(theme);
+    await webview.locator(`body.vscode-${theme}`).waitFor();
+    await workbench.screenshot(`assistant-manual-${theme}`);
+  }
+  await webview.getByRole('link', { name: 'Findings' }).click();
+  await webview.getByRole('heading', { name: 'launch-terminate-race' }).waitFor();
+  await webview.getByRole('link', { name: 'Lifecycle diagnostics' }).click();
+  await webview.getByRole('heading', { name: 'Who refused' }).waitFor();
   await workbench.command('View: Close Editor');
 
   await workbench.command('Quick Fix...');
