@@ -1,5 +1,6 @@
 // A time in which a watch could not look for a lost claim's instance is a gap of its recording.
 import { expect, test, vi } from 'vitest';
+import { PACE } from '../../src/app/watch/pace.ts';
 import { nodeClaim, type Sandbox } from '../../src/sandbox/index.ts';
 import { clusterIn } from '../support/clouds.ts';
 import { openSession } from '../support/session.ts';
@@ -8,6 +9,8 @@ import { NEW } from './support.ts';
 
 const LOOK = { path: 'virtualMachines/aks-general-lost' };
 const PATIENCE = { timeout: 20_000, interval: 10 };
+/** A look that a stop cuts short is a gap once it has run for `directReadMs`, so that must be the real time. */
+const REAL_LOOKS = { partingMs: 5000, directReadMs: PACE.directReadMs };
 
 const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -26,7 +29,7 @@ async function recordedGaps({ stop, ended, session }: Awaited<ReturnType<typeof 
 
 test('looks that find nothing are no gap', async () => {
   const sandbox = await boundSandbox();
-  const watch = await watchOf(sandbox.env, { partingMs: 5000, directReadMs: 500 });
+  const watch = await watchOf(sandbox.env, REAL_LOOKS);
   loseClaim(sandbox);
   await vi.waitUntil(() => sandbox.azure.traffic.requests(LOOK).length >= 2, PATIENCE);
   expect(await recordedGaps(watch)).toEqual([]);
@@ -38,7 +41,7 @@ test.each([
 ] as const)('a look that fails on %s is a gap until one is answered', async (side, look) => {
   const sandbox = await clusterIn(side);
   const { traffic } = sandbox[side];
-  const watch = await watchOf(sandbox.env, { partingMs: 5000 });
+  const watch = await watchOf(sandbox.env, REAL_LOOKS);
   traffic.clearLog();
   traffic.fail({ ...look, times: 1 }, 403);
   loseClaim(sandbox);
