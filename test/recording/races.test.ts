@@ -375,6 +375,73 @@ describe('an EC2 instance, which names no claim', () => {
     expect(brief(await watch.races())).toEqual(['general-raced likely']);
   });
 
+  test.each([
+    ['before', 30, 'likely'],
+    ['after', 30, 'likely'],
+    ['before', 150, 'proven'],
+    ['after', 150, 'proven'],
+  ])('with a gap that is told %s the tie, and ended %i s before the claim, is %s', async (when, ago, confidence) => {
+    const watch = await recorded('aws');
+    watch.recorder.coverage.period.from -= minutes(5);
+    const [since, until] = [ago + 20, ago].map((each) => new Date(Date.now() - seconds(each)).toISOString());
+    const tellGap = () => watch.recorder.onGap({ source: 'nodeclaims', since, until, error: 'Down.', fix: 'Wait.' });
+    if (when === 'before') tellGap();
+    loseClaim(watch, 'general-raced');
+    addLeakedInstance(watch.sandbox, 'general-raced', NEW);
+    await watch.round();
+    if (when === 'after') tellGap();
+    expect(brief(await watch.races())).toEqual([`general-raced ${confidence}`]);
+  });
+
+  test('is only likely that of a claim whose launch had failed', async () => {
+    const watch = await recorded('aws');
+    const conditions = [{ type: 'Launched', status: 'False', reason: 'InsufficientCapacity' }];
+    const claim = changed(unique(nodeClaim('general-failed', NEW)), { status: { conditions } });
+    watch.put(claim);
+    watch.remove(claim);
+    addLeakedInstance(watch.sandbox, 'general-copy', NEW);
+    await watch.round();
+    expect(brief(await watch.races())).toEqual(['general-failed likely']);
+  });
+
+  test.each([
+    ['in the same list', 'general-copy', 'likely'],
+    ['in a later list', 'general-copy', 'likely'],
+    ['in a later list', 'gpu-copy', 'proven'],
+  ])('beside a second without a claim, %s and named %s, is %s', async (when, name, confidence) => {
+    const watch = await recorded('aws');
+    loseClaim(watch, 'general-raced');
+    addLeakedInstance(watch.sandbox, 'general-raced', NEW);
+    if (when === 'in a later list') await watch.round();
+    addLeakedInstance(watch.sandbox, name, NEW);
+    await watch.round();
+    expect(brief(await watch.races())).toEqual([`general-raced ${confidence}`]);
+  });
+
+  test('stays proven while the next claim of its NodePool launches its own', async () => {
+    const watch = await recorded('aws');
+    loseClaim(watch, 'general-raced');
+    addLeakedInstance(watch.sandbox, 'general-raced', NEW);
+    await watch.round();
+    watch.put(unique(nodeClaim('general-next', { ageMs: -seconds(2) })));
+    addLeakedInstance(watch.sandbox, 'general-next', NEW);
+    await watch.round();
+    expect(brief(await watch.races())).toEqual(['general-raced proven']);
+  });
+
+  test.each([
+    ['general-unseen', []],
+    ['general-raced', ['general-raced proven']],
+  ])('when it is later tagged for claim %s', async (name, expected) => {
+    const watch = await recorded('aws');
+    loseClaim(watch, 'general-raced');
+    const { id } = addLeakedInstance(watch.sandbox, 'general-raced', NEW);
+    await watch.round();
+    watch.sandbox.aws.tag(id, { 'karpenter.sh/nodeclaim': name });
+    await watch.round();
+    expect(brief(await watch.races())).toEqual(expected);
+  });
+
   test('is taken back to likely by a gap that is noticed afterwards, also for a scan', async () => {
     const watch = await recorded('aws');
     loseClaim(watch, 'general-raced');

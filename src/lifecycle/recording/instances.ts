@@ -85,17 +85,20 @@ export class InstanceTies {
       if (owner.state === 'present') owned.add(key);
       const machine = owner.state === 'missing' && valueOf(catalog.find(scan.facts, judgement.resource.id));
       if (machine && (machine.state === 'present' || !unclaimed.has(key)))
-        unclaimed.set(key, { judgement, claimName: owner.name, machine: { ...machine, ...sightOf(key) }, seenAt: at });
+        unclaimed.set(key, {
+          judgement,
+          claimName: owner.name || undefined,
+          machine: { ...machine, ...sightOf(key) },
+          seenAt: at,
+        });
     }
 
     let claimed: ReadonlySet<string> | undefined;
     const hadClaim = (key: string): boolean => owned.has(key) || (claimed ??= claimedMachines(context)).has(key);
     // The stream of claims may have been behind when a guess was made.
-    let lives: readonly Life[] | undefined;
     for (const [key, known] of raced) {
-      if (isGuess(known) && hadClaim(key)) yield { ...known, at, step: 'claimed' };
-      else if (known.instance.tie === 'only-claim' && hasLateRival(known, (lives ??= claimLives(recording)), recording))
-        yield { ...known, at, step: 'doubted' };
+      const named = unclaimed.get(key)?.claimName ?? known.instance.claim;
+      if (isGuess(known) && (hadClaim(key) || named !== known.instance.claim)) yield { ...known, at, step: 'claimed' };
     }
 
     for (const [key, each] of unclaimed) {
@@ -117,6 +120,16 @@ export class InstanceTies {
       };
       if (isGuess(sighting)) this.undecided.set(key, each);
       if (!isGuess(sighting) || (!gapOf(claims) && !hasRival(sighting, claims, context))) yield sighting;
+    }
+
+    let lives: readonly Life[] | undefined;
+    for (const { sighting } of launchRaces(recording)) {
+      if (sighting.instance.tie !== 'only-claim') continue;
+      const known = (lives ??= claimLives(recording));
+      const hasTwin = [...unclaimed].some(
+        ([key, each]) => key !== idKey(sighting.instance.id) && !hadClaim(key) && fitsOnly(sighting, each, known),
+      );
+      if (hasTwin || hasLateRival(sighting, known, recording)) yield { ...sighting, at, step: 'doubted' };
     }
   }
 }
@@ -147,9 +160,8 @@ function byPool(
   machine: Machine & Sight,
   { recording }: Context,
 ): Tied | undefined {
-  const pool = judgement.chain?.find(({ type }) => type === 'NodePool')?.name;
-  const launchedAt = machine.createdAt;
-  if (pool === undefined || launchedAt === undefined || machine.state !== 'present' || !isOwn(judgement)) return;
+  const { pool, launchedAt } = launchOf(judgement, machine) ?? {};
+  if (launchedAt === undefined) return;
 
   const distance = ({ gone }: Lost): number => Math.abs((gone.createdAt ?? gone.at) - launchedAt);
   // Only a clock that is off would let such a claim have launched it. EC2 cuts its times to the second.
@@ -167,12 +179,32 @@ function byPool(
 
   // One that did get an instance counts too: a restart can launch two for one claim.
   const launching = claimLives(recording).filter((claim) => wasLaunching(claim, pool, launchedAt));
-  const sawAll = wasWatched(
-    recording.periods,
-    nodeClaims.name,
-    launchSpan(nearest.gone, launchedAt, machine.firstReadAt),
+  const span = launchSpan(nearest.gone, launchedAt, machine.firstReadAt);
+  // A watch that has just begun answers for the time since the claim's end.
+  const starts = recording.periods.filter(({ to }) => to >= span.to).map(({ from }) => from);
+  const from = Math.max(span.from, Math.min(nearest.gone.at, span.to, ...starts));
+  const sawAll = wasWatched(recording.periods, nodeClaims.name, { ...span, from });
+  const hadFailed = nearest.gone.reason !== undefined;
+  const isOnly = launching.length === 1 && sawAll && !isNewer(nearest) && !hadFailed;
+  return { ...nearest, tie: isOnly ? 'only-claim' : 'timing' };
+}
+
+/** Of a machine that one of the cluster's NodePools may have launched. */
+function launchOf(judgement: Judgement, machine: Machine): { pool: string; launchedAt: number } | undefined {
+  const pool = judgement.chain?.find(({ type }) => type === 'NodePool')?.name;
+  const launchedAt = machine.createdAt;
+  if (pool === undefined || launchedAt === undefined || machine.state !== 'present' || !isOwn(judgement)) return;
+  return { pool, launchedAt };
+}
+
+/** Whether the sighting's claim is the only one to fit this machine too. Either may then be the claim's. */
+function fitsOnly({ instance }: Transition, other: Unclaimed, lives: readonly Life[]): boolean {
+  const launch = other.claimName === undefined && launchOf(other.judgement, other.machine);
+  if (!launch) return false;
+  const [only, ...more] = lives.filter(
+    (claim) => wasLaunching(claim, launch.pool, launch.launchedAt) && !wasReadBefore(other.machine.firstReadAt, claim),
   );
-  return { ...nearest, tie: launching.length === 1 && sawAll && !isNewer(nearest) ? 'only-claim' : 'timing' };
+  return more.length === 0 && only?.[0].uid === instance?.claimUid;
 }
 
 function wasLaunching(claim: Life, pool: string | undefined, launchedAt: number): boolean {
@@ -234,7 +266,7 @@ function wasReadBefore(readAt: number, [{ at, createdAt = -Infinity }]: Life): b
 /** When claims must have been watched, to say that no other was launching. EC2 cuts its times to the second. */
 export function launchSpan(gone: Transition, launchedAt: number, readAt: number): Span {
   const to = Math.min(launchedAt + SECOND, readAt);
-  return { from: Math.min(gone.at, to), to };
+  return { from: Math.min(gone.at, launchedAt - SAME_INCIDENT_MS, to), to };
 }
 
 /** A machine's rule asks whose it is before it asks for its claim. */
