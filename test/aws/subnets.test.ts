@@ -7,6 +7,7 @@ import {
   addLeakedInstance,
   cniEni,
   days,
+  ec2Error,
   EKS,
   node,
   plainEni,
@@ -287,7 +288,68 @@ describe('custom networking', () => {
     world.aws.put(cniEni('leak', { subnet: PODS, addresses: 100 }));
     const { pressure, nodesThatFitAfterSweep } = await roomIn(world, EKS.subnet);
     expect(nodesThatFitAfterSweep).toBe(0);
-    expect(pressure?.summary).toMatch(/pods-a.*because of a leak\. Room is also short in .* pod subnet pods-b, which/);
+    expect(pressure?.summary).toMatch(
+      /pods-a.*because of a leak: orphans hold 100 addresses\. Room is also short in .* pod subnet pods-b, which/,
+    );
+  });
+
+  test.each([
+    ['orphans that hold less than one Node takes', [58, 50, 45, 45], 45, '/24', 'leak'],
+    ['a few orphans that happen to complete a Node', [30, 27, 27, 27, 27, 27, 27, 27], 3, '/24', 'sizing'],
+    ['under a tenth free, though three Nodes fit', Array<number>(32).fill(15), 480, '/22', 'leak'],
+  ])("the Nodes' subnet and the pods' have one cause: %s", async (_, [first, ...others], leaked, mask, cause) => {
+    const world = await inSmallSubnet();
+    world.aws.subnets.put(PODS, { cidr: `100.64.0.0${mask}` });
+    addPods(world, { subnet: PODS, addresses: first });
+    for (const [index, addresses] of others.entries()) {
+      const { id } = addEksMachine(world, `general-n${index}`);
+      world.aws.put(cniEni(`pods-${index}`, { attachedTo: id, subnet: PODS, addresses }));
+    }
+    world.leakEni('leak', { subnet: PODS, addresses: leaked });
+    for (const subnet of [PODS, EKS.subnet]) expect((await roomIn(world, subnet)).pressure?.cause).toBe(cause);
+  });
+
+  test("reservations that fill the pods' subnet are not called sizing, and unread ones leave no number", async () => {
+    const world = await inSmallSubnet();
+    const reservations = { '100.64.0.0/25': 'explicit', '100.64.0.128/26': 'explicit' };
+    world.aws.subnets.put(PODS, { cidr: '100.64.0.0/24', reservations });
+    addPods(world, { subnet: PODS, addresses: 20 });
+    for (const subnet of [PODS, EKS.subnet]) {
+      expect(await roomIn(world, subnet)).toMatchObject({
+        nodesThatFit: 1,
+        pressure: { cause: 'unknown', summary: expect.stringContaining('held by CIDR reservations') },
+      });
+    }
+    world.aws.traffic.fail(
+      { body: new RegExp(`GetSubnetCidrReservations.*${PODS}`) },
+      ec2Error('UnauthorizedOperation'),
+    );
+    expect(await roomIn(world, EKS.subnet)).toMatchObject({
+      nodesThatFit: undefined,
+      limitsGap: { fix: expect.stringContaining('ec2:GetSubnetCidrReservations') },
+    });
+  });
+
+  test.each([
+    ['in-use', 2],
+    ['available', 9],
+  ])("a pod's branch interface that is %s leaves room for %i Nodes", async (Status, nodesThatFit) => {
+    const world = await inSmallSubnet();
+    world.aws.subnets.put(PODS, { cidr: '100.64.0.0/25' });
+    addPods(world, { subnet: PODS, addresses: 9 });
+    const trunk = plainEni('trunk', { attachedTo: world.live.id, subnet: PODS, overrides: { InterfaceType: 'trunk' } });
+    const tags = { 'vpcresources.k8s.aws/trunk-eni-id': trunk.NetworkInterfaceId };
+    const overrides = { InterfaceType: 'branch', Description: 'aws-k8s-branch-eni', Status };
+    world.aws.put(trunk);
+    for (let index = 0; index < 22; index++) world.aws.put(plainEni(`pod-${index}`, { subnet: PODS, tags, overrides }));
+    for (const subnet of [PODS, EKS.subnet]) expect(await roomIn(world, subnet)).toMatchObject({ nodesThatFit });
+  });
+
+  test('an interface whose no_manage is false is for pods', async () => {
+    const world = await inSmallSubnet();
+    world.aws.subnets.put(PODS, { cidr: '100.64.0.0/27' });
+    addPods(world, { subnet: PODS, addresses: 20, tags: { 'node.k8s.amazonaws.com/no_manage': 'false' } });
+    expect((await roomIn(world, EKS.subnet)).nodesThatFit).toBe(0);
   });
 
   test('a second subnet is no limit where pods are in the first too', async () => {

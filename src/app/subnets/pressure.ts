@@ -19,6 +19,10 @@ const SEE_RANGE = withKubectl(
   'nodes',
 );
 const ASK_OWNERS = 'Check those with their owners. If another cluster shares the subnet, scan that one too.';
+const RESERVED = {
+  who: 'CIDR reservations that Nodes cannot draw on',
+  step: "Ask the subnet's owner what they are for.",
+};
 
 /** Every holder but live Nodes, their pods and orphans. Each may be a leak that no sweep would free now. */
 const DOUBTS: Record<HolderShare['type'], { who: string; step: NextStep } | undefined> = {
@@ -47,9 +51,10 @@ const DOUBTS: Record<HolderShare['type'], { who: string; step: NextStep } | unde
   },
 };
 
-/** A subnet's limits, in one order. */
-interface Limits {
-  now: readonly CloudLimit[];
+/** A subnet's numbers, and its limits in one order. */
+export interface Measured {
+  room: SubnetRoom;
+  limits: readonly CloudLimit[];
   afterSweep: readonly NodeLimit[];
 }
 
@@ -70,12 +75,22 @@ interface Shortage {
 }
 
 /** `blindSpot` is why a leak could have gone unseen. */
-export function pressureOn(room: SubnetRoom, blindSpot: Gap | undefined, limits: Limits): Pressure | undefined {
+export function pressureOn(
+  subnet: Measured,
+  blindSpot: Gap | undefined,
+  podSubnet: (id: string) => Measured | undefined,
+): Pressure | undefined {
   // An IPv6-only subnet.
-  if (room.size === 0) return undefined;
+  if (subnet.room.size === 0) return undefined;
   const shortages = [
-    ...ofAddresses(room),
-    ...limits.now.flatMap((limit, index) => ofRange(limit, limits.afterSweep[index] ?? limit)),
+    ...ofAddresses(subnet),
+    ...subnet.limits.flatMap((limit, index) => {
+      const pods = limit.podSubnet === undefined ? undefined : podSubnet(limit.podSubnet);
+      // By that subnet's own measure, or the two would be given different causes.
+      return pods
+        ? ofAddresses(pods).map((shortage) => ({ ...shortage, ...wordsFor(limit) }))
+        : ofRange(limit, subnet.afterSweep[index] ?? limit);
+    }),
   ];
   const [first] = shortages;
   if (!first) return undefined;
@@ -108,20 +123,22 @@ export function pressureOn(room: SubnetRoom, blindSpot: Gap | undefined, limits:
   };
 }
 
-function ofAddresses({ size, free, reclaimable, holders, limits }: SubnetRoom): Shortage[] {
+function ofAddresses({ room: { size, free, reclaimable, holders }, limits }: Measured): Shortage[] {
   if (free > size * MARGIN && !limits.some((limit) => limit.addressesPerNode && isTight(limit))) return [];
-  const doubted = holders.filter(({ type }) => DOUBTS[type]);
-  const [largest] = doubted;
-  const doubt = largest && DOUBTS[largest.type];
-  const notLive = reclaimable + sum(doubted.map((each) => each.addresses));
-  const held = counted(largest?.addresses ?? 0, 'address is', 'addresses are');
+  const reserved = sum(limits.map((limit) => limit.reserved ?? 0));
+  const doubts = [
+    ...holders.flatMap(({ type, addresses: count }) => (DOUBTS[type] ? { ...DOUBTS[type], count } : [])),
+    { ...RESERVED, count: reserved },
+  ];
+  const doubt = doubts.reduce((largest, each) => (each.count > largest.count ? each : largest));
+  const notLive = reclaimable + sum(doubts.map(({ count }) => count));
+  const why = `${counted(doubt.count, 'address is', 'addresses are')} held by ${doubt.who}`;
   return [
     {
       what: 'own addresses',
       lead: 'It is nearly full',
       leak: isCause(reclaimable, free, size) ? `a leak: orphans hold ${addresses(reclaimable)}` : undefined,
-      doubt:
-        doubt && isCause(notLive, free, size) ? { why: `${held} held by ${doubt.who}`, step: doubt.step } : undefined,
+      doubt: doubt.count > 0 && isCause(notLive, free, size) ? { why, step: doubt.step } : undefined,
       sweepGives: reclaimable > 0 ? `free only ${addresses(reclaimable)}` : undefined,
       remedy: 'widen it, put new Nodes in another subnet, or lower the addresses that each Node takes',
     },
@@ -130,7 +147,7 @@ function ofAddresses({ size, free, reclaimable, holders, limits }: SubnetRoom): 
 
 /** In Nodes, since a few addresses can break up every block, and a range's holders need not be the subnet's. */
 function ofRange(limit: CloudLimit, swept: NodeLimit): Shortage[] {
-  const { what, nodes = 0, addressesPerNode, nodesIf } = limit;
+  const { nodes = 0, addressesPerNode, nodesIf } = limit;
   if (addressesPerNode || !isTight(limit)) return [];
   const gained = (swept.nodes ?? nodes) - nodes;
   const lost = (nodesIf?.onlyLive ?? nodes) - nodes;
@@ -139,14 +156,20 @@ function ofRange(limit: CloudLimit, swept: NodeLimit): Shortage[] {
     : 'what holds it is not known';
   return [
     {
-      what,
-      lead: `There is room for ${counted(nodes, 'more Node')} in its ${what}. That is nearly full`,
+      ...wordsFor(limit),
       leak: isCause(gained, nodes, nodesIf?.empty ?? 0) ? 'a leak' : undefined,
       doubt: !nodesIf || isCause(lost, nodes, nodesIf.empty) ? { why, step: SEE_RANGE } : undefined,
       sweepGives: gained > 0 ? `make room for only ${counted(gained, 'more Node')}` : undefined,
-      remedy: 'widen that range, or give new Nodes another',
     },
   ];
+}
+
+function wordsFor({ what, nodes = 0 }: NodeLimit): Pick<Shortage, 'what' | 'lead' | 'remedy'> {
+  return {
+    what,
+    lead: `There is room for ${counted(nodes, 'more Node')} in its ${what}. That is nearly full`,
+    remedy: 'widen that range, or give new Nodes another',
+  };
 }
 
 /** Half the margin is enough, where giving it back would more than double what is left. */

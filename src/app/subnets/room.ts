@@ -7,7 +7,7 @@ import type { Gap } from '../../engine/model/source.ts';
 import type { CloudLimit, NodeLimit, SubnetHolder, SubnetUsage } from '../../engine/model/subnet.ts';
 import type { HolderShare, SubnetReport, SubnetRoom } from '../../report/subnet-documents.ts';
 import type { Fates } from './fates.ts';
-import { pressureOn } from './pressure.ts';
+import { pressureOn, type Measured } from './pressure.ts';
 
 const MOST_NAMES = 5;
 
@@ -18,10 +18,26 @@ export interface Judged {
   blindSpot?: Gap;
 }
 
-export function reportSubnet(usage: SubnetUsage, { fates, blindSpot }: Judged): SubnetReport {
+type ReadUsage = SubnetUsage & { status: 'read' };
+
+/** `all` has the subnets that its pods are in. */
+export function reportSubnet(
+  usage: SubnetUsage,
+  { fates, blindSpot }: Judged,
+  all: readonly SubnetUsage[] = [],
+): SubnetReport {
   if (usage.status === 'unknown') return usage;
+  const measured = measure(usage, fates);
+  const podSubnet = (id: string): Measured | undefined => {
+    const pods = all.find((each) => each.id === id);
+    return pods?.status === 'read' ? measure(pods, fates) : undefined;
+  };
+  return { ...usage, ...measured.room, pressure: pressureOn(measured, usage.holdersGap ?? blindSpot, podSubnet) };
+}
+
+function measure(usage: ReadUsage, fates: Fates): Measured {
   const { holders: listed, notes, ...rest } = usage;
-  const { size, limits, holdersGap, limitsGap } = usage;
+  const { size, limits, limitsGap } = usage;
   const free = Math.min(size, Math.max(0, usage.free));
   const shares = sharesOf(listed, fates);
   const excess = addressesOf(shares) - (size - free);
@@ -42,7 +58,7 @@ export function reportSubnet(usage: SubnetUsage, { fates, blindSpot }: Judged): 
     nodesThatFitAfterSweep: leastOf(afterSweep, limitsGap),
     notes: excess > 0 ? [...notes, describeExcess(excess)] : notes,
   };
-  return { ...rest, ...room, pressure: pressureOn(room, holdersGap ?? blindSpot, { now: limits, afterSweep }) };
+  return { room, limits, afterSweep };
 }
 
 /** Holders are matched by id, since subnets of two networks can share a name. */
@@ -95,6 +111,8 @@ function plain(limit: CloudLimit): NodeLimit {
   const copy = { ...limit };
   delete copy.nodesWithout;
   delete copy.nodesIf;
+  delete copy.podSubnet;
+  delete copy.reserved;
   return copy;
 }
 

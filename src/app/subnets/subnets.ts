@@ -49,7 +49,7 @@ export function reportSubnets(scanner: Scanner, scanned: Scanned, { usages, at }
   const isRetired = target.retiredCluster !== undefined;
   const judged = { fates: fatesOf(report), blindSpot: blindSpotOf(report, scanner) };
   const subnets = usages
-    .map((usage) => reportSubnet(isRetired ? withoutNodes(usage) : usage, judged))
+    .map((usage) => reportSubnet(isRetired ? withoutNodes(usage) : usage, judged, usages))
     .sort((left, right) => fullness(right) - fullness(left) || compareText(left.name, right.name));
   return {
     version: 1,

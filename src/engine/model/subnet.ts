@@ -33,6 +33,10 @@ export interface CloudLimit extends NodeLimit {
   nodesWithout?: (isGone: (resourceId: string) => boolean) => number | undefined;
   /** Of a range for pods: how many Nodes would fit if live Nodes alone were in it, and if nothing were. */
   nodesIf?: { onlyLive: number; empty: number };
+  /** The id of the subnet whose free addresses it counts, where that is another. */
+  podSubnet?: string;
+  /** How many of the free addresses are reserved for something else than Nodes. */
+  reserved?: number;
 }
 
 export interface UnknownSubnet extends Gap {

@@ -16,6 +16,7 @@ import { instanceIdOf } from '../scope.ts';
 
 const BALANCER = /^ELB (?:(?:app|net|gwy)\/)?([^/]+)/;
 const BRANCH = 'aws-k8s-branch-eni';
+const TRUNK_TAG = 'vpcresources.k8s.aws/trunk-eni-id';
 
 /** An interface has no owner field. AWS's services say whose it is in its description. */
 const SERVICES: [description: RegExp, name: string][] = [
@@ -49,7 +50,7 @@ export class Interfaces {
     const existing = seenItems(facts.read(instances)).filter(({ isGone }) => !isGone);
     const allNodes = seenItems(facts.read(nodes));
     this.live = new Set(providerIdsOf(live).map(instanceIdOf));
-    this.all = seenItems(facts.read(enis));
+    this.all = withBranchesAttached(seenItems(facts.read(enis)));
     this.instances = new Map(existing.map((instance) => [instance.id, instance]));
     this.machines = new Map([...this.instances].filter(([id]) => named.has(id)));
     this.clusterNames = namesOn([...this.machines.values()]);
@@ -119,4 +120,13 @@ export class Interfaces {
     if (eni.RequesterManaged || type !== 'interface') return { type: 'services', name: description || type };
     return { type: 'other', name: eni.id };
   }
+}
+
+/** A pod with security groups has a branch interface. EC2 shows it no attachment, and it is on its trunk's machine. */
+function withBranchesAttached(all: readonly Eni[]): Eni[] {
+  const attachments = new Map(all.map(({ id, Attachment }) => [id, Attachment]));
+  return all.map((eni) => {
+    const trunk = eni.Description === BRANCH && eni.Status === 'in-use' && attachments.get(eni.tags[TRUNK_TAG] ?? '');
+    return trunk ? { ...eni, Attachment: trunk } : eni;
+  });
 }

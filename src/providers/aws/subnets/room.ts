@@ -29,7 +29,7 @@ export interface Filled {
 }
 
 interface Room {
-  byAddresses: NodeLimit;
+  byAddresses: CloudLimit;
   /** Set where Nodes take prefixes. */
   byPrefixes?: NodeLimit;
 }
@@ -64,8 +64,9 @@ function podSubnetLimits(ours: readonly Eni[], others: readonly Filled[], interf
       .filter((eni) => interfaces.isPrimary(eni) && launchOf(eni) > lastWithPodsHere)
       .map((eni) => eni.Attachment?.InstanceId),
   );
-  // The CNI gives pods the addresses of any attached interface that lacks this tag.
-  const isTheirs = (eni: Eni): boolean => machines.has(eni.Attachment?.InstanceId) && !(UNMANAGED_TAG in eni.tags);
+  // The CNI gives pods the addresses of any attached interface unless this tag is true.
+  const isTheirs = (eni: Eni): boolean =>
+    machines.has(eni.Attachment?.InstanceId) && eni.tags[UNMANAGED_TAG] !== 'true';
   // A Node's ENIConfig names one subnet, so room in another is of no use to it.
   return others.flatMap((pods) => {
     const theirs = pods.enis.filter(isTheirs);
@@ -73,6 +74,7 @@ function podSubnetLimits(ours: readonly Eni[], others: readonly Filled[], interf
     return raisable(pods, theirs, ['byAddresses', 'byPrefixes'], interfaces).map((limit) => ({
       ...limit,
       what: `${limit.what} in pod subnet ${pods.subnet.alias ?? pods.subnet.id}`,
+      podSubnet: limit.what === FREE_ADDRESSES ? pods.subnet.id : undefined,
     }));
   });
 }
@@ -124,6 +126,7 @@ function roomIn(filled: Filled, ours: readonly Eni[]): Room {
     nodes: Math.floor(usable / addressesPerNode),
     basis: taken + (isReserved ? ` With its CIDR reservations, Nodes can have ${formatNumber(usable)} more.` : ''),
     addressesPerNode,
+    reserved: Math.max(0, filled.subnet.AvailableIpAddressCount - usable),
   };
   if (prefixesPerNode === 0) return { byAddresses };
 

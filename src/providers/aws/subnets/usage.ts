@@ -5,7 +5,7 @@ import { groupBy } from '../../../common/collections.ts';
 import { listed } from '../../../common/text.ts';
 import type { Facts } from '../../../engine/model/facts.ts';
 import { gapOf, onlyGap, seenItems, type Gap, type Reading } from '../../../engine/model/source.ts';
-import type { SubnetUsage } from '../../../engine/model/subnet.ts';
+import type { CloudLimit, SubnetUsage } from '../../../engine/model/subnet.ts';
 import type { Scan } from '../../../engine/scan/scan.ts';
 import { nodes } from '../../kubernetes/sources.ts';
 import { firstGap, ownJudgements, unknownNodeSubnets } from '../../subnet-reading.ts';
@@ -61,9 +61,14 @@ export function usagesOf(ids: readonly string[], lists: SubnetLists, facts: Fact
     const heading = { id, name: id, alias: subnet.alias, network: subnet.VpcId, zone: subnet.AvailabilityZone };
     const here = filled.find((each) => each.subnet === subnet);
     if (!here) return { ...heading, ...withoutIpv4(subnet) };
-    const reservations = lists.reservations.get(id);
-    const unread = reservations && gapOf(reservations);
     const others = filled.filter((each) => each !== here);
+    const limits: CloudLimit[] = holdersGap
+      ? [{ what: FREE_ADDRESSES, basis: 'What a Node takes is not known without its interfaces.' }]
+      : limitsOf(here, others, interfaces);
+    const unread = [id, ...limits.flatMap(({ podSubnet }) => podSubnet ?? [])]
+      .flatMap((each) => lists.reservations.get(each) ?? [])
+      .map(gapOf)
+      .find(Boolean);
     return {
       ...heading,
       status: 'read',
@@ -74,11 +79,9 @@ export function usagesOf(ids: readonly string[], lists: SubnetLists, facts: Fact
         ? []
         : [...here.enis.flatMap((eni) => interfaces.holdersOf(eni)), ...reservationHolders(here)],
       holdersGap,
-      limits: holdersGap
-        ? [{ what: FREE_ADDRESSES, basis: 'What a Node takes is not known without its interfaces.' }]
-        : limitsOf(here, others, interfaces),
+      limits,
       limitsGap: holdersGap ?? (unread && onlyGap(unread)),
-      notes: [...sharingNotes(subnet, account), ...reservationNotes(reservations)],
+      notes: [...sharingNotes(subnet, account), ...reservationNotes(lists.reservations.get(id))],
     };
   });
   const blind = firstGap(facts, [instances, nodes]);
