@@ -112,6 +112,19 @@ export default defineConfig(
     },
   },
   {
+    files: ['src/extension/**'],
+    ignores: ['src/extension/prompts.ts'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        ...['showQuickPick', 'showInputBox'].map((property) => ({
+          property,
+          message: 'Use src/extension/prompts.ts.',
+        })),
+      ],
+    },
+  },
+  {
     files: ['src/**'],
     ignores: ['src/engine/sweep/door.ts'],
     rules: {

@@ -8,6 +8,7 @@ import { canWrite } from '../report/verdicts.ts';
 import { titleOf } from '../report/wording.ts';
 import { withoutLinks } from './failures.ts';
 import { clusterTornDown, describePlan } from './plan-wording.ts';
+import { askToType } from './prompts.ts';
 
 const SNAPSHOT_FIRST = 'Snapshot, Then Delete';
 const WITHOUT_SNAPSHOT = 'Delete Without a Snapshot';
@@ -68,10 +69,9 @@ async function askFor(
   title: string,
   prompt: string,
 ): Promise<string | undefined> {
-  const typed = await vscode.window.showInputBox({
+  const typed = await askToType({
     title,
     prompt: withoutLinks(prompt),
-    ignoreFocusOut: true,
     validateInput: (text) => (answers.includes(text.trim()) ? undefined : withoutLinks(`Type ${answers[0]} to go on.`)),
   });
   return answers.find((answer) => answer === typed?.trim());

@@ -9,6 +9,7 @@ import { isUnpinned } from './cluster-key.ts';
 import { isSameContext, type Connection } from './connections.ts';
 import { showFailure } from './failures.ts';
 import { withProgress } from './progress.ts';
+import { askToPick } from './prompts.ts';
 import type { Services } from './services.ts';
 import { connectParams } from './settings.ts';
 import type { TargetState } from './targets.ts';
@@ -98,9 +99,10 @@ export class Connector implements vscode.Disposable {
       return await withProgress(title, (options) => targets.connect(connectParams(chosen), options));
     } catch (error) {
       if (!(error instanceof ChoiceNeeded) || error.choices.length === 0) throw error;
-      const choice = await vscode.window.showQuickPick(error.choices, { title: error.message, ignoreFocusOut: true });
+      const items = error.choices.map((label) => ({ label }));
+      const choice = await askToPick(items, { title: error.message });
       if (choice === undefined) throw new vscode.CancellationError();
-      const narrowed = { ...chosen, [error.option]: choice };
+      const narrowed = { ...chosen, [error.option]: choice.label };
       connections.set(id, { status: 'connecting', chosen: narrowed });
       return this.open(id, narrowed);
     }

@@ -109,7 +109,14 @@ describe('a connection that fails', () => {
       .first()
       .waitFor();
     await workbench.screenshot('doctor-failed-dark');
-    await onCluster('Open Policy', EKS);
+    await workbench.command('Flotsam: Open Policy');
+    // A webview can take the focus back after the palette, and the question must outlast that.
+    await workbench.quickInput.getByPlaceholder('Which cluster?').waitFor();
+    await workbench.webview
+      .getByText(/rejected the credentials/)
+      .first()
+      .click();
+    await workbench.pick(EKS);
     await workbench.page.locator('.monaco-editor').getByText('Flotsam never deletes').waitFor();
     await workbench.command('View: Close All Editors');
   });

@@ -6,6 +6,7 @@ import { titleOfChoice, type Connection } from '../connections.ts';
 import { assertTrusted } from '../connector.ts';
 import { EXPLORER_VIEW } from '../explorer/explorer.ts';
 import { showFailure } from '../failures.ts';
+import { askToPick, askToType } from '../prompts.ts';
 import { connectParams, pathSetting } from '../settings.ts';
 import { chooseAccount } from '../sign-in.ts';
 import { faultOf } from '../fault.ts';
@@ -38,7 +39,7 @@ export async function openDemo(context: CommandContext): Promise<void> {
   }
   const rest = otherDemos(context);
   if (rest.length === 0) return showExplorer();
-  const { chosen } = answered(await vscode.window.showQuickPick(rest, { placeHolder: 'Add another demo cluster' }));
+  const { chosen } = answered(await askToPick(rest, { placeHolder: 'Add another demo cluster' }));
   await connectAndShow(context, chosen);
 }
 
@@ -118,7 +119,7 @@ export async function chooseTenant(context: CommandContext, subject: Subject): P
     throw new UserError('input', `${title} does not sign in to Azure.`, 'Choose a connected AKS cluster.');
   }
   const tenant = answered(
-    await vscode.window.showInputBox({
+    await askToType({
       title: 'Microsoft Entra tenant',
       prompt: "A tenant id or domain. Leave it empty for the subscription's own.",
       value: connectParams(chosen).options.tenant,
@@ -146,7 +147,7 @@ async function chooseFiles(): Promise<vscode.Uri[]> {
     { label: 'A folder…', description: 'every export in it', canSelectFolders: true },
   ];
   const title = 'Open a snapshot';
-  const { canSelectFolders } = answered(await vscode.window.showQuickPick(ways, { title }));
+  const { canSelectFolders } = answered(await askToPick(ways, { title }));
   const options = { title, canSelectFolders, canSelectFiles: !canSelectFolders, canSelectMany: true };
   return answered(await vscode.window.showOpenDialog(options));
 }
@@ -212,7 +213,7 @@ async function chooseContext(context: CommandContext, kubeconfig: string | undef
     },
     { label: '$(history) A GKE or EKS cluster that no longer exists…', choose: chooseRetired },
   );
-  const way = answered(await vscode.window.showQuickPick(ways, { placeHolder, matchOnDescription: true }));
+  const way = answered(await askToPick(ways, { placeHolder, matchOnDescription: true }));
   return answered(await way.choose?.());
 }
 
@@ -226,11 +227,8 @@ async function chooseRetired(demos: readonly Demo[] = []): Promise<ConnectOption
     },
     { label: 'EKS', id: "The cluster's name", option: 'region', place: 'Its region' },
   ];
-  const cloud = answered(
-    await vscode.window.showQuickPick([...clouds, ...demos], { placeHolder: 'What kind of cluster was it?' }),
-  );
+  const cloud = answered(await askToPick([...clouds, ...demos], { placeHolder: 'What kind of cluster was it?' }));
   if ('chosen' in cloud) return cloud.chosen;
-  const ask = async (prompt: string): Promise<string> =>
-    answered(await vscode.window.showInputBox({ prompt, ignoreFocusOut: true })).trim();
+  const ask = async (prompt: string): Promise<string> => answered(await askToType({ prompt })).trim();
   return { retiredCluster: await ask(cloud.id), [cloud.option]: await ask(cloud.place) };
 }

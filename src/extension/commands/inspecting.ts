@@ -10,6 +10,7 @@ import { stepOf } from '../explorer/rows.ts';
 import { pressButton, withoutLinks } from '../failures.ts';
 import type { PanelLocation } from '../panel-requests.ts';
 import { withProgress } from '../progress.ts';
+import { askToPick, askToType } from '../prompts.ts';
 import { chooseFileToSave } from '../save-dialog.ts';
 import type { TargetState } from '../targets.ts';
 import { claimOf, isWatched } from '../watch-state.ts';
@@ -48,7 +49,7 @@ export async function diagnose(context: CommandContext, subject: Subject): Promi
 
 export async function diagnoseNamed(context: CommandContext, subject: Subject): Promise<void> {
   const target = await targetOf(context, subject);
-  const name = subject.name ?? answered(await vscode.window.showInputBox(ASK_FOR_A_NAME));
+  const name = subject.name ?? answered(await askToType(ASK_FOR_A_NAME));
   await showDiagnosis(context, target, { subject: name.trim() || undefined });
 }
 
@@ -58,9 +59,7 @@ export async function diagnoseWithLogs(context: CommandContext, subject: Subject
     { label: "Karpenter's logs", param: 'logs' },
     { label: "The API server's audit logs", param: 'auditLogs' },
   ] as const;
-  const { label, param } = answered(
-    await vscode.window.showQuickPick(sorts, { placeHolder: 'What do the files hold?' }),
-  );
+  const { label, param } = answered(await askToPick(sorts, { placeHolder: 'What do the files hold?' }));
   const files = answered(await vscode.window.showOpenDialog({ title: label, canSelectMany: true }));
   const { diagnosed } = context.targets.get(target.id);
   const paths = new Set([...(diagnosed?.[param] ?? []), ...files.map((file) => file.fsPath)]);
@@ -169,7 +168,7 @@ export async function reveal(context: CommandContext, subject: Subject): Promise
 /** Filters as the user types. Escape brings back the filter that was there. */
 export async function filter({ explorer }: CommandContext): Promise<void> {
   const before = explorer.filter;
-  const typed = await vscode.window.showInputBox({
+  const typed = await askToType({
     prompt:
       'Show only what has all of these words in its name, context, kind, verdict, reason, subnet, namespace or group.',
     value: before,

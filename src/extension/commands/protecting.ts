@@ -5,6 +5,7 @@ import { plainText } from '../../report/escape.ts';
 import { countByKind, titleOf } from '../../report/wording.ts';
 import { showFailure, withoutLinks } from '../failures.ts';
 import { OneAtATime } from '../one-at-a-time.ts';
+import { askToPick } from '../prompts.ts';
 import { rescanUsersOf } from '../refresh.ts';
 import type { TargetState } from '../targets.ts';
 import { resourcesOf } from './resource-choice.ts';
@@ -54,7 +55,7 @@ export async function openPolicy(context: CommandContext, subject: Subject): Pro
     label: plainText(path),
     description: path === own ? 'Protect writes here' : undefined,
   }));
-  const chosen = others.length > 0 ? vscode.window.showQuickPick(items, { placeHolder: 'Which policy?' }) : items[0];
+  const chosen = others.length > 0 ? askToPick(items, { placeHolder: 'Which policy?' }) : items[0];
   await vscode.window.showTextDocument(vscode.Uri.file(answered(await chosen).path));
 }
 

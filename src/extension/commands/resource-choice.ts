@@ -42,6 +42,8 @@ function pickResource(all: readonly ResourceReport[], title: string): Promise<Re
       }));
   };
   pick.placeholder = `Which resource of ${plainText(title)}?`;
+  // As for every prompt: see prompts.ts.
+  pick.ignoreFocusOut = true;
   pick.onDidChangeValue(list);
   list('');
   return new Promise((resolve) => {

@@ -8,6 +8,7 @@ import type { Connection } from '../connections.ts';
 import type { Connector } from '../connector.ts';
 import type { Explorer } from '../explorer/explorer.ts';
 import type { Row } from '../explorer/rows.ts';
+import { askToPick } from '../prompts.ts';
 import type { Services } from '../services.ts';
 import type { TargetState } from '../targets.ts';
 import { faultOf } from '../fault.ts';
@@ -90,7 +91,7 @@ export async function connectionOf({ connections }: CommandContext, subject: Sub
     label: plainText(connection.title),
     description: plainText(faultOf(connection)?.cause ?? describeConnection(connection)),
   }));
-  const { id } = answered(await vscode.window.showQuickPick(items, { placeHolder: 'Which cluster?' }));
+  const { id } = answered(await askToPick(items, { placeHolder: 'Which cluster?' }));
   return answered(connections.find(id));
 }
 

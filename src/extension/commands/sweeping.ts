@@ -10,6 +10,7 @@ import { withinFilter } from '../explorer/filter.ts';
 import { changedSinceDrawn, idsAsShown } from '../explorer/rows.ts';
 import { withoutLinks } from '../failures.ts';
 import { withProgress } from '../progress.ts';
+import { askToPick } from '../prompts.ts';
 import type { EditorPlan } from '../sweeps.ts';
 import type { TargetState } from '../targets.ts';
 import { rescan, runDiagnosis } from './inspecting.ts';
@@ -140,5 +141,5 @@ async function chooseRepair(context: CommandContext, target: TargetState): Promi
       'Diagnose Lifecycle gives advice for the rest.',
     );
   }
-  return answered(await vscode.window.showQuickPick(items, { placeHolder: 'Which repair?' })).object;
+  return answered(await askToPick(items, { placeHolder: 'Which repair?' })).object;
 }

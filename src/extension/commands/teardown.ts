@@ -1,6 +1,6 @@
-import * as vscode from 'vscode';
 import { plainText } from '../../report/escape.ts';
 import type { Connection } from '../connections.ts';
+import { askToPick } from '../prompts.ts';
 import type { TargetState } from '../targets.ts';
 import { connectRetired } from './connecting.ts';
 import { answered, isNamed, type CommandContext, type Subject } from './subjects.ts';
@@ -31,6 +31,6 @@ async function retiredTargetOf(context: CommandContext, subject: Subject): Promi
     description: plainText(chosen.region ?? chosen.project ?? ''),
   }));
   const placeHolder = 'Which retired cluster?';
-  const { id } = answered(items.length > 1 ? await vscode.window.showQuickPick(items, { placeHolder }) : items[0]);
+  const { id } = answered(items.length > 1 ? await askToPick(items, { placeHolder }) : items[0]);
   return liveTargetOf(context, { connectionId: id });
 }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { messageOf, UserError } from '../../common/errors.ts';
 import { exportViewSheet, type ViewSheet } from '../../report/export/view-sheet.ts';
+import { askToPick } from '../prompts.ts';
 import { chooseFileToSave } from '../save-dialog.ts';
 
 const FORMATS = [
@@ -10,7 +11,7 @@ const FORMATS = [
 ] as const;
 
 export async function exportToFile(sheet: ViewSheet): Promise<void> {
-  const choice = await vscode.window.showQuickPick(FORMATS, { title: 'Export', placeHolder: 'Choose a format' });
+  const choice = await askToPick(FORMATS, { title: 'Export', placeHolder: 'Choose a format' });
   if (!choice) return;
   const { label, format, extension } = choice;
   const file = await chooseFileToSave('Export', `flotsam-${sheet.name}.${extension}`, { [label]: [extension] });
