@@ -6,7 +6,7 @@ import { waitUntil } from './support/tools.ts';
 import type { Workbench } from './support/workbench.ts';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
-/** After the palette, VS Code gives a webview its focus back on a timer, which closes a quick pick that has just opened. */
+/** After the palette, VS Code gives a webview its focus back on a timer, which closes a palette that has just opened. */
 const REFOCUS_DELAY_MS = 400;
 
 /** The panel's parts, found as a user finds them: by role and name. */
@@ -32,7 +32,12 @@ export function panelOf(workbench: Workbench) {
     row: (name: string, text: string | RegExp) =>
       grid(name).locator('[role=row][aria-selected]').filter({ hasText: text }).first(),
     async choose(dropdown: string, option: string) {
-      await webview.getByRole('combobox', { name: dropdown }).click();
+      // A dropdown is made anew when it gains an option, and that closes it.
+      const control = webview.getByRole('combobox', { name: dropdown });
+      await control
+        .getByRole('option', { name: option, exact: true, includeHidden: true })
+        .waitFor({ state: 'attached' });
+      await control.click();
       await webview.getByRole('option', { name: option, exact: true }).click();
     },
     /** What axe rates serious or critical. */

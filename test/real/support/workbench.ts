@@ -197,7 +197,7 @@ export async function startWorkbench(options: WorkbenchOptions = {}) {
         );
         await quickInput.locator('input').fill(text);
         await page.waitForTimeout(MENU_DELAY_MS);
-        await page.keyboard.press('Enter');
+        await quickInput.locator('input').press('Enter');
       },
       /** Presses a button of the modal dialog. */
       answer: (button: string) => dialog.getByRole('button', { name: button, exact: true }).click(),
@@ -227,8 +227,15 @@ export async function startWorkbench(options: WorkbenchOptions = {}) {
         >;
       },
       async setTheme(theme: Theme) {
-        await configure({ 'workbench.colorTheme': THEMES[theme].name });
-        await page.locator(`.monaco-workbench.${THEMES[theme].class}`).waitFor();
+        const themed = page.locator(`.monaco-workbench.${THEMES[theme].class}`);
+        // VS Code misses a change of its settings file that comes before it has begun to watch that.
+        await waitUntil(`the theme is ${theme}`, async () => {
+          await configure({ 'workbench.colorTheme': THEMES[theme].name });
+          return themed.waitFor({ timeout: 5000 }).then(
+            () => true,
+            () => false,
+          );
+        });
       },
       async reload() {
         await page.reload();
