@@ -19,6 +19,14 @@ export function panelOf(workbench: Workbench) {
     if (!found) throw new Error('The panel is not open.');
     return found;
   };
+  /** Opens a dropdown once it has the option, since gaining one closes it. */
+  const openAt = async (dropdown: string, name: string) => {
+    const control = webview.getByRole('combobox', { name: dropdown });
+    const option = control.getByRole('option', { name, exact: true, includeHidden: true });
+    await option.waitFor({ state: 'attached' });
+    await control.click();
+    return option;
+  };
   return {
     frame,
     tab,
@@ -31,15 +39,8 @@ export function panelOf(workbench: Workbench) {
     rows: (name: string) => grid(name).locator('[role=row][aria-selected]'),
     row: (name: string, text: string | RegExp) =>
       grid(name).locator('[role=row][aria-selected]').filter({ hasText: text }).first(),
-    async choose(dropdown: string, option: string) {
-      // A dropdown is made anew when it gains an option, and that closes it.
-      const control = webview.getByRole('combobox', { name: dropdown });
-      await control
-        .getByRole('option', { name: option, exact: true, includeHidden: true })
-        .waitFor({ state: 'attached' });
-      await control.click();
-      await webview.getByRole('option', { name: option, exact: true }).click();
-    },
+    openAt,
+    choose: async (dropdown: string, option: string) => (await openAt(dropdown, option)).click(),
     /** What axe rates serious or critical. */
     async violations() {
       const page = await frame();

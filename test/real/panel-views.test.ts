@@ -353,9 +353,16 @@ test('a source that cannot be read is announced, and nothing counts as an orphan
 });
 
 test('each connected target has its own resources, plan and history', async () => {
+  let answer = () => {};
+  const answered = new Promise<void>((resolve) => (answer = resolve));
+  demo.clusters['demo-gke'].traffic.before({}, () => answered);
   await workbench.connect('demo-gke');
 
-  await panel.choose('Target', 'demo-gke');
+  // The list stays open while its entry goes from connecting to connected.
+  const option = await panel.openAt('Target', 'demo-gke');
+  answer();
+  await workbench.sidebar.getByText(/In demo-aks and demo-gke: /).waitFor();
+  await option.click();
   await panel.text('Project').waitFor();
   expect(await panel.button(/^NICs: /).count()).toBe(0);
   await workbench.screenshot('panel-gke');
