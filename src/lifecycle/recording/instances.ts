@@ -122,16 +122,29 @@ export class InstanceTies {
       if (!isGuess(sighting) || (!gapOf(claims) && !hasRival(sighting, claims, context))) yield sighting;
     }
 
-    let lives: readonly Life[] | undefined;
-    for (const { sighting } of launchRaces(recording)) {
-      if (sighting.instance.tie !== 'only-claim') continue;
-      const known = (lives ??= claimLives(recording));
-      const hasTwin = [...unclaimed].some(
-        ([key, each]) => key !== idKey(sighting.instance.id) && !hadClaim(key) && fitsOnly(sighting, each, known),
-      );
-      if (hasTwin || hasLateRival(sighting, known, recording)) yield { ...sighting, at, step: 'doubted' };
-    }
+    yield* doubtedTies(context, unclaimed, hadClaim);
   }
+}
+
+/** Takes back each tie to an only claim that has since got a rival, or that fits a second machine. */
+function doubtedTies(
+  { recording, at }: Context,
+  unclaimed: ReadonlyMap<string, Unclaimed>,
+  hadClaim: (key: string) => boolean,
+): Transition[] {
+  const ties = launchRaces(recording).flatMap(({ sighting }) =>
+    sighting.instance.tie === 'only-claim' ? sighting : [],
+  );
+  if (ties.length === 0) return [];
+  const lives = claimLives(recording);
+  const fits = [...unclaimed]
+    .filter(([key]) => !hadClaim(key))
+    .map(([key, each]) => ({ key, uid: onlyClaimOf(each, lives) }));
+  const hasTwin = ({ id, claimUid }: NonNullable<Transition['instance']>): boolean =>
+    fits.some(({ key, uid }) => uid === claimUid && key !== idKey(id));
+  return ties
+    .filter((sighting) => hasTwin(sighting.instance) || hasLateRival(sighting, lives, recording))
+    .map((sighting) => ({ ...sighting, at, step: 'doubted' }));
 }
 
 /** Karpenter removes the machine of a launch that failed, and may not wait for that to end. */
@@ -197,14 +210,14 @@ function launchOf(judgement: Judgement, machine: Machine): { pool: string; launc
   return { pool, launchedAt };
 }
 
-/** Whether the sighting's claim is the only one to fit this machine too. Either may then be the claim's. */
-function fitsOnly({ instance }: Transition, other: Unclaimed, lives: readonly Life[]): boolean {
-  const launch = other.claimName === undefined && launchOf(other.judgement, other.machine);
-  if (!launch) return false;
+/** The UID of the one claim that could have launched a machine which names none. */
+function onlyClaimOf({ claimName, judgement, machine }: Unclaimed, lives: readonly Life[]): string | undefined {
+  const launch = claimName === undefined && launchOf(judgement, machine);
+  if (!launch) return undefined;
   const [only, ...more] = lives.filter(
-    (claim) => wasLaunching(claim, launch.pool, launch.launchedAt) && !wasReadBefore(other.machine.firstReadAt, claim),
+    (claim) => wasLaunching(claim, launch.pool, launch.launchedAt) && !wasReadBefore(machine.firstReadAt, claim),
   );
-  return more.length === 0 && only?.[0].uid === instance?.claimUid;
+  return more.length === 0 ? only?.[0].uid : undefined;
 }
 
 function wasLaunching(claim: Life, pool: string | undefined, launchedAt: number): boolean {
