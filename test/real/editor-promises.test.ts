@@ -14,6 +14,7 @@ import {
   type Sandbox,
 } from '../../src/sandbox/index.ts';
 import { clearNotifications, panelOf, type Panel } from './panel-support.ts';
+import { gate } from './support/gate.ts';
 import { screenshotFailures } from './support/screenshot-failures.ts';
 import { waitUntil } from './support/tools.ts';
 import { startWorkbench, type Workbench } from './support/workbench.ts';
@@ -54,12 +55,6 @@ async function onCluster(command: string, context: string) {
 async function filter(text: string) {
   await workbench.command('Flotsam: Filter');
   await workbench.type(text);
-}
-
-function gate() {
-  let open = () => {};
-  const opened = new Promise<void>((resolve) => (open = resolve));
-  return { open, wait: () => opened };
 }
 
 beforeAll(async () => {

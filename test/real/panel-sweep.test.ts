@@ -16,6 +16,7 @@ import {
   type Sandbox,
 } from '../../src/sandbox/index.ts';
 import { clearNotifications, panelOf, saveAsOffered, type Panel } from './panel-support.ts';
+import { gate } from './support/gate.ts';
 import { screenshotFailures } from './support/screenshot-failures.ts';
 import { ROOT, startWorkbench, type Workbench } from './support/workbench.ts';
 
@@ -119,9 +120,8 @@ test('declining the confirmation deletes nothing', async () => {
 });
 
 test('a sweep shows each row live, stops midway, and resumes', async () => {
-  let release = () => {};
-  const gate = new Promise<void>((resolve) => (release = resolve));
-  sandbox.azure.traffic.before({ method: 'DELETE', when: ({ path }) => !/leak-0000\d/.test(path) }, () => gate);
+  const { open, wait } = gate();
+  sandbox.azure.traffic.before({ method: 'DELETE', when: ({ path }) => !/leak-0000\d/.test(path) }, wait);
 
   await panel.button(`Delete ${LEAKS - 1}…`).click();
   await workbench.answer('Delete');
@@ -132,7 +132,7 @@ test('a sweep shows each row live, stops midway, and resumes', async () => {
 
   await panel.button('Stop').click();
   await panel.heading('Stopping…').waitFor();
-  release();
+  open();
   await panel.heading('Stopped').waitFor();
   const left = leaked().length - 1;
   expect(left).toBeGreaterThan(0);

@@ -3,6 +3,7 @@ import type { Locator } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { addLeakedVm, azureId, plainNic, startDemo, type Demo } from '../../src/sandbox/index.ts';
 import { clearNotifications, panelOf, saveAsOffered, type Panel } from './panel-support.ts';
+import { gate } from './support/gate.ts';
 import { screenshotFailures } from './support/screenshot-failures.ts';
 import { startWorkbench, type Workbench } from './support/workbench.ts';
 
@@ -207,13 +208,12 @@ test('a scan brings the diagnosis up to date, and the header gives its own time'
   await panel.tab('Lifecycle').click();
   await panel.row('Findings', new RegExp(`error.*launch-terminate-race${launch}`)).waitFor();
   demo.azure.remove(azureId('vm', `aks-${launch}`));
-  let release = () => {};
-  const gate = new Promise<void>((resolve) => (release = resolve));
-  demo.cluster.traffic.before({ when: ({ path }) => /\/log\b/.test(path) }, () => gate);
+  const { open, wait } = gate();
+  demo.cluster.traffic.before({ when: ({ path }) => /\/log\b/.test(path) }, wait);
   await panel.button('Scan').click();
   await panel.text(/^This diagnosis is out of date/).waitFor();
   await workbench.screenshot('panel-out-of-date');
-  release();
+  open();
   await panel.row('Findings', new RegExp(`info.*launch-terminate-race${launch}`)).waitFor();
   await panel.text(/^Diagnosed /).waitFor();
   await panel.text(/^This diagnosis is out of date/).waitFor({ state: 'detached' });
@@ -353,14 +353,13 @@ test('a source that cannot be read is announced, and nothing counts as an orphan
 });
 
 test('each connected target has its own resources, plan and history', async () => {
-  let answer = () => {};
-  const answered = new Promise<void>((resolve) => (answer = resolve));
-  demo.clusters['demo-gke'].traffic.before({}, () => answered);
+  const { open, wait } = gate();
+  demo.clusters['demo-gke'].traffic.before({}, wait);
   await workbench.connect('demo-gke');
 
   // The list stays open while its entry goes from connecting to connected.
   const option = await panel.openAt('Target', 'demo-gke');
-  answer();
+  open();
   await workbench.sidebar.getByText(/In demo-aks and demo-gke: /).waitFor();
   await option.click();
   await panel.text('Project').waitFor();
